@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# Installs one prerequisite, unless it is there already, and prints the folder of its programs.
+# Usage: tools/provision.sh redis|valkey|wasm|python
+set -euo pipefail
+
+tools=$(cd "$(dirname "$0")" && pwd)
+cache=${RUDDLE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ruddle}
+name=${1:-}
+
+fail() {
+    echo "cannot provide $name: $*" >&2
+    exit 1
+}
+
+# from_conda FOLDER PACKAGE...: fails when there is neither a finished install nor a way to make one.
+from_conda() {
+    local prefix=$cache/$1
+    shift
+    # The stamp is written last, so an interrupted install is done again.
+    if [ ! -e "$prefix/.installed" ]; then
+        command -v micromamba >/dev/null || return 1
+        echo "installing $* into $prefix" >&2
+        rm -rf "$prefix"
+        micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "$@" >&2 || return 1
+        touch "$prefix/.installed"
+    fi
+    echo "$prefix/bin"
+}
+
+# reference_server VERSION: from PATH, any patch release will do, since replies change between series.
+reference_server() {
+    local version=$1 series=${1%.*} server found tool
+    from_conda "$name-$version" "$name-server=$version" && return
+    server=$(command -v "$name-server") ||
+        fail "it needs a working micromamba, or $name-server $series on PATH"
+    found=$("$server" --version)
+    case $found in
+        *" v=$series."*) ;;
+        *) fail "it needs version $series, but $server is: $found" ;;
+    esac
+    for tool in cli benchmark; do
+        [ -x "${server%/*}/$name-$tool" ] || fail "there is no $name-$tool beside $server"
+    done
+    echo "${server%/*}"
+}
+
+provide_redis() { reference_server 8.8.0; }
+
+provide_valkey() { reference_server 9.1.0; }
+
+provide_wasm() {
+    local target=wasm32-unknown-unknown version=1.96.0
+    if [ -d "$(rustc --print target-libdir --target $target)" ] || rustup target add $target >&2; then
+        dirname "$(command -v cargo)"
+    else
+        from_conda "rust-wasm-$version" "rust=$version" "rust-std-$target=$version" ||
+            fail "neither rustup nor micromamba could install Rust's $target target"
+    fi
+}
+
+provide_python() {
+    local venv=$cache/python
+    # The copy of the requirements is the stamp: written last, and stale once they change.
+    if ! cmp -s "$tools/requirements.txt" "$venv/requirements.txt"; then
+        echo "installing tools/requirements.txt into $venv" >&2
+        python3 -m venv --clear "$venv" >&2 || fail "it needs python3 with the venv module"
+        "$venv/bin/pip" install -q --disable-pip-version-check -r "$tools/requirements.txt" >&2 ||
+            fail "pip could not install tools/requirements.txt, which needs Python 3.10 or later"
+        cp "$tools/requirements.txt" "$venv/requirements.txt"
+    fi
+    echo "$venv/bin"
+}
+
+if ! declare -F "provide_$name" >/dev/null; then
+    echo "usage: $0 $(compgen -A function provide_ | sed 's/^provide_//' | paste -sd '|' -)" >&2
+    exit 2
+fi
+mkdir -p "$cache"
+cache=$(cd "$cache" && pwd)
+"provide_$name"
