@@ -1,0 +1,1 @@
+"""Measures Ruddle beside Redis and Valkey. Run it with `make bench`."""

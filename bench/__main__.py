@@ -1,0 +1,110 @@
+"""Runs Ruddle, Redis and Valkey side by side, and prints Markdown tables.
+
+Exits with status 1 when a row fails or misses its target.
+"""
+
+import argparse
+import subprocess
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from . import memory, report, servers, speed, system
+from .report import Result
+from .resp import BenchError
+from .rows import MEMORY, PEERS, SPEED
+
+
+def parse_options() -> argparse.Namespace:
+    speed_rows, memory_rows = [row.name for row in SPEED], [row.name for row in MEMORY]
+    groups = {"speed": speed_rows, "memory": memory_rows}
+    rows = [*groups, *speed_rows, *memory_rows]
+    everyone = ["ruddle", *PEERS]
+    parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
+    parser.add_argument(
+        "--rows", nargs="+", choices=rows, default=groups, metavar="ROW", help=", ".join(rows)
+    )
+    parser.add_argument("--servers", nargs="+", choices=everyone, default=everyone)
+    parser.add_argument("--rounds", type=int, default=5, help="of the speed rows (default: 5)")
+    parser.add_argument("--ruddle", type=Path, metavar="BINARY", help="measure this; do not build")
+    options = parser.parse_args()
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    options.rows = {row for name in options.rows for row in groups.get(name, [name])}
+    return options
+
+
+def record(result: Result, server: str, measure: Callable[[], float]) -> None:
+    """A failure spoils its own row only, so that the rest of a long run is not lost."""
+    try:
+        figure = measure()
+    except (BenchError, OSError, subprocess.TimeoutExpired) as error:
+        result.errors.setdefault(server, str(error))
+        print(f"  {server} {result.row.name} FAILED: {error}", file=sys.stderr)
+    else:
+        result.figures.setdefault(server, []).append(figure)
+        print(f"  {server} {result.row.name} {figure:,.0f}", file=sys.stderr)
+
+
+def run_speed(names: set[str], binaries: dict[str, Path], rounds: int) -> list[Result]:
+    needed = {row.needs for row in SPEED if row.name in names}
+    rows = [row for row in SPEED if row.name in names or row.name in needed]
+    if not rows:
+        return []
+    results = {row.name: Result(row) for row in rows}
+    redis_benchmark = servers.provision("redis") / "redis-benchmark"
+    for number in range(1, rounds + 1):
+        print(f"round {number} of {rounds}", file=sys.stderr)
+        # Servers take turns, so that a noisy minute does not fall on one of them alone.
+        for name, binary in binaries.items():
+            with servers.running(binary) as server:
+                for row in rows:
+                    result = results[row.name]
+                    if row.needs and name in results[row.needs].errors:
+                        result.errors[name] = f"it needs the data of the {row.needs} row"
+                    if name not in result.errors:
+                        record(result, name, partial(speed.measure, row, server, redis_benchmark))
+    return [result for name, result in results.items() if name in names]
+
+
+def run_memory(names: set[str], binaries: dict[str, Path]) -> list[Result]:
+    results = {row: Result(row) for row in MEMORY if row.name in names}
+    for row, result in results.items():
+        batches = memory.workload(row)
+        for name, binary in binaries.items():
+            with servers.running(binary) as server:
+                record(result, name, partial(memory.measure, row, batches, server))
+    return list(results.values())
+
+
+def main() -> int:
+    options = parse_options()
+    binaries = {
+        name: options.ruddle.resolve()
+        if name == "ruddle" and options.ruddle
+        else servers.find(name)
+        for name in options.servers
+    }
+    versions = {name: servers.version(binary) for name, binary in binaries.items()}
+    system.pin_as_client()
+    results = run_speed(options.rows, binaries, options.rounds) + run_memory(options.rows, binaries)
+
+    print(report.speed_table(results, list(binaries)), end="")
+    print(report.memory_table(results, list(binaries)), end="")
+    print(f"## Setup\n\n- Hardware: {system.hardware()}")
+    pinning = "pinned to separate cores" if system.PINNED else "not pinned apart"
+    print(f"- Speed: best of {options.rounds}, {speed.CLIENTS} clients, server and load {pinning}")
+    for name, version in versions.items():
+        print(f"- {name.title()}: `{version}`")
+    for result in results:
+        for name, error in result.errors.items():
+            print(f"- FAILED, {result.row.name} on {name.title()}: {error}")
+    return int(any(result.errors or result.missed() for result in results))
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except (BenchError, OSError, subprocess.SubprocessError) as error:
+        sys.exit(f"bench: {error}")

@@ -1,0 +1,62 @@
+"""Just enough of a RESP2 client to load data and check it."""
+
+import socket
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+HOST = "127.0.0.1"
+TIMEOUT_SECONDS = 60
+BATCH = 1000
+
+Command = Sequence[str | bytes]
+Batch = tuple[bytes, int]  # Encoded commands, and how many.
+Reply = int | bytes | list["Reply"] | None
+
+
+class BenchError(Exception):
+    """The server did not do what was asked of it, so the figure must not count."""
+
+
+def encode(command: Command) -> bytes:
+    words = [word.encode() if isinstance(word, str) else word for word in command]
+    return b"*%d\r\n" % len(words) + b"".join([b"$%d\r\n%b\r\n" % (len(w), w) for w in words])
+
+
+def in_batches(commands: Iterable[Command]) -> Iterator[Batch]:
+    """Batches are small, so that a server's buffers do not pass for stored data."""
+    pending = iter(commands)
+    while batch := list(islice(pending, BATCH)):
+        yield b"".join(map(encode, batch)), len(batch)
+
+
+class Connection:
+    def __init__(self, port: int) -> None:
+        self.socket = socket.create_connection((HOST, port), TIMEOUT_SECONDS)
+        self._replies = self.socket.makefile("rb")
+
+    def close(self) -> None:
+        self._replies.close()
+        self.socket.close()
+
+    def call(self, line: str) -> Reply:
+        self.socket.sendall(encode(line.split()))
+        return self._read()
+
+    def load(self, batches: Iterable[Batch]) -> None:
+        for request, commands in batches:
+            self.socket.sendall(request)
+            for _ in range(commands):
+                self._read()
+
+    def _read(self) -> Reply:
+        line = self._replies.readline()
+        kind, rest = line[:1], line[1:-2]
+        if kind == b"+":
+            return rest
+        if kind == b":":
+            return int(rest)
+        if kind == b"$":
+            return None if rest == b"-1" else self._replies.read(int(rest) + 2)[:-2]
+        if kind == b"*":
+            return None if rest == b"-1" else [self._read() for _ in range(int(rest))]
+        raise BenchError(f"the server answered {line!r}" if line else "the server hung up")

@@ -1,0 +1,46 @@
+"""Commands per second of server CPU time.
+
+On a small machine the load generator saturates first, so elapsed time would measure it instead.
+"""
+
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+from . import system
+from .resp import HOST, TIMEOUT_SECONDS, BenchError, Connection, in_batches
+from .rows import SpeedRow
+from .servers import Server
+from .subscribers import subscribed
+
+CLIENTS = 50
+
+
+def measure(row: SpeedRow, server: Server, redis_benchmark: Path) -> float:
+    with closing(Connection(server.port)) as connection:
+        connection.load(in_batches(row.setup()))
+        with subscribed(server.port, row.subscribers, row.requests) as delivered:
+            before = system.cpu_seconds(server.pid)
+            _generate_load(row, server.port, redis_benchmark)
+            delivered.result()
+            spent = system.cpu_seconds(server.pid) - before
+        if row.check:
+            command, least = row.check
+            reply = connection.call(command)
+            found = len(reply) if isinstance(reply, list) else reply
+            if not isinstance(found, int) or found < least:
+                raise BenchError(f"{command} gave {found!r}, not {least} or more")
+    return row.requests / spent
+
+
+def _generate_load(row: SpeedRow, port: int, redis_benchmark: Path) -> None:
+    options = f"-h {HOST} -p {port} -c {CLIENTS} -r {row.keyspace} -n {row.requests} -P {row.depth}"
+    run = subprocess.run(
+        [redis_benchmark, *options.split(), "--csv", *row.command.split()],
+        capture_output=True,
+        text=True,
+        timeout=TIMEOUT_SECONDS,
+    )
+    # redis-benchmark exits with a failure at the first error reply.
+    if run.returncode:
+        raise BenchError(f"redis-benchmark: {run.stderr.strip()}")
