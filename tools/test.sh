@@ -1,0 +1,84 @@
+#!/usr/bin/env bash
+# Runs the suites named as arguments, or all of them, and summarises.
+# To add a suite, write a function suite_NAME (with _ for -) and add NAME to all_suites.
+# shellcheck disable=SC2154,SC2329 # `need` assigns the variables; suites are called by name.
+set -u
+cd "$(dirname "$0")/.." || exit
+
+all_suites="rust differential wasm-core clients"
+target=${CARGO_TARGET_DIR:-$PWD/target}
+
+suite_rust() {
+    cargo test --locked
+}
+
+suite_differential() {
+    need redis
+    RUDDLE_REDIS_SERVER=$redis/redis-server \
+        cargo test --locked -p ruddle-server --test differential -- --ignored
+}
+
+suite_wasm_core() {
+    need wasm
+    # This may be another compiler, which would keep invalidating a shared target folder.
+    PATH=$wasm:$PATH cargo build --locked -p ruddle-core \
+        --target wasm32-unknown-unknown --target-dir "$target/wasm"
+}
+
+suite_clients() {
+    need python redis
+    # Naming redis-server in RUDDLE_SERVER checks the tests' own expectations.
+    if [ -z "${RUDDLE_SERVER:-}" ]; then
+        cargo build --locked -p ruddle-server
+        export RUDDLE_SERVER=$target/debug/ruddle-server
+    fi
+    RUDDLE_REDIS_BIN=$redis "$python/pytest" -q tests/clients
+}
+
+# need NAME...: sets $NAME to the folder of that prerequisite's programs, or ends the suite.
+need() {
+    local name folder
+    for name in "$@"; do
+        if ! folder=$(tools/provision.sh "$name"); then
+            echo "$name" >"$missing"
+            exit 1
+        fi
+        printf -v "$name" %s "$folder"
+    done
+}
+
+suites=${*:-$all_suites}
+for suite in $suites; do
+    if ! declare -F "suite_${suite//-/_}" >/dev/null; then
+        echo "no suite is called $suite; there are: $all_suites" >&2
+        exit 2
+    fi
+done
+
+missing=$(mktemp)
+trap 'rm -f "$missing"' EXIT
+summary=
+status=0
+for suite in $suites; do
+    printf '\n== %s\n' "$suite"
+    : >"$missing"
+    SECONDS=0
+    # Not the condition of an `if`, where bash would ignore `set -e`.
+    (
+        set -e
+        "suite_${suite//-/_}"
+    )
+    code=$?
+    if [ $code -eq 0 ]; then
+        outcome="passed in $SECONDS s"
+    elif [ ! -s "$missing" ]; then
+        outcome=FAILED status=1
+    elif [ "${CI:-}" = true ]; then
+        outcome="FAILED: needs $(cat "$missing"), and CI skips nothing" status=1
+    else
+        outcome="SKIPPED: needs $(cat "$missing")"
+    fi
+    summary+=$(printf '\n%-14s %s' "$suite" "$outcome")
+done
+printf '\n== summary%s\n' "$summary"
+exit $status
