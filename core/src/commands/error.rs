@@ -1,0 +1,76 @@
+//! Error replies, in Redis's words.
+
+use std::borrow::Cow;
+
+use crate::keyspace::WrongType;
+use crate::keyspace::values::string::OutOfMemory;
+
+pub type Outcome<T = ()> = Result<T, Error>;
+
+/// The text of an error reply, starting with its code.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Error(Cow<'static, [u8]>);
+
+impl Error {
+    pub const SYNTAX: Self = Self::fixed("ERR syntax error");
+    pub const WRONG_TYPE: Self =
+        Self::fixed("WRONGTYPE Operation against a key holding the wrong kind of value");
+    pub const NOT_INTEGER: Self = Self::fixed("ERR value is not an integer or out of range");
+    pub const NOT_FLOAT: Self = Self::fixed("ERR value is not a valid float");
+    pub const NOT_POSITIVE: Self = Self::fixed("ERR value is out of range, must be positive");
+    pub const OVERFLOW: Self = Self::fixed("ERR increment or decrement would overflow");
+    pub const NOT_FINITE: Self = Self::fixed("ERR increment would produce NaN or Infinity");
+    pub const NO_SUCH_KEY: Self = Self::fixed("ERR no such key");
+    pub const STRING_TOO_LONG: Self =
+        Self::fixed("ERR string exceeds maximum allowed size (proto-max-bulk-len)");
+    pub const TOO_MANY_ELEMENTS: Self =
+        Self::fixed("ERR a collection holds at most 4294967295 elements");
+    pub const OUT_OF_MEMORY: Self = Self::fixed("OOM not enough memory for this command");
+
+    pub const fn fixed(text: &'static str) -> Self {
+        Self(Cow::Borrowed(text.as_bytes()))
+    }
+
+    pub fn new(text: impl Into<Vec<u8>>) -> Self {
+        Self(Cow::Owned(text.into()))
+    }
+
+    /// A message around something that the client sent, which need not be UTF-8. As in Redis, the
+    /// quotation ends at a zero byte.
+    pub fn quoting(before: &str, argument: &[u8], after: &str) -> Self {
+        let argument = argument.split(|&byte| byte == 0).next().unwrap_or(argument);
+        Self::new([before.as_bytes(), argument, after.as_bytes()].concat())
+    }
+
+    /// `name` is as in the command table.
+    pub fn arity(name: &str) -> Self {
+        Self::new(format!("ERR wrong number of arguments for '{name}' command"))
+    }
+
+    /// `command` is the name as it was sent.
+    pub fn invalid_expire_time(command: &[u8]) -> Self {
+        Self::quoting("ERR invalid expire time in '", &command.to_ascii_lowercase(), "' command")
+    }
+
+    /// For a subcommand that exists, but cannot make sense of `args`.
+    pub fn subcommand_syntax(args: super::Args) -> Self {
+        let help = format!("'. Try {} HELP.", String::from_utf8_lossy(args[0]).to_uppercase());
+        Self::quoting("ERR unknown subcommand or wrong number of arguments for '", args[1], &help)
+    }
+
+    pub fn text(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl From<WrongType> for Error {
+    fn from(_: WrongType) -> Self {
+        Self::WRONG_TYPE
+    }
+}
+
+impl From<OutOfMemory> for Error {
+    fn from(_: OutOfMemory) -> Self {
+        Self::OUT_OF_MEMORY
+    }
+}

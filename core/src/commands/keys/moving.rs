@@ -1,0 +1,88 @@
+//! Giving a value another name or database. Its deadline goes with it.
+
+use super::database_index;
+use crate::commands::args::Options;
+use crate::commands::spec::*;
+use crate::commands::{Args, Context, Error, Handler, Outcome};
+use crate::config::EventClass::Generic;
+
+pub const ROWS: &[Row<Handler>] = &[
+    command("rename", 3, WRITE)
+        .syntax("key newkey:key")
+        .summary("Renames a key, replacing any with the new name.")
+        .key(1, RW | ACCESS | DELETE)
+        .key(2, OW | UPDATE)
+        .run(|cx, args| rename(cx, args, true).map(|_| cx.reply.ok())),
+    command("renamenx", 3, WRITE | FAST)
+        .syntax("key newkey:key")
+        .summary("Renames a key unless the new name is taken.")
+        .key(1, RW | ACCESS | DELETE)
+        .key(2, OW | INSERT)
+        .run(|cx, args| rename(cx, args, false).map(|renamed| cx.reply.flag(renamed))),
+    command("copy", -3, WRITE | DENY_OOM)
+        .syntax("source:key destination:key [DB db:int] [REPLACE]")
+        .summary("Copies a key, within a database or to another.")
+        .key(1, RO | ACCESS)
+        .key(2, OW | UPDATE)
+        .run(copy),
+    command("move", 3, WRITE | FAST)
+        .syntax("key db:int")
+        .summary("Moves a key to another database, unless that has one of its name.")
+        .key(1, RW | ACCESS | UPDATE)
+        .run(move_key),
+];
+
+const SAME_OBJECT: Error = Error::fixed("ERR source and destination objects are the same");
+
+fn rename(cx: &mut Context, args: Args, replaces: bool) -> Outcome<bool> {
+    let (from, to) = (args[1], args[2]);
+    cx.db.peek(from).ok_or(Error::NO_SUCH_KEY)?;
+    if from == to || !replaces && cx.db.peek(to).is_some() {
+        return Ok(false);
+    }
+    let mut record = cx.db.take(from).ok_or(Error::NO_SUCH_KEY)?;
+    record.set_key(to);
+    cx.db.put(record);
+    cx.db.announce((Generic, "rename_from"), from);
+    cx.db.announce((Generic, "rename_to"), to);
+    Ok(true)
+}
+
+fn copy(cx: &mut Context, args: Args) -> Outcome {
+    let (from, to, mut target, mut replaces) = (args[1], args[2], cx.db.index(), false);
+    let mut options = Options::new(&args[3..]);
+    while let Some(option) = options.keyword() {
+        match &*option {
+            "REPLACE" => replaces = true,
+            "DB" => target = database_index(options.value()?, cx.db.config)?,
+            _ => return Err(Error::SYNTAX),
+        }
+    }
+    if from == to && target == cx.db.index() {
+        return Err(SAME_OBJECT);
+    }
+    let is_free = replaces || cx.db.other(target).peek(to).is_none();
+    let copy = cx.db.read_record(from).filter(|_| is_free).cloned();
+    cx.reply.flag(copy.is_some());
+    if let Some(mut record) = copy {
+        record.set_key(to);
+        cx.db.other(target).put(record).announce((Generic, "copy_to"));
+    }
+    Ok(())
+}
+
+fn move_key(cx: &mut Context, args: Args) -> Outcome {
+    let (key, target) = (args[1], database_index(args[2], cx.db.config)?);
+    if target == cx.db.index() {
+        return Err(SAME_OBJECT);
+    }
+    let is_free = cx.db.other(target).peek(key).is_none();
+    let moved = if is_free { cx.db.take(key) } else { None };
+    cx.reply.flag(moved.is_some());
+    if let Some(record) = moved {
+        cx.db.other(target).put(record);
+        cx.db.announce((Generic, "move_from"), key);
+        cx.db.other(target).announce((Generic, "move_to"), key);
+    }
+    Ok(())
+}

@@ -1,0 +1,56 @@
+//! OBJECT: how a value is kept.
+
+use crate::commands::spec::*;
+use crate::commands::{Args, Context, Error, Handler, Outcome};
+
+pub const ROWS: &[Row<Handler>] = &[
+    object("object|encoding")
+        .summary("Returns Redis's name for the form that a value is kept in.")
+        .run(encoding),
+    object("object|idletime")
+        .summary("Returns the seconds since a key was last used.")
+        .run(idletime),
+    object("object|refcount")
+        .summary("Returns 1 for a key that exists: values are never shared.")
+        .run(refcount),
+    object("object|freq")
+        .summary("Fails for a key that exists: no eviction policy counts accesses.")
+        .run(freq),
+];
+
+const fn object(name: &'static str) -> Spec {
+    command(name, 3, READONLY).syntax("key").key(2, RO)
+}
+
+fn encoding(cx: &mut Context, args: Args) -> Outcome {
+    cx.reply.bulk_or_null(cx.db.inspect(args[2]).map(|record| record.encoding()));
+    Ok(())
+}
+
+fn idletime(cx: &mut Context, args: Args) -> Outcome {
+    match cx.db.inspect(args[2]).map(|record| record.access()) {
+        Some(access) => cx.reply.int(cx.db.idle_seconds(access).into()),
+        None => cx.reply.null(),
+    }
+    Ok(())
+}
+
+fn refcount(cx: &mut Context, args: Args) -> Outcome {
+    match cx.db.inspect(args[2]) {
+        Some(_) => cx.reply.int(1),
+        None => cx.reply.null(),
+    }
+    Ok(())
+}
+
+fn freq(cx: &mut Context, args: Args) -> Outcome {
+    if cx.db.inspect(args[2]).is_some() {
+        return Err(Error::fixed(
+            "ERR An LFU maxmemory policy is not selected, access frequency not tracked. Please note \
+             that when switching between policies at runtime LRU and LFU data will take some time \
+             to adjust.",
+        ));
+    }
+    cx.reply.null();
+    Ok(())
+}

@@ -1,0 +1,10 @@
+//! String commands.
+
+mod counters;
+mod lcs;
+mod ranges;
+mod reads;
+mod write_options;
+mod writes;
+
+pub const ROWS: super::Rows = &[reads::ROWS, writes::ROWS, counters::ROWS, ranges::ROWS, lcs::ROWS];

@@ -1,0 +1,121 @@
+//! Settings, under the names that redis.conf gives them.
+
+mod events;
+mod settings;
+
+use std::fmt;
+
+pub use events::{EventClass, EventFilter};
+pub use settings::{SETTINGS, Setting};
+
+/// No argument or string is longer than this, whatever `proto-max-bulk-len` says.
+const MAX_BULK_BYTES: usize = (2 << 30) - 1024;
+
+/// The settings of one engine. Start from the default, and change it with [`Config::set`].
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub(crate) port: u16,
+    pub(crate) bind: Vec<String>,
+    pub(crate) tcp_backlog: u32,
+    pub(crate) max_clients: usize,
+    pub(crate) databases: usize,
+    pub(crate) proto_max_bulk_len: usize,
+    pub(crate) query_buffer_limit: usize,
+    pub(crate) events: EventFilter,
+    pub(crate) hash_max_entries: usize,
+    pub(crate) hash_max_value: usize,
+    pub(crate) set_max_intset_entries: usize,
+    pub(crate) set_max_entries: usize,
+    pub(crate) set_max_value: usize,
+    pub(crate) zset_max_entries: usize,
+    pub(crate) zset_max_value: usize,
+    pub(crate) list_max_size: i32,
+    pub(crate) list_compress_depth: usize,
+    pub(crate) stream_node_max_bytes: usize,
+    pub(crate) stream_node_max_entries: usize,
+    pub(crate) hll_sparse_max_bytes: usize,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            port: 6379,
+            bind: vec!["127.0.0.1".into(), "-::1".into()],
+            tcp_backlog: 511,
+            max_clients: 10_000,
+            databases: 16,
+            proto_max_bulk_len: 512 << 20,
+            query_buffer_limit: 1 << 30,
+            events: EventFilter::default(),
+            hash_max_entries: 512,
+            hash_max_value: 64,
+            set_max_intset_entries: 512,
+            set_max_entries: 128,
+            set_max_value: 64,
+            zset_max_entries: 128,
+            zset_max_value: 64,
+            list_max_size: -2,
+            list_compress_depth: 0,
+            stream_node_max_bytes: 4096,
+            stream_node_max_entries: 100,
+            hll_sparse_max_bytes: 3000,
+        }
+    }
+}
+
+impl Config {
+    /// Changes a setting, given as it would be in redis.conf.
+    ///
+    /// ```
+    /// let mut config = ruddle_core::Config::default();
+    /// config.set("proto-max-bulk-len", "2mb").unwrap();
+    /// assert_eq!(config.get("proto-max-bulk-len").unwrap(), "2097152");
+    /// ```
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), ConfigError> {
+        let error = |cause| ConfigError { name: name.to_owned(), cause };
+        let setting = Setting::find(name.as_bytes());
+        let setting = setting.ok_or_else(|| error("unknown or unsupported setting".into()))?;
+        (setting.set)(self, value).map_err(error)
+    }
+
+    pub fn get(&self, name: &str) -> Option<String> {
+        Setting::find(name.as_bytes()).map(|setting| (setting.get)(self))
+    }
+
+    pub fn port(&self) -> u16 {
+        self.port
+    }
+
+    /// The addresses to listen on. One that starts with `-` may be missing on this machine.
+    pub fn bind(&self) -> &[String] {
+        &self.bind
+    }
+
+    pub fn tcp_backlog(&self) -> u32 {
+        self.tcp_backlog
+    }
+
+    pub fn max_clients(&self) -> usize {
+        self.max_clients
+    }
+
+    #[inline]
+    pub(crate) fn max_bulk_bytes(&self) -> usize {
+        self.proto_max_bulk_len.min(MAX_BULK_BYTES)
+    }
+}
+
+/// A setting that does not exist, or a value that it cannot take.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ConfigError {
+    name: String,
+    cause: String,
+}
+
+impl fmt::Display for ConfigError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "'{}': {}", self.name.escape_debug(), self.cause)
+    }
+}
+
+impl std::error::Error for ConfigError {}

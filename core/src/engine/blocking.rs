@@ -1,0 +1,155 @@
+//! Clients that wait in a blocking command.
+//!
+//! A parked client has a ticket, and stands under it in the queue of each of its keys. The write
+//! gate reports changed keys; once the outermost command has ended, their queues are retried in
+//! ticket order. So nobody is served inside a transaction, and the first to arrive is served first.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::{ClientId, Command, Engine};
+use crate::commands::{Error, Wait};
+use crate::types::hasher::{Hasher, SeededMap};
+
+pub struct Parked {
+    command: &'static Command,
+    wait: Box<Wait>,
+    ticket: u64,
+    /// On the monotonic clock.
+    deadline_us: Option<u64>,
+}
+
+#[derive(Default)]
+struct Queue {
+    by_ticket: BTreeMap<u64, ClientId>,
+    /// How many of them care about a key that is missing.
+    wake_on_any_change: usize,
+}
+
+type DbKey = (usize, Box<[u8]>);
+
+pub struct Blocked {
+    queues: SeededMap<DbKey, Queue>,
+    deadlines: BTreeSet<(u64, ClientId)>,
+    tickets_issued: u64,
+    pub client_count: usize,
+    /// No longer blocked, but with requests behind the blocking one still to run.
+    pub woken: VecDeque<ClientId>,
+}
+
+impl Blocked {
+    pub fn new(hasher: &Hasher) -> Self {
+        let (queues, deadlines, woken) = (hasher.map(), BTreeSet::new(), VecDeque::new());
+        Self { queues, deadlines, tickets_issued: 0, client_count: 0, woken }
+    }
+
+    pub fn next_deadline_us(&self) -> Option<u64> {
+        self.deadlines.first().map(|(deadline, _)| *deadline)
+    }
+
+    pub fn key_count(&self) -> usize {
+        self.queues.len()
+    }
+
+    pub fn keys_awaited_even_if_missing(&self) -> usize {
+        self.queues.values().filter(|queue| queue.wake_on_any_change > 0).count()
+    }
+}
+
+impl Engine {
+    pub(super) fn park(&mut self, id: ClientId, command: &'static Command, wait: Box<Wait>) {
+        let (client, blocked) = (&mut self.clients[id], &mut self.blocked);
+        blocked.tickets_issued += 1;
+        blocked.client_count += 1;
+        let ticket = blocked.tickets_issued;
+        for key in wait.keys.slices() {
+            let queue = blocked.queues.entry((client.db, key.into())).or_default();
+            let is_added = queue.by_ticket.insert(ticket, id).is_none();
+            queue.wake_on_any_change += usize::from(is_added && wait.wakes_on_any_change);
+            self.keyspace.interests.set_awaited(client.db, key, true);
+        }
+        let from_now = |ms: u64| self.now.monotonic_us().saturating_add(ms.saturating_mul(1000));
+        let deadline_us = wait.timeout_ms.map(from_now);
+        blocked.deadlines.extend(deadline_us.map(|deadline| (deadline, id)));
+        client.parked = Some(Parked { command, wait, ticket, deadline_us });
+    }
+
+    /// Takes a client out of its queues, and returns the command that it was in.
+    pub(super) fn unpark(&mut self, id: ClientId) -> Option<&'static Command> {
+        let (client, blocked) = (&mut self.clients[id], &mut self.blocked);
+        let Parked { command, wait, ticket, deadline_us } = client.parked.take()?;
+        blocked.client_count -= 1;
+        if let Some(deadline) = deadline_us {
+            blocked.deadlines.remove(&(deadline, id));
+        }
+        for key in wait.keys.slices() {
+            let name = (client.db, key.into());
+            let Some(queue) = blocked.queues.get_mut(&name) else { continue };
+            let is_removed = queue.by_ticket.remove(&ticket).is_some();
+            queue.wake_on_any_change -= usize::from(is_removed && wait.wakes_on_any_change);
+            if queue.by_ticket.is_empty() {
+                blocked.queues.remove(&name);
+                self.keyspace.interests.set_awaited(client.db, key, false);
+            }
+        }
+        blocked.woken.push_back(id);
+        Some(command)
+    }
+
+    /// Ends a wait as a timeout does, or with an error. False if the client was not waiting.
+    pub(super) fn abandon_wait(&mut self, id: ClientId, error: Option<Error>) -> bool {
+        let Some(command) = self.unpark(id) else { return false };
+        let stats = &mut self.stats.commands[command.id];
+        stats.calls += 1;
+        stats.failed += u64::from(error.is_some());
+        match error {
+            Some(error) => self.reply_error(id, error.text()),
+            None => self.clients[id].reply.null_array(),
+        }
+        true
+    }
+
+    pub(super) fn time_out_waits(&mut self) {
+        while let Some(&(deadline, id)) = self.blocked.deadlines.first()
+            && deadline <= self.now.monotonic_us()
+        {
+            self.abandon_wait(id, None);
+        }
+    }
+
+    /// Serving one client may change more keys, which join the end of the line.
+    pub(super) fn serve_ready_keys(&mut self) {
+        while let Some(name) = self.keyspace.interests.next_ready() {
+            let mut next_ticket = 0;
+            while let Some(queue) = self.blocked.queues.get(&name)
+                && let Some((&ticket, &id)) = queue.by_ticket.range(next_ticket..).next()
+            {
+                next_ticket = ticket + 1;
+                let mut db = self.keyspace.db(name.0, &self.config);
+                let found = db.peek(&name.1).map(|record| record.value_type());
+                if found.is_none() && queue.wake_on_any_change == 0 {
+                    break;
+                }
+                let wait = self.clients[id].parked.as_ref().map(|parked| &parked.wait);
+                if wait
+                    .is_some_and(|wait| wait.wakes_on_any_change || found == Some(wait.value_type))
+                {
+                    self.retry(id);
+                }
+            }
+        }
+        // Looking at a key may have expired it.
+        self.keyspace.effects.end_unit();
+        self.publish_notifications(None);
+    }
+
+    fn retry(&mut self, id: ClientId) {
+        let Some(parked) = self.clients[id].parked.take() else { return };
+        let still_waits =
+            self.run(id, parked.command, &parked.wait.command.slices(), true).is_some();
+        self.clients[id].parked = Some(parked);
+        if !still_waits {
+            self.unpark(id);
+        }
+        self.finish_unit(id);
+    }
+}

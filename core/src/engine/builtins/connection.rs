@@ -1,0 +1,154 @@
+//! Opening, testing and resetting a connection.
+
+use super::Builtin;
+use crate::commands::args::{Keyword, Options};
+use crate::commands::spec::*;
+use crate::commands::{Args, Error, Outcome, database_index};
+use crate::engine::client::Replies;
+use crate::engine::{ClientId, Engine};
+use crate::resp::Protocol;
+use crate::text::parse_int;
+
+/// The version that clients are told. Newer ones would make tools expect commands that we lack.
+pub const REDIS_VERSION: &str = "7.4.0";
+
+const HANDSHAKE: u32 = NO_SCRIPT | LOADING | STALE | FAST | NO_AUTH | ALLOW_BUSY;
+
+pub const ROWS: &[Row<Builtin>] = &[
+    command("ping", -1, FAST | WHILE_SUBSCRIBED)
+        .syntax("[message]")
+        .summary("Returns PONG, or the message.")
+        .run(ping),
+    command("echo", 2, LOADING | STALE | FAST)
+        .syntax("message")
+        .summary("Returns the message.")
+        .run(echo),
+    command("select", 2, LOADING | STALE | FAST)
+        .syntax("db:int")
+        .summary("Changes the connection's database.")
+        .run(select),
+    command("hello", -1, HANDSHAKE)
+        .syntax("[protover:int [AUTH username password] [SETNAME name]]")
+        .summary("Chooses RESP2 or RESP3, and describes the server.")
+        .run(hello),
+    command("auth", -2, HANDSHAKE)
+        .syntax("[username] password")
+        .summary("Logs in. The only user is `default`, who needs no password.")
+        .run(auth),
+    command("reset", 1, HANDSHAKE | NOT_QUEUED | WHILE_SUBSCRIBED)
+        .summary("Puts the connection back as it was when it opened.")
+        .run(reset),
+    command("quit", -1, HANDSHAKE | NOT_QUEUED | WHILE_SUBSCRIBED)
+        .summary("Closes the connection.")
+        .run(quit),
+];
+
+fn ping(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
+    let client = &mut engine.clients[id];
+    let is_listening = client.subscriptions.is_active() && !client.reply.is_resp3();
+    match args[1..] {
+        [_, _, ..] => return Err(Error::arity("ping")),
+        _ if is_listening => {
+            client.reply.bulk_array([&b"pong"[..], args.get(1).unwrap_or(&&[][..])].iter())
+        }
+        [message] => client.reply.bulk(message),
+        [] => client.reply.status("PONG"),
+    }
+    Ok(())
+}
+
+fn echo(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
+    engine.clients[id].reply.bulk(args[1]);
+    Ok(())
+}
+
+fn select(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
+    let client = &mut engine.clients[id];
+    client.db = database_index(args[1], &engine.config)?;
+    client.reply.ok();
+    Ok(())
+}
+
+/// A name that CLIENT LIST can show without its fields running together.
+pub fn printable_name(name: &[u8], what: &str) -> Outcome<String> {
+    if !name.iter().all(u8::is_ascii_graphic) {
+        let refusal = format!("ERR {what} cannot contain spaces, newlines or special characters.");
+        return Err(Error::new(refusal));
+    }
+    Ok(String::from_utf8_lossy(name).into_owned())
+}
+
+fn check_user(username: &[u8]) -> Outcome {
+    let refusal = Error::fixed("WRONGPASS invalid username-password pair or user is disabled.");
+    if username == b"default" { Ok(()) } else { Err(refusal) }
+}
+
+fn hello(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
+    let client = &mut engine.clients[id];
+    let protocol = match args.get(1).map(|version| parse_int(version)) {
+        None => client.reply.protocol,
+        Some(Some(2)) => Protocol::Resp2,
+        Some(Some(3)) => Protocol::Resp3,
+        Some(Some(_)) => return Err(Error::fixed("NOPROTO unsupported protocol version")),
+        Some(None) => {
+            return Err(Error::fixed("ERR Protocol version is not an integer or out of range"));
+        }
+    };
+    let (mut username, mut name) = (None, None);
+    let mut options = Options::new(args.get(2..).unwrap_or_default());
+    while let Ok(option) = options.value() {
+        let invalid = |_| Error::quoting("ERR Syntax error in HELLO option '", option, "'");
+        match &*Keyword::new(option) {
+            "AUTH" => {
+                username = Some(options.value().map_err(invalid)?);
+                options.value().map_err(invalid)?;
+            }
+            "SETNAME" => {
+                name = Some(printable_name(options.value().map_err(invalid)?, "Client names")?)
+            }
+            _ => return Err(invalid(Error::SYNTAX)),
+        }
+    }
+    username.map_or(Ok(()), check_user)?;
+    if let Some(name) = name {
+        client.name = name;
+    }
+
+    let reply = &mut client.reply;
+    reply.protocol = protocol;
+    reply.map(7);
+    ["server", "redis", "version", REDIS_VERSION, "proto"].iter().for_each(|text| reply.bulk(text));
+    reply.int(if reply.is_resp3() { 3 } else { 2 });
+    reply.bulk("id");
+    reply.int(id.number() as i64);
+    ["mode", "standalone", "role", "master", "modules"].iter().for_each(|text| reply.bulk(text));
+    reply.array(0);
+    Ok(())
+}
+
+fn auth(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
+    match args[1..] {
+        [_] => Err(Error::fixed(
+            "ERR AUTH <password> called without any password configured for the default user. \
+             Are you sure your configuration is correct?",
+        )),
+        [username, _] => check_user(username).map(|()| engine.clients[id].reply.ok()),
+        _ => Err(Error::SYNTAX),
+    }
+}
+
+fn reset(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
+    engine.release(id);
+    let client = &mut engine.clients[id];
+    (client.db, client.replies) = (0, Replies::On);
+    client.name.clear();
+    client.reply.protocol = client.peer.protocol();
+    client.reply.status("RESET");
+    Ok(())
+}
+
+fn quit(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
+    engine.clients[id].reply.ok();
+    engine.close(id);
+    Ok(())
+}

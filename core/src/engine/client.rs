@@ -1,0 +1,202 @@
+//! What the engine keeps for each connection.
+
+use std::collections::VecDeque;
+use std::ops::{Index, IndexMut};
+
+use slab::Slab;
+
+use super::blocking::Parked;
+use super::pubsub::Subscriptions;
+use super::transaction::{Transaction, Watches};
+use super::{Command, Event, Now};
+use crate::resp::{Progress, Protocol, Writer};
+
+/// Names a client of one engine. It is never used again after a disconnect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClientId {
+    number: u64,
+    slot: usize,
+}
+
+impl ClientId {
+    /// What CLIENT ID returns.
+    pub fn number(self) -> u64 {
+        self.number
+    }
+
+    /// A small index that no other connected client has, for a host's own table of clients.
+    pub fn slot(self) -> usize {
+        self.slot
+    }
+}
+
+/// Who is at the other end of a connection.
+#[derive(Clone, Debug)]
+pub struct Peer {
+    pub(super) kind: PeerKind,
+    pub(super) address: String,
+    pub(super) local_address: String,
+    protocol: Protocol,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum PeerKind {
+    Remote,
+    Embedded,
+    Replay,
+}
+
+impl Peer {
+    /// A socket, with its two addresses as CLIENT LIST should show them.
+    pub fn remote(address: impl Into<String>, local_address: impl Into<String>) -> Self {
+        let (address, local_address) = (address.into(), local_address.into());
+        Self { kind: PeerKind::Remote, address, local_address, protocol: Protocol::Resp2 }
+    }
+
+    /// A caller in the host's own process.
+    pub fn embedded() -> Self {
+        Self { kind: PeerKind::Embedded, ..Self::remote("embedded:0", "embedded:0") }
+    }
+
+    /// The source of an effects log. Nothing expires or blocks for it, whatever the time.
+    pub fn replay() -> Self {
+        Self { kind: PeerKind::Replay, ..Self::embedded() }
+    }
+
+    /// Starts the client in `protocol`, rather than in RESP2 until it sends HELLO.
+    pub fn speaking(self, protocol: Protocol) -> Self {
+        Self { protocol, ..self }
+    }
+
+    pub(super) fn is_remote(&self) -> bool {
+        self.kind == PeerKind::Remote
+    }
+
+    /// What the client speaks at first, and after RESET.
+    pub(super) fn protocol(&self) -> Protocol {
+        self.protocol
+    }
+}
+
+/// Whether replies are sent, as CLIENT REPLY chose.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Replies {
+    On,
+    Off,
+    SkipNext,
+}
+
+pub struct Client {
+    pub id: ClientId,
+    pub peer: Peer,
+    pub db: usize,
+    pub reply: Writer,
+    pub replies: Replies,
+    /// Bytes that have arrived but not been run: an unfinished request, or those behind a blocked one.
+    pub input: Vec<u8>,
+    /// About the request at the start of `input`.
+    pub progress: Progress,
+    pub transaction: Option<Transaction>,
+    pub watches: Watches,
+    pub parked: Option<Parked>,
+    pub subscriptions: Subscriptions,
+    pub is_closing: bool,
+    /// An `Event::Output` for this client is in the queue.
+    pub is_announced: bool,
+    pub name: String,
+    pub library_name: String,
+    pub library_version: String,
+    pub connected: Now,
+    pub last_active: Now,
+    pub last_command: Option<&'static Command>,
+}
+
+impl Client {
+    #[inline]
+    pub fn takes_requests(&self) -> bool {
+        self.parked.is_none() && !self.is_closing
+    }
+
+    /// Tells the host, once, if there is something for it to do about this client.
+    #[inline]
+    pub fn announce_output(&mut self, events: &mut VecDeque<Event>) {
+        if !self.is_announced && (self.is_closing || !self.reply.pending().is_empty()) {
+            self.is_announced = true;
+            events.push_back(Event::Output(self.id));
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Clients {
+    slots: Slab<Client>,
+    last_number: u64,
+}
+
+impl Clients {
+    pub fn add(&mut self, peer: Peer, now: Now) -> ClientId {
+        self.last_number += 1;
+        let id = ClientId { number: self.last_number, slot: self.slots.vacant_key() };
+        self.slots.insert(Client {
+            id,
+            reply: Writer::new(peer.protocol),
+            peer,
+            db: 0,
+            replies: Replies::On,
+            input: Vec::new(),
+            progress: Progress::default(),
+            transaction: None,
+            watches: Watches::default(),
+            parked: None,
+            subscriptions: Subscriptions::default(),
+            is_closing: false,
+            is_announced: false,
+            name: String::new(),
+            library_name: String::new(),
+            library_version: String::new(),
+            connected: now,
+            last_active: now,
+            last_command: None,
+        });
+        id
+    }
+
+    pub fn remove(&mut self, id: ClientId) {
+        self.slots.remove(id.slot);
+    }
+
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    #[inline]
+    pub fn get(&self, id: ClientId) -> Option<&Client> {
+        self.slots.get(id.slot).filter(|client| client.id == id)
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, id: ClientId) -> Option<&mut Client> {
+        self.slots.get_mut(id.slot).filter(|client| client.id == id)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Client> {
+        self.slots.iter().map(|(_, client)| client)
+    }
+}
+
+/// For a client that is known to be connected.
+impl Index<ClientId> for Clients {
+    type Output = Client;
+
+    #[inline]
+    fn index(&self, id: ClientId) -> &Client {
+        &self.slots[id.slot]
+    }
+}
+
+impl IndexMut<ClientId> for Clients {
+    #[inline]
+    fn index_mut(&mut self, id: ClientId) -> &mut Client {
+        &mut self.slots[id.slot]
+    }
+}

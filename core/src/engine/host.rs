@@ -1,0 +1,48 @@
+//! What the engine cannot find out for itself.
+
+/// A reading of the host's two clocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Now {
+    unix_us: u64,
+    monotonic_us: u64,
+}
+
+impl Now {
+    /// Keys expire by the wall clock, in microseconds since 1970. Timeouts follow the monotonic
+    /// one, in microseconds since any moment.
+    #[inline]
+    pub const fn new(unix_us: u64, monotonic_us: u64) -> Self {
+        Self { unix_us, monotonic_us }
+    }
+
+    pub(super) fn unix_us(self) -> u64 {
+        self.unix_us
+    }
+
+    pub(super) fn monotonic_us(self) -> u64 {
+        self.monotonic_us
+    }
+
+    #[inline]
+    pub(super) fn unix_ms(self) -> u64 {
+        self.unix_us / 1000
+    }
+
+    pub(super) fn monotonic_ms(self) -> u64 {
+        self.monotonic_us / 1000
+    }
+
+    pub(super) fn seconds_since(self, earlier: Self) -> u64 {
+        self.monotonic_us.saturating_sub(earlier.monotonic_us) / 1_000_000
+    }
+}
+
+/// Facts for INFO, which leaves out any that the host does not supply.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct HostInfo {
+    pub process_id: Option<u32>,
+    pub tcp_port: Option<u16>,
+    /// Reads a monotonic clock in nanoseconds, to time commands.
+    pub stopwatch: Option<fn() -> u64>,
+}

@@ -1,0 +1,198 @@
+//! From bytes to commands: parsing in batches, and prefetching what a batch will touch.
+//!
+//! A lookup misses the cache twice, on the bucket and then on the record. So a batch is parsed
+//! first, all of its buckets are requested, then all of its records, and only then does it run:
+//! the misses overlap instead of queueing.
+
+use std::mem;
+
+use super::{ClientId, Command, Engine};
+use crate::commands::Args;
+use crate::resp::{Frame, Progress, ProtocolError, parse_request};
+
+const BATCH_REQUESTS: usize = 16;
+const MAX_PREFETCHED_KEYS: usize = 32;
+/// An input buffer that has grown past this is freed once it is empty.
+const MAX_IDLE_CAPACITY: usize = 64 * 1024;
+
+#[derive(Clone, Copy, Default)]
+struct Request {
+    command: Option<&'static Command>,
+    /// Its words, in the batch's list.
+    first_word: usize,
+    end_word: usize,
+    end_byte: usize,
+}
+
+impl Engine {
+    /// Takes bytes from a client, in pieces of any size, and runs each request that they complete.
+    pub fn handle_input(&mut self, id: ClientId, bytes: &[u8]) {
+        let Some(client) = self.clients.get_mut(id).filter(|client| !client.is_closing) else {
+            return;
+        };
+        client.last_active = self.now;
+        self.stats.input_bytes += bytes.len() as u64;
+        if client.input.is_empty() {
+            let used = self.run_requests(id, bytes);
+            self.keep_input(id, &bytes[used..]);
+        } else {
+            self.keep_input(id, bytes);
+            self.run_kept_input(id);
+        }
+        self.finish_turn(id);
+    }
+
+    /// Runs one request, given as its words. It must not come in the middle of one that
+    /// [`Engine::handle_input`] has begun.
+    #[inline]
+    pub fn handle_command(&mut self, id: ClientId, args: &[&[u8]]) {
+        let Some(client) = self.clients.get_mut(id) else { return };
+        if !client.takes_requests() {
+            let mut request = crate::resp::Writer::default();
+            request.bulk_array(args.iter());
+            return self.handle_input(id, request.pending());
+        }
+        client.last_active = self.now;
+        if args.iter().any(|argument| argument.len() > self.config.max_bulk_bytes()) {
+            self.reject(id, None, &crate::commands::Error::STRING_TOO_LONG);
+        } else {
+            self.execute(id, self.table.resolve(args), args);
+        }
+        self.finish_turn(id);
+    }
+
+    /// Lets clients that were woken meanwhile go on with their pipelines.
+    #[inline]
+    fn finish_turn(&mut self, id: ClientId) {
+        self.announce_output(id);
+        self.resume_woken_clients();
+        self.stats.stop_timing(&self.host);
+    }
+
+    #[inline]
+    pub(super) fn resume_woken_clients(&mut self) {
+        while let Some(id) = self.blocked.woken.pop_front() {
+            if self.clients.get(id).is_some() {
+                self.run_kept_input(id);
+                self.announce_output(id);
+            }
+        }
+    }
+
+    #[inline]
+    fn keep_input(&mut self, id: ClientId, bytes: &[u8]) {
+        let client = &mut self.clients[id];
+        if bytes.is_empty() || client.is_closing {
+            return;
+        }
+        if client.input.len() + bytes.len() > self.config.query_buffer_limit {
+            client.input = Vec::new();
+            return self.overflow_input(id);
+        }
+        client.input.extend_from_slice(bytes);
+    }
+
+    #[cold]
+    pub(super) fn overflow_input(&mut self, id: ClientId) {
+        self.stats.input_overflows += 1;
+        self.reply_error(id, b"ERR Protocol error: client-query-buffer-limit exceeded");
+        self.close(id);
+    }
+
+    fn run_kept_input(&mut self, id: ClientId) {
+        let client = &mut self.clients[id];
+        if client.progress.needs_more(&client.input, self.config.max_bulk_bytes()) {
+            return;
+        }
+        let mut input = mem::take(&mut client.input);
+        client.progress = Progress::default();
+        let used = self.run_requests(id, &input);
+        input.drain(..used);
+        if used > 0 && input.capacity() > MAX_IDLE_CAPACITY.max(input.len() * 4) {
+            input.shrink_to_fit();
+        }
+        self.clients[id].input = input;
+    }
+
+    /// Runs requests until the input ends or the client stops taking them. Returns the bytes used.
+    fn run_requests(&mut self, id: ClientId, input: &[u8]) -> usize {
+        let mut words = Vec::with_capacity(4 * BATCH_REQUESTS);
+        let mut batch = [Request::default(); BATCH_REQUESTS];
+        let mut used = 0;
+        while self.clients[id].takes_requests() && used < input.len() {
+            words.clear();
+            let (count, ending) = self.parse_batch(input, used, &mut words, &mut batch);
+            self.prefetch(id, &batch[..count], &words);
+            for request in &batch[..count] {
+                self.execute(id, request.command, &words[request.first_word..request.end_word]);
+                used = request.end_byte;
+                if !self.clients[id].takes_requests() {
+                    return used;
+                }
+            }
+            match ending {
+                Ok(Frame::Array { .. }) => {}
+                Ok(Frame::Inline { len, words }) => {
+                    let args: Vec<_> = words.iter().map(Vec::as_slice).collect();
+                    self.execute(id, self.table.resolve(&args), &args);
+                    used += len;
+                }
+                Ok(Frame::Incomplete(progress)) => {
+                    self.clients[id].progress = progress;
+                    break;
+                }
+                Err(error) => {
+                    self.reply_error(id, &error.message());
+                    self.close(id);
+                }
+            }
+        }
+        used
+    }
+
+    /// Fills `batch` with the arrays from byte `at` on. Also returns the last thing that it met.
+    #[inline]
+    fn parse_batch<'a>(
+        &self,
+        input: &'a [u8],
+        mut at: usize,
+        words: &mut Vec<&'a [u8]>,
+        batch: &mut [Request; BATCH_REQUESTS],
+    ) -> (usize, Result<Frame, ProtocolError>) {
+        let (max_bulk_bytes, mut count) = (self.config.max_bulk_bytes(), 0);
+        loop {
+            let first_word = words.len();
+            let frame = parse_request(&input[at..], max_bulk_bytes, words);
+            let Ok(Frame::Array { len }) = frame else { return (count, frame) };
+            at += len;
+            let command = self.table.resolve(&words[first_word..]);
+            batch[count] = Request { command, first_word, end_word: words.len(), end_byte: at };
+            count += 1;
+            if count == BATCH_REQUESTS {
+                return (count, frame);
+            }
+        }
+    }
+
+    #[inline]
+    fn prefetch(&self, id: ClientId, batch: &[Request], words: Args) {
+        let database = &self.keyspace.databases()[self.clients[id].db];
+        let (mut hashes, mut count) = ([0; MAX_PREFETCHED_KEYS], 0);
+        for request in batch {
+            let keys = request.command.map(|command| command.key_range);
+            let Some(keys) = keys.filter(|keys| keys.first != 0) else { continue };
+            let args = &words[request.first_word..request.end_word];
+            let last = if keys.last < 0 { args.len() as isize + keys.last } else { keys.last };
+            let mut at = keys.first;
+            while at as isize <= last && at < args.len() && count < MAX_PREFETCHED_KEYS {
+                hashes[count] = database.hash(args[at]);
+                database.prefetch_bucket(hashes[count]);
+                count += 1;
+                at += keys.step;
+            }
+        }
+        if count > 1 {
+            hashes[..count].iter().for_each(|&hash| database.prefetch_record(hash));
+        }
+    }
+}

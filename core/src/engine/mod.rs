@@ -1,0 +1,207 @@
+//! Clients, dispatch, transactions, blocking, pub/sub and timers, behind the interface of a host.
+
+mod blocking;
+mod builtins;
+mod client;
+mod dispatch;
+mod host;
+mod input;
+mod pubsub;
+mod stats;
+mod table;
+mod timers;
+mod transaction;
+
+use std::collections::VecDeque;
+
+use fastrand::Rng;
+
+use blocking::Blocked;
+use client::Clients;
+pub use client::{ClientId, Peer};
+pub use host::{HostInfo, Now};
+use pubsub::PubSub;
+use stats::Stats;
+use table::CommandTable;
+pub use table::{Command, commands};
+
+use crate::config::Config;
+use crate::keyspace::Keyspace;
+use crate::types::hasher::Hasher;
+
+/// Something that the host has to act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// The client has new [`Engine::output`], or [`Engine::is_closing`].
+    Output(ClientId),
+    /// A client sent SHUTDOWN.
+    Shutdown,
+}
+
+/// A set of databases and the clients that use them.
+///
+/// A host's loop goes like this:
+///
+/// 1. Wait for input, but no longer than [`poll_timeout`](Self::poll_timeout).
+/// 2. Call [`set_time`](Self::set_time). The engine's clock stands still between such calls.
+/// 3. Pass on input with [`handle_input`](Self::handle_input) or
+///    [`handle_command`](Self::handle_command), and call [`handle_timeout`](Self::handle_timeout).
+/// 4. Act on each [`poll_event`](Self::poll_event): any call may give any client output.
+///
+/// A [`ClientId`] that has been disconnected is ignored.
+pub struct Engine {
+    config: Config,
+    keyspace: Keyspace,
+    table: &'static CommandTable,
+    clients: Clients,
+    blocked: Blocked,
+    pubsub: PubSub,
+    events: VecDeque<Event>,
+    rng: Rng,
+    now: Now,
+    started: Now,
+    /// The expiry sweep rests until this monotonic millisecond.
+    next_sweep_ms: u64,
+    run_id: String,
+    host: HostInfo,
+    stats: Stats,
+}
+
+impl Engine {
+    /// `seed` is the source of all randomness, and keys the hash function. It should be secret and
+    /// random wherever clients are not trusted.
+    pub fn new(config: Config, seed: u128, now: Now) -> Self {
+        // Replies reveal the generator's state, so the hash key must not follow from that.
+        let hasher = Hasher::new([seed as u64, (seed >> 64) as u64, !seed as u64, 0]);
+        let mut rng = Rng::with_seed(hasher.derive(0).hash(b"generator"));
+        let table = CommandTable::get();
+        let mut engine = Self {
+            keyspace: Keyspace::new(config.databases, hasher.clone()),
+            config,
+            table,
+            clients: Clients::default(),
+            blocked: Blocked::new(&hasher),
+            pubsub: PubSub::new(&hasher),
+            events: VecDeque::new(),
+            run_id: (0..40).map(|_| rng.digit(16)).collect(),
+            rng,
+            now,
+            started: now,
+            next_sweep_ms: 0,
+            host: HostInfo::default(),
+            stats: Stats::new(table),
+        };
+        engine.set_time(now);
+        engine
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    pub fn set_host_info(&mut self, host: HostInfo) {
+        self.host = host;
+    }
+
+    #[inline]
+    pub fn set_time(&mut self, now: Now) {
+        self.now = now;
+        self.keyspace.now_ms = now.unix_ms();
+    }
+
+    /// Adds a client. One over `maxclients` is given an error and is closing from the start.
+    pub fn connect(&mut self, peer: Peer) -> ClientId {
+        let is_refused = peer.is_remote() && self.clients.len() >= self.config.max_clients;
+        let id = self.clients.add(peer, self.now);
+        if is_refused {
+            self.stats.rejected_connections += 1;
+            self.clients[id].reply.error(b"ERR max number of clients reached");
+            self.close(id);
+        } else {
+            self.stats.connections += 1;
+        }
+        id
+    }
+
+    pub fn disconnect(&mut self, id: ClientId) {
+        if self.clients.get(id).is_some() {
+            self.release(id);
+            self.clients.remove(id);
+        }
+    }
+
+    /// Ends all that ties a client to keys and channels.
+    fn release(&mut self, id: ClientId) {
+        self.unpark(id);
+        self.end_transaction(id);
+        self.unsubscribe_all(id);
+    }
+
+    /// Takes no more requests from a client, and has the host drop it once its output is sent.
+    fn close(&mut self, id: ClientId) {
+        self.release(id);
+        self.clients[id].is_closing = true;
+        self.announce_output(id);
+    }
+
+    #[inline]
+    fn announce_output(&mut self, id: ClientId) {
+        self.clients[id].announce_output(&mut self.events);
+    }
+
+    #[inline]
+    pub fn poll_event(&mut self) -> Option<Event> {
+        loop {
+            let event = self.events.pop_front()?;
+            let Event::Output(id) = event else { return Some(event) };
+            if let Some(client) = self.clients.get_mut(id) {
+                client.is_announced = false;
+                return Some(event);
+            }
+        }
+    }
+
+    /// The RESP bytes that a client is owed.
+    #[inline]
+    pub fn output(&self, id: ClientId) -> &[u8] {
+        self.clients.get(id).map_or(&[], |client| client.reply.pending())
+    }
+
+    /// Drops the first `count` bytes of [`Engine::output`], which have been delivered.
+    #[inline]
+    pub fn consume_output(&mut self, id: ClientId, count: usize) {
+        if let Some(client) = self.clients.get_mut(id) {
+            client.reply.consume(count);
+            self.stats.output_bytes += count as u64;
+        }
+    }
+
+    /// Whether the host should disconnect the client once its output is delivered.
+    #[inline]
+    pub fn is_closing(&self, id: ClientId) -> bool {
+        self.clients.get(id).is_none_or(|client| client.is_closing)
+    }
+
+    /// Whether the client waits in a blocking command, whose reply will be an [`Event::Output`].
+    #[inline]
+    pub fn is_blocked(&self, id: ClientId) -> bool {
+        self.clients.get(id).is_some_and(|client| client.parked.is_some())
+    }
+
+    /// Turns the effects log on or off. It is off at first, and then costs nothing.
+    pub fn record_effects(&mut self, is_on: bool) {
+        self.keyspace.effects.set_on(is_on);
+    }
+
+    /// Every change so far, as RESP commands that give the same data whenever they are fed to a
+    /// [`Peer::replay`] client, or to Redis.
+    pub fn effects(&self) -> &[u8] {
+        self.keyspace.effects.pending()
+    }
+
+    /// Drops the first `count` bytes of [`Engine::effects`].
+    pub fn consume_effects(&mut self, count: usize) {
+        self.keyspace.effects.consume(count);
+    }
+}

@@ -1,0 +1,157 @@
+//! Who listens to which channel, and delivering to them.
+
+use std::collections::BTreeSet;
+
+use super::client::Clients;
+use super::{ClientId, Engine};
+use crate::config::EventClass;
+use crate::keyspace::Notification;
+use crate::resp::{Protocol, Writer};
+use crate::text::glob_matches;
+use crate::types::hasher::{Hasher, SeededMap};
+
+/// The three namespaces of subscriptions.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Topic {
+    Channel,
+    Pattern,
+    Shard,
+}
+
+/// One client's subscriptions.
+#[derive(Default)]
+pub struct Subscriptions {
+    by_topic: [BTreeSet<Box<[u8]>>; 3],
+    total: usize,
+}
+
+impl Subscriptions {
+    #[inline]
+    pub fn is_active(&self) -> bool {
+        self.total > 0
+    }
+
+    pub fn of(&self, topic: Topic) -> &BTreeSet<Box<[u8]>> {
+        &self.by_topic[topic as usize]
+    }
+}
+
+type Listeners = SeededMap<Box<[u8]>, BTreeSet<ClientId>>;
+
+pub struct PubSub {
+    by_topic: [Listeners; 3],
+    /// A message is encoded once, here, and copied to each listener.
+    message: Writer,
+    /// Messages for the client whose command is running, which must not land inside its reply.
+    deferred: Writer,
+}
+
+impl PubSub {
+    pub fn new(hasher: &Hasher) -> Self {
+        let by_topic = [(); 3].map(|()| hasher.map());
+        Self { by_topic, message: Writer::new(Protocol::Resp3), deferred: Writer::default() }
+    }
+
+    pub fn listeners(&self, topic: Topic) -> &Listeners {
+        &self.by_topic[topic as usize]
+    }
+
+    #[inline]
+    pub fn deliver_deferred(&mut self, reply: &mut Writer) {
+        if !self.deferred.pending().is_empty() {
+            reply.raw(self.deferred.pending());
+            self.deferred.consume(usize::MAX);
+        }
+    }
+}
+
+impl Engine {
+    pub(super) fn subscribe(&mut self, id: ClientId, topic: Topic, name: &[u8]) {
+        let subscriptions = &mut self.clients[id].subscriptions;
+        if subscriptions.by_topic[topic as usize].insert(name.into()) {
+            subscriptions.total += 1;
+            self.pubsub.by_topic[topic as usize].entry(name.into()).or_default().insert(id);
+        }
+    }
+
+    pub(super) fn unsubscribe(&mut self, id: ClientId, topic: Topic, name: &[u8]) {
+        let subscriptions = &mut self.clients[id].subscriptions;
+        let listeners = &mut self.pubsub.by_topic[topic as usize];
+        if subscriptions.by_topic[topic as usize].remove(name)
+            && let Some(ids) = listeners.get_mut(name)
+        {
+            subscriptions.total -= 1;
+            ids.remove(&id);
+            if ids.is_empty() {
+                listeners.remove(name);
+            }
+        }
+    }
+
+    pub(super) fn unsubscribe_all(&mut self, id: ClientId) {
+        for topic in [Topic::Channel, Topic::Pattern, Topic::Shard] {
+            for name in self.clients[id].subscriptions.of(topic).clone() {
+                self.unsubscribe(id, topic, &name);
+            }
+        }
+    }
+
+    /// Returns how many deliveries it made. `sender` is the client whose command is running.
+    pub(super) fn publish(
+        &mut self,
+        sender: Option<ClientId>,
+        topic: Topic,
+        channel: &[u8],
+        payload: &[u8],
+    ) -> usize {
+        let Self { pubsub: PubSub { by_topic, message, deferred }, clients, events, .. } = self;
+        let mut deliveries = 0;
+        let mut send = |listeners: &BTreeSet<ClientId>, parts: &[&[u8]]| {
+            message.push(parts.len());
+            parts.iter().for_each(|part| message.bulk(part));
+            for &id in listeners {
+                let deferred = (sender == Some(id)).then_some(&mut *deferred);
+                deliver(clients, id, deferred, message.pending());
+                clients[id].announce_output(events);
+            }
+            message.consume(usize::MAX);
+            deliveries += listeners.len();
+        };
+        if let Some(listeners) = by_topic[topic as usize].get(channel) {
+            let kind: &[u8] = if topic == Topic::Shard { b"smessage" } else { b"message" };
+            send(listeners, &[kind, channel, payload]);
+        }
+        if topic == Topic::Channel {
+            let patterns = by_topic[Topic::Pattern as usize].iter();
+            for (pattern, listeners) in
+                patterns.filter(|(pattern, _)| glob_matches(pattern, channel))
+            {
+                send(listeners, &[b"pmessage", pattern, channel, payload]);
+            }
+        }
+        deliveries
+    }
+
+    pub(super) fn publish_notifications(&mut self, sender: Option<ClientId>) {
+        while let Some(Notification { db, key, event }) = self.keyspace.notifications.pop_front() {
+            for (class, prefix, subject, payload) in [
+                (EventClass::KeyspaceChannel, "keyspace", &*key, event.as_bytes()),
+                (EventClass::KeyeventChannel, "keyevent", event.as_bytes(), &*key),
+            ] {
+                if self.config.events.has(class) {
+                    let channel = [format!("__{prefix}@{db}__:").as_bytes(), subject].concat();
+                    self.publish(sender, Topic::Channel, &channel, payload);
+                }
+            }
+        }
+    }
+}
+
+/// `message` is in RESP3, from which RESP2 differs only in the first byte.
+fn deliver(clients: &mut Clients, id: ClientId, deferred: Option<&mut Writer>, message: &[u8]) {
+    let reply = &mut clients[id].reply;
+    let kind = if reply.is_resp3() { b">" } else { b"*" };
+    let output = deferred.unwrap_or(reply);
+    output.raw(kind);
+    output.raw(&message[1..]);
+}

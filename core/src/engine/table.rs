@@ -1,0 +1,219 @@
+//! The command table: the rows of every family, joined and indexed by name.
+
+use std::sync::LazyLock;
+
+use super::builtins::{self, Builtin};
+use crate::commands::spec::{self, Family, KeyExtent, KeyStart, Spec};
+use crate::commands::syntax::{self, Argument};
+use crate::commands::{self, Args};
+
+/// More than three times the number of commands, so that a lookup seldom probes twice.
+const INDEX_SLOTS: usize = 1024;
+
+#[derive(Clone, Copy)]
+pub(super) enum Handler {
+    Data(commands::Handler),
+    Builtin(Builtin),
+}
+
+/// A command or a subcommand.
+pub struct Command {
+    pub(super) spec: Spec,
+    pub(super) handler: Handler,
+    /// Numbers the commands and subcommands from zero.
+    pub(super) id: usize,
+    pub(super) key_range: KeyRange,
+    family: Family,
+    subcommands: Vec<Command>,
+}
+
+/// The keys that are in fixed places, as COMMAND INFO gives them. `first` is zero without any.
+#[derive(Clone, Copy, Default)]
+pub(super) struct KeyRange {
+    pub first: usize,
+    /// Negative counts from the end.
+    pub last: isize,
+    pub step: usize,
+}
+
+/// Every command that the engine knows, in alphabetical order.
+pub fn commands() -> &'static [Command] {
+    &CommandTable::get().commands
+}
+
+impl Command {
+    /// In lower case. A subcommand is `parent|name`.
+    pub fn name(&self) -> &'static str {
+        self.spec.name
+    }
+
+    pub fn family(&self) -> Family {
+        self.family
+    }
+
+    pub fn summary(&self) -> &'static str {
+        self.spec.summary
+    }
+
+    /// The command as a manual writes it: `OBJECT ENCODING key`.
+    pub fn usage(&self) -> String {
+        let name = self.name().replace('|', " ").to_uppercase();
+        format!("{name} {}", syntax::usage(self.spec.syntax)).trim_end().to_owned()
+    }
+
+    pub fn arguments(&self) -> Vec<Argument> {
+        syntax::parse(self.spec.syntax)
+    }
+
+    pub fn subcommands(&self) -> &[Command] {
+        &self.subcommands
+    }
+
+    pub(super) fn subcommand(&self, name: &[u8]) -> Option<&Command> {
+        let own_name = |command: &Command| &command.spec.name.as_bytes()[self.name().len() + 1..];
+        self.subcommands.iter().find(|command| own_name(command).eq_ignore_ascii_case(name))
+    }
+
+    fn new(spec: Spec, family: Family, handler: Handler) -> Self {
+        let mut key_range = KeyRange::default();
+        for keys in spec.key_specs() {
+            if let (KeyStart::Index(first), KeyExtent::Range { last, step, .. }) =
+                (keys.start, keys.extent)
+            {
+                let last = if last < 0 { last } else { first as isize + last };
+                let first = if key_range.first == 0 { first } else { key_range.first };
+                key_range = KeyRange { first, last, step };
+            }
+        }
+        Self { spec, handler, id: 0, key_range, family, subcommands: Vec::new() }
+    }
+
+    /// A command that only holds subcommands. Its arity keeps its handler from running.
+    fn container(name: &'static str, family: Family) -> Self {
+        let spec = spec::command(name, -2, 0).categories(0).summary("A group of subcommands.");
+        Self::new(spec, family, Handler::Builtin(builtins::help))
+    }
+}
+
+pub(super) struct CommandTable {
+    commands: Vec<Command>,
+    /// Open addressing by [`slot_of`]. An entry is an index into `commands`, or past its end.
+    index: [u16; INDEX_SLOTS],
+    pub id_count: usize,
+}
+
+/// Mixes the length and three letters, in either case.
+#[inline]
+fn slot_of(name: &[u8]) -> usize {
+    let letter = |at: usize| name.get(at).map_or(0, |byte| byte | 0x20);
+    let word =
+        [name.len() as u8, letter(0), letter(name.len() / 2), letter(name.len().wrapping_sub(1))];
+    (u32::from_le_bytes(word).wrapping_mul(0x9e37_79b1) >> (32 - INDEX_SLOTS.ilog2())) as usize
+}
+
+impl CommandTable {
+    pub fn get() -> &'static Self {
+        static TABLE: LazyLock<CommandTable> = LazyLock::new(CommandTable::build);
+        &TABLE
+    }
+
+    fn build() -> Self {
+        let mut all = Vec::new();
+        for (family, parts) in commands::FAMILIES {
+            let rows = parts.iter().copied().flatten();
+            all.extend(rows.map(|row| Command::new(row.spec, *family, Handler::Data(row.handler))));
+        }
+        for (family, rows) in builtins::FAMILIES {
+            let rows = rows.iter();
+            all.extend(
+                rows.map(|row| Command::new(row.spec, *family, Handler::Builtin(row.handler))),
+            );
+        }
+        // A parent sorts just before its subcommands.
+        all.sort_by(|left, right| left.name().split('|').cmp(right.name().split('|')));
+
+        let mut commands = Vec::<Command>::new();
+        for command in all {
+            let Some((parent, _)) = command.name().split_once('|') else {
+                commands.push(command);
+                continue;
+            };
+            let found = commands.pop_if(|last| last.name() == parent);
+            let mut parent = found.unwrap_or_else(|| Command::container(parent, command.family));
+            parent.subcommands.push(command);
+            commands.push(parent);
+        }
+
+        let (mut index, mut ids) = ([u16::MAX; INDEX_SLOTS], 0..);
+        for (position, command) in commands.iter_mut().enumerate() {
+            command.id = ids.next().unwrap_or_default();
+            command.subcommands.iter_mut().zip(&mut ids).for_each(|(child, id)| child.id = id);
+            let mut slot = slot_of(command.name().as_bytes());
+            while index[slot] != u16::MAX {
+                slot = (slot + 1) % INDEX_SLOTS;
+            }
+            index[slot] = position as u16;
+        }
+        Self { commands, index, id_count: ids.start }
+    }
+
+    #[inline]
+    pub fn find(&self, name: &[u8]) -> Option<&Command> {
+        let mut slot = slot_of(name);
+        loop {
+            let command = self.commands.get(usize::from(self.index[slot]))?;
+            let known = command.name().as_bytes();
+            if known.len() == name.len()
+                && known.iter().zip(name).all(|(known, byte)| *known == byte.to_ascii_lowercase())
+            {
+                return Some(command);
+            }
+            slot = (slot + 1) % INDEX_SLOTS;
+        }
+    }
+
+    /// The command or subcommand that a request names.
+    #[inline]
+    pub fn resolve(&self, args: Args) -> Option<&Command> {
+        let command = self.find(args.first()?)?;
+        match args.get(1) {
+            Some(name) if !command.subcommands.is_empty() => command.subcommand(name),
+            _ => Some(command),
+        }
+    }
+
+    /// Commands and subcommands alike.
+    pub fn all(&self) -> impl Iterator<Item = &Command> {
+        self.commands.iter().flat_map(|parent| std::iter::once(parent).chain(&parent.subcommands))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::commands::syntax::Shape;
+
+    fn fewest_words(arguments: &[Argument]) -> usize {
+        let words = |argument: &Argument| match &argument.shape {
+            _ if argument.is_optional => 0,
+            Shape::Keyword(_) | Shape::Value { .. } => 1,
+            Shape::Sequence(parts) => fewest_words(parts),
+            Shape::OneOf(choices) => choices.chunks(1).map(fewest_words).min().unwrap(),
+        };
+        arguments.iter().map(words).sum()
+    }
+
+    #[test]
+    fn every_row_is_complete_and_can_be_found() {
+        let table = CommandTable::get();
+        for command in table.all() {
+            let name = command.name().to_uppercase();
+            let words: Vec<_> = name.split('|').map(str::as_bytes).collect();
+            assert_eq!(table.resolve(&words).map(|found| found.id), Some(command.id), "{name}");
+            assert!(command.summary().ends_with('.'), "{name} needs a summary");
+            let shortest = words.len() + fewest_words(&command.arguments());
+            let is_container = !command.subcommands.is_empty();
+            assert!(is_container || command.spec.accepts(shortest), "{name}: syntax against arity");
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Work that is due with time alone: timeouts and the expiry sweep.
+
+use std::time::Duration;
+
+use super::Engine;
+
+/// One step of the sweep reads about this many records, which takes well under a millisecond.
+const SWEEP_BUDGET: usize = 4_096;
+/// The rest after a step that left work but found little to expire. It caps the sweep at a few
+/// percent of a core while deadlines are spread thinly over many keys.
+const SHORT_REST_MS: u64 = 2;
+/// The rest after a step that finished, so that close deadlines are swept together.
+const LONG_REST_MS: u64 = 50;
+
+impl Engine {
+    /// How long the host may wait before [`Engine::handle_timeout`]. `None` is for ever: an idle
+    /// engine needs no ticks.
+    pub fn poll_timeout(&self) -> Option<Duration> {
+        let until_timeout = self.blocked.next_deadline_us().map(|deadline| {
+            Duration::from_micros(deadline.saturating_sub(self.now.monotonic_us()))
+        });
+        until_timeout.into_iter().chain(self.ms_until_sweep().map(Duration::from_millis)).min()
+    }
+
+    fn ms_until_sweep(&self) -> Option<u64> {
+        let until_due = (self.keyspace.deadline_hint()? + 1).saturating_sub(self.now.unix_ms());
+        Some(until_due.max(self.next_sweep_ms.saturating_sub(self.now.monotonic_ms())))
+    }
+
+    /// Does whatever is due, in a short step. It may be called at any time.
+    pub fn handle_timeout(&mut self) {
+        self.time_out_waits();
+        if self.ms_until_sweep() == Some(0) {
+            self.sweep();
+        }
+        self.resume_woken_clients();
+        self.stats.stop_timing(&self.host);
+    }
+
+    fn sweep(&mut self) {
+        let step = self.keyspace.sweep(&self.config, SWEEP_BUDGET);
+        let rest_ms = match step.examined {
+            ..SWEEP_BUDGET => LONG_REST_MS,
+            examined if step.expired * 10 < examined => SHORT_REST_MS,
+            _ => 0,
+        };
+        self.next_sweep_ms = self.now.monotonic_ms() + rest_ms;
+        self.serve_ready_keys();
+    }
+}

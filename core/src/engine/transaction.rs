@@ -1,0 +1,136 @@
+//! MULTI, EXEC and WATCH.
+
+use std::collections::BTreeMap;
+
+use super::builtins::Builtin;
+use super::{ClientId, Command, Engine};
+use crate::commands::spec::*;
+use crate::commands::{Args, Error, Outcome, OwnedArgs};
+
+const CONTROL: u32 = NO_SCRIPT | LOADING | STALE;
+
+pub const ROWS: &[Row<Builtin>] = &[
+    command("multi", 1, CONTROL | FAST | ALLOW_BUSY | NOT_QUEUED)
+        .summary("Starts a transaction: commands are queued until EXEC.")
+        .run(Engine::multi),
+    command("exec", 1, CONTROL | SKIP_SLOWLOG | NOT_QUEUED)
+        .summary("Runs the queued commands as one, unless a watched key has changed.")
+        .run(Engine::exec),
+    command("discard", 1, CONTROL | FAST | ALLOW_BUSY | NOT_QUEUED)
+        .summary("Abandons a transaction.")
+        .run(Engine::discard),
+    command("watch", -2, CONTROL | FAST | ALLOW_BUSY | NOT_QUEUED)
+        .syntax("key...")
+        .summary("Makes the next EXEC depend on these keys staying as they are.")
+        .keys(1, -1, 1, RO)
+        .run(Engine::watch),
+    command("unwatch", 1, CONTROL | FAST | ALLOW_BUSY)
+        .summary("Stops watching all keys.")
+        .run(Engine::unwatch),
+];
+
+#[derive(Default)]
+pub struct Transaction {
+    pub queue: Vec<(&'static Command, OwnedArgs)>,
+    pub queued_bytes: usize,
+    /// A command was refused instead of queued, so EXEC must fail.
+    pub is_doomed: bool,
+}
+
+/// The version that each watched key had, by database and key.
+pub type Watches = BTreeMap<(usize, Box<[u8]>), u64>;
+
+impl Engine {
+    pub(super) fn enqueue(&mut self, id: ClientId, command: &'static Command, args: Args) {
+        let client = &mut self.clients[id];
+        let transaction = client.transaction.get_or_insert_default();
+        if !transaction.is_doomed {
+            let bytes = args.iter().map(|argument| argument.len() + size_of::<Box<[u8]>>());
+            transaction.queued_bytes += bytes.sum::<usize>();
+            if transaction.queued_bytes > self.config.query_buffer_limit {
+                return self.overflow_input(id);
+            }
+            transaction.queue.push((command, OwnedArgs::new(args)));
+        }
+        client.reply.status("QUEUED");
+    }
+
+    /// Drops the queue and the watches.
+    pub(super) fn end_transaction(&mut self, id: ClientId) -> Option<Transaction> {
+        self.clear_watches(id);
+        self.clients[id].transaction.take()
+    }
+
+    fn clear_watches(&mut self, id: ClientId) {
+        for (db, key) in std::mem::take(&mut self.clients[id].watches).into_keys() {
+            self.keyspace.interests.unwatch(db, &key);
+        }
+    }
+
+    fn multi(&mut self, id: ClientId, _: Args) -> Outcome {
+        let client = &mut self.clients[id];
+        if client.transaction.is_some() {
+            return Err(Error::fixed("ERR MULTI calls can not be nested"));
+        }
+        client.transaction = Some(Transaction::default());
+        client.reply.ok();
+        Ok(())
+    }
+
+    fn exec(&mut self, id: ClientId, _: Args) -> Outcome {
+        let client = &mut self.clients[id];
+        let transaction =
+            client.transaction.take().ok_or(Error::fixed("ERR EXEC without MULTI"))?;
+        let is_stale = client.watches.iter().any(|((db, key), version)| {
+            // Looking expires the key if it is due, which is a change like any other.
+            self.keyspace.db(*db, &self.config).peek(key);
+            self.keyspace.interests.version(*db, key) != *version
+        });
+        self.clear_watches(id);
+        if transaction.is_doomed {
+            return Err(Error::fixed(
+                "EXECABORT Transaction discarded because of previous errors.",
+            ));
+        }
+        if is_stale {
+            self.clients[id].reply.null_array();
+            return Ok(());
+        }
+        self.clients[id].reply.array(transaction.queue.len());
+        for (command, args) in transaction.queue {
+            self.run(id, command, &args.slices(), false);
+        }
+        Ok(())
+    }
+
+    fn discard(&mut self, id: ClientId, _: Args) -> Outcome {
+        if self.clients[id].transaction.is_none() {
+            return Err(Error::fixed("ERR DISCARD without MULTI"));
+        }
+        self.end_transaction(id);
+        self.clients[id].reply.ok();
+        Ok(())
+    }
+
+    fn watch(&mut self, id: ClientId, args: Args) -> Outcome {
+        let client = &mut self.clients[id];
+        if client.transaction.is_some() {
+            return Err(Error::fixed("ERR WATCH inside MULTI is not allowed"));
+        }
+        for &key in &args[1..] {
+            client.watches.entry((client.db, key.into())).or_insert_with(|| {
+                // A key that is already due must go now, or its expiry would count as a change.
+                self.keyspace.db(client.db, &self.config).peek(key);
+                self.keyspace.interests.watch(client.db, key)
+            });
+        }
+        client.reply.ok();
+        Ok(())
+    }
+
+    fn unwatch(&mut self, id: ClientId, _: Args) -> Outcome {
+        self.clear_watches(id);
+        self.clients[id].reply.ok();
+        Ok(())
+    }
+}

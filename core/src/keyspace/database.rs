@@ -1,0 +1,121 @@
+//! One numbered database: a table of records, and running totals over them.
+//!
+//! The totals cover every record except one that an [`Entry`](super::Entry) is changing, which
+//! takes it out with `uncount` and puts it back with `count`.
+
+use fastrand::Rng;
+
+use super::values::Record;
+use crate::types::hasher::Hasher;
+use crate::types::table::{Slot, Table};
+
+pub struct Database {
+    pub(super) table: Table<Record>,
+    hasher: Hasher,
+    record_bytes: usize,
+    expiring: usize,
+    deadline_sum: u128,
+}
+
+/// A record's place, until the next insertion or removal.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub slot: Slot,
+    pub hash: u64,
+}
+
+impl Database {
+    pub(super) fn new(hasher: Hasher) -> Self {
+        Self { table: Table::default(), hasher, record_bytes: 0, expiring: 0, deadline_sum: 0 }
+    }
+
+    /// Counts keys that are past their deadline but not yet removed, as Redis does.
+    pub fn len(&self) -> usize {
+        self.table.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.table.is_empty()
+    }
+
+    /// How many keys have a deadline.
+    pub fn expiring(&self) -> usize {
+        self.expiring
+    }
+
+    pub fn mean_deadline(&self) -> Option<u64> {
+        self.deadline_sum.checked_div(self.expiring as u128).map(|mean| mean as u64)
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.table.heap_bytes() + self.record_bytes
+    }
+
+    #[inline]
+    pub fn hash(&self, key: &[u8]) -> u64 {
+        self.hasher.hash(key)
+    }
+
+    #[inline]
+    pub fn prefetch_bucket(&self, hash: u64) {
+        self.table.prefetch_bucket(hash);
+    }
+
+    #[inline]
+    pub fn prefetch_record(&self, hash: u64) {
+        self.table.prefetch_item(hash);
+    }
+
+    #[inline]
+    pub(super) fn find(&self, key: &[u8]) -> Option<Place> {
+        let hash = self.hash(key);
+        Some(Place { slot: self.table.find(hash, |record| record.key() == key)?, hash })
+    }
+
+    #[inline]
+    pub(super) fn insert(&mut self, record: Record) -> Place {
+        let hash = self.hash(record.key());
+        let slot = self.table.insert(hash, record, |record| self.hasher.hash(record.key()));
+        self.count(slot);
+        Place { slot, hash }
+    }
+
+    pub(super) fn remove(&mut self, Place { slot, hash }: Place) -> Record {
+        self.uncount(slot);
+        self.table.remove(slot, hash, |record| self.hasher.hash(record.key()))
+    }
+
+    #[inline]
+    pub(super) fn count(&mut self, slot: Slot) {
+        let record = &self.table[slot];
+        self.record_bytes += record.heap_bytes();
+        if let Some(deadline) = record.deadline() {
+            self.expiring += 1;
+            self.deadline_sum += u128::from(deadline);
+        }
+    }
+
+    #[inline]
+    pub(super) fn uncount(&mut self, slot: Slot) {
+        let record = &self.table[slot];
+        self.record_bytes -= record.heap_bytes();
+        if let Some(deadline) = record.deadline() {
+            self.expiring -= 1;
+            self.deadline_sum -= u128::from(deadline);
+        }
+    }
+
+    pub(super) fn random(&self, rng: &mut Rng) -> Option<Place> {
+        let slot = self.table.random(rng)?;
+        Some(Place { slot, hash: self.hash(self.table[slot].key()) })
+    }
+
+    pub(super) fn scan<'a>(
+        &'a self,
+        cursor: u64,
+        count: usize,
+        visit: impl FnMut(&'a Record),
+    ) -> u64 {
+        self.table.scan(cursor, count, |record| self.hash(record.key()), visit)
+    }
+}

@@ -1,0 +1,307 @@
+//! A command's handle on its database.
+
+use fastrand::Rng;
+
+use super::database::{Database, Place};
+use super::values::{Editor, Record, View, string};
+use super::{DELETED, Entry, Event, Keyspace};
+use crate::config::{Config, EventClass};
+use crate::types::hasher::Hasher;
+use crate::types::record::ACCESS_MASK;
+
+/// The key holds another type than the command works on.
+#[derive(Debug)]
+pub struct WrongType;
+
+/// What a write does to the key's deadline.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ttl {
+    Clear,
+    Keep,
+    /// Unix time in milliseconds.
+    At(u64),
+}
+
+/// Every lookup here first expires the key, or its fields, if their time has come.
+pub struct Db<'a> {
+    pub(super) space: &'a mut Keyspace,
+    pub(super) index: usize,
+    pub config: &'a Config,
+}
+
+impl Db<'_> {
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
+    /// Another database, whose `index` is below `config.databases`.
+    #[inline]
+    pub fn other(&mut self, index: usize) -> Db<'_> {
+        Db { space: self.space, index, config: self.config }
+    }
+
+    #[inline]
+    pub fn database(&self) -> &Database {
+        &self.space.databases[self.index]
+    }
+
+    #[inline]
+    pub(super) fn database_mut(&mut self) -> &mut Database {
+        &mut self.space.databases[self.index]
+    }
+
+    #[inline]
+    pub(super) fn at(&self, place: Place) -> &Record {
+        &self.database().table[place.slot]
+    }
+
+    #[inline]
+    pub fn now_ms(&self) -> u64 {
+        self.space.now_ms
+    }
+
+    /// Whether a deadline that a command gives has come already, so that it means deletion.
+    pub fn has_come(&self, deadline_ms: i64) -> bool {
+        deadline_ms <= self.now_ms() as i64 && !self.space.is_replaying
+    }
+
+    /// A hasher for a new table of fields or members.
+    pub fn new_hasher(&mut self) -> Hasher {
+        self.space.hashers_derived += 1;
+        self.space.hasher.derive(self.space.hashers_derived)
+    }
+
+    #[inline]
+    fn access_stamp(&self) -> u32 {
+        (self.now_ms() / 1000) as u32 & ACCESS_MASK
+    }
+
+    pub fn idle_seconds(&self, access: u32) -> u32 {
+        self.access_stamp().wrapping_sub(access) & ACCESS_MASK
+    }
+
+    #[inline]
+    fn touch(&mut self, place: Place) {
+        let stamp = self.access_stamp();
+        self.database_mut().table[place.slot].set_access(stamp);
+    }
+
+    #[inline]
+    fn find(&mut self, key: &[u8]) -> Option<Place> {
+        let place = self.database().find(key)?;
+        self.unless_expired(place)
+    }
+
+    #[inline]
+    fn find_counted(&mut self, key: &[u8]) -> Option<Place> {
+        let place = self.find(key);
+        if place.is_some() {
+            self.space.stats.hits += 1;
+        } else {
+            self.space.stats.misses += 1;
+            self.announce((EventClass::KeyMiss, "keymiss"), key);
+        }
+        place
+    }
+
+    /// Looks at a key on the way to a write: not a hit, a miss or a use of the key.
+    #[inline]
+    pub fn peek(&mut self, key: &[u8]) -> Option<&Record> {
+        self.find(key).map(|place| self.at(place))
+    }
+
+    /// Looks at a key as TYPE or TTL does: a hit or a miss, but not a use of the key.
+    pub fn inspect(&mut self, key: &[u8]) -> Option<&Record> {
+        self.find_counted(key).map(|place| self.at(place))
+    }
+
+    #[inline]
+    pub fn read_record(&mut self, key: &[u8]) -> Option<&Record> {
+        let place = self.find_counted(key)?;
+        self.touch(place);
+        Some(self.at(place))
+    }
+
+    #[inline]
+    pub fn read<'b, T: View<'b>>(&'b mut self, key: &[u8]) -> Result<Option<T>, WrongType> {
+        self.read_record(key).map(Record::view).transpose()
+    }
+
+    /// Reads several keys, to be held at the same time.
+    pub fn read_records(&mut self, keys: &[&[u8]]) -> Vec<Option<&Record>> {
+        for key in keys {
+            self.read_record(key);
+        }
+        keys.iter().map(|key| self.database().find(key).map(|place| self.at(place))).collect()
+    }
+
+    pub fn read_many<'b, T: View<'b>>(
+        &'b mut self,
+        keys: &[&[u8]],
+    ) -> Result<Vec<Option<T>>, WrongType> {
+        self.read_records(keys)
+            .into_iter()
+            .map(|found| found.map(Record::view).transpose())
+            .collect()
+    }
+
+    #[inline]
+    pub(super) fn entry_at(&mut self, place: Place, is_new: bool) -> Entry<'_> {
+        Entry::new(self.other(self.index), place, is_new)
+    }
+
+    /// Opens a key of any type for writing.
+    #[inline]
+    pub fn entry(&mut self, key: &[u8]) -> Option<Entry<'_>> {
+        let place = self.find(key)?;
+        self.touch(place);
+        Some(self.entry_at(place, false))
+    }
+
+    #[inline]
+    pub fn edit<'b, T: Editor<'b>>(&'b mut self, key: &[u8]) -> Result<Option<T>, WrongType> {
+        self.entry(key).map(Entry::into_editor).transpose()
+    }
+
+    /// Opens a key, or an empty value that becomes one if it is changed.
+    #[inline]
+    pub fn edit_or_create<'b, T: Editor<'b>>(&'b mut self, key: &[u8]) -> Result<T, WrongType> {
+        let found = self.find(key);
+        let place = found.unwrap_or_else(|| self.database_mut().insert(T::empty(key)));
+        self.touch(place);
+        self.entry_at(place, found.is_none()).into_editor()
+    }
+
+    /// Replaces whatever the key holds with an empty value, which the caller must fill.
+    pub fn overwrite<'b, T: Editor<'b>>(&'b mut self, key: &[u8]) -> T {
+        T::new(self.put(T::empty(key)))
+    }
+
+    /// Stores a record, in place of any with its key.
+    pub fn put(&mut self, record: Record) -> Entry<'_> {
+        let mut entry = match self.find(record.key()) {
+            Some(place) => {
+                let mut entry = self.entry_at(place, false);
+                entry.announce_overwrite(record.value_type());
+                *entry.record_mut() = record;
+                entry
+            }
+            None => self.create(record),
+        };
+        entry.db.touch(entry.place);
+        entry
+    }
+
+    #[inline]
+    fn create(&mut self, record: Record) -> Entry<'_> {
+        let place = self.database_mut().insert(record);
+        let mut entry = self.entry_at(place, true);
+        entry.record_mut();
+        entry
+    }
+
+    /// As [`Db::put`] with a string, but with no allocation when the old record has room.
+    #[inline]
+    pub fn put_string(&mut self, key: &[u8], value: &[u8], ttl: Ttl) -> Entry<'_> {
+        let deadline = if let Ttl::At(deadline) = ttl { Some(deadline) } else { None };
+        let stamp = self.access_stamp();
+        let Some(place) = self.find(key) else {
+            let mut record = string::record(key, value, deadline);
+            record.set_access(stamp);
+            return self.create(record);
+        };
+        let mut entry = self.entry_at(place, false);
+        entry.announce_overwrite(string::Str::TYPE);
+        let record = entry.record_mut();
+        string::assign(record, value);
+        record.set_access(stamp);
+        if ttl != Ttl::Keep {
+            record.set_deadline(deadline);
+        }
+        entry
+    }
+
+    /// Removes a key without a notification, for commands that have their own.
+    pub fn take(&mut self, key: &[u8]) -> Option<Record> {
+        self.entry(key).map(Entry::take)
+    }
+
+    /// Removes a key as DEL does.
+    pub fn delete(&mut self, key: &[u8]) -> bool {
+        let existed = self.take(key).is_some();
+        if existed {
+            self.announce(DELETED, key);
+        }
+        existed
+    }
+
+    pub fn flush(&mut self) {
+        let emptied = Database::new(self.space.hasher.clone());
+        let old = std::mem::replace(self.database_mut(), emptied);
+        self.space.interests.touch_where(self.index, |key| old.find(key).is_some());
+        self.space.changes += 1;
+    }
+
+    /// Exchanges contents. Clients that watch or wait stay with their database's number.
+    pub fn swap_with(&mut self, other: usize) {
+        self.space.changes += 1;
+        if other == self.index {
+            return;
+        }
+        let both = [self.index, other];
+        // A watched key that has expired is no key, and swapping it in or out is no change.
+        for key in both.map(|db| self.space.interests.keys(db)).concat() {
+            both.iter().for_each(|&db| _ = self.other(db).find(&key));
+        }
+        let Keyspace { databases, interests, .. } = self.space;
+        databases.swap(both[0], both[1]);
+        let exists = |key: &[u8]| both.iter().any(|&db| databases[db].find(key).is_some());
+        both.iter().for_each(|&db| interests.touch_where(db, exists));
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = &Record> {
+        self.database().table.iter().filter(|record| !self.is_expired(record))
+    }
+
+    /// Visits about `count` keys and returns the next cursor: zero at the end.
+    pub fn scan(&mut self, cursor: u64, count: usize, mut visit: impl FnMut(&Record)) -> u64 {
+        let mut expired = Vec::new();
+        let next = self.database().scan(cursor, count, |record| match self.is_expired(record) {
+            true => expired.push(record.key().to_vec()),
+            false => visit(record),
+        });
+        expired.iter().for_each(|key| _ = self.find(key));
+        next
+    }
+
+    pub fn random(&mut self, rng: &mut Rng) -> Option<&Record> {
+        loop {
+            let place = self.database().random(rng)?;
+            if let Some(place) = self.unless_expired(place) {
+                return Some(self.at(place));
+            }
+        }
+    }
+
+    #[inline]
+    pub fn announce(&mut self, event: Event, key: &[u8]) {
+        Keyspace::notify(&mut self.space.notifications, self.config, event, self.index, key);
+    }
+
+    /// Whether [`Db::log`] does anything, for callers that must work to build its argument.
+    #[inline]
+    pub fn is_logging(&self) -> bool {
+        self.space.effects.is_on()
+    }
+
+    /// Logs an effect of the running command. One that does so is not logged as it came.
+    #[inline]
+    pub fn log(&mut self, command: &[&[u8]]) {
+        self.space.effects.log(self.index, command);
+    }
+
+    /// Says that the running command has logged all that it needs to, even if that is nothing.
+    pub fn log_nothing_more(&mut self) {
+        self.space.effects.command_is_logged = true;
+    }
+}

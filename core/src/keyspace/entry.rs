@@ -1,0 +1,145 @@
+//! The write gate.
+//!
+//! [`Entry::record_mut`] is the only source of a mutable record, and to call it is to change the
+//! key. So a command that may turn out to do nothing, such as SADD of a member that is there,
+//! looks through [`Entry::record`] first. The rest happens when the entry is dropped.
+
+use super::database::Place;
+use super::values::{Editor, Record, ValueType};
+use super::{DELETED, Db, Event, Keyspace, WrongType};
+use crate::config::{Config, EventClass};
+use crate::types::hasher::Hasher;
+
+pub struct Entry<'a> {
+    pub(super) db: Db<'a>,
+    pub(super) place: Place,
+    /// The record was inserted for this entry, and is a key only once it is changed.
+    is_new: bool,
+    is_changed: bool,
+}
+
+impl<'a> Entry<'a> {
+    #[inline]
+    pub(super) fn new(db: Db<'a>, place: Place, is_new: bool) -> Self {
+        Self { db, place, is_new, is_changed: false }
+    }
+
+    #[inline]
+    pub fn into_editor<T: Editor<'a>>(self) -> Result<T, WrongType> {
+        if self.record().value_type() == T::TYPE { Ok(T::new(self)) } else { Err(WrongType) }
+    }
+
+    #[inline]
+    pub fn record(&self) -> &Record {
+        self.db.at(self.place)
+    }
+
+    /// The key must stay as it is.
+    #[inline]
+    pub fn record_mut(&mut self) -> &mut Record {
+        if !self.is_changed {
+            self.is_changed = true;
+            self.db.space.changes += 1;
+            self.db.database_mut().uncount(self.place.slot);
+            if self.is_new {
+                self.announce((EventClass::NewKey, "new"));
+            }
+        }
+        &mut self.db.database_mut().table[self.place.slot]
+    }
+
+    /// Changes what WATCH does not count as the value: a hint, or a consumer group's progress. If
+    /// that must outlive a restart, the caller logs it.
+    pub fn housekeep<R>(&mut self, change: impl FnOnce(&mut Record) -> R) -> R {
+        let (database, slot) = (self.db.database_mut(), self.place.slot);
+        if self.is_changed {
+            return change(&mut database.table[slot]);
+        }
+        database.uncount(slot);
+        let result = change(&mut database.table[slot]);
+        database.count(slot);
+        database.table.note_deadline(slot);
+        result
+    }
+
+    /// Whether the key did not exist before this entry was opened.
+    pub fn is_new(&self) -> bool {
+        self.is_new
+    }
+
+    #[inline]
+    pub fn config(&self) -> &'a Config {
+        self.db.config
+    }
+
+    pub fn now_ms(&self) -> u64 {
+        self.db.now_ms()
+    }
+
+    /// See [`Db::new_hasher`].
+    pub fn new_hasher(&mut self) -> Hasher {
+        self.db.new_hasher()
+    }
+
+    /// See [`Db::is_logging`].
+    pub fn is_logging(&self) -> bool {
+        self.db.is_logging()
+    }
+
+    /// See [`Db::log`].
+    pub fn log(&mut self, command: &[&[u8]]) {
+        self.db.log(command);
+    }
+
+    /// Raises a keyspace notification. If the value ends up empty, `del` follows by itself.
+    #[inline]
+    pub fn announce(&mut self, event: Event) {
+        if self.db.config.events.has(event.0) {
+            let Keyspace { databases, notifications, .. } = self.db.space;
+            let key = databases[self.db.index].table[self.place.slot].key();
+            Keyspace::notify(notifications, self.db.config, event, self.db.index, key);
+        }
+    }
+
+    #[inline]
+    pub(super) fn announce_overwrite(&mut self, with: ValueType) {
+        self.announce((EventClass::Overwritten, "overwritten"));
+        if self.record().value_type() != with {
+            self.announce((EventClass::TypeChanged, "type_changed"));
+        }
+    }
+
+    /// Removes the key, without a notification.
+    pub fn take(mut self) -> Record {
+        self.record_mut();
+        self.publish_change();
+        let record = self.db.database_mut().remove(self.place);
+        // What dropping does is done, and the entry owns nothing.
+        std::mem::forget(self);
+        record
+    }
+
+    #[inline]
+    fn publish_change(&mut self) {
+        let Keyspace { databases, interests, .. } = self.db.space;
+        let (database, slot) = (&mut databases[self.db.index], self.place.slot);
+        database.count(slot);
+        database.table.note_deadline(slot);
+        interests.touch(self.db.index, database.table[slot].key());
+    }
+}
+
+impl Drop for Entry<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.is_changed {
+            self.publish_change();
+            if self.record().is_empty_collection() {
+                self.announce(DELETED);
+                self.db.database_mut().remove(self.place);
+            }
+        } else if self.is_new {
+            self.db.database_mut().remove(self.place);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Removing keys and hash fields whose time has come: on access, and by a sweep.
+
+use super::database::Place;
+use super::values::{Record, hash};
+use super::{Db, Keyspace};
+use crate::config::{Config, EventClass};
+use crate::types::table::Item;
+
+/// What one step of the sweep did.
+#[derive(Default)]
+pub struct Sweep {
+    pub examined: usize,
+    pub expired: usize,
+}
+
+impl Db<'_> {
+    #[inline]
+    fn is_past(&self, deadline: Option<u64>) -> bool {
+        deadline.is_some_and(|deadline| deadline < self.now_ms() && !self.space.is_replaying)
+    }
+
+    pub(super) fn is_expired(&self, record: &Record) -> bool {
+        self.is_past(record.deadline())
+    }
+
+    /// The place of the record, if anything is left of it once its due parts have expired.
+    #[inline]
+    pub(super) fn unless_expired(&mut self, place: Place) -> Option<Place> {
+        if !self.is_past(Item::deadline(self.at(place))) {
+            return Some(place);
+        }
+        self.expire(place, usize::MAX).0
+    }
+
+    /// Also returns how many keys or fields went: for fields, not many more than `budget`.
+    #[cold]
+    fn expire(&mut self, place: Place, budget: usize) -> (Option<Place>, usize) {
+        // Expiry is not the doing of the command that happened to notice it.
+        let before = (self.space.changes, self.space.effects.command_is_logged);
+        let len_before = self.database().len();
+        let count = if self.is_expired(self.at(place)) {
+            let record = self.entry_at(place, false).take();
+            self.log(&[b"DEL", record.key()]);
+            self.announce((EventClass::Expired, "expired"), record.key());
+            self.space.stats.expired_keys += 1;
+            1
+        } else {
+            let fields = hash::expire_due_fields(self.entry_at(place, false), budget);
+            self.space.stats.expired_fields += fields as u64;
+            fields
+        };
+        (self.space.changes, self.space.effects.command_is_logged) = before;
+        ((self.database().len() == len_before).then_some(place), count)
+    }
+
+    /// Sweeps the next segment that may have something due. `None` ends a round of the database.
+    fn sweep_segment(&mut self, budget: usize) -> Option<Sweep> {
+        let (now, mut keys, mut ends) = (self.now_ms(), Vec::new(), Vec::new());
+        let examined = self.database_mut().table.collect_due(now, |record| {
+            keys.extend_from_slice(record.key());
+            ends.push(keys.len());
+        })?;
+        let (mut expired, mut start) = (0, 0);
+        for end in ends {
+            let place = self.database().find(&keys[start..end]).expect("each due key is apart");
+            let (survivor, count) = self.expire(place, budget);
+            if let Some(place) = survivor {
+                self.database_mut().table.note_deadline(place.slot);
+            }
+            self.space.effects.end_unit();
+            (expired, start) = (expired + count, end);
+        }
+        Some(Sweep { examined: examined.max(expired), expired })
+    }
+}
+
+impl Keyspace {
+    /// A time before which nothing expires.
+    pub fn deadline_hint(&self) -> Option<u64> {
+        self.databases.iter().filter_map(|database| database.table.deadline_hint()).min()
+    }
+
+    /// Expires what is due, going on from the last call, until it has examined about `budget`
+    /// records or has been round every database.
+    pub fn sweep(&mut self, config: &Config, budget: usize) -> Sweep {
+        let mut total = Sweep::default();
+        let mut rounds_ended = 0;
+        while total.examined < budget && rounds_ended <= self.databases.len() {
+            match self.db(self.sweep_at, config).sweep_segment(budget) {
+                Some(step) => {
+                    total.examined += step.examined;
+                    total.expired += step.expired;
+                }
+                None => {
+                    self.sweep_at = (self.sweep_at + 1) % self.databases.len();
+                    rounds_ended += 1;
+                }
+            }
+        }
+        total
+    }
+}

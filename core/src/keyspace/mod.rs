@@ -1,0 +1,103 @@
+//! The databases, and the one way into them.
+//!
+//! Commands reach keys through a [`Db`]. Reading gives a view of a record. Changing one needs an
+//! [`Entry`], the write gate, which does the bookkeeping that no command may forget: memory
+//! accounting, deadlines, WATCH, waking blocked clients, and deleting an emptied collection.
+
+mod database;
+mod db;
+mod effects;
+mod entry;
+mod expiry;
+mod interest;
+pub mod values;
+
+use std::collections::VecDeque;
+
+pub use database::Database;
+pub use db::{Db, Ttl, WrongType};
+pub use effects::Effects;
+pub use entry::Entry;
+pub use interest::Interests;
+
+use crate::config::{Config, EventClass};
+use crate::types::hasher::Hasher;
+
+/// A keyspace notification that has yet to be published.
+pub struct Notification {
+    pub db: usize,
+    pub key: Box<[u8]>,
+    pub event: &'static str,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Stats {
+    pub hits: u64,
+    pub misses: u64,
+    pub expired_keys: u64,
+    pub expired_fields: u64,
+}
+
+pub struct Keyspace {
+    databases: Vec<Database>,
+    hasher: Hasher,
+    hashers_derived: u64,
+    /// Unix time in milliseconds. It stands still during a command or a transaction.
+    pub now_ms: u64,
+    /// While a log is replayed nothing expires by itself: the log says when it did.
+    pub is_replaying: bool,
+    /// Goes up with each change that a command makes, but not with expiry.
+    pub changes: u64,
+    pub interests: Interests,
+    pub effects: Effects,
+    pub notifications: VecDeque<Notification>,
+    pub stats: Stats,
+    /// The database that the expiry sweep is in.
+    sweep_at: usize,
+}
+
+impl Keyspace {
+    pub fn new(databases: usize, hasher: Hasher) -> Self {
+        Self {
+            databases: (0..databases).map(|_| Database::new(hasher.clone())).collect(),
+            interests: Interests::new(databases, &hasher),
+            hasher,
+            hashers_derived: 0,
+            now_ms: 0,
+            is_replaying: false,
+            changes: 0,
+            effects: Effects::default(),
+            notifications: VecDeque::new(),
+            stats: Stats::default(),
+            sweep_at: 0,
+        }
+    }
+
+    #[inline]
+    pub fn db<'a>(&'a mut self, index: usize, config: &'a Config) -> Db<'a> {
+        Db { space: self, index, config }
+    }
+
+    #[inline]
+    pub fn databases(&self) -> &[Database] {
+        &self.databases
+    }
+
+    #[inline]
+    fn notify(
+        notifications: &mut VecDeque<Notification>,
+        config: &Config,
+        (class, event): Event,
+        db: usize,
+        key: &[u8],
+    ) {
+        if config.events.has(class) {
+            notifications.push_back(Notification { db, key: key.into(), event });
+        }
+    }
+}
+
+/// The class and name of a keyspace notification.
+pub type Event = (EventClass, &'static str);
+
+pub const DELETED: Event = (EventClass::Generic, "del");

@@ -1,0 +1,195 @@
+//! What a record's payload means.
+//!
+//! A small value is packed inline, under a [`Form`] tag; a large one is a boxed [`Large`]. Each
+//! type's module hides that difference behind a [`View`] to read and an [`Editor`] to write, and
+//! changes form at Redis's thresholds.
+
+pub mod bloom;
+pub mod hash;
+pub mod list;
+pub mod set;
+pub mod sorted_set;
+pub mod stream;
+pub mod string;
+
+use super::{Entry, WrongType};
+use crate::types::buffer::Buffer;
+use crate::types::table::{CacheLine, Item};
+
+pub type Record = crate::types::record::Record<Large>;
+
+/// The most elements that a collection holds.
+pub const MAX_ELEMENTS: usize = u32::MAX as usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ValueType {
+    String,
+    List,
+    Hash,
+    Set,
+    SortedSet,
+    Stream,
+    Bloom,
+}
+
+impl ValueType {
+    /// As TYPE reports it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::String => "string",
+            Self::List => "list",
+            Self::Hash => "hash",
+            Self::Set => "set",
+            Self::SortedSet => "zset",
+            Self::Stream => "stream",
+            Self::Bloom => "MBbloom--",
+        }
+    }
+}
+
+/// The layout of an inline value. An inline collection with no elements has no bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    String,
+    /// A string that Redis would not store as an integer, even if it spells one.
+    Text,
+    /// A string that was changed in place.
+    EditedString,
+    List,
+    Hash,
+    HashWithDeadlines,
+    IntSet,
+    Set,
+    SortedSet,
+}
+
+#[derive(Clone)]
+pub enum Large {
+    String(Vec<u8>),
+    List(list::LargeList),
+    Hash(hash::LargeHash),
+    Set(set::LargeSet),
+    SortedSet(sorted_set::LargeSortedSet),
+    Stream(stream::LargeStream),
+    Bloom(bloom::LargeBloom),
+}
+
+/// What the keyspace needs to know of any boxed value. Both answers take constant time.
+pub trait LargeValue {
+    /// The memory that it owns, apart from its own size.
+    fn heap_bytes(&self) -> usize;
+
+    /// Whether the key should be deleted. Never true of a type that may be empty.
+    fn is_spent(&self) -> bool;
+}
+
+impl Large {
+    fn common(&self) -> &dyn LargeValue {
+        match self {
+            Self::String(value) => value,
+            Self::List(value) => value,
+            Self::Hash(value) => value,
+            Self::Set(value) => value,
+            Self::SortedSet(value) => value,
+            Self::Stream(value) => value,
+            Self::Bloom(value) => value,
+        }
+    }
+}
+
+/// Read access to a value of one type.
+pub trait View<'a>: Sized {
+    const TYPE: ValueType;
+
+    /// `record` has that type.
+    fn new(record: &'a Record) -> Self;
+}
+
+/// Write access to a value of one type.
+pub trait Editor<'a>: Sized {
+    const TYPE: ValueType;
+
+    /// `entry` has that type.
+    fn new(entry: Entry<'a>) -> Self;
+
+    fn empty(key: &[u8]) -> Record;
+}
+
+impl Record {
+    /// The layout of the inline value, or `None` for a large one.
+    #[inline]
+    pub fn form(&self) -> Option<Form> {
+        use Form::*;
+        const BY_TAG: [Form; 9] =
+            [String, Text, EditedString, List, Hash, HashWithDeadlines, IntSet, Set, SortedSet];
+        (!self.is_boxed()).then(|| BY_TAG[usize::from(self.tag())])
+    }
+
+    #[inline]
+    pub fn value_type(&self) -> ValueType {
+        match (self.form(), self.as_boxed()) {
+            (Some(Form::List), _) | (_, Some(Large::List(_))) => ValueType::List,
+            (Some(Form::Hash | Form::HashWithDeadlines), _) | (_, Some(Large::Hash(_))) => {
+                ValueType::Hash
+            }
+            (Some(Form::IntSet | Form::Set), _) | (_, Some(Large::Set(_))) => ValueType::Set,
+            (Some(Form::SortedSet), _) | (_, Some(Large::SortedSet(_))) => ValueType::SortedSet,
+            (_, Some(Large::Stream(_))) => ValueType::Stream,
+            (_, Some(Large::Bloom(_))) => ValueType::Bloom,
+            (_, None | Some(Large::String(_))) => ValueType::String,
+        }
+    }
+
+    #[inline]
+    pub fn view<'a, T: View<'a>>(&'a self) -> Result<T, WrongType> {
+        if self.value_type() == T::TYPE { Ok(T::new(self)) } else { Err(WrongType) }
+    }
+
+    /// Redis's name for the form that it would keep this value in.
+    pub fn encoding(&self) -> &'static str {
+        match (self.value_type(), self.form()) {
+            (ValueType::String, _) => string::encoding(self),
+            (_, Some(Form::IntSet)) => "intset",
+            (_, Some(Form::HashWithDeadlines)) => "listpackex",
+            (_, Some(_)) => "listpack",
+            (ValueType::List, None) => "quicklist",
+            (ValueType::Hash | ValueType::Set, None) => "hashtable",
+            (ValueType::SortedSet, None) => "skiplist",
+            (ValueType::Stream, None) => "stream",
+            (ValueType::Bloom, None) => "raw",
+        }
+    }
+
+    #[inline]
+    pub fn heap_bytes(&self) -> usize {
+        let large = |large: &Large| size_of::<Large>() + large.common().heap_bytes();
+        self.allocated_bytes() + self.as_boxed().map_or(0, large)
+    }
+
+    #[inline]
+    pub fn is_empty_collection(&self) -> bool {
+        match self.as_boxed() {
+            Some(large) => large.common().is_spent(),
+            None => self.bytes().is_empty() && self.value_type() != ValueType::String,
+        }
+    }
+}
+
+impl Item for Record {
+    type Align = CacheLine;
+
+    #[inline]
+    fn prefetch(&self) {
+        Record::prefetch(self);
+    }
+
+    /// The key's own deadline, or that of a field if it is earlier.
+    #[inline]
+    fn deadline(&self) -> Option<u64> {
+        let own = Record::deadline(self);
+        if !matches!(self.form(), None | Some(Form::HashWithDeadlines)) {
+            return own;
+        }
+        own.into_iter().chain(hash::field_deadline_hint(self)).min()
+    }
+}

@@ -1,0 +1,141 @@
+//! Strings: inline up to a kilobyte, then a vector with room to grow.
+//!
+//! Integers are kept as their digits, so that GET is always a copy. The tag remembers only what
+//! OBJECT ENCODING needs in order to answer as Redis would.
+
+use super::{Editor, Form, Large, LargeValue, Record, ValueType, View};
+use crate::keyspace::Entry;
+use crate::text::parse_int;
+use crate::types::buffer::Buffer;
+
+const MAX_INLINE_BYTES: usize = 1024;
+const MAX_EMBSTR_BYTES: usize = 44;
+
+impl LargeValue for Vec<u8> {
+    fn heap_bytes(&self) -> usize {
+        self.capacity()
+    }
+
+    fn is_spent(&self) -> bool {
+        false
+    }
+}
+
+#[inline]
+pub fn record(key: &[u8], value: &[u8], deadline: Option<u64>) -> Record {
+    if value.len() <= MAX_INLINE_BYTES {
+        Record::inline(key, Form::String as u8, value, deadline)
+    } else {
+        Record::boxed(key, Large::String(value.to_vec()), deadline)
+    }
+}
+
+/// Makes a record of any type hold `value`.
+#[inline]
+pub fn assign(record: &mut Record, value: &[u8]) {
+    if value.len() <= MAX_INLINE_BYTES {
+        return record.set_inline(Form::String as u8, value);
+    }
+    match record.as_boxed_mut() {
+        Some(Large::String(old)) if old.len() == value.len() => old.copy_from_slice(value),
+        _ => record.set_boxed(Large::String(value.to_vec())),
+    }
+}
+
+pub(super) fn encoding(record: &Record) -> &'static str {
+    match record.form() {
+        Some(Form::String) if parse_int(record.bytes()).is_some() => "int",
+        Some(Form::String | Form::Text) if record.bytes().len() <= MAX_EMBSTR_BYTES => "embstr",
+        _ => "raw",
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Str<'a>(pub &'a [u8]);
+
+impl<'a> View<'a> for Str<'a> {
+    const TYPE: ValueType = ValueType::String;
+
+    #[inline]
+    fn new(record: &'a Record) -> Self {
+        match record.as_boxed() {
+            Some(Large::String(bytes)) => Self(bytes),
+            _ => Self(record.bytes()),
+        }
+    }
+}
+
+impl AsRef<[u8]> for Str<'_> {
+    #[inline]
+    fn as_ref(&self) -> &[u8] {
+        self.0
+    }
+}
+
+pub struct StrMut<'a> {
+    pub entry: Entry<'a>,
+}
+
+impl<'a> Editor<'a> for StrMut<'a> {
+    const TYPE: ValueType = ValueType::String;
+
+    #[inline]
+    fn new(entry: Entry<'a>) -> Self {
+        Self { entry }
+    }
+
+    fn empty(key: &[u8]) -> Record {
+        record(key, b"", None)
+    }
+}
+
+/// The allocator refused the memory for a string.
+#[derive(Debug)]
+pub struct OutOfMemory;
+
+impl StrMut<'_> {
+    #[inline]
+    pub fn get(&self) -> &[u8] {
+        Str::new(self.entry.record()).0
+    }
+
+    /// Replaces the value. The deadline stays.
+    #[inline]
+    pub fn set(&mut self, value: &[u8]) {
+        assign(self.entry.record_mut(), value);
+    }
+
+    /// As [`StrMut::set`], for a value that is not to count as an integer.
+    pub fn set_text(&mut self, value: &[u8]) {
+        self.set(value);
+        self.entry.record_mut().set_tag(Form::Text as u8);
+    }
+
+    /// The bytes for changing in place, padded with zeros to at least `min_len`.
+    pub fn grow_to(&mut self, min_len: usize) -> Result<&mut [u8], OutOfMemory> {
+        let old_len = self.get().len();
+        let len = old_len.max(min_len);
+        if len <= MAX_INLINE_BYTES {
+            let record = self.entry.record_mut();
+            record.set_tag(Form::EditedString as u8);
+            record.replace(old_len..old_len, &[&[0; MAX_INLINE_BYTES][..len - old_len]]);
+            return Ok(record.bytes_mut());
+        }
+        if !self.entry.record().is_boxed() {
+            let mut bytes = Vec::new();
+            bytes.try_reserve_exact(len).map_err(|_| OutOfMemory)?;
+            bytes.extend_from_slice(self.get());
+            self.entry.record_mut().set_boxed(Large::String(bytes));
+        }
+        let Some(Large::String(bytes)) = self.entry.record_mut().as_boxed_mut() else {
+            unreachable!("a string this long is boxed");
+        };
+        if len > bytes.capacity() {
+            // Growing by an eighth keeps appends linear without doubling a large bitmap.
+            let capacity = len.max(old_len + old_len / 8);
+            bytes.try_reserve_exact(capacity - old_len).map_err(|_| OutOfMemory)?;
+        }
+        bytes.resize(len, 0);
+        Ok(bytes)
+    }
+}

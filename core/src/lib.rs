@@ -1,0 +1,36 @@
+//! Ruddle's engine: every data type and command, with no I/O, clock, thread or ambient randomness.
+//!
+//! A host feeds an [`Engine`] through its `handle_*` methods and drains it through `poll_*`.
+//!
+//! ```
+//! use ruddle_core::{Config, Engine, Now, Peer};
+//!
+//! let now = Now::new(1_700_000_000_000_000, 0);
+//! let mut engine = Engine::new(Config::default(), 42, now);
+//! let client = engine.connect(Peer::embedded());
+//!
+//! engine.handle_input(client, b"SET greeting hello\r\nGET greeting\r\n");
+//! assert_eq!(engine.output(client), b"+OK\r\n$5\r\nhello\r\n");
+//! ```
+
+mod commands;
+mod config;
+mod engine;
+mod keyspace;
+mod resp;
+mod text;
+mod types;
+
+pub use commands::spec::Family;
+pub use config::{Config, ConfigError};
+pub use engine::{ClientId, Command, Engine, Event, HostInfo, Now, Peer, commands};
+pub use resp::{Protocol, ReadError, Reply, Token, read_token};
+pub use text::split_words;
+
+/// The grammar of a command's arguments, as [`Command::arguments`] gives it.
+pub mod syntax {
+    pub use crate::commands::syntax::{Argument, Shape, ValueKind};
+}
+
+/// Ruddle's own version.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,0 +1,9 @@
+//! The Redis serialization protocol, RESP2 and RESP3.
+
+mod reader;
+mod request;
+mod writer;
+
+pub use reader::{ReadError, Reply, Token, read_token};
+pub use request::{Frame, Progress, ProtocolError, parse_request};
+pub use writer::{Mark, Protocol, Writer};

@@ -1,0 +1,272 @@
+//! The reply writer. Commands say what a reply means, and this spells it in the client's protocol.
+
+use crate::text::{FloatText, IntText};
+
+/// A buffer that has grown past this is freed once it is empty, rather than kept for reuse.
+const MAX_IDLE_CAPACITY: usize = 64 * 1024;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Protocol {
+    #[default]
+    Resp2,
+    Resp3,
+}
+
+/// A place in the output, to put a header at or to go back to.
+#[derive(Clone, Copy)]
+pub struct Mark(usize);
+
+#[derive(Default)]
+pub struct Writer {
+    buffer: Vec<u8>,
+    /// The host has taken the bytes before this.
+    consumed: usize,
+    pub protocol: Protocol,
+}
+
+impl Writer {
+    pub fn new(protocol: Protocol) -> Self {
+        Self { protocol, ..Self::default() }
+    }
+
+    #[inline]
+    pub fn is_resp3(&self) -> bool {
+        self.protocol == Protocol::Resp3
+    }
+
+    #[inline]
+    pub fn pending(&self) -> &[u8] {
+        &self.buffer[self.consumed..]
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.buffer.capacity()
+    }
+
+    #[inline]
+    pub fn consume(&mut self, count: usize) {
+        self.consumed += count.min(self.pending().len());
+        // Moving the rest down only when it is the smaller half keeps a slow reader linear.
+        if self.consumed >= self.pending().len() {
+            self.buffer.drain(..self.consumed);
+            self.consumed = 0;
+            if self.buffer.is_empty() && self.buffer.capacity() > MAX_IDLE_CAPACITY {
+                self.buffer = Vec::new();
+            }
+        }
+    }
+
+    #[inline]
+    pub fn mark(&self) -> Mark {
+        Mark(self.buffer.len())
+    }
+
+    pub fn since(&self, mark: Mark) -> &[u8] {
+        &self.buffer[mark.0..]
+    }
+
+    pub fn rewind(&mut self, mark: Mark) {
+        self.buffer.truncate(mark.0);
+    }
+
+    /// Puts a header in front of what followed `mark`, for a length that was not known then.
+    pub fn insert_at(&mut self, mark: Mark, header: impl FnOnce(&mut Self)) {
+        let end = self.buffer.len();
+        header(self);
+        let header_len = self.buffer.len() - end;
+        self.buffer[mark.0..].rotate_right(header_len);
+    }
+
+    /// Adds bytes that are RESP already.
+    #[inline]
+    pub fn raw(&mut self, bytes: &[u8]) {
+        self.buffer.extend_from_slice(bytes);
+    }
+
+    #[inline]
+    fn header(&mut self, kind: u8, len: usize) {
+        match len {
+            0..10 => self.raw(&[kind, b'0' + len as u8, b'\r', b'\n']),
+            10..100 => {
+                self.raw(&[kind, b'0' + len as u8 / 10, b'0' + len as u8 % 10, b'\r', b'\n'])
+            }
+            _ => self.line(kind, itoa::Buffer::new().format(len).as_bytes()),
+        }
+    }
+
+    fn line(&mut self, kind: u8, text: &[u8]) {
+        self.buffer.reserve(text.len() + 3);
+        self.buffer.push(kind);
+        self.raw(text);
+        self.raw(b"\r\n");
+    }
+
+    #[inline]
+    pub fn ok(&mut self) {
+        self.raw(b"+OK\r\n");
+    }
+
+    pub fn status(&mut self, text: &str) {
+        self.safe_line(b'+', text.as_bytes());
+    }
+
+    /// `text` starts with its code, such as `ERR`.
+    pub fn error(&mut self, text: &[u8]) {
+        self.safe_line(b'-', text);
+    }
+
+    /// A line may quote the client, whose line ends would forge a second reply.
+    fn safe_line(&mut self, kind: u8, text: &[u8]) {
+        self.buffer.push(kind);
+        self.buffer.extend(text.iter().map(|&byte| match byte {
+            b'\r' | b'\n' => b' ',
+            other => other,
+        }));
+        self.raw(b"\r\n");
+    }
+
+    #[inline]
+    pub fn int(&mut self, value: i64) {
+        match value {
+            0..100 => self.header(b':', value as usize),
+            _ => self.line(b':', itoa::Buffer::new().format(value).as_bytes()),
+        }
+    }
+
+    #[inline]
+    pub fn count(&mut self, value: usize) {
+        self.header(b':', value);
+    }
+
+    /// The integer 1 or 0 in both protocols, which is how most commands say yes and no.
+    #[inline]
+    pub fn flag(&mut self, value: bool) {
+        self.count(value.into());
+    }
+
+    /// RESP3's true or false.
+    pub fn boolean(&mut self, value: bool) {
+        match self.protocol {
+            Protocol::Resp2 => self.flag(value),
+            Protocol::Resp3 => self.raw(if value { b"#t\r\n" } else { b"#f\r\n" }),
+        }
+    }
+
+    #[inline]
+    pub fn bulk(&mut self, bytes: impl AsRef<[u8]>) {
+        let bytes = bytes.as_ref();
+        // With room for the header and the end, a large value makes the buffer grow only once.
+        self.buffer.reserve(bytes.len() + 16);
+        self.header(b'$', bytes.len());
+        self.raw(bytes);
+        self.raw(b"\r\n");
+    }
+
+    pub fn bulk_int(&mut self, value: impl itoa::Integer) {
+        self.bulk(&*IntText::new(value));
+    }
+
+    #[inline]
+    pub fn bulk_or_null(&mut self, bytes: Option<impl AsRef<[u8]>>) {
+        match bytes {
+            Some(bytes) => self.bulk(bytes),
+            None => self.null(),
+        }
+    }
+
+    pub fn double(&mut self, value: f64) {
+        self.double_text(&FloatText::new(value));
+    }
+
+    /// A double that the command has printed in its own way.
+    pub fn double_text(&mut self, text: &[u8]) {
+        match self.protocol {
+            Protocol::Resp2 => self.bulk(text),
+            Protocol::Resp3 => self.line(b',', text),
+        }
+    }
+
+    /// Text for people, which a terminal shows without quoting.
+    pub fn verbatim(&mut self, text: impl AsRef<[u8]>) {
+        let text = text.as_ref();
+        if !self.is_resp3() {
+            return self.bulk(text);
+        }
+        self.header(b'=', text.len() + 4);
+        self.raw(b"txt:");
+        self.raw(text);
+        self.raw(b"\r\n");
+    }
+
+    /// No value, where there would have been a string or a number.
+    #[inline]
+    pub fn null(&mut self) {
+        self.raw(if self.is_resp3() { b"_\r\n" } else { b"$-1\r\n" });
+    }
+
+    /// No value, where there would have been an array.
+    pub fn null_array(&mut self) {
+        self.raw(if self.is_resp3() { b"_\r\n" } else { b"*-1\r\n" });
+    }
+
+    #[inline]
+    pub fn array(&mut self, len: usize) {
+        self.header(b'*', len);
+    }
+
+    pub fn bulk_array<T: AsRef<[u8]>>(&mut self, items: impl ExactSizeIterator<Item = T>) {
+        self.array(items.len());
+        items.for_each(|item| self.bulk(item));
+    }
+
+    pub fn map(&mut self, pairs: usize) {
+        match self.protocol {
+            Protocol::Resp2 => self.array(pairs * 2),
+            Protocol::Resp3 => self.header(b'%', pairs),
+        }
+    }
+
+    pub fn set(&mut self, len: usize) {
+        self.header(if self.is_resp3() { b'~' } else { b'*' }, len);
+    }
+
+    /// A message that no request asked for.
+    pub fn push(&mut self, len: usize) {
+        self.header(if self.is_resp3() { b'>' } else { b'*' }, len);
+    }
+
+    /// A list of pairs: flat in RESP2, nested in RESP3. Start each with [`Writer::pair`].
+    pub fn pairs(&mut self, pairs: usize) {
+        self.array(if self.is_resp3() { pairs } else { pairs * 2 });
+    }
+
+    #[inline]
+    pub fn pair(&mut self) {
+        if self.is_resp3() {
+            self.array(2);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn written(protocol: Protocol) -> String {
+        let mut writer = Writer::new(protocol);
+        let start = writer.mark();
+        writer.bulk("k");
+        writer.double(1.5);
+        writer.int(-120);
+        writer.null();
+        writer.insert_at(start, |writer| writer.map(2));
+        writer.error(b"ERR 'a\r\n+OK'");
+        String::from_utf8(writer.pending().to_vec()).unwrap().replace("\r\n", "|")
+    }
+
+    #[test]
+    fn spells_one_reply_in_both_protocols() {
+        assert_eq!(written(Protocol::Resp2), "*4|$1|k|$3|1.5|:-120|$-1|-ERR 'a  +OK'|");
+        assert_eq!(written(Protocol::Resp3), "%2|$1|k|,1.5|:-120|_|-ERR 'a  +OK'|");
+    }
+}

@@ -1,0 +1,170 @@
+//! The large form of a hash or a set: a table of records, each a name, a value and a deadline.
+//!
+//! A set's members have empty values. `record_bytes` is always the sum of the records'
+//! allocations, so records change only through [`Dict::update`].
+
+use std::convert::Infallible;
+
+use fastrand::Rng;
+
+use super::hasher::Hasher;
+use super::record::Record;
+use super::table::{CacheLine, Item, Slot, Table};
+
+/// A record that is never boxed.
+pub type Field = Record<Infallible>;
+
+impl Item for Field {
+    type Align = CacheLine;
+
+    #[inline]
+    fn prefetch(&self) {
+        Record::prefetch(self);
+    }
+
+    #[inline]
+    fn deadline(&self) -> Option<u64> {
+        Record::deadline(self)
+    }
+}
+
+#[derive(Clone)]
+pub struct Dict {
+    table: Table<Field>,
+    hasher: Hasher,
+    record_bytes: usize,
+}
+
+impl Dict {
+    pub fn new(hasher: Hasher) -> Self {
+        Self { table: Table::default(), hasher, record_bytes: 0 }
+    }
+
+    pub fn len(&self) -> usize {
+        self.table.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.table.is_empty()
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.table.heap_bytes() + self.record_bytes
+    }
+
+    #[inline]
+    fn find(&self, name: &[u8]) -> (u64, Option<Slot>) {
+        let hash = self.hasher.hash(name);
+        (hash, self.table.find(hash, |field| field.key() == name))
+    }
+
+    #[inline]
+    pub fn get(&self, name: &[u8]) -> Option<&Field> {
+        self.find(name).1.map(|slot| &self.table[slot])
+    }
+
+    /// Sets a value and a deadline, and says whether the name is new.
+    #[inline]
+    pub fn insert(&mut self, name: &[u8], value: &[u8], deadline: Option<u64>) -> bool {
+        let (hash, slot) = self.find(name);
+        if let Some(slot) = slot {
+            self.update_at(slot, |field| {
+                field.set_inline(0, value);
+                field.set_deadline(deadline);
+            });
+        } else {
+            let field = Field::inline(name, 0, value, deadline);
+            self.record_bytes += field.allocated_bytes();
+            self.table.insert(hash, field, |field| self.hasher.hash(field.key()));
+        }
+        slot.is_none()
+    }
+
+    /// Changes a value or a deadline, but not the name.
+    pub fn update<R>(&mut self, name: &[u8], change: impl FnOnce(&mut Field) -> R) -> Option<R> {
+        self.find(name).1.map(|slot| self.update_at(slot, change))
+    }
+
+    #[inline]
+    fn update_at<R>(&mut self, slot: Slot, change: impl FnOnce(&mut Field) -> R) -> R {
+        let field = &mut self.table[slot];
+        self.record_bytes -= field.allocated_bytes();
+        let result = change(field);
+        self.record_bytes += field.allocated_bytes();
+        self.table.note_deadline(slot);
+        result
+    }
+
+    pub fn remove(&mut self, name: &[u8]) -> Option<Field> {
+        let (hash, slot) = self.find(name);
+        Some(self.remove_at(slot?, hash))
+    }
+
+    pub fn remove_random(&mut self, rng: &mut Rng) -> Option<Field> {
+        let slot = self.table.random(rng)?;
+        Some(self.remove_at(slot, self.hasher.hash(self.table[slot].key())))
+    }
+
+    fn remove_at(&mut self, slot: Slot, hash: u64) -> Field {
+        let field = self.table.remove(slot, hash, |field| self.hasher.hash(field.key()));
+        self.record_bytes -= field.allocated_bytes();
+        field
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Field> {
+        self.table.iter()
+    }
+
+    pub fn random(&self, rng: &mut Rng) -> Option<&Field> {
+        self.table.random(rng).map(|slot| &self.table[slot])
+    }
+
+    /// See [`Table::scan`].
+    pub fn scan<'a>(&'a self, cursor: u64, count: usize, visit: impl FnMut(&'a Field)) -> u64 {
+        self.table.scan(cursor, count, |field| self.hasher.hash(field.key()), visit)
+    }
+
+    /// See [`Table::deadline_hint`].
+    pub fn deadline_hint(&self) -> Option<u64> {
+        self.table.deadline_hint()
+    }
+
+    /// See [`Table::collect_due`].
+    pub fn collect_due(&mut self, now: u64, visit: impl FnMut(&Field)) -> Option<usize> {
+        self.table.collect_due(now, visit)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use crate::types::buffer::Buffer;
+
+    #[test]
+    fn matches_a_map_and_counts_its_bytes() {
+        let mut rng = Rng::with_seed(1);
+        let mut dict = Dict::new(Hasher::new([1, 2, 3, 4]));
+        let mut model = BTreeMap::new();
+        for _ in 0..20_000 {
+            let name = rng.u16(..3_000).to_string().into_bytes();
+            match rng.u8(..8) {
+                0 => assert_eq!(dict.remove(&name).is_some(), model.remove(&name).is_some()),
+                1 => {
+                    let removed = dict.remove_random(&mut rng);
+                    assert!(removed.is_none_or(|field| model.remove(field.key()).is_some()));
+                }
+                _ => {
+                    let value = (vec![rng.u8(..); rng.usize(..300)], rng.bool().then_some(9));
+                    let added = dict.insert(&name, &value.0, value.1);
+                    assert_eq!(added, model.insert(name, value).is_none());
+                }
+            }
+        }
+        let plain =
+            |field: &Field| (field.key().to_vec(), (field.bytes().to_vec(), field.deadline()));
+        assert_eq!(dict.iter().map(plain).collect::<BTreeMap<_, _>>(), model);
+        assert_eq!(dict.record_bytes, dict.iter().map(Field::allocated_bytes).sum());
+    }
+}

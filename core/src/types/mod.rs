@@ -1,0 +1,18 @@
+//! Data structures, one to a module. None knows about keys, commands or clients.
+
+pub mod bits;
+pub mod bloom;
+pub mod buffer;
+pub mod dict;
+pub mod geohash;
+pub mod hasher;
+pub mod hyperloglog;
+pub mod intset;
+pub mod list;
+pub mod packed;
+pub mod prefetch;
+pub mod record;
+pub mod sorted_set;
+pub mod stream;
+pub mod table;
+pub mod varint;

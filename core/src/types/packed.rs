@@ -1,0 +1,159 @@
+//! A short sequence of rows in one buffer, each row `N` byte strings: the small form of a set (1),
+//! a hash or a sorted set (2), and a hash with deadlines (3).
+//!
+//! ```text
+//! row count (u16)   length (varint), bytes   length, bytes   …
+//! ```
+//!
+//! No rows are no bytes, without even a count. Rows are found by walking from the front, which at
+//! these sizes costs less than the cache misses of a table.
+
+use std::ops::Range;
+
+use super::buffer::Buffer;
+use super::varint::{self, Varint};
+
+const COUNT_BYTES: usize = 2;
+/// A collection changes to its large form here at the latest, whatever the settings say.
+pub const MAX_ROWS: usize = u16::MAX as usize;
+
+#[derive(Clone, Copy)]
+pub struct Packed<'a, const N: usize>(pub &'a [u8]);
+
+pub struct Row<'a, const N: usize> {
+    pub cells: [&'a [u8]; N],
+    /// The row's place in the buffer.
+    pub span: Range<usize>,
+}
+
+impl<'a, const N: usize> Packed<'a, N> {
+    #[inline]
+    pub fn len(self) -> usize {
+        self.0.first_chunk().map_or(0, |&count| u16::from_le_bytes(count).into())
+    }
+
+    #[inline]
+    pub fn rows(self) -> Rows<'a, N> {
+        Rows { bytes: self.0, at: COUNT_BYTES }
+    }
+
+    /// The first row whose first cell is `name`.
+    #[inline]
+    pub fn find(self, name: &[u8]) -> Option<Row<'a, N>> {
+        // Names tend to share a prefix, so the last byte rejects most without a call to memcmp.
+        self.rows().find(|row| row.cells[0].last() == name.last() && row.cells[0] == name)
+    }
+
+    /// Adds a row at the end. There must be fewer than [`MAX_ROWS`].
+    pub fn push(buffer: &mut impl Buffer, cells: [&[u8]; N]) {
+        Self::insert(buffer, buffer.bytes().len(), cells);
+    }
+
+    /// Adds a row at offset `at`, where another starts or the buffer ends.
+    pub fn insert(buffer: &mut impl Buffer, at: usize, cells: [&[u8]; N]) {
+        let count = Packed::<N>(buffer.bytes()).len() + 1;
+        let header: &[u8] = if count == 1 { &[0; COUNT_BYTES] } else { &[] };
+        Self::write(buffer, at..at, header, cells);
+        set_count(buffer, count);
+    }
+
+    /// Overwrites the row at `span`.
+    pub fn replace(buffer: &mut impl Buffer, span: Range<usize>, cells: [&[u8]; N]) {
+        Self::write(buffer, span, &[], cells);
+    }
+
+    /// Removes the `rows` neighbouring rows that fill `span`.
+    pub fn remove(buffer: &mut impl Buffer, span: Range<usize>, rows: usize) {
+        match Packed::<N>(buffer.bytes()).len() - rows {
+            0 => buffer.replace(0..buffer.bytes().len(), &[]),
+            count => {
+                buffer.replace(span, &[]);
+                set_count(buffer, count);
+            }
+        }
+    }
+
+    fn write(buffer: &mut impl Buffer, span: Range<usize>, header: &[u8], cells: [&[u8]; N]) {
+        const { assert!(N <= 3) };
+        let lengths = cells.map(|cell| Varint::new(cell.len() as u64));
+        let mut parts = [header; 7];
+        for cell in 0..N {
+            parts[1 + 2 * cell] = &lengths[cell];
+            parts[2 + 2 * cell] = cells[cell];
+        }
+        buffer.replace(span, &parts[..1 + 2 * N]);
+    }
+}
+
+fn set_count(buffer: &mut impl Buffer, count: usize) {
+    let count = u16::try_from(count).expect("a packed collection stays within MAX_ROWS");
+    buffer.bytes_mut()[..COUNT_BYTES].copy_from_slice(&count.to_le_bytes());
+}
+
+#[derive(Clone)]
+pub struct Rows<'a, const N: usize> {
+    bytes: &'a [u8],
+    at: usize,
+}
+
+impl<'a, const N: usize> Iterator for Rows<'a, N> {
+    type Item = Row<'a, N>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Row<'a, N>> {
+        let start = self.at;
+        (start < self.bytes.len()).then(|| {
+            let cells = std::array::from_fn(|_| {
+                let (len, width) = varint::read(&self.bytes[self.at..]);
+                let cell = &self.bytes[self.at + width..][..len as usize];
+                self.at += width + cell.len();
+                cell
+            });
+            Row { cells, span: start..self.at }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+
+    type Pairs<'a> = Packed<'a, 2>;
+
+    #[test]
+    fn matches_a_vector_of_rows() {
+        let mut rng = Rng::with_seed(1);
+        let (mut buffer, mut model) = (Vec::new(), Vec::<[Vec<u8>; 2]>::new());
+        for _ in 0..5_000 {
+            let row = [vec![rng.u8(..4); rng.usize(..3)], vec![rng.u8(..); rng.usize(..200)]];
+            let cells = [&row[0][..], &row[1][..]];
+            let index = rng.usize(..=model.len());
+            let span = Pairs::rows(Packed(&buffer)).nth(index).map(|row| row.span);
+            match (span, rng.u8(..4)) {
+                (None, _) => {
+                    Pairs::push(&mut buffer, cells);
+                    model.push(row.clone());
+                }
+                (Some(span), 0) => {
+                    Pairs::insert(&mut buffer, span.start, cells);
+                    model.insert(index, row.clone());
+                }
+                (Some(span), 1) => {
+                    Pairs::replace(&mut buffer, span, cells);
+                    model[index] = row.clone();
+                }
+                (Some(span), _) => {
+                    Pairs::remove(&mut buffer, span, 1);
+                    model.remove(index);
+                }
+            }
+            let packed: Pairs = Packed(&buffer);
+            assert_eq!((packed.len(), buffer.is_empty()), (model.len(), model.is_empty()));
+            assert!(packed.rows().map(|row| row.cells.map(<[u8]>::to_vec)).eq(model.clone()));
+            let expected = model.iter().find(|other| other[0] == row[0]).map(|other| &other[1][..]);
+            assert_eq!(packed.find(&row[0]).map(|row| row.cells[1]), expected);
+        }
+    }
+}

@@ -1,0 +1,362 @@
+//! A hash table that never pauses: extendible hashing over small segments.
+//!
+//! The top `depth` bits of a hash index the directory, which names a segment. A segment of depth
+//! `d` holds the hashes with one `d`-bit prefix, and so appears `2^(depth - d)` times in a row.
+//! A full segment is rebuilt larger, and the largest splits in two; a sparse one shrinks or merges
+//! with its sibling. No step moves more than about a thousand items, whatever the table's size.
+//!
+//! Items lie in hash order, up to probing. A scan's cursor is therefore just a hash: "everything
+//! below this has been returned" stays true through any growth or shrinkage.
+//!
+//! The table stores no hashes and compares no keys: callers pass both in, so an item can be a
+//! pointer or a 32-bit id.
+
+mod segment;
+#[cfg(test)]
+mod tests;
+
+use std::ops::{Index, IndexMut};
+
+use fastrand::Rng;
+
+use segment::{Bucket, ITEMS_PER_BUCKET, SLOTS_PER_BUCKET, Segment};
+
+const MAX_BUCKETS: usize = 192;
+const MAX_MERGED_ITEMS: usize = MAX_BUCKETS * ITEMS_PER_BUCKET / 2;
+/// A cursor is this many top bits of a hash. With 14 more for a cluster slot, it is still exact as
+/// a JavaScript number.
+const CURSOR_BITS: u32 = 38;
+const CURSOR_STEP: u128 = 1 << (64 - CURSOR_BITS);
+
+/// What a table holds. `Option<Self>` should be no larger than `Self`.
+pub trait Item {
+    /// The alignment of a bucket: [`CacheLine`] for pointers, `()` for anything narrower.
+    type Align: Clone;
+
+    /// Starts loading whatever hashing or comparing this item will read.
+    fn prefetch(&self) {}
+
+    /// When the item next needs attention from [`Table::collect_due`].
+    fn deadline(&self) -> Option<u64> {
+        None
+    }
+}
+
+#[derive(Clone)]
+#[cfg_attr(target_pointer_width = "64", repr(align(64)))]
+pub struct CacheLine;
+
+/// Where an item is, until the next insertion or removal.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    segment: u32,
+    bucket: u16,
+    index: u8,
+}
+
+impl Slot {
+    #[inline]
+    fn new(segment: usize, (bucket, index): (usize, usize)) -> Self {
+        Self { segment: segment as u32, bucket: bucket as u16, index: index as u8 }
+    }
+}
+
+#[derive(Clone)]
+pub struct Table<T: Item> {
+    /// Empty while the table is.
+    directory: Vec<u32>,
+    segments: Vec<Segment<T>>,
+    depth: u8,
+    len: usize,
+    bucket_count: usize,
+    /// No segment has an earlier hint.
+    deadline_hint: u64,
+    /// The segment that `collect_due` looks at next.
+    sweep_at: usize,
+}
+
+impl<T: Item> Default for Table<T> {
+    fn default() -> Self {
+        Self {
+            directory: Vec::new(),
+            segments: Vec::new(),
+            depth: 0,
+            len: 0,
+            bucket_count: 0,
+            deadline_hint: u64::MAX,
+            sweep_at: 0,
+        }
+    }
+}
+
+impl<T: Item> Table<T> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The table's own memory, without what its items point to.
+    pub fn heap_bytes(&self) -> usize {
+        self.bucket_count * size_of::<Bucket<T>>()
+            + self.segments.capacity() * size_of::<Segment<T>>()
+            + self.directory.capacity() * size_of::<u32>()
+    }
+
+    #[inline]
+    fn segment_of(&self, hash: u64) -> Option<usize> {
+        // Two shifts, because one by 64 bits is not allowed.
+        self.directory.get((hash >> 1 >> (63 - self.depth)) as usize).map(|&at| at as usize)
+    }
+
+    #[inline]
+    pub fn find(&self, hash: u64, wanted: impl FnMut(&T) -> bool) -> Option<Slot> {
+        let segment = self.segment_of(hash)?;
+        Some(Slot::new(segment, self.segments[segment].find(hash, wanted)?))
+    }
+
+    /// Adds an item that is not in the table. `rehash` gives the hash of any item that is.
+    #[inline]
+    pub fn insert(&mut self, hash: u64, item: T, rehash: impl Fn(&T) -> u64) -> Slot {
+        loop {
+            let at = self.segment_of(hash);
+            if let Some(at) = at
+                && let segment = &mut self.segments[at]
+                && usize::from(segment.len) < segment.capacity()
+            {
+                let position = segment.insert(hash, item);
+                self.len += 1;
+                self.deadline_hint = self.deadline_hint.min(segment.deadline_hint);
+                return Slot::new(at, position);
+            }
+            self.grow(at, &rehash);
+        }
+    }
+
+    /// Removes the item at `slot`, whose hash is `hash`.
+    pub fn remove(&mut self, slot: Slot, hash: u64, rehash: impl Fn(&T) -> u64) -> T {
+        let segment = &mut self.segments[slot.segment as usize];
+        let item = segment.remove(hash, slot.bucket.into(), slot.index.into());
+        self.len -= 1;
+        if self.len == 0 {
+            *self = Self::default();
+        } else if usize::from(segment.len) < segment.capacity() / 4 {
+            self.shrink(slot.segment as usize, &rehash);
+        }
+        item
+    }
+
+    #[cold]
+    fn grow(&mut self, full: Option<usize>, rehash: &impl Fn(&T) -> u64) {
+        let mut items = Vec::new();
+        let Some(at) = full else {
+            self.directory = vec![0];
+            self.segments.reserve_exact(1);
+            return self.install(0, Segment::build(0, 0, items));
+        };
+        let Segment { depth, prefix, .. } = self.segments[at];
+        let splits = self.segments[at].buckets.len() >= MAX_BUCKETS;
+        self.drain(at, &mut items, rehash);
+        if !splits {
+            return self.install(at, Segment::build(depth, prefix, items));
+        }
+        if depth == self.depth {
+            self.directory = self.directory.iter().flat_map(|&entry| [entry; 2]).collect();
+            self.depth += 1;
+        }
+        let (low, high) = items.into_iter().partition(|(hash, _)| (hash << depth) >> 63 == 0);
+        self.install(at, Segment::build(depth + 1, prefix << 1, low));
+        self.install(self.segments.len(), Segment::build(depth + 1, prefix << 1 | 1, high));
+    }
+
+    #[cold]
+    fn shrink(&mut self, mut at: usize, rehash: &impl Fn(&T) -> u64) {
+        let Segment { mut depth, mut prefix, .. } = self.segments[at];
+        let mut items = Vec::new();
+        self.drain(at, &mut items, rehash);
+        while depth > 0 {
+            let sibling = self.directory[((prefix ^ 1) as usize) << (self.depth - depth)] as usize;
+            let Segment { depth: sibling_depth, len, .. } = self.segments[sibling];
+            if sibling_depth != depth || items.len() + usize::from(len) > MAX_MERGED_ITEMS {
+                break;
+            }
+            self.drain(sibling, &mut items, rehash);
+            self.segments.swap_remove(sibling);
+            if at == self.segments.len() {
+                at = sibling;
+            } else if sibling < self.segments.len() {
+                self.point_directory_at(sibling);
+            }
+            (depth, prefix) = (depth - 1, prefix >> 1);
+        }
+        self.install(at, Segment::build(depth, prefix, items));
+        while self.segments.iter().all(|segment| segment.depth < self.depth) {
+            self.directory = self.directory.iter().copied().step_by(2).collect();
+            self.depth -= 1;
+            self.segments.shrink_to_fit();
+        }
+    }
+
+    fn drain(&mut self, at: usize, items: &mut Vec<(u64, T)>, rehash: &impl Fn(&T) -> u64) {
+        self.bucket_count -= self.segments[at].buckets.len();
+        self.segments[at].drain_into(items, rehash);
+    }
+
+    /// Puts `segment` in place of the drained one at `at`, or after the last.
+    fn install(&mut self, at: usize, segment: Segment<T>) {
+        self.bucket_count += segment.buckets.len();
+        match self.segments.get_mut(at) {
+            Some(drained) => *drained = segment,
+            None => self.segments.push(segment),
+        }
+        self.point_directory_at(at);
+    }
+
+    fn point_directory_at(&mut self, at: usize) {
+        let segment = &self.segments[at];
+        let spare_bits = self.depth - segment.depth;
+        self.directory[(segment.prefix as usize) << spare_bits..][..1 << spare_bits]
+            .fill(at as u32);
+    }
+
+    /// First stage of a batched lookup: starts loading the bucket.
+    #[inline]
+    pub fn prefetch_bucket(&self, hash: u64) {
+        if let Some(segment) = self.segment_of(hash) {
+            self.segments[segment].prefetch_bucket(hash);
+        }
+    }
+
+    /// Second stage: starts loading the item that a lookup would compare first.
+    #[inline]
+    pub fn prefetch_item(&self, hash: u64) {
+        self.find(hash, |item| {
+            item.prefetch();
+            true
+        });
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.segments.iter().flat_map(Segment::items)
+    }
+
+    /// Picks an item, each with the same chance. Segments stay at least a quarter full and sparse
+    /// ones merge, so a few tries are enough.
+    pub fn random(&self, rng: &mut Rng) -> Option<Slot> {
+        let widest = match &self.segments[..] {
+            [] => return None,
+            [only] => only.buckets.len(),
+            _ => MAX_BUCKETS,
+        };
+        loop {
+            let segment = rng.usize(..self.segments.len());
+            let (bucket, index) = (rng.usize(..widest), rng.usize(..SLOTS_PER_BUCKET));
+            let found = self.segments[segment].buckets.get(bucket);
+            if found.is_some_and(|bucket| bucket.slots[index].is_some()) {
+                return Some(Slot::new(segment, (bucket, index)));
+            }
+        }
+    }
+
+    /// Visits about `count` items from `cursor` on, and returns the next cursor: zero at the end.
+    /// A whole scan sees each item that lived through it exactly once.
+    pub fn scan<'a>(
+        &'a self,
+        cursor: u64,
+        count: usize,
+        rehash: impl Fn(&T) -> u64,
+        mut visit: impl FnMut(&'a T),
+    ) -> u64 {
+        let mut remaining = if self.len <= count { usize::MAX } else { count };
+        let mut from = cursor << (64 - CURSOR_BITS);
+        while let Some(at) = self.segment_of(from) {
+            let segment = &self.segments[at];
+            let size = segment.buckets.len();
+            let first = segment.home(from);
+            let taken = (remaining / ITEMS_PER_BUCKET).clamp(1, size - first);
+            let span = 1u128 << (64 - segment.depth);
+            let within = (span * (first + taken) as u128).div_ceil(size as u128);
+            let end = (u128::from(segment.prefix) * span + within)
+                .max(u128::from(from) + 1)
+                .next_multiple_of(CURSOR_STEP);
+            let hashes = from..=(end - 1) as u64;
+            let last = segment.home(*hashes.end());
+            for at in first..first + size {
+                let bucket = &segment.buckets[at % size];
+                bucket.items().for_each(Item::prefetch);
+                for item in bucket.items().filter(|item| hashes.contains(&rehash(item))) {
+                    remaining = remaining.saturating_sub(1);
+                    visit(item);
+                }
+                if at >= last && !bucket.has_overflowed() {
+                    break;
+                }
+            }
+            from = end as u64;
+            if from == 0 || remaining == 0 {
+                return from >> (64 - CURSOR_BITS);
+            }
+        }
+        0
+    }
+
+    /// Must follow any change that makes the deadline of the item at `slot` earlier.
+    #[inline]
+    pub fn note_deadline(&mut self, slot: Slot) {
+        if let Some(deadline) = self[slot].deadline() {
+            let segment = &mut self.segments[slot.segment as usize];
+            segment.deadline_hint = segment.deadline_hint.min(deadline);
+            self.deadline_hint = self.deadline_hint.min(deadline);
+        }
+    }
+
+    /// A time that no item's deadline is before.
+    pub fn deadline_hint(&self) -> Option<u64> {
+        (self.deadline_hint != u64::MAX).then_some(self.deadline_hint)
+    }
+
+    /// Visits the items whose deadline is before `now` in the next segment that may have some, and
+    /// returns how many items it read. The caller must remove each, or move its deadline and note
+    /// that. `None` ends a round of all segments, and makes the table's hint as late as it can be.
+    pub fn collect_due(&mut self, now: u64, mut visit: impl FnMut(&T)) -> Option<usize> {
+        let mut rest = self.segments.iter_mut().enumerate().skip(self.sweep_at);
+        let Some((at, segment)) = rest.find(|(_, segment)| segment.deadline_hint < now) else {
+            let hints = self.segments.iter().map(|segment| segment.deadline_hint);
+            self.deadline_hint = hints.min().unwrap_or(u64::MAX);
+            self.sweep_at = 0;
+            return None;
+        };
+        self.sweep_at = at + 1;
+        segment.items().for_each(Item::prefetch);
+        let mut hint = u64::MAX;
+        for item in segment.items() {
+            match item.deadline() {
+                Some(deadline) if deadline < now => visit(item),
+                Some(deadline) => hint = hint.min(deadline),
+                None => {}
+            }
+        }
+        segment.deadline_hint = hint;
+        Some(segment.len.into())
+    }
+}
+
+impl<T: Item> Index<Slot> for Table<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, slot: Slot) -> &T {
+        let bucket = &self.segments[slot.segment as usize].buckets[usize::from(slot.bucket)];
+        bucket.slots[usize::from(slot.index)].as_ref().expect("a slot is used while it is current")
+    }
+}
+
+impl<T: Item> IndexMut<Slot> for Table<T> {
+    #[inline]
+    fn index_mut(&mut self, slot: Slot) -> &mut T {
+        let bucket = &mut self.segments[slot.segment as usize].buckets[usize::from(slot.bucket)];
+        bucket.slots[usize::from(slot.index)].as_mut().expect("a slot is used while it is current")
+    }
+}
