@@ -1,0 +1,142 @@
+//! Intersection, union and difference.
+
+use crate::commands::args::{Options, count_from};
+use crate::commands::spec::*;
+use crate::commands::{Args, Context, Error, Handler, Outcome};
+use crate::config::{Config, EventClass};
+use crate::keyspace::values::MAX_ELEMENTS;
+use crate::keyspace::values::set::{self, Member, Set};
+use crate::text::parse_int;
+use crate::types::hasher::Hasher;
+
+pub const ROWS: &[Row<Handler>] = &[
+    replying("sinter")
+        .summary("Returns the members that are in every set.")
+        .run(|cx, args| reply(cx, args, Operation::Intersection)),
+    replying("sunion")
+        .summary("Returns the members that are in any of the sets.")
+        .run(|cx, args| reply(cx, args, Operation::Union)),
+    replying("sdiff")
+        .summary("Returns the members of the first set that are in none of the others.")
+        .run(|cx, args| reply(cx, args, Operation::Difference)),
+    storing("sinterstore")
+        .summary("Stores the members that are in every set.")
+        .run(|cx, args| store(cx, args, Operation::Intersection, "sinterstore")),
+    storing("sunionstore")
+        .summary("Stores the members that are in any of the sets.")
+        .run(|cx, args| store(cx, args, Operation::Union, "sunionstore")),
+    storing("sdiffstore")
+        .summary("Stores the members of the first set that are in none of the others.")
+        .run(|cx, args| store(cx, args, Operation::Difference, "sdiffstore")),
+    command("sintercard", -3, READONLY)
+        .syntax("numkeys:count key... [LIMIT limit:int]")
+        .summary("Counts the members that are in every set.")
+        .counted_keys(1, 1, RO | ACCESS)
+        .run(sintercard),
+];
+
+const fn replying(name: &'static str) -> Spec {
+    command(name, -2, READONLY).syntax("key...").keys(1, -1, 1, RO | ACCESS)
+}
+
+const fn storing(name: &'static str) -> Spec {
+    let spec = command(name, -3, WRITE | DENY_OOM).syntax("destination:key key...");
+    spec.key(1, OW | UPDATE).keys(2, -1, 1, RO | ACCESS)
+}
+
+/// The sets that a request names, with `None` for a missing key.
+type Operands<'a> = Vec<Option<Set<'a>>>;
+
+#[derive(Clone, Copy)]
+enum Operation {
+    Intersection,
+    Union,
+    Difference,
+}
+
+impl Operation {
+    fn apply<'a>(self, sets: Operands<'a>, config: &Config, hasher: &Hasher) -> Vec<Member<'a>> {
+        let mut members = match self {
+            Self::Intersection => return intersection(sets).collect(),
+            Self::Union => union(sets, hasher),
+            Self::Difference => difference(sets, hasher),
+        };
+        // Redis gathers these two in a sorted array of integers for as long as it can, and small
+        // results show that in their order.
+        let candidates = members.iter().take(config.set_max_intset_entries);
+        let leading_ints = candidates.map_while(|member| parse_int(member)).count();
+        members[..leading_ints].sort_by_cached_key(|member| parse_int(member));
+        members
+    }
+}
+
+/// Walks only the smallest set, and asks first the sets that are likeliest to say no.
+fn intersection(sets: Operands<'_>) -> impl Iterator<Item = Member<'_>> {
+    let mut others: Vec<_> = sets.into_iter().collect::<Option<_>>().unwrap_or_default();
+    others.sort_by_key(|set| set.len());
+    let smallest = (!others.is_empty()).then(|| others.remove(0));
+    let candidates = smallest.into_iter().flat_map(Set::iter);
+    candidates.filter(move |member| others.iter().all(|set| set.contains(member)))
+}
+
+fn union<'a>(sets: Operands<'a>, hasher: &Hasher) -> Vec<Member<'a>> {
+    let mut seen = hasher.set();
+    seen.reserve(sets.iter().flatten().map(|set| set.len()).max().unwrap_or(0));
+    sets.into_iter().flatten().flat_map(Set::iter).filter(|&member| seen.insert(member)).collect()
+}
+
+/// Each subtracted set costs about its own size or that of the first, whichever is less.
+fn difference<'a>(sets: Operands<'a>, hasher: &Hasher) -> Vec<Member<'a>> {
+    let Some(first) = sets[0] else { return Vec::new() };
+    let (small, mut large): (Vec<Set>, _) =
+        sets[1..].iter().flatten().partition(|set| set.len() < first.len() / 4);
+    // Pooled, any number of small sets answer in one lookup.
+    let mut pooled = hasher.set();
+    pooled.extend(small.into_iter().flat_map(Set::iter));
+    large.sort_by_key(|set| std::cmp::Reverse(set.len()));
+    first
+        .iter()
+        .filter(|member| !pooled.contains(member) && !large.iter().any(|set| set.contains(member)))
+        .collect()
+}
+
+fn reply(cx: &mut Context, args: Args, operation: Operation) -> Outcome {
+    let (config, hasher) = (cx.db.config, cx.db.new_hasher());
+    let members = operation.apply(cx.db.read_many(&args[1..])?, config, &hasher);
+    cx.reply.set(members.len());
+    members.iter().for_each(|member| cx.reply.bulk(&**member));
+    Ok(())
+}
+
+fn store(cx: &mut Context, args: Args, operation: Operation, event: &'static str) -> Outcome {
+    let (destination, config, hasher) = (args[1], cx.db.config, cx.db.new_hasher());
+    let members = operation.apply(cx.db.read_many(&args[2..])?, config, &hasher);
+    let len = members.len();
+    match len {
+        0 => _ = cx.db.delete(destination),
+        1..=MAX_ELEMENTS => {
+            let record = set::record(destination, &members, config, hasher);
+            cx.db.put(record).announce((EventClass::Set, event));
+        }
+        _ => return Err(Error::TOO_MANY_ELEMENTS),
+    }
+    cx.reply.count(len);
+    Ok(())
+}
+
+fn sintercard(cx: &mut Context, args: Args) -> Outcome {
+    let key_count = count_from(args[1], 1, Error::fixed("ERR numkeys should be greater than 0"))?;
+    let (keys, rest) = args[2..]
+        .split_at_checked(key_count)
+        .ok_or(Error::fixed("ERR Number of keys can't be greater than number of args"))?;
+    let (mut options, mut limit) = (Options::new(rest), 0);
+    while let Some(option) = options.keyword() {
+        if &*option != "LIMIT" {
+            return Err(Error::SYNTAX);
+        }
+        limit = count_from(options.value()?, 0, Error::fixed("ERR LIMIT can't be negative"))?;
+    }
+    let limit = if limit == 0 { usize::MAX } else { limit };
+    cx.reply.count(intersection(cx.db.read_many(keys)?).take(limit).count());
+    Ok(())
+}

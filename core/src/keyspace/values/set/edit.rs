@@ -1,0 +1,197 @@
+//! Making and changing sets, and choosing their form.
+
+use fastrand::Rng;
+
+use super::{LargeSet, Member, Set};
+use crate::config::Config;
+use crate::keyspace::Entry;
+use crate::keyspace::values::{Editor, Form, Large, Record, ValueType, View};
+use crate::text::parse_int;
+use crate::types::dict::Dict;
+use crate::types::hasher::Hasher;
+use crate::types::intset::IntSet;
+use crate::types::packed::{MAX_ROWS, Packed};
+
+/// Keeps an inline set within what a record holds, whatever the settings say.
+const MAX_INLINE_BYTES: usize = 1 << 30;
+
+fn max_ints(config: &Config) -> usize {
+    config.set_max_intset_entries.min(MAX_INLINE_BYTES / size_of::<i64>())
+}
+
+fn max_packed(config: &Config) -> usize {
+    config.set_max_entries.min(MAX_ROWS)
+}
+
+/// The packed form of distinct `members`, if the settings allow it.
+fn pack<'a>(members: impl Iterator<Item = Member<'a>>, config: &Config) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    for member in members {
+        if !has_room(Packed(&bytes), &member, config) {
+            return None;
+        }
+        Packed::push(&mut bytes, [&member]);
+    }
+    Some(bytes)
+}
+
+fn has_room(packed: Packed<1>, member: &[u8], config: &Config) -> bool {
+    packed.len() < max_packed(config)
+        && member.len() <= config.set_max_value
+        && packed.0.len() + member.len() <= MAX_INLINE_BYTES
+}
+
+fn large<'a>(members: impl Iterator<Item = Member<'a>>, hasher: Hasher) -> Large {
+    let mut dict = Dict::new(hasher);
+    members.for_each(|member| _ = dict.insert(&member, b"", None));
+    Large::Set(LargeSet(dict))
+}
+
+/// A set of distinct `members`, in the smallest form that holds them.
+pub fn record(key: &[u8], members: &[Member], config: &Config, hasher: Hasher) -> Record {
+    if members.len() <= max_ints(config)
+        && let Some(mut values) =
+            members.iter().map(|member| parse_int(member)).collect::<Option<Vec<_>>>()
+    {
+        values.sort_unstable();
+        return Record::inline(key, Form::IntSet as u8, &IntSet::encode(&values), None);
+    }
+    match pack(members.iter().copied(), config) {
+        Some(bytes) => Record::inline(key, Form::Set as u8, &bytes, None),
+        None => Record::boxed(key, large(members.iter().copied(), hasher), None),
+    }
+}
+
+pub struct SetMut<'a> {
+    pub entry: Entry<'a>,
+}
+
+impl<'a> Editor<'a> for SetMut<'a> {
+    const TYPE: ValueType = ValueType::Set;
+
+    #[inline]
+    fn new(entry: Entry<'a>) -> Self {
+        Self { entry }
+    }
+
+    fn empty(key: &[u8]) -> Record {
+        Record::inline(key, Form::IntSet as u8, b"", None)
+    }
+}
+
+impl SetMut<'_> {
+    #[inline]
+    pub fn view(&self) -> Set<'_> {
+        Set::new(self.entry.record())
+    }
+
+    /// Returns how many of `members` were new.
+    #[inline]
+    pub fn add(&mut self, members: &[&[u8]]) -> usize {
+        self.prepare_for(members);
+        // Once one member is new the key has changed, so the rest need no lookup beforehand.
+        let set = self.view();
+        let present = members.iter().take_while(|member| set.contains(member)).count();
+        members[present..].iter().filter(|member| self.insert(member)).count()
+    }
+
+    /// As in Redis, a request with more members than the form holds makes a table at once.
+    #[inline]
+    fn prepare_for(&mut self, members: &[&[u8]]) {
+        let config = self.entry.config();
+        let starts_with_int = || members.first().is_some_and(|first| parse_int(first).is_some());
+        if self.entry.is_new()
+            && self.view().len() == 0
+            && (members.len() > max_ints(config) || !starts_with_int())
+        {
+            self.entry.record_mut().set_tag(Form::Set as u8);
+        }
+        match self.view() {
+            Set::Ints(_) if members.len() > max_ints(config) => self.enlarge(),
+            Set::Packed(_) if members.len() > max_packed(config) => self.enlarge(),
+            _ => {}
+        }
+    }
+
+    #[inline]
+    fn insert(&mut self, member: &[u8]) -> bool {
+        let config = self.entry.config();
+        match self.view() {
+            Set::Large(_) => return self.dict_mut().insert(member, b"", None),
+            Set::Packed(packed) if packed.find(member).is_some() => return false,
+            Set::Packed(packed) if has_room(packed, member, config) => {
+                Packed::push(self.entry.record_mut(), [member]);
+                return true;
+            }
+            Set::Packed(_) => {}
+            set @ Set::Ints(_) => {
+                if let Some(value) = parse_int(member) {
+                    let is_new = IntSet::insert(self.entry.record_mut(), value);
+                    if is_new && self.view().len() > max_ints(config) {
+                        self.enlarge();
+                    }
+                    return is_new;
+                }
+                if let Some(bytes) = pack(set.iter().chain([Member::Stored(member)]), config) {
+                    self.entry.record_mut().set_inline(Form::Set as u8, &bytes);
+                    return true;
+                }
+            }
+        }
+        self.enlarge();
+        self.dict_mut().insert(member, b"", None)
+    }
+
+    /// Says whether `member` was there.
+    pub fn remove(&mut self, member: &[u8]) -> bool {
+        let removed = match self.view() {
+            Set::Ints(ints) => parse_int(member)
+                .and_then(|value| ints.search(value).ok())
+                .map(|index| IntSet::remove_at(self.entry.record_mut(), index)),
+            Set::Packed(packed) => (packed.find(member).map(|row| row.span))
+                .map(|span| Packed::<1>::remove(self.entry.record_mut(), span, 1)),
+            Set::Large(dict) if dict.get(member).is_none() => None,
+            Set::Large(_) => self.dict_mut().remove(member).map(drop),
+        };
+        removed.is_some()
+    }
+
+    /// Removes a random member, after showing it to `visit`. The set must have one.
+    pub fn pop(&mut self, rng: &mut Rng, visit: impl FnOnce(&[u8])) {
+        match self.view() {
+            Set::Ints(ints) => {
+                let index = rng.usize(..ints.len());
+                visit(&Member::from(ints.get(index)));
+                IntSet::remove_at(self.entry.record_mut(), index);
+            }
+            Set::Packed(packed) => {
+                let row = packed.rows().nth(rng.usize(..packed.len())).expect("rows are counted");
+                visit(row.cells[0]);
+                let span = row.span;
+                Packed::<1>::remove(self.entry.record_mut(), span, 1);
+            }
+            Set::Large(_) => {
+                visit(self.dict_mut().remove_random(rng).expect("the set has a member").key());
+            }
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.entry.record_mut().set_inline(Form::IntSet as u8, b"");
+    }
+
+    /// A new form is not a new value.
+    #[cold]
+    fn enlarge(&mut self) {
+        let hasher = self.entry.new_hasher();
+        self.entry.housekeep(|record| record.set_boxed(large(Set::new(record).iter(), hasher)));
+    }
+
+    #[inline]
+    fn dict_mut(&mut self) -> &mut Dict {
+        match self.entry.record_mut().as_boxed_mut() {
+            Some(Large::Set(LargeSet(dict))) => dict,
+            _ => unreachable!("the set is large"),
+        }
+    }
+}

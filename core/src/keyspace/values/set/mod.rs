@@ -1,0 +1,130 @@
+//! Sets, in three forms: sorted integers, packed strings in order of arrival, and a table.
+//!
+//! A set only ever moves down that list, at the thresholds in the settings.
+
+mod edit;
+
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+
+pub use edit::{SetMut, record};
+
+use super::{Form, Large, LargeValue, Record, ValueType, View};
+use crate::text::{IntText, parse_int};
+use crate::types::buffer::Buffer;
+use crate::types::dict::Dict;
+use crate::types::intset::IntSet;
+use crate::types::packed::Packed;
+
+#[derive(Clone)]
+pub struct LargeSet(Dict);
+
+impl LargeValue for LargeSet {
+    fn heap_bytes(&self) -> usize {
+        self.0.heap_bytes()
+    }
+
+    fn is_spent(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+/// The bytes of a member, which a set of integers has to spell out.
+#[derive(Clone, Copy)]
+pub enum Member<'a> {
+    Stored(&'a [u8]),
+    Spelled(IntText),
+}
+
+impl From<i64> for Member<'_> {
+    #[inline]
+    fn from(value: i64) -> Self {
+        Self::Spelled(IntText::new(value))
+    }
+}
+
+impl Deref for Member<'_> {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Stored(bytes) => bytes,
+            Self::Spelled(digits) => digits,
+        }
+    }
+}
+
+impl PartialEq for Member<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl Eq for Member<'_> {}
+
+impl Hash for Member<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write(self);
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Set<'a> {
+    Ints(IntSet<'a>),
+    Packed(Packed<'a, 1>),
+    Large(&'a Dict),
+}
+
+impl<'a> View<'a> for Set<'a> {
+    const TYPE: ValueType = ValueType::Set;
+
+    #[inline]
+    fn new(record: &'a Record) -> Self {
+        match (record.as_boxed(), record.form()) {
+            (Some(Large::Set(LargeSet(dict))), _) => Self::Large(dict),
+            (_, Some(Form::IntSet)) => Self::Ints(IntSet::new(record.bytes())),
+            _ => Self::Packed(Packed(record.bytes())),
+        }
+    }
+}
+
+impl<'a> Set<'a> {
+    #[inline]
+    pub fn len(self) -> usize {
+        match self {
+            Self::Ints(ints) => ints.len(),
+            Self::Packed(packed) => packed.len(),
+            Self::Large(dict) => dict.len(),
+        }
+    }
+
+    #[inline]
+    pub fn contains(self, member: &[u8]) -> bool {
+        match self {
+            Self::Ints(ints) => parse_int(member).is_some_and(|value| ints.search(value).is_ok()),
+            Self::Packed(packed) => packed.find(member).is_some(),
+            Self::Large(dict) => dict.get(member).is_some(),
+        }
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Member<'a>> {
+        let (mut spelled, mut packed, mut large) = (None, None, None);
+        match self {
+            Self::Ints(ints) => spelled = Some(ints.iter().map(Member::from)),
+            Self::Packed(rows) => packed = Some(rows.rows().map(|row| row.cells[0])),
+            Self::Large(dict) => large = Some(dict.iter().map(|member| member.key())),
+        }
+        let stored = packed.into_iter().flatten().chain(large.into_iter().flatten());
+        spelled.into_iter().flatten().chain(stored.map(Member::Stored))
+    }
+
+    /// Visits about `count` members, or all of a small set, and returns the next cursor.
+    pub fn scan(self, cursor: u64, count: usize, mut visit: impl FnMut(&[u8])) -> u64 {
+        if let Self::Large(dict) = self {
+            return dict.scan(cursor, count, |member| visit(member.key()));
+        }
+        self.iter().for_each(|member| visit(&member));
+        0
+    }
+}
