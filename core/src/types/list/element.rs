@@ -1,0 +1,172 @@
+//! One element: a head, the bytes of a string, and a tail that gives the size of those two.
+//!
+//! | head | holds |
+//! |---|---|
+//! | `0xxxxxxx` | an integer up to 127 |
+//! | `10xxxxxx` | the length of a string up to 63 |
+//! | `110xxxxx`, 1 byte | a signed integer of 13 bits, high bits first |
+//! | `1110xxxx`, 1 byte | the length of a string up to 4095, high bits first |
+//! | `0xf0`, 4 bytes | the length of a string, little-endian |
+//! | `0xf1` to `0xf4`, then 2, 3, 4 or 8 bytes | a signed integer, little-endian |
+//!
+//! These are the entries of Redis's listpack. Lists of numbers are as small as there, and byte
+//! limits are reached at the same element. The tail has seven bits to a byte and is read
+//! backwards. A string has only one encoding, so elements are compared without being decoded.
+
+use crate::text::{IntText, parse_int};
+
+const SHORT_STRING: u8 = 0x80;
+const SMALL_INT: u8 = 0xc0;
+const MEDIUM_STRING: u8 = 0xe0;
+const LONG_STRING: u8 = 0xf0;
+const WIDE_INT: u8 = 0xf1;
+/// The bytes after `WIDE_INT`, and after each of the next three heads.
+const INT_WIDTHS: [usize; 4] = [2, 3, 4, 8];
+
+/// A string that is ready to be stored or searched for. It borrows the bytes that it is made of.
+pub struct Encoded<'a> {
+    head: [u8; 9],
+    head_len: usize,
+    body: &'a [u8],
+    tail: [u8; 5],
+    tail_len: usize,
+}
+
+impl<'a> Encoded<'a> {
+    #[inline]
+    pub fn new(text: &'a [u8]) -> Self {
+        let ((first, rest, rest_len), body) = match parse_int(text) {
+            Some(value) => (int_head(value), &[][..]),
+            None => (string_head(text.len() as u64), text),
+        };
+        let mut head = [first; 9];
+        head[1..].copy_from_slice(&rest.to_le_bytes());
+        let size = 1 + rest_len + body.len();
+        let (mut tail, tail_len) = ([0; 5], tail_len(size));
+        for (at, byte) in tail[..tail_len].iter_mut().enumerate() {
+            let continues = if at == 0 { 0 } else { 0x80 };
+            *byte = (size >> (7 * (tail_len - 1 - at))) as u8 & 0x7f | continues;
+        }
+        Self { head, head_len: 1 + rest_len, body, tail, tail_len }
+    }
+
+    #[inline]
+    pub(super) fn parts(&self) -> [&[u8]; 3] {
+        [&self.head[..self.head_len], self.body, &self.tail[..self.tail_len]]
+    }
+
+    #[inline]
+    pub(super) fn size(&self) -> usize {
+        self.head_len + self.body.len() + self.tail_len
+    }
+}
+
+/// A head's first byte, the rest as a little-endian number, and how many bytes the rest has.
+type Head = (u8, u64, usize);
+
+#[inline]
+fn string_head(len: u64) -> Head {
+    match len {
+        0..64 => (SHORT_STRING | len as u8, 0, 0),
+        64..4096 => (MEDIUM_STRING | (len >> 8) as u8, len, 1),
+        _ => (LONG_STRING, len, 4),
+    }
+}
+
+#[inline]
+fn int_head(value: i64) -> Head {
+    match value {
+        0..128 => (value as u8, 0, 0),
+        -4096..4096 => (SMALL_INT | (value >> 8) as u8 & 0x1f, value as u64, 1),
+        _ => {
+            let is_too_narrow = |&&width: &&usize| sign_extend(value as u64, 8 * width) != value;
+            let class = INT_WIDTHS.iter().take_while(is_too_narrow).count();
+            (WIDE_INT + class as u8, value as u64, INT_WIDTHS[class])
+        }
+    }
+}
+
+#[inline]
+fn sign_extend(value: u64, bits: usize) -> i64 {
+    (value as i64) << (64 - bits) >> (64 - bits)
+}
+
+#[inline]
+fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+}
+
+#[inline]
+fn tail_len(size: usize) -> usize {
+    if size < 128 { 1 } else { size.ilog2() as usize / 7 + 1 }
+}
+
+/// The head and body of a stored element.
+#[derive(Clone, Copy)]
+pub struct Element<'a>(&'a [u8]);
+
+impl<'a> Element<'a> {
+    /// Takes the first element off `bytes`.
+    #[inline]
+    pub(super) fn split_first(bytes: &mut &'a [u8]) -> Self {
+        let size = match bytes[0] {
+            0..SHORT_STRING => 1,
+            first @ SHORT_STRING..SMALL_INT => 1 + usize::from(first & 0x3f),
+            SMALL_INT..MEDIUM_STRING => 2,
+            first @ MEDIUM_STRING..LONG_STRING => {
+                2 + usize::from(u16::from_be_bytes([first & 0x0f, bytes[1]]))
+            }
+            LONG_STRING => 5 + little_endian(&bytes[1..5]) as usize,
+            first => 1 + INT_WIDTHS[usize::from(first - WIDE_INT)],
+        };
+        let element = Self(&bytes[..size]);
+        *bytes = &bytes[size + tail_len(size)..];
+        element
+    }
+
+    /// Takes the last element off `bytes`.
+    #[inline]
+    pub(super) fn split_last(bytes: &mut &'a [u8]) -> Self {
+        let (mut size, mut end) = (0, bytes.len());
+        for group in 0.. {
+            end -= 1;
+            size |= usize::from(bytes[end] & 0x7f) << (7 * group);
+            if bytes[end] < 0x80 {
+                break;
+            }
+        }
+        let (rest, element) = bytes[..end].split_at(end - size);
+        *bytes = rest;
+        Self(element)
+    }
+
+    /// The bytes that it takes up in a run.
+    #[inline]
+    pub(super) fn size(self) -> usize {
+        self.0.len() + tail_len(self.0.len())
+    }
+
+    #[inline]
+    pub fn equals(self, other: &Encoded) -> bool {
+        let [head, body, _] = other.parts();
+        // Elements tend to share a prefix, so the last byte rejects most without a call to memcmp.
+        self.0.len() == head.len() + body.len()
+            && self.0.last() == body.last().or(head.last())
+            && self.0.split_at(head.len()) == (head, body)
+    }
+
+    /// Lends out the string, which for an integer has to be spelt first.
+    #[inline]
+    pub fn with_text<R>(self, read: impl FnOnce(&[u8]) -> R) -> R {
+        let (first, rest) = (self.0[0], &self.0[1..]);
+        let value = match first {
+            SHORT_STRING..SMALL_INT => return read(rest),
+            MEDIUM_STRING..LONG_STRING => return read(&rest[1..]),
+            LONG_STRING => return read(&rest[4..]),
+            0..SHORT_STRING => first.into(),
+            SMALL_INT..MEDIUM_STRING => sign_extend(little_endian(&[rest[0], first]), 13),
+            WIDE_INT.. => sign_extend(little_endian(rest), 8 * rest.len()),
+        };
+        read(&IntText::new(value))
+    }
+}
