@@ -1,0 +1,80 @@
+//! The two hooks through which the keyspace expires fields.
+
+use super::{LargeHash, dict_mut, timed};
+use crate::config::EventClass;
+use crate::keyspace::Entry;
+use crate::keyspace::values::{Form, Large, Record};
+use crate::types::buffer::Buffer;
+use crate::types::packed::Packed;
+
+/// Expiring a field takes about as long as reading this many that are not due.
+const READS_PER_EXPIRY: usize = 16;
+
+/// A time before which no field of `record` expires, in constant time. `record` may be of any type.
+#[inline]
+pub fn field_deadline_hint(record: &Record) -> Option<u64> {
+    match (record.as_boxed(), record.form()) {
+        (Some(Large::Hash(LargeHash(dict))), _) => dict.deadline_hint(),
+        (_, Some(Form::HashWithDeadlines)) => {
+            timed::deadline(&Packed(record.bytes()).rows().next()?)
+        }
+        _ => None,
+    }
+}
+
+/// Removes, logs and announces the fields whose deadline is before now, stopping soon after
+/// `budget` of them or as much other work, and returns how many went.
+pub fn expire_due_fields(mut entry: Entry, budget: usize) -> usize {
+    let expired = match field_deadline_hint(entry.record()) {
+        None => 0,
+        Some(_) if entry.record().is_boxed() => expire_large(&mut entry, budget),
+        Some(_) => expire_packed(&mut entry),
+    };
+    if expired > 0 {
+        entry.announce((EventClass::Hash, "hexpired"));
+    }
+    expired
+}
+
+/// The due rows are a prefix, and go in one move however many they are.
+fn expire_packed(entry: &mut Entry) -> usize {
+    let now = entry.now_ms();
+    let rows = Packed::<3>(entry.record().bytes()).rows();
+    let due: Vec<_> =
+        rows.take_while(|row| timed::deadline(row).is_some_and(|at| at < now)).collect();
+    let (Some(first), Some(last)) = (due.first(), due.last()) else { return 0 };
+    let (span, count) = (first.span.start..last.span.end, due.len());
+    if entry.is_logging() {
+        let names: Vec<_> = due.iter().map(|row| row.cells[0].to_vec()).collect();
+        log_removal(entry, &names);
+    }
+    Packed::<3>::remove(entry.record_mut(), span, count);
+    count
+}
+
+fn expire_large(entry: &mut Entry, budget: usize) -> usize {
+    let (now, mut expired, mut read) = (entry.now_ms(), 0, 0);
+    while expired + read / READS_PER_EXPIRY < budget
+        && field_deadline_hint(entry.record()).is_some_and(|hint| hint < now)
+    {
+        let mut due = Vec::new();
+        // The search only sharpens hints, so the key has not changed if it finds nothing.
+        let segment_len = entry.housekeep(|record| {
+            dict_mut(record).collect_due(now, |field| due.push(field.key().to_vec()))
+        });
+        read += segment_len.unwrap_or(0);
+        if !due.is_empty() {
+            let dict = dict_mut(entry.record_mut());
+            expired += due.iter().filter_map(|name| dict.remove(name)).count();
+            log_removal(entry, &due);
+        }
+    }
+    expired
+}
+
+fn log_removal(entry: &mut Entry, names: &[Vec<u8>]) {
+    if entry.is_logging() {
+        let (key, names) = (entry.record().key().to_vec(), names.iter().map(Vec::as_slice));
+        entry.log(&[b"HDEL", &key[..]].into_iter().chain(names).collect::<Vec<_>>());
+    }
+}
