@@ -1,0 +1,227 @@
+//! Members and their scores under 32-bit ids, with no allocation or header for each.
+//!
+//! An id is a page's number and a slot in it. All members of a page have one length, so a slot is
+//! just the score and the bytes. Long members are boxed, and count as one more length.
+//!
+//! The pages of a length form a stack in which only the top has room. A removal fills its hole
+//! from the top, so there are never holes, and memory comes back as members go.
+
+use std::collections::BTreeSet;
+use std::num::NonZeroU32;
+
+const PAGE_SLOTS: usize = 256;
+const SCORE_BYTES: usize = size_of::<f64>();
+/// Members of this length or more are boxed.
+const LONG: usize = 128;
+/// Each length may leave most of a page's ids unused.
+pub const MAX_MEMBERS: usize = u32::MAX as usize - (LONG + 2) * PAGE_SLOTS;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Id(NonZeroU32);
+
+impl Id {
+    /// Fills the unused part of an array.
+    pub const FILLER: Self = Self(NonZeroU32::MAX);
+
+    #[inline]
+    fn new(page: usize, slot: usize) -> Self {
+        let id = u32::try_from(page * PAGE_SLOTS + slot + 1).ok().and_then(NonZeroU32::new);
+        Self(id.expect("an arena stays within MAX_MEMBERS"))
+    }
+
+    /// Its page and slot.
+    #[inline]
+    fn place(self) -> (usize, usize) {
+        let index = self.0.get() as usize - 1;
+        (index / PAGE_SLOTS, index % PAGE_SLOTS)
+    }
+}
+
+/// Buffers are boxed slices rather than vectors, so that a clone has the same size.
+#[derive(Clone, Default)]
+struct Page {
+    /// For each slot a score, then the member unless it is long.
+    slots: Box<[u8]>,
+    /// For each slot its member, if they are long.
+    long_members: Box<[Box<[u8]>]>,
+    /// The next page down in the stack.
+    below: Option<u32>,
+    len: u16,
+    /// The length of the members, or [`LONG`].
+    class: u8,
+}
+
+impl Page {
+    #[inline]
+    fn is_long(&self) -> bool {
+        usize::from(self.class) == LONG
+    }
+
+    #[inline]
+    fn stride(&self) -> usize {
+        SCORE_BYTES + if self.is_long() { 0 } else { self.class.into() }
+    }
+
+    #[inline]
+    fn slot(&self, slot: usize) -> &[u8] {
+        &self.slots[slot * self.stride()..][..self.stride()]
+    }
+
+    #[inline]
+    fn slot_mut(&mut self, slot: usize) -> &mut [u8] {
+        let stride = self.stride();
+        &mut self.slots[slot * stride..][..stride]
+    }
+
+    fn heap_bytes(&self) -> usize {
+        self.slots.len() + size_of_val(&*self.long_members)
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Arena {
+    pages: Vec<Page>,
+    /// For each class, the top of its stack.
+    tops: Box<[Option<u32>]>,
+    /// The pages in no stack. The last page is never one of them.
+    vacant: BTreeSet<u32>,
+    /// The memory of the pages' buffers and of long members.
+    buffer_bytes: usize,
+}
+
+impl Arena {
+    pub fn heap_bytes(&self) -> usize {
+        self.buffer_bytes
+            + self.pages.capacity() * size_of::<Page>()
+            + size_of_val(&*self.tops)
+            + self.vacant.len() * size_of::<u32>()
+    }
+
+    /// Does not touch the member's own memory, so a caller that only skips it takes no cache miss.
+    #[inline]
+    pub fn member(&self, id: Id) -> &[u8] {
+        let (page, slot) = id.place();
+        let page = &self.pages[page];
+        if page.is_long() { &page.long_members[slot] } else { &page.slot(slot)[SCORE_BYTES..] }
+    }
+
+    #[inline]
+    pub fn score(&self, id: Id) -> f64 {
+        let (page, slot) = id.place();
+        f64::from_ne_bytes(*self.pages[page].slot(slot).first_chunk().expect("a slot has a score"))
+    }
+
+    #[inline]
+    pub fn set_score(&mut self, id: Id, score: f64) {
+        let (page, slot) = id.place();
+        self.pages[page].slot_mut(slot)[..SCORE_BYTES].copy_from_slice(&score.to_ne_bytes());
+    }
+
+    #[inline]
+    pub fn add(&mut self, member: &[u8], score: f64) -> Id {
+        let top = self.page_with_room(member.len().min(LONG));
+        let page = &mut self.pages[top];
+        let slot = usize::from(page.len);
+        page.len += 1;
+        if page.is_long() {
+            page.long_members[slot] = member.into();
+            self.buffer_bytes += member.len();
+        } else {
+            page.slot_mut(slot)[SCORE_BYTES..].copy_from_slice(member);
+        }
+        let id = Id::new(top, slot);
+        self.set_score(id, score);
+        id
+    }
+
+    /// The member that takes over `id` when that is removed, or `id` itself if none does.
+    pub fn heir(&self, id: Id) -> Id {
+        let class = self.pages[id.place().0].class;
+        let top = self.tops[usize::from(class)].expect("a member's page is in a stack") as usize;
+        Id::new(top, usize::from(self.pages[top].len) - 1)
+    }
+
+    /// Removes a member, and gives its id to its [`Arena::heir`].
+    pub fn remove(&mut self, id: Id) {
+        let ((page, slot), (top, last)) = (id.place(), self.heir(id).place());
+        let stride = self.pages[top].stride();
+        let moved = &mut [0; SCORE_BYTES + LONG][..stride];
+        moved.copy_from_slice(self.pages[top].slot(last));
+        self.pages[page].slot_mut(slot).copy_from_slice(moved);
+        if self.pages[top].is_long() {
+            self.buffer_bytes -= self.member(id).len();
+            let heir = std::mem::take(&mut self.pages[top].long_members[last]);
+            if (page, slot) != (top, last) {
+                self.pages[page].long_members[slot] = heir;
+            }
+        }
+        self.pages[top].len -= 1;
+        if last == 0 {
+            self.pop_page(top);
+        } else if last * stride < self.pages[top].slots.len() / 4 {
+            self.refit(top);
+        }
+    }
+
+    #[inline]
+    fn page_with_room(&mut self, class: usize) -> usize {
+        let top = self.tops.get(class).copied().flatten().map(|top| top as usize);
+        let top = top.filter(|&top| usize::from(self.pages[top].len) < PAGE_SLOTS);
+        let top = top.unwrap_or_else(|| self.push_page(class));
+        let page = &self.pages[top];
+        if usize::from(page.len) * page.stride() == page.slots.len() {
+            self.refit(top);
+        }
+        top
+    }
+
+    /// Sizes a page for half as many members again.
+    #[cold]
+    fn refit(&mut self, at: usize) {
+        let page = &mut self.pages[at];
+        let (capacity, stride) =
+            ((usize::from(page.len) * 3 / 2 + 1).min(PAGE_SLOTS), page.stride());
+        self.buffer_bytes -= page.heap_bytes();
+        resize(&mut page.slots, capacity * stride);
+        if page.is_long() {
+            resize(&mut page.long_members, capacity);
+        }
+        self.buffer_bytes += page.heap_bytes();
+    }
+
+    #[cold]
+    fn push_page(&mut self, class: usize) -> usize {
+        if self.tops.len() <= class {
+            resize(&mut self.tops, class + 1);
+        }
+        let at = self.vacant.pop_first().unwrap_or_else(|| {
+            self.pages.push(Page::default());
+            self.pages.len() as u32 - 1
+        });
+        let below = self.tops[class].replace(at);
+        self.pages[at as usize] = Page { below, class: class as u8, ..Page::default() };
+        at as usize
+    }
+
+    #[cold]
+    fn pop_page(&mut self, top: usize) {
+        let page = std::mem::take(&mut self.pages[top]);
+        self.buffer_bytes -= page.heap_bytes();
+        self.tops[usize::from(page.class)] = page.below;
+        self.vacant.insert(top as u32);
+        while self.vacant.last().is_some_and(|&last| last as usize + 1 == self.pages.len()) {
+            self.vacant.pop_last();
+            self.pages.pop();
+        }
+        if self.pages.len() < self.pages.capacity() / 4 {
+            self.pages.shrink_to_fit();
+        }
+    }
+}
+
+fn resize<T: Default>(slice: &mut Box<[T]>, len: usize) {
+    let mut items = std::mem::take(slice).into_vec();
+    items.reserve_exact(len.saturating_sub(items.len()));
+    items.resize_with(len, T::default);
+    *slice = items.into_boxed_slice();
+}

@@ -1,0 +1,203 @@
+//! Members in order of score, and of their bytes where scores are equal. No score is NaN.
+//!
+//! [`Small`] is one packed buffer. [`Indexed`] has three parts, joined by 32-bit ids:
+//!
+//! ```text
+//! table    hash of a member → id
+//! arena    id → score, member
+//! tree     rank ⇄ (score, id)
+//! ```
+//!
+//! The score is stored twice, so that finding a member's score never enters the tree, and a
+//! descent of the tree leaves it only to break a tie.
+
+mod arena;
+mod small;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use std::ops::Range;
+
+pub use arena::MAX_MEMBERS;
+use arena::{Arena, Id};
+pub use small::{Small, SmallIter};
+use tree::{Key, Tree};
+
+use super::hasher::Hasher;
+use super::table::{Item, Slot, Table};
+
+/// A member and its score.
+pub type Scored<'a> = (&'a [u8], f64);
+
+/// Whether `left` has the lower rank.
+#[inline]
+pub fn precedes(left: Scored, right: Scored) -> bool {
+    if left.1 == right.1 { left.0 < right.0 } else { left.1 < right.1 }
+}
+
+impl Item for Id {
+    type Align = ();
+}
+
+#[derive(Clone)]
+pub struct Indexed {
+    table: Table<Id>,
+    arena: Arena,
+    tree: Tree,
+    hasher: Hasher,
+}
+
+/// Where a member is or would go, until the set next changes.
+#[derive(Clone, Copy)]
+pub struct Lookup {
+    hash: u64,
+    found: Option<(Slot, Key)>,
+}
+
+impl Lookup {
+    #[inline]
+    pub fn score(self) -> Option<f64> {
+        self.found.map(|(_, key)| key.score)
+    }
+}
+
+impl Indexed {
+    pub fn new(hasher: Hasher) -> Self {
+        Self { table: Table::default(), arena: Arena::default(), tree: Tree::default(), hasher }
+    }
+
+    /// `members` are all different.
+    pub fn from_members<'a>(members: impl Iterator<Item = Scored<'a>>, hasher: Hasher) -> Self {
+        let mut set = Self::new(hasher);
+        for (member, score) in members {
+            set.put(Lookup { hash: set.hasher.hash(member), found: None }, member, score);
+        }
+        set
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.table.len()
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.table.heap_bytes() + self.arena.heap_bytes() + self.tree.heap_bytes()
+    }
+
+    #[inline]
+    pub fn look_up(&self, member: &[u8]) -> Lookup {
+        let hash = self.hasher.hash(member);
+        let slot = self.table.find(hash, |&id| self.arena.member(id) == member);
+        let key = |id| Key { score: self.arena.score(id), id };
+        Lookup { hash, found: slot.map(|slot| (slot, key(self.table[slot]))) }
+    }
+
+    /// A member's rank and score.
+    #[inline]
+    pub fn rank(&self, member: &[u8]) -> Option<(usize, f64)> {
+        let (_, key) = self.look_up(member).found?;
+        Some((self.tree.partition_point(up_to(&self.arena, key)) - 1, key.score))
+    }
+
+    /// How many members in a row, from the first, pass a test of their scores.
+    #[inline]
+    pub fn count_by_score(&self, is_before: impl Fn(f64) -> bool) -> usize {
+        self.tree.partition_point(|key| is_before(key.score))
+    }
+
+    /// As [`Indexed::count_by_score`], with a test of their bytes.
+    pub fn count_by_member(&self, is_before: impl Fn(&[u8]) -> bool) -> usize {
+        self.tree.partition_point(|key| is_before(self.arena.member(key.id)))
+    }
+
+    /// The members with these ranks, which must exist.
+    #[inline]
+    pub fn range(&self, ranks: Range<usize>) -> IndexedIter<'_> {
+        IndexedIter { arena: &self.arena, keys: self.tree.range(ranks) }
+    }
+
+    /// See [`Table::scan`].
+    pub fn scan<'a>(&'a self, cursor: u64, count: usize, mut visit: impl FnMut(Scored<'a>)) -> u64 {
+        let Self { table, arena, hasher, .. } = self;
+        let visit = |&id| visit((arena.member(id), arena.score(id)));
+        table.scan(cursor, count, rehash(arena, hasher), visit)
+    }
+
+    /// Sets the score of the member that was looked up. A new one needs room under [`MAX_MEMBERS`].
+    #[inline]
+    pub fn put(&mut self, lookup: Lookup, member: &[u8], score: f64) {
+        let Self { table, arena, tree, hasher } = self;
+        let id = if let Some((_, old)) = lookup.found {
+            tree.remove(up_to(arena, old));
+            arena.set_score(old.id, score);
+            old.id
+        } else {
+            let id = arena.add(member, score);
+            table.insert(lookup.hash, id, rehash(arena, hasher));
+            id
+        };
+        let key = Key { score, id };
+        tree.insert(key, up_to(arena, key));
+    }
+
+    /// Removes the member that was looked up, if it was found.
+    pub fn remove(&mut self, lookup: Lookup) {
+        let Self { table, arena, tree, hasher } = self;
+        let Some((slot, key)) = lookup.found else { return };
+        tree.remove(up_to(arena, key));
+        table.remove(slot, lookup.hash, rehash(arena, hasher));
+        let heir = arena.heir(key.id);
+        if heir != key.id {
+            let slot = table.find(hasher.hash(arena.member(heir)), |&id| id == heir);
+            table[slot.expect("every member is in the table")] = key.id;
+            tree.rename(up_to(arena, Key { score: arena.score(heir), id: heir }), key.id);
+        }
+        arena.remove(key.id);
+    }
+
+    /// Removes the members with these ranks, which must exist.
+    pub fn remove_range(&mut self, ranks: Range<usize>) {
+        if ranks.len() > self.len() / 4 * 3 {
+            // Copying the few that stay is less work than taking out the many that go.
+            let kept = self.range(0..ranks.start).chain(self.range(ranks.end..self.len()));
+            *self = Self::from_members(kept, self.hasher.clone());
+            return;
+        }
+        for rank in ranks.rev() {
+            let (member, _) = self.range(rank..rank + 1).next().expect("the rank exists");
+            self.remove(self.look_up(member));
+        }
+    }
+}
+
+/// A test that passes `last` and every key before it.
+#[inline]
+fn up_to(arena: &Arena, last: Key) -> impl Fn(Key) -> bool {
+    move |key| {
+        if key.score == last.score {
+            key.id == last.id || arena.member(key.id) < arena.member(last.id)
+        } else {
+            key.score < last.score
+        }
+    }
+}
+
+#[inline]
+fn rehash(arena: &Arena, hasher: &Hasher) -> impl Fn(&Id) -> u64 {
+    |&id| hasher.hash(arena.member(id))
+}
+
+pub struct IndexedIter<'a> {
+    arena: &'a Arena,
+    keys: tree::Iter<'a>,
+}
+
+impl<'a> Iterator for IndexedIter<'a> {
+    type Item = Scored<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Scored<'a>> {
+        self.keys.next().map(|key| (self.arena.member(key.id), key.score))
+    }
+}
