@@ -1,1 +1,26 @@
-//! The native host.
+//! Ruddle's native host, which gives the engine a clock, a seed and sockets.
+//!
+//! [`Server`] serves it over TCP, and [`Database`] runs it inside a program.
+
+mod clock;
+mod embedded;
+mod flags;
+mod listeners;
+mod network;
+mod server;
+
+pub use embedded::{Connection, Database, Error};
+pub use flags::{FlagError, config_from_flags};
+pub use ruddle_core::{Config, ConfigError, Reply, VERSION};
+pub use server::{Server, Stopper};
+
+use std::io;
+
+use ruddle_core::Engine;
+
+/// An engine with a secret seed, at the present time.
+fn new_engine(config: Config) -> io::Result<Engine> {
+    let mut seed = [0; 16];
+    getrandom::fill(&mut seed).map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(Engine::new(config, u128::from_le_bytes(seed), clock::now()))
+}

@@ -79,7 +79,8 @@ pub mod acl {
         DANGEROUS = 17 "@dangerous",
         CONNECTION = 18 "@connection",
         TRANSACTION = 19 "@transaction",
-        BLOOM = 20 "@bloom",
+        SCRIPTING = 20 "@scripting",
+        BLOOM = 21 "@bloom",
     }
 }
 
@@ -100,6 +101,7 @@ pub enum Family {
     Generic,
     PubSub,
     Transactions,
+    Scripting,
     Connection,
     Server,
 }
@@ -127,6 +129,7 @@ impl Family {
             Self::Generic => ("generic", acl::KEYSPACE),
             Self::PubSub => ("pubsub", acl::PUBSUB),
             Self::Transactions => ("transactions", acl::TRANSACTION),
+            Self::Scripting => ("scripting", acl::SCRIPTING),
             Self::Connection => ("connection", acl::CONNECTION),
             Self::Server => ("server", 0),
         }

@@ -36,6 +36,8 @@ pub struct Peer {
     pub(super) kind: PeerKind,
     pub(super) address: String,
     pub(super) local_address: String,
+    /// -1 without one, as in Redis.
+    pub(super) descriptor: i64,
     protocol: Protocol,
 }
 
@@ -50,7 +52,13 @@ impl Peer {
     /// A socket, with its two addresses as CLIENT LIST should show them.
     pub fn remote(address: impl Into<String>, local_address: impl Into<String>) -> Self {
         let (address, local_address) = (address.into(), local_address.into());
-        Self { kind: PeerKind::Remote, address, local_address, protocol: Protocol::Resp2 }
+        Self {
+            kind: PeerKind::Remote,
+            address,
+            local_address,
+            descriptor: -1,
+            protocol: Protocol::Resp2,
+        }
     }
 
     /// A caller in the host's own process.
@@ -66,6 +74,11 @@ impl Peer {
     /// Starts the client in `protocol`, rather than in RESP2 until it sends HELLO.
     pub fn speaking(self, protocol: Protocol) -> Self {
         Self { protocol, ..self }
+    }
+
+    /// Gives CLIENT LIST the socket's file descriptor.
+    pub fn with_descriptor(self, descriptor: i64) -> Self {
+        Self { descriptor, ..self }
     }
 
     pub(super) fn is_remote(&self) -> bool {
@@ -92,6 +105,8 @@ pub struct Client {
     pub db: usize,
     pub reply: Writer,
     pub replies: Replies,
+    /// The running command answered with pushes, which are sent even when replies are off.
+    pub reply_is_push: bool,
     /// Bytes that have arrived but not been run: an unfinished request, or those behind a blocked one.
     pub input: Vec<u8>,
     /// About the request at the start of `input`.
@@ -115,6 +130,11 @@ impl Client {
     #[inline]
     pub fn takes_requests(&self) -> bool {
         self.parked.is_none() && !self.is_closing
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let queued = self.transaction.as_ref().map_or(0, |transaction| transaction.queued_bytes);
+        size_of::<Self>() + self.input.capacity() + self.reply.capacity() + queued
     }
 
     /// Tells the host, once, if there is something for it to do about this client.
@@ -143,6 +163,7 @@ impl Clients {
             peer,
             db: 0,
             replies: Replies::On,
+            reply_is_push: false,
             input: Vec::new(),
             progress: Progress::default(),
             transaction: None,

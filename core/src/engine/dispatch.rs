@@ -17,7 +17,7 @@ impl Engine {
             return;
         }
         let client = &mut self.clients[id];
-        client.last_command = command;
+        (client.last_command, client.reply_is_push) = (command, false);
         let (replies, start) = (client.replies, client.reply.mark());
         match self.admit(id, command, args) {
             Err(error) => self.reject(id, command, &error),
@@ -53,7 +53,7 @@ impl Engine {
     #[cold]
     fn suppress_reply(&mut self, id: ClientId, before: Replies, start: crate::resp::Mark) {
         let client = &mut self.clients[id];
-        if client.replies != Replies::On {
+        if client.replies != Replies::On && !client.reply_is_push {
             client.reply.rewind(start);
         }
         let asked_again = client.last_command.is_some_and(|last| last.name() == "client|reply");

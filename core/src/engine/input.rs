@@ -42,6 +42,14 @@ impl Engine {
         self.finish_turn(id);
     }
 
+    /// Says that a client will send nothing more. It stops waiting and listening at once, and is
+    /// closing, but keeps the replies that it is owed.
+    pub fn handle_end_of_input(&mut self, id: ClientId) {
+        if self.clients.get(id).is_some() {
+            self.close(id);
+        }
+    }
+
     /// Runs one request, given as its words. It must not come in the middle of one that
     /// [`Engine::handle_input`] has begun.
     #[inline]

@@ -189,6 +189,13 @@ impl Engine {
         self.clients.get(id).is_some_and(|client| client.parked.is_some())
     }
 
+    /// Ends a client's blocking command as its timeout would. False if it was in none.
+    pub fn unblock(&mut self, id: ClientId) -> bool {
+        let was_blocked = self.is_blocked(id) && self.abandon_wait(id, None);
+        self.resume_woken_clients();
+        was_blocked
+    }
+
     /// Turns the effects log on or off. It is off at first, and then costs nothing.
     pub fn record_effects(&mut self, is_on: bool) {
         self.keyspace.effects.set_on(is_on);

@@ -60,6 +60,12 @@ impl Db<'_> {
         self.space.now_ms
     }
 
+    /// Whether the command comes from a log or a primary, and so has been accepted once already.
+    #[inline]
+    pub fn is_replaying(&self) -> bool {
+        self.space.is_replaying
+    }
+
     /// Whether a deadline that a command gives has come already, so that it means deletion.
     pub fn has_come(&self, deadline_ms: i64) -> bool {
         deadline_ms <= self.now_ms() as i64 && !self.space.is_replaying

@@ -62,6 +62,12 @@ impl<'a> Entry<'a> {
         result
     }
 
+    /// Has the clients that are blocked on the key try again, although it has not changed.
+    pub fn wake_waiters(&mut self) {
+        let Keyspace { databases, interests, .. } = self.db.space;
+        interests.wake(self.db.index, databases[self.db.index].table[self.place.slot].key());
+    }
+
     /// Whether the key did not exist before this entry was opened.
     pub fn is_new(&self) -> bool {
         self.is_new

@@ -24,6 +24,10 @@ pub struct Interests {
 impl Interest {
     fn touch(&mut self, db: usize, key: &[u8], ready: &mut VecDeque<(usize, Box<[u8]>)>) {
         self.version += 1;
+        self.wake(db, key, ready);
+    }
+
+    fn wake(&mut self, db: usize, key: &[u8], ready: &mut VecDeque<(usize, Box<[u8]>)>) {
         if self.is_awaited && !self.is_ready {
             self.is_ready = true;
             ready.push_back((db, key.into()));
@@ -42,6 +46,12 @@ impl Interests {
             && let Some(interest) = self.by_db[db].get_mut(key)
         {
             interest.touch(db, key, &mut self.ready);
+        }
+    }
+
+    pub(super) fn wake(&mut self, db: usize, key: &[u8]) {
+        if let Some(interest) = self.by_db[db].get_mut(key) {
+            interest.wake(db, key, &mut self.ready);
         }
     }
 

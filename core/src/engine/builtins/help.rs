@@ -5,8 +5,12 @@ use crate::commands::spec::*;
 use crate::commands::{Args, Outcome};
 use crate::engine::{ClientId, Engine};
 
+pub const fn spec(name: &'static str) -> Spec {
+    command(name, 2, LOADING | STALE).summary("Lists the subcommands.")
+}
+
 pub const fn row(name: &'static str) -> Row<Builtin> {
-    command(name, 2, LOADING | STALE).summary("Lists the subcommands.").run(help)
+    spec(name).run(help)
 }
 
 pub fn help(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {

@@ -1,8 +1,15 @@
 //! The commands that work on connections and on the engine, rather than on keys.
 
+mod client;
+mod client_kill;
+mod command;
+mod command_docs;
 mod config;
 mod connection;
 mod help;
+mod info;
+mod pubsub;
+mod server;
 
 pub use help::help;
 
@@ -15,6 +22,15 @@ pub type Builtin = fn(&mut Engine, ClientId, Args) -> Outcome;
 pub static FAMILIES: &[(Family, &[Row<Builtin>])] = &[
     (Family::Connection, connection::ROWS),
     (Family::Transactions, transaction::ROWS),
+    (Family::Connection, client::ROWS),
+    (Family::Connection, client_kill::ROWS),
+    (Family::PubSub, pubsub::ROWS),
+    (Family::Server, command::ROWS),
+    (Family::Server, command_docs::ROWS),
     (Family::Server, config::ROWS),
+    (Family::Server, info::ROWS),
+    (Family::Server, server::ROWS),
+    (Family::Scripting, server::FUNCTION_ROWS),
     (Family::Generic, &[help::row("object|help")]),
+    (Family::Stream, &[help::row("xgroup|help"), help::row("xinfo|help")]),
 ];

@@ -104,10 +104,10 @@ fn a_scan_of_a_few_items_ends_at_once() {
 
 #[test]
 fn random_picks_are_even_across_segments_of_different_sizes() {
-    let pair = Pair::filled(2_304);
+    let pair = Pair::filled(2_305);
     assert_eq!(pair.table.segments.len(), 3);
     let mut rng = Rng::with_seed(3);
-    let mut picks = [0.0f64; 2_304];
+    let mut picks = [0.0f64; 2_305];
     for _ in 0..100 * picks.len() {
         picks[pair.table[pair.table.random(&mut rng).unwrap()] as usize] += 1.0;
     }
