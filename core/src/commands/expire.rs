@@ -4,7 +4,7 @@ use super::args::{Keyword, TimeUnit, int};
 use super::spec::*;
 use super::{Args, Context, Error, Outcome};
 use crate::config::EventClass;
-use crate::keyspace::Db;
+use crate::keyspace::{Db, Event};
 use crate::text::IntText;
 
 pub const ROWS: super::Rows = &[&[
@@ -43,6 +43,8 @@ pub const ROWS: super::Rows = &[&[
         .run(|cx, args| ttl(cx, args[1], TimeUnit::UnixMillis)),
 ]];
 
+pub const DEADLINE_SET: Event = (EventClass::Generic, "expire");
+
 const fn setter(name: &'static str) -> Spec {
     command(name, -3, WRITE | FAST).key(1, RW | UPDATE)
 }
@@ -54,11 +56,12 @@ const fn getter(name: &'static str) -> Spec {
 /// Gives a key a deadline, or deletes it if that has come, and logs which.
 pub fn set_deadline(db: &mut Db, key: &[u8], deadline: i64) {
     if db.has_come(deadline) {
-        db.delete(key);
-        db.log(&[b"DEL", key]);
+        if db.delete(key) {
+            db.log(&[b"DEL", key]);
+        }
     } else if let Some(mut entry) = db.entry(key) {
         entry.record_mut().set_deadline(Some(deadline.max(0) as u64));
-        entry.announce((EventClass::Generic, "expire"));
+        entry.announce(DEADLINE_SET);
         entry.log(&[b"PEXPIREAT", key, &IntText::new(deadline)]);
     }
 }

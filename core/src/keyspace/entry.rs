@@ -6,7 +6,7 @@
 
 use super::database::Place;
 use super::values::{Editor, Record, ValueType};
-use super::{DELETED, Db, Event, Keyspace, WrongType};
+use super::{DELETED, Db, Event, Keyspace, OVERWRITTEN, TYPE_CHANGED, WrongType};
 use crate::config::{Config, EventClass};
 use crate::types::hasher::Hasher;
 
@@ -109,9 +109,9 @@ impl<'a> Entry<'a> {
 
     #[inline]
     pub(super) fn announce_overwrite(&mut self, with: ValueType) {
-        self.announce((EventClass::Overwritten, "overwritten"));
+        self.announce(OVERWRITTEN);
         if self.record().value_type() != with {
-            self.announce((EventClass::TypeChanged, "type_changed"));
+            self.announce(TYPE_CHANGED);
         }
     }
 

@@ -101,3 +101,5 @@ impl Keyspace {
 pub type Event = (EventClass, &'static str);
 
 pub const DELETED: Event = (EventClass::Generic, "del");
+pub const OVERWRITTEN: Event = (EventClass::Overwritten, "overwritten");
+pub const TYPE_CHANGED: Event = (EventClass::TypeChanged, "type_changed");

@@ -4,6 +4,7 @@ use std::ops::Deref;
 
 use rustc_apfloat::{Float, Round, ieee::Double};
 
+use super::grisu::decimal_digits;
 use super::integer::{IntText, parse_int};
 
 /// Parses a score or an increment. NaN, space around the number, and a number too large or too
@@ -82,24 +83,11 @@ impl FloatText {
         (0..count).for_each(|_| self.push(b"0"));
     }
 
-    /// Takes the digits from Grisu2, as Redis does (they are not always the shortest), and lays
-    /// them out by its rules.
     fn push_digits(&mut self, size: f64) {
-        let mut buffer = dtoa::Buffer::new();
-        let printed = buffer.format_finite(size);
-        let (mantissa, exponent) = printed.split_once('e').unwrap_or((printed, "0"));
-        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let mut joined = Self { bytes: [0; 32], len: 0 };
-        joined.push(whole.as_bytes());
-        joined.push(fraction.as_bytes());
-        let leading_zeros = joined.iter().take_while(|&&digit| digit == b'0').count();
-        let trailing_zeros = joined.iter().rev().take_while(|&&digit| digit == b'0').count();
-        let digits = &joined[leading_zeros..joined.len - trailing_zeros];
-        let exponent: i32 = exponent.parse().expect("dtoa prints a decimal exponent");
-        // The value is 0.DIGITS * 10^point, or DIGITS * 10^scale.
-        let point = whole.len() as i32 - leading_zeros as i32 + exponent;
-        let scale = point - digits.len() as i32;
-
+        let (digits, scale) = decimal_digits(size);
+        let digits = &*IntText::new(digits);
+        // The value is DIGITS * 10^scale, or 0.DIGITS * 10^point.
+        let point = scale + digits.len() as i32;
         if (0..8).contains(&scale) {
             self.push(digits);
             self.push_zeros(scale);
@@ -139,6 +127,10 @@ mod tests {
             (-0.0, "-0"),
             (1.5, "1.5"),
             (-0.25, "-0.25"),
+            (56.985792, "56.985791999999996"),
+            (4034424519209066.5, "4034424519209066.5"),
+            (5e-324, "5e-324"),
+            (f64::MAX, "1.7976931348623157e+308"),
             (1e17, "100000000000000000"),
             (1e21, "1e+21"),
             (1.2345e19, "1.2345e+19"),

@@ -2,6 +2,7 @@
 
 mod float;
 mod glob;
+mod grisu;
 mod integer;
 mod long_double;
 mod words;

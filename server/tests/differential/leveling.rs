@@ -7,6 +7,7 @@ use crate::nodes::{Frame, Request};
 /// Commands that describe or end the server or the connection, and so are not drawn. HELP texts
 /// are our own. Redis has no Bloom filters or CL.THROTTLE without modules.
 const NOT_DRAWN: &[&str] = &[
+    "auth",
     "client",
     "command",
     "config",

@@ -5,6 +5,8 @@ use crate::commands::args::Options;
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
 use crate::config::EventClass::Generic;
+use crate::keyspace::values::Record;
+use crate::keyspace::{Db, OVERWRITTEN, TYPE_CHANGED};
 
 pub const ROWS: &[Row<Handler>] = &[
     command("rename", 3, WRITE)
@@ -34,17 +36,29 @@ pub const ROWS: &[Row<Handler>] = &[
 
 const SAME_OBJECT: Error = Error::fixed("ERR source and destination objects are the same");
 
+/// Stores `record` under `key`. As in Redis the key is announced as new even if it replaces one,
+/// and the replacement only after the command's own `events`.
+fn put_as(db: &mut Db, mut record: Record, key: &[u8], events: &[(&'static str, &[u8])]) {
+    let (old_type, new_type) = (db.take(key).map(|old| old.value_type()), record.value_type());
+    record.set_key(key);
+    db.put(record);
+    events.iter().for_each(|(event, key)| db.announce((Generic, event), key));
+    if let Some(old_type) = old_type {
+        db.announce(OVERWRITTEN, key);
+        if old_type != new_type {
+            db.announce(TYPE_CHANGED, key);
+        }
+    }
+}
+
 fn rename(cx: &mut Context, args: Args, replaces: bool) -> Outcome<bool> {
     let (from, to) = (args[1], args[2]);
     cx.db.peek(from).ok_or(Error::NO_SUCH_KEY)?;
     if from == to || !replaces && cx.db.peek(to).is_some() {
         return Ok(false);
     }
-    let mut record = cx.db.take(from).ok_or(Error::NO_SUCH_KEY)?;
-    record.set_key(to);
-    cx.db.put(record);
-    cx.db.announce((Generic, "rename_from"), from);
-    cx.db.announce((Generic, "rename_to"), to);
+    let record = cx.db.take(from).ok_or(Error::NO_SUCH_KEY)?;
+    put_as(&mut cx.db, record, to, &[("rename_from", from), ("rename_to", to)]);
     Ok(true)
 }
 
@@ -64,9 +78,8 @@ fn copy(cx: &mut Context, args: Args) -> Outcome {
     let is_free = replaces || cx.db.other(target).peek(to).is_none();
     let copy = cx.db.read_record(from).filter(|_| is_free).cloned();
     cx.reply.flag(copy.is_some());
-    if let Some(mut record) = copy {
-        record.set_key(to);
-        cx.db.other(target).put(record).announce((Generic, "copy_to"));
+    if let Some(record) = copy {
+        put_as(&mut cx.db.other(target), record, to, &[("copy_to", to)]);
     }
     Ok(())
 }

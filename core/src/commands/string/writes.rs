@@ -2,6 +2,7 @@
 
 use super::write_options::{Comparison, Expiry, WriteOptions, Writing};
 use crate::commands::args::{Keyword, TimeUnit, count_from, is_keyword};
+use crate::commands::expire::{self, DEADLINE_SET};
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
 use crate::config::EventClass;
@@ -79,16 +80,18 @@ fn delex_key(args: Args) -> Vec<(usize, u32)> {
 }
 
 /// Stores a string, and logs it as a plain SET with no condition or relative time.
-fn store(db: &mut Db, key: &[u8], value: &[u8], expiry: Expiry, deadline: Option<i64>) {
+/// `events` are for a string with a deadline: Redis's commands differ in their order.
+fn store(
+    db: &mut Db,
+    [key, value]: [&[u8]; 2],
+    expiry: Expiry,
+    deadline: Option<i64>,
+    events: [Event; 2],
+) {
     match deadline {
-        Some(deadline) if db.has_come(deadline) => {
-            if db.delete(key) {
-                db.log(&[b"DEL", key]);
-            }
-        }
         Some(deadline) => {
-            db.put_string(key, value, Ttl::At(deadline as u64)).announce(STORED);
-            db.announce((EventClass::Generic, "expire"), key);
+            db.put_string(key, value, Ttl::At(deadline as u64));
+            events.into_iter().for_each(|event| db.announce(event, key));
             if db.is_logging() {
                 db.log(&[b"SET", key, value, b"PXAT", &IntText::new(deadline)]);
             }
@@ -146,8 +149,10 @@ fn set_with(
             None => !comparison.wants_equal,
         };
     }
-    if proceeds {
-        store(&mut cx.db, key, value, options.expiry, deadline);
+    if proceeds && let Some(deadline) = deadline.filter(|&deadline| cx.db.has_come(deadline)) {
+        expire::set_deadline(&mut cx.db, key, deadline);
+    } else if proceeds {
+        store(&mut cx.db, [key, value], options.expiry, deadline, [STORED, DEADLINE_SET]);
     }
     match (options.returns_old, proceeds) {
         (true, _) => {}
@@ -202,8 +207,8 @@ fn msetex(cx: &mut Context, args: Args) -> Outcome {
         .must_exist
         .is_none_or(|must| pairs.iter().all(|[key, _]| cx.db.peek(key).is_some() == must));
     if proceeds {
-        for [key, value] in pairs {
-            store(&mut cx.db, key, value, options.expiry, deadline);
+        for &pair in pairs {
+            store(&mut cx.db, pair, options.expiry, deadline, [DEADLINE_SET, STORED]);
         }
     }
     cx.reply.flag(proceeds);

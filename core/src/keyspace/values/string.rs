@@ -3,10 +3,12 @@
 //! Integers are kept as their digits, so that GET is always a copy. The tag remembers only what
 //! OBJECT ENCODING needs in order to answer as Redis would.
 
+use std::ops::Range;
+
 use super::{Editor, Form, Large, LargeValue, Record, ValueType, View};
 use crate::keyspace::Entry;
 use crate::text::parse_int;
-use crate::types::buffer::Buffer;
+use crate::types::buffer::{Buffer, total_len};
 
 const MAX_INLINE_BYTES: usize = 1024;
 const MAX_EMBSTR_BYTES: usize = 44;
@@ -111,6 +113,16 @@ impl StrMut<'_> {
         self.entry.record_mut().set_tag(Form::Text as u8);
     }
 
+    /// As [`StrMut::set`], for bytes that count as edited. Large ones are not copied.
+    pub fn set_raw(&mut self, value: Vec<u8>) {
+        let record = self.entry.record_mut();
+        if value.len() <= MAX_INLINE_BYTES {
+            record.set_inline(Form::EditedString as u8, &value);
+        } else {
+            record.set_boxed(Large::String(value));
+        }
+    }
+
     /// The bytes for changing in place, padded with zeros to at least `min_len`.
     pub fn grow_to(&mut self, min_len: usize) -> Result<&mut [u8], OutOfMemory> {
         let old_len = self.get().len();
@@ -137,5 +149,45 @@ impl StrMut<'_> {
         }
         bytes.resize(len, 0);
         Ok(bytes)
+    }
+}
+
+/// For a structure that is packed in a string. Only [`Buffer::bytes`] is not a change.
+impl Buffer for StrMut<'_> {
+    #[inline]
+    fn bytes(&self) -> &[u8] {
+        self.get()
+    }
+
+    #[inline]
+    fn bytes_mut(&mut self) -> &mut [u8] {
+        let record = self.entry.record_mut();
+        if !record.is_boxed() {
+            record.set_tag(Form::EditedString as u8);
+            return record.bytes_mut();
+        }
+        let Some(Large::String(bytes)) = record.as_boxed_mut() else {
+            unreachable!("the editor holds a string");
+        };
+        bytes
+    }
+
+    fn replace(&mut self, range: Range<usize>, parts: &[&[u8]]) {
+        let old_len = self.get().len();
+        let len = old_len - range.len() + total_len(parts);
+        if (len <= MAX_INLINE_BYTES) != (old_len <= MAX_INLINE_BYTES) {
+            let (head, tail) = (&self.get()[..range.start], &self.get()[range.end..]);
+            return self.set_raw([&[head], parts, &[tail]].concat().concat());
+        }
+        let record = self.entry.record_mut();
+        if let Some(Large::String(bytes)) = record.as_boxed_mut() {
+            if len > bytes.capacity() {
+                bytes.reserve_exact(len.max(old_len + old_len / 8) - old_len);
+            }
+            bytes.replace(range, parts);
+        } else {
+            record.set_tag(Form::EditedString as u8);
+            record.replace(range, parts);
+        }
     }
 }
