@@ -1,6 +1,8 @@
 //! Sorted set commands.
 
 mod add;
+mod algebra;
+mod inputs;
 mod interval;
 mod pops;
 mod ranges;
@@ -18,7 +20,7 @@ use crate::keyspace::values::sorted_set::{Full, Scored, SortedSet};
 use crate::resp::Writer;
 
 pub const ROWS: super::Rows =
-    &[add::ROWS, reads::ROWS, scan::ROWS, ranges::ROWS, removals::ROWS, pops::ROWS];
+    &[add::ROWS, reads::ROWS, scan::ROWS, ranges::ROWS, removals::ROWS, pops::ROWS, algebra::ROWS];
 
 impl From<Full> for Error {
     fn from(_: Full) -> Self {
