@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 
 use crate::hashes::{check_both_forms, fill};
+use crate::sets::check_events;
 use crate::support::{Session, check};
 
 #[test]
@@ -235,6 +236,32 @@ fn mistakes_get_redis_errors() {
         SET h v => OK
         HEXPIRE h x x x x => (error) WRONGTYPE Operation against a key holding the wrong kind of value
         HSETEX h x x x x => (error) ERR unknown argument: x
+        "#,
+    );
+}
+
+#[test]
+fn changes_are_announced() {
+    check_events(&[
+        ("HSETEX h EX 0 FIELDS 1 a 1", "new hset hdel del"),
+        ("HSETEX h EX 5 FIELDS 3 a 1 b 2 c 3", "new hset hexpire"),
+        ("HEXPIRE h 9 NX FIELDS 1 a", ""),
+        ("HPERSIST h FIELDS 1 a", "hpersist"),
+        ("HGETEX h PERSIST FIELDS 1 a", ""),
+        ("HGETEX h EX 5 FIELDS 1 a", "hexpire"),
+        ("HEXPIRE h 0 FIELDS 1 a", "hdel"),
+    ]);
+}
+
+#[test]
+fn expiry_is_announced_once_for_all_due_fields() {
+    check_both_forms(
+        r#"
+        HSETEX h PX 5 FIELDS 2 a 1 b 2 => 1
+        CONFIG SET notify-keyspace-events KA => OK
+        @ear SUBSCRIBE __keyspace@0__:h => >["subscribe", "__keyspace@0__:h", 1]
+        +100ms
+        @ear => >["message", "__keyspace@0__:h", "hexpired"]; >["message", "__keyspace@0__:h", "del"]
         "#,
     );
 }

@@ -1,5 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::sets::check_events;
 use crate::support::{Session, check};
 
 /// Runs a transcript on packed hashes, and again on tables.
@@ -156,4 +157,17 @@ fn only_changes_are_logged() {
         effects => HSET h a 1 b 2; HDEL h a
         "#,
     );
+}
+
+#[test]
+fn changes_are_announced() {
+    check_events(&[
+        ("HSET h a 1 b 2", "new hset"),
+        ("HSETNX h a 1", ""),
+        ("HINCRBY h a 1", "hincrby"),
+        ("HINCRBYFLOAT h a 1", "hincrbyfloat"),
+        ("HDEL h z", ""),
+        ("HDEL h a", "hdel"),
+        ("HGETDEL h FIELDS 1 b", "hdel del"),
+    ]);
 }

@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use fastrand::Rng;
+use ruddle_core::Reply;
 
 use crate::support::{Session, check};
 
@@ -23,6 +24,24 @@ fn distinct(session: &mut Session, command: &str) -> BTreeSet<String> {
     let members = BTreeSet::from_iter(listed.clone());
     assert_eq!(members.len(), listed.len(), "{command}");
     members
+}
+
+/// Runs commands in turn, each given with the names of the keyspace events that it raises.
+#[track_caller]
+pub fn check_events(steps: &[(&str, &str)]) {
+    let mut session = Session::new();
+    session.call("CONFIG SET notify-keyspace-events KAno");
+    session.run(r#"@ear PSUBSCRIBE * => >["psubscribe", "*", 1]"#);
+    let ear = session.client("ear");
+    for (command, expected) in steps {
+        session.call(command);
+        let (mut output, mut heard) = (session.engine.output(ear), Vec::new());
+        while let Ok(Reply::Push(message)) = Reply::read(&mut output) {
+            heard.push(message[3].to_string().replace('"', ""));
+        }
+        assert_eq!(heard.join(" "), *expected, "{command}");
+        session.engine.consume_output(ear, session.engine.output(ear).len());
+    }
 }
 
 #[test]
@@ -241,4 +260,20 @@ fn only_changes_are_logged_and_chance_is_not() {
     let [one, two] = ["SPOP s", "SPOP s 2"].map(|command| session.strings(command).join(" "));
     session.call("SPOP s 1");
     session.run(&format!("effects => SREM s {one}; SREM s {two}; DEL s"));
+}
+
+#[test]
+fn changes_are_announced() {
+    check_events(&[
+        ("SADD s a b c", "new sadd"),
+        ("SADD s a", ""),
+        ("SREM s z", ""),
+        ("SMOVE s t a", "srem new sadd"),
+        ("SUNIONSTORE t s t", "overwritten sunionstore"),
+        ("SINTERSTORE u s t", "new sinterstore"),
+        ("SDIFFSTORE u s t", "del"),
+        ("SPOP s", "spop"),
+        ("SPOP s 5", "spop del"),
+        ("SREM t a b c", "srem del"),
+    ]);
 }
