@@ -1,3 +1,4 @@
+use crate::sets::check_events;
 use crate::sorted_sets::check_both_forms;
 
 const CITIES: &str = "GEOADD china 116.28 39.55 beijing 117.12 39.08 tianjin 114.29 38.02 \
@@ -96,4 +97,14 @@ fn stored_searches_are_logged_as_their_results() {
         EXISTS near => 0
         "#,
     );
+}
+
+#[test]
+fn changes_raise_events() {
+    check_events(&[
+        ("GEOADD g 1 2 a", "new zadd"),
+        ("GEORADIUS g 1 2 1 km STORE out", "new georadiusstore"),
+        ("GEOSEARCHSTORE out g FROMMEMBER a BYRADIUS 1 m", "overwritten geosearchstore"),
+        ("GEORADIUS g 50 50 1 km STORE out", "del"),
+    ]);
 }

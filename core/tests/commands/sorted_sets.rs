@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use crate::sets::check_events;
 use crate::support::{Session, check};
 
 /// Runs a transcript on packed sorted sets, then on indexed ones.
@@ -338,4 +339,25 @@ fn a_write_that_changes_nothing_does_not_disturb_a_watcher() {
         @ann EXEC => []
         "#,
     );
+}
+
+#[test]
+fn changes_raise_events() {
+    check_events(&[
+        ("ZADD z XX 1 a", ""),
+        ("ZADD z 1 a 2 b 3 c 4 d 5 e 6 f 7 g", "new zadd"),
+        ("ZADD z 1 a", ""),
+        ("ZADD z INCR 0.5 a", "zincr"),
+        ("ZRANGESTORE out z 0 1", "new zrangestore"),
+        ("ZUNIONSTORE out 1 z", "overwritten zunionstore"),
+        ("ZINTERSTORE out 1 z", "overwritten zinterstore"),
+        ("ZDIFFSTORE out 1 z", "overwritten zdiffstore"),
+        ("ZDIFFSTORE out 2 z z", "del"),
+        ("ZREM z a", "zrem"),
+        ("ZREMRANGEBYRANK z 0 0", "zremrangebyrank"),
+        ("ZREMRANGEBYSCORE z 3 3", "zremrangebyscore"),
+        ("ZREMRANGEBYLEX z - [d", "zremrangebylex"),
+        ("BZPOPMAX z 0", "zpopmax"),
+        ("ZMPOP 1 z MIN COUNT 5", "zpopmin del"),
+    ]);
 }
