@@ -94,7 +94,6 @@ impl Engine {
             return;
         }
         if client.input.len() + bytes.len() > self.config.query_buffer_limit {
-            client.input = Vec::new();
             return self.overflow_input(id);
         }
         client.input.extend_from_slice(bytes);
@@ -109,7 +108,8 @@ impl Engine {
 
     fn run_kept_input(&mut self, id: ClientId) {
         let client = &mut self.clients[id];
-        if client.progress.needs_more(&client.input, self.config.max_bulk_bytes()) {
+        let max_bulk_bytes = self.config.max_bulk_bytes();
+        if !client.takes_requests() || client.progress.needs_more(&client.input, max_bulk_bytes) {
             return;
         }
         let mut input = mem::take(&mut client.input);

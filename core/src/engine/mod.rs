@@ -27,6 +27,7 @@ pub use table::{Command, commands};
 
 use crate::config::Config;
 use crate::keyspace::Keyspace;
+use crate::resp::Protocol;
 use crate::types::hasher::Hasher;
 
 /// Something that the host has to act on.
@@ -124,6 +125,17 @@ impl Engine {
         id
     }
 
+    /// Adds a client that has the peer, protocol and database that `id` has now. A host with one
+    /// thread runs a blocking command on it, which leaves `id` free for others.
+    pub fn connect_like(&mut self, id: ClientId) -> Option<ClientId> {
+        let model = self.clients.get(id)?;
+        let protocol = if model.reply.is_resp3() { Protocol::Resp3 } else { Protocol::Resp2 };
+        let (peer, db) = (model.peer.clone().speaking(protocol), model.db);
+        let twin = self.connect(peer);
+        self.clients[twin].db = db;
+        Some(twin)
+    }
+
     pub fn disconnect(&mut self, id: ClientId) {
         if self.clients.get(id).is_some() {
             self.release(id);
@@ -141,7 +153,8 @@ impl Engine {
     /// Takes no more requests from a client, and has the host drop it once its output is sent.
     fn close(&mut self, id: ClientId) {
         self.release(id);
-        self.clients[id].is_closing = true;
+        let client = &mut self.clients[id];
+        (client.is_closing, client.input) = (true, Vec::new());
         self.announce_output(id);
     }
 

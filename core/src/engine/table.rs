@@ -69,6 +69,12 @@ impl Command {
         &self.subcommands
     }
 
+    /// The command itself, unless it is only a name for its subcommands, and then those.
+    pub fn runnable(&self) -> impl Iterator<Item = &Command> {
+        let runs_alone = self.subcommands.is_empty() || self.spec.accepts(1);
+        runs_alone.then_some(self).into_iter().chain(&self.subcommands)
+    }
+
     pub(super) fn subcommand(&self, name: &[u8]) -> Option<&Command> {
         let own_name = |command: &Command| &command.spec.name.as_bytes()[self.name().len() + 1..];
         self.subcommands.iter().find(|command| own_name(command).eq_ignore_ascii_case(name))

@@ -1,14 +1,18 @@
 //! Redis's glob patterns: `*`, `?`, `[a-z]`, `[^abc]` and `\` to escape.
 
+/// As in Redis, a pattern that needs more runs of stars than this matches nothing.
+const MAX_STARS: usize = 1000;
+
 /// Takes time in proportion to the product of the two lengths at worst. Only the latest `*` is
 /// ever retried: whatever an earlier one could swallow, that one can too.
 pub fn glob_matches(pattern: &[u8], text: &[u8]) -> bool {
     let (mut pattern, mut text) = (pattern, text);
-    let mut retry = None;
+    let (mut retry, mut stars) = (None, 0);
     while let [byte, rest @ ..] = text {
         if let [b'*', after_star @ ..] = pattern {
-            if after_star.is_empty() {
-                return true;
+            stars += usize::from(!after_star.starts_with(b"*"));
+            if after_star.is_empty() || stars > MAX_STARS {
+                return after_star.is_empty();
             }
             pattern = after_star;
             retry = Some((after_star, rest));
@@ -74,6 +78,12 @@ mod tests {
         ] {
             assert_eq!(glob_matches(pattern.as_bytes(), text.as_bytes()), expected, "{pattern}");
         }
+    }
+
+    #[test]
+    fn stars_have_a_limit() {
+        assert!(glob_matches("*?".repeat(1_000).as_bytes(), &[b'a'; 2_000]));
+        assert!(!glob_matches("*?".repeat(1_001).as_bytes(), &[b'a'; 2_000]));
     }
 
     #[test]

@@ -1,1 +1,80 @@
-//! Not written yet.
+use crate::support::{Session, check};
+
+#[test]
+fn deadlines_are_set_and_read_in_any_unit() {
+    check(
+        r#"
+        TTL k => -2
+        SET k v => OK
+        TTL k => -1
+        PEXPIRE k 1500 => 1
+        TTL k => 2
+        PEXPIRETIME k => 1700000001500
+        EXPIREAT k 1700000100 => 1
+        PTTL k => 100000
+        PERSIST k => 1
+        PERSIST k => 0
+        EXPIRE k 9223372036854775807 => (error) ERR invalid expire time in 'expire' command
+        EXPIRE k -1 => 1
+        effects => SET k v; PEXPIREAT k 1700000001500; PEXPIREAT k 1700000100000; PERSIST k; DEL k
+        "#,
+    );
+}
+
+#[test]
+fn conditions_treat_no_deadline_as_the_latest() {
+    check(
+        r#"
+        SET k v => OK
+        EXPIRE k 10 XX => 0
+        EXPIRE k 10 GT => 0
+        EXPIRE k 10 LT => 1
+        EXPIRE k 20 NX => 0
+        EXPIRE k 20 XX GT => 1
+        EXPIRE k 5 GT LT => (error) ERR GT and LT options at the same time are not compatible
+        EXPIRE k 5 SOON => (error) ERR Unsupported option SOON
+        "#,
+    );
+}
+
+#[test]
+fn a_key_expires_when_it_is_touched() {
+    let mut session = Session::new();
+    session.run("SET a 5 PX 10 => OK \n SET b v PX 10 => OK");
+    session.skip(10);
+    session
+        .run("GET a => \"5\" \n effects => SET a 5 PXAT 1700000000010; SET b v PXAT 1700000000010");
+    session.skip(1);
+    session.run(
+        r#"
+        DBSIZE => 2
+        KEYS * => []
+        INCR a => 1
+        effects => MULTI; DEL a; INCR a; EXEC
+        SCAN 0 => ["0", ["a"]]
+        effects => DEL b
+        "#,
+    );
+}
+
+#[test]
+fn the_sweep_removes_what_nobody_touches_and_then_rests() {
+    let mut session = Session::new();
+    for db in [0, 15] {
+        session.call(&format!("SELECT {db}"));
+        for n in 0..10_000 {
+            session.call(&format!("SET k{n} v PX {}", if n % 2 == 0 { 100 } else { 1_000 + n }));
+        }
+    }
+    session.run(
+        "+300ms \n DBSIZE => 5000 \n +11000ms \n DBSIZE => 0 \n SELECT 0 => OK \n DBSIZE => 0",
+    );
+    assert_eq!(session.engine.poll_timeout(), None);
+}
+
+#[test]
+fn a_deadline_that_was_taken_away_does_not_fire() {
+    let mut session = Session::new();
+    session.run("SET k v PX 10 => OK \n SET k w => OK \n +1000ms \n GET k => \"w\"");
+    assert_eq!(session.engine.poll_timeout(), None);
+}

@@ -29,6 +29,8 @@ pub struct Episode {
     /// Is fed Ruddle's effects log at the end.
     replica: Ruddle,
     history: Vec<Request>,
+    /// A stored result takes the smallest form here. In Redis its form and order follow the
+    /// algorithm chosen and the order of hash tables, so neither is compared from then on.
     has_copied_sets: bool,
     pub compared: u64,
 }
@@ -75,7 +77,14 @@ impl Episode {
         for _ in 0..self.dice.rng.usize(..5) {
             let Drawn { command, request } = self.dice.command();
             let is_exact = allowance(command) == Allowance::None && !command.starts_with("object");
-            if is_exact && !command.ends_with("subscribe") && !command.starts_with('x') {
+            let needs_a_look = leveling::key_of_name_range(command, &request)
+                .or(leveling::key_of_distances(command, &request))
+                .is_some();
+            if is_exact
+                && !needs_a_look
+                && !command.ends_with("subscribe")
+                && !command.starts_with('x')
+            {
                 self.compare(command, &request)?;
             }
         }
@@ -88,6 +97,11 @@ impl Episode {
         if leveling::meets_redis_bug(command, request) {
             return Ok(());
         }
+        if let Some(key) = leveling::key_of_name_range(command, request)
+            && !self.ranked_members(key).is_sorted()
+        {
+            return Ok(());
+        }
         self.history.push(request.clone());
         self.has_copied_sets |= matches!(command, "sinterstore" | "sunionstore" | "sdiffstore");
         let Some(ours) = self.ruddle.try_call(request) else {
@@ -96,11 +110,15 @@ impl Episode {
         if leveling::is_own_refusal(&ours.reply) {
             return Ok(());
         }
+        if command == "xadd" {
+            self.dice.stream_ids.extend(strings(&ours.reply));
+        }
         let theirs = self.ask_redis(command, request, &ours.reply);
         self.compared += 1;
         let allowed = self.allowance(command, request);
-        let is_drift =
-            command == "object|encoding" && leveling::is_embstr_drift(&ours.reply, &theirs.reply);
+        let is_drift = command == "object|encoding"
+            && (leveling::is_embstr_drift(&ours.reply, &theirs.reply)
+                || self.has_copied_sets && self.is_set(request.get(2)));
         if !is_drift && !leveling::agree(allowed, &ours, &theirs) {
             return Err(self.difference(
                 command,
@@ -110,7 +128,37 @@ impl Episode {
                 &describe(&theirs),
             ));
         }
-        self.compare_messages(command, request)
+        self.compare_messages(command, request)?;
+        match (leveling::key_of_distances(command, request), &ours.reply) {
+            (Some(key), Reply::Integer(1..)) => self.level_distances(command, key),
+            _ => Ok(()),
+        }
+    }
+
+    fn ranked_members(&mut self, key: &[u8]) -> Vec<Vec<u8>> {
+        let asked = [request("ZRANGE"), vec![key.to_vec()], request("0 -1")].concat();
+        strings(&self.ruddle.call(&asked).reply)
+    }
+
+    /// Checks that stored distances are close, then gives Redis ours.
+    fn level_distances(&mut self, command: &str, key: &[u8]) -> Checked {
+        for member in self.ranked_members(key) {
+            let asked = vec![b"ZSCORE".to_vec(), key.to_vec(), member.clone()];
+            let [ours, theirs] = [self.ruddle.call(&asked), self.redis.call(&asked)]
+                .map(|frame| frame.reply.to_string());
+            if !leveling::are_close_distances(&ours, &theirs) {
+                return Err(self.difference(command, &asked, "Redis", &ours, &theirs));
+            }
+            let score = ours.trim_matches('"').into();
+            self.redis.call(&vec![b"ZADD".to_vec(), key.to_vec(), score, member]);
+        }
+        self.their_listener.drain();
+        Ok(())
+    }
+
+    fn is_set(&mut self, key: Option<&Vec<u8>>) -> bool {
+        let asked = request("TYPE").into_iter().chain(key.cloned()).collect();
+        self.ruddle.call(&asked).bytes == b"+set\r\n"
     }
 
     /// Redis is asked inside a transaction, where it answers null rather than block.
@@ -143,7 +191,7 @@ impl Episode {
                 self.ruddle.drain(self.our_listener);
                 theirs
             }
-            ("xadd", [id]) if is_recent_id(id) && !asked.contains(id) => {
+            ("xadd", [id]) if is_recent_id(id) && is_id_left_to_clock(asked) => {
                 let mut pinned = asked.clone();
                 pinned
                     .iter_mut()
@@ -313,4 +361,16 @@ fn strings(reply: &Reply) -> Vec<Vec<u8>> {
 fn is_recent_id(id: &[u8]) -> bool {
     let ms = String::from_utf8_lossy(id).split('-').next().and_then(|ms| ms.parse::<i64>().ok());
     ms.is_some_and(|ms| ms.abs_diff(unix_ms()) < NEAR.as_millis() as u64)
+}
+
+/// Whether the ID of an XADD is `*`. Only the argument of an option can precede it and look like one.
+fn is_id_left_to_clock(xadd: &Request) -> bool {
+    let is_id = |word: &[u8]| word == b"*" || word.first().is_some_and(u8::is_ascii_digit);
+    let takes_value = |word: &[u8]| {
+        ["MAXLEN", "MINID", "LIMIT", "~", "="]
+            .iter()
+            .any(|option| word.eq_ignore_ascii_case(option.as_bytes()))
+    };
+    let id = xadd[1..].windows(2).find(|pair| is_id(&pair[1]) && !takes_value(&pair[0]));
+    id.is_some_and(|pair| pair[1] == b"*")
 }

@@ -63,8 +63,16 @@ pub fn allowance(command: &str) -> Allowance {
     }
 }
 
-const UNCOMPARED_FIELDS: &[&str] =
-    &["radix-tree-keys", "radix-tree-nodes", "seen-time", "active-time", "idle", "inactive"];
+const UNCOMPARED_FIELDS: &[&str] = &[
+    "radix-tree-keys",
+    "radix-tree-nodes",
+    "idmp-duration",
+    "idmp-maxsize",
+    "seen-time",
+    "active-time",
+    "idle",
+    "inactive",
+];
 
 const CLOCK_TOLERANCE: u64 = 5_000;
 
@@ -82,6 +90,27 @@ pub fn meets_redis_bug(command: &str, request: &Request) -> bool {
     command == "set"
         && request.iter().any(|word| word.eq_ignore_ascii_case(b"GET"))
         && after("IFDEQ").or(after("IFDNE")).is_some_and(|digest| digest.len() != 16)
+}
+
+/// The key that a request reads a range of names from. Unless its names rise with their ranks,
+/// Redis's answer depends on the chance shape of a skip list, and so it is not asked.
+pub fn key_of_name_range<'a>(command: &str, request: &'a Request) -> Option<&'a Vec<u8>> {
+    let is_by_name = command.starts_with('z')
+        && (command.contains("lex")
+            || request.iter().any(|word| word.eq_ignore_ascii_case(b"BYLEX")));
+    request.get(1 + usize::from(command == "zrangestore")).filter(|_| is_by_name)
+}
+
+/// The key that a request stores distances under. Their last digits depend on Redis's C library.
+pub fn key_of_distances<'a>(command: &str, request: &'a Request) -> Option<&'a Vec<u8>> {
+    let at = request.iter().rposition(|word| word.eq_ignore_ascii_case(b"STOREDIST"))?;
+    request.get(if command == "geosearchstore" { 1 } else { at + 1 })
+}
+
+pub fn are_close_distances(ours: &str, theirs: &str) -> bool {
+    let [ours, theirs] =
+        [ours, theirs].map(|text| text.trim_matches('"').parse().unwrap_or(f64::NAN));
+    (ours - theirs).abs() <= theirs.abs() * 1e-12 || ours == theirs
 }
 
 pub fn is_own_refusal(reply: &Reply) -> bool {

@@ -75,6 +75,8 @@ pub struct Drawn {
 
 pub struct Dice {
     pub rng: Rng,
+    /// The IDs that XADD has returned, for later commands to name.
+    pub stream_ids: Vec<Vec<u8>>,
     /// The families that most commands come from.
     focus: Vec<&'static str>,
     often: Vec<&'static Command>,
@@ -99,10 +101,7 @@ fn companions(family: &str) -> &'static [&'static str] {
 impl Dice {
     pub fn new(seed: u64, only: Option<&str>) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let all = commands().iter().flat_map(|parent| match parent.subcommands() {
-            [] => std::slice::from_ref(parent),
-            subcommands => subcommands,
-        });
+        let all = commands().iter().flat_map(Command::runnable);
         let all: Vec<_> = all.filter(|command| is_drawn(command.name())).collect();
         let mut families: Vec<_> = all.iter().map(|command| family_of(command)).collect();
         families.sort_unstable();
@@ -121,7 +120,7 @@ impl Dice {
                 shared.contains(&family_of(command)) || is_companion(family_of(command))
             });
         }
-        Self { rng, focus, often, seldom }
+        Self { rng, stream_ids: Vec::new(), focus, often, seldom }
     }
 
     pub fn pick(&mut self, choices: &[&str]) -> Vec<u8> {
@@ -196,7 +195,8 @@ impl Dice {
                 out.push(some.to_string().into());
                 continue;
             }
-            let times = if argument.repeats { announced.take().unwrap_or(some) } else { 1 };
+            // Lists that stand side by side, as XREAD's keys and IDs do, are equally long.
+            let times = if argument.repeats { *announced.get_or_insert(some) } else { 1 };
             (0..times).for_each(|_| self.argument(command, &argument.shape, out));
         }
     }

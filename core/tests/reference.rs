@@ -1,0 +1,68 @@
+//! Keeps docs/commands.md in step with the command table. `make docs` rewrites it.
+
+#![allow(clippy::disallowed_methods, reason = "this test is about a file")]
+
+use std::fmt::Write;
+
+use ruddle_core::{Command, Family, commands};
+
+const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/commands.md");
+
+const INTRODUCTION: &str = "\
+# Commands
+
+`make docs` writes this page from the command table. Replies and errors are those of Redis 8.8,
+apart from the differences in [compatibility.md](compatibility.md). `[a]` is optional, `a|b` is a
+choice, and `a...` repeats.
+";
+
+fn title(family: Family) -> &'static str {
+    match family {
+        Family::String => "Strings",
+        Family::List => "Lists",
+        Family::Hash => "Hashes",
+        Family::Set => "Sets",
+        Family::SortedSet => "Sorted sets",
+        Family::Stream => "Streams",
+        Family::Bitmap => "Bitmaps",
+        Family::HyperLogLog => "HyperLogLog",
+        Family::Geo => "GEO",
+        Family::Bloom => "Bloom filters",
+        Family::Throttle => "Rate limiting",
+        Family::Generic => "Keys and databases",
+        Family::PubSub => "Pub/sub",
+        Family::Transactions => "Transactions",
+        Family::Scripting => "Scripting",
+        Family::Connection => "Connections",
+        Family::Server => "Server",
+        other => panic!("{other:?} needs a title"),
+    }
+}
+
+fn reference() -> String {
+    let mut all: Vec<&Command> = commands().iter().flat_map(Command::runnable).collect();
+    all.sort_by_key(|command| command.family() as usize);
+    let mut page = String::from(INTRODUCTION);
+    for family in all.chunk_by(|left, right| left.family() == right.family()) {
+        write!(
+            page,
+            "\n## {}\n\n| command | what it does |\n|---|---|\n",
+            title(family[0].family())
+        )
+        .unwrap();
+        for command in family {
+            writeln!(page, "| `{}` | {} |", command.usage().replace('|', "\\|"), command.summary())
+                .unwrap();
+        }
+    }
+    page
+}
+
+#[test]
+fn the_command_reference_is_current() {
+    if std::env::var("UPDATE_DOCS").is_ok() {
+        std::fs::write(PATH, reference()).unwrap();
+    }
+    let is_current = std::fs::read_to_string(PATH).unwrap() == reference();
+    assert!(is_current, "docs/commands.md is stale: run `make docs`");
+}

@@ -1,0 +1,58 @@
+//! The embedded handle, from several threads.
+
+use std::thread;
+use std::time::Duration;
+
+use ruddle_server::{Config, Connection, Database, Error};
+
+fn open() -> Database {
+    Database::in_memory(Config::default()).unwrap()
+}
+
+fn call(connection: &mut Connection, line: &str) -> String {
+    connection.call(&line.split(' ').collect::<Vec<_>>()).unwrap().to_string()
+}
+
+#[test]
+fn threads_share_data_but_not_connection_state() {
+    let database = open();
+    let mut elsewhere = database.connect().unwrap();
+    call(&mut elsewhere, "SELECT 1");
+    thread::scope(|scope| {
+        for _ in 0..8 {
+            let mut connection = database.connect().unwrap();
+            scope.spawn(move || (0..500).for_each(|_| _ = call(&mut connection, "INCR n")));
+        }
+    });
+    assert_eq!(call(&mut database.connect().unwrap(), "GET n"), "\"4000\"");
+    assert_eq!(call(&mut elsewhere, "GET n"), "nil");
+}
+
+#[test]
+fn a_blocking_command_blocks_only_its_caller() {
+    let database = open();
+    let (mut waiter, mut producer) = (database.connect().unwrap(), database.connect().unwrap());
+    assert_eq!(call(&mut waiter, "BLPOP q 0.01"), "nil");
+    assert!(waiter.start(&["BLPOP", "q", "0"]).unwrap().is_none());
+    assert_eq!(waiter.cancel().unwrap().to_string(), "nil");
+    let waiting = thread::spawn(move || call(&mut waiter, "BLPOP q 0"));
+    assert_eq!(call(&mut producer, "RPUSH q job"), "1");
+    assert_eq!(waiting.join().unwrap(), r#"["q", "job"]"#);
+}
+
+#[test]
+fn pushes_are_kept_apart_from_replies() {
+    let mut connection = open().connect().unwrap();
+    assert_eq!(call(&mut connection, "SUBSCRIBE news"), "nil");
+    assert_eq!(call(&mut connection, "PUBLISH news hi"), "1");
+    let pushes = std::iter::from_fn(|| connection.next_push(Duration::ZERO).unwrap());
+    let pushes: Vec<_> = pushes.map(|push| push.to_string()).collect();
+    assert_eq!(pushes, [r#">["subscribe", "news", 1]"#, r#">["message", "news", "hi"]"#]);
+}
+
+#[test]
+fn a_connection_that_has_quit_says_so() {
+    let mut connection = open().connect().unwrap();
+    assert_eq!(call(&mut connection, "QUIT"), "OK");
+    assert!(matches!(connection.call(&["PING"]), Err(Error::Closed)));
+}

@@ -1,0 +1,142 @@
+//! The server program, over real sockets on loopback.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{Shutdown, SocketAddr, TcpStream};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::time::Duration;
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_ruddle-server");
+
+struct Server {
+    process: Child,
+    address: SocketAddr,
+    /// Kept open, so that the server can go on logging.
+    _log: BufReader<ChildStdout>,
+}
+
+impl Server {
+    fn start(flags: &[&str]) -> Self {
+        let mut process = Command::new(PROGRAM)
+            .args(["--port", "0", "--bind", "127.0.0.1", "--save", ""])
+            .args(flags)
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut log = BufReader::new(process.stdout.take().unwrap());
+        let mut lines = log.by_ref().lines().map(Result::unwrap);
+        let ready = lines.find(|line| line.contains("Ready to accept connections")).unwrap();
+        Self { process, address: ready.rsplit(' ').next().unwrap().parse().unwrap(), _log: log }
+    }
+
+    fn connect(&self) -> Client {
+        let socket = TcpStream::connect(self.address).unwrap();
+        socket.set_read_timeout(Some(Duration::from_secs(30))).unwrap();
+        Client(socket)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        _ = self.process.kill();
+        _ = self.process.wait();
+    }
+}
+
+struct Client(TcpStream);
+
+impl Client {
+    fn send(&mut self, request: &str) -> &mut Self {
+        self.0.write_all(request.as_bytes()).unwrap();
+        self
+    }
+
+    #[track_caller]
+    fn expect(&mut self, reply: &str) -> &mut Self {
+        let mut received = vec![0; reply.len()];
+        self.0.read_exact(&mut received).unwrap();
+        assert!(received == reply.as_bytes(), "got {:.200}", String::from_utf8_lossy(&received));
+        self
+    }
+
+    #[track_caller]
+    fn expect_end(&mut self) {
+        assert_eq!(self.0.read(&mut [0]).unwrap(), 0);
+    }
+}
+
+#[test]
+fn a_protocol_error_ends_one_connection() {
+    let server = Server::start(&[]);
+    let mut good = server.connect();
+    server
+        .connect()
+        .send("*1\r\n$x\r\n")
+        .expect("-ERR Protocol error: invalid bulk length\r\n")
+        .expect_end();
+    good.send("PING\r\nQUIT\r\n").expect("+PONG\r\n+OK\r\n").expect_end();
+}
+
+#[test]
+fn a_slow_reader_gets_everything_and_delays_nobody() {
+    let server = Server::start(&[]);
+    let value = format!("$3000000\r\n{}\r\n", "v".repeat(3_000_000));
+    let mut slow = server.connect();
+    slow.send(&format!("*3\r\n$3\r\nSET\r\n$1\r\nk\r\n{value}")).send(&"GET k\r\n".repeat(10));
+    slow.expect("+OK\r\n").0.shutdown(Shutdown::Write).unwrap();
+    server.connect().send("STRLEN k\r\n").expect(":3000000\r\n");
+    slow.expect(&value.repeat(10)).expect_end();
+}
+
+#[test]
+fn timers_run_with_no_traffic() {
+    let server = Server::start(&["--notify-keyspace-events", "Ex"]);
+    server
+        .connect()
+        .send("BLPOP q 0.02\r\nSET k v PX 20\r\nSUBSCRIBE __keyevent@0__:expired\r\n")
+        .expect("*-1\r\n+OK\r\n*3\r\n$9\r\nsubscribe\r\n$22\r\n__keyevent@0__:expired\r\n:1\r\n")
+        .expect("*3\r\n$7\r\nmessage\r\n$22\r\n__keyevent@0__:expired\r\n$1\r\nk\r\n");
+}
+
+#[test]
+fn a_waiter_that_hangs_up_takes_no_element() {
+    let server = Server::start(&[]);
+    let mut waiter = server.connect();
+    waiter.send("PING\r\nBLPOP q 0\r\n").expect("+PONG\r\n").0.shutdown(Shutdown::Write).unwrap();
+    waiter.expect_end();
+    server.connect().send("RPUSH q job\r\nLLEN q\r\n").expect(":1\r\n:1\r\n");
+}
+
+#[test]
+fn ten_thousand_connections_and_not_one_more() {
+    let allowed = rlimit::increase_nofile_limit(10_100).unwrap();
+    assert!(allowed >= 10_100, "this test needs 10,100 open files, and the limit is {allowed}");
+    let server = Server::start(&[]);
+    let join = |_| {
+        let mut client = server.connect();
+        client.send("PING\r\n").expect("+PONG\r\n");
+        client
+    };
+    let mut clients: Vec<_> = (0..10_000).map(join).collect();
+    server.connect().expect("-ERR max number of clients reached\r\n").expect_end();
+    for (count, client) in (1..).zip(&mut clients) {
+        client.send("INCR n\r\n").expect(&format!(":{count}\r\n"));
+    }
+}
+
+#[test]
+fn shutdown_ends_the_program() {
+    let mut server = Server::start(&[]);
+    server.connect().send("SHUTDOWN NOSAVE\r\n").expect_end();
+    assert!(server.process.wait().unwrap().success());
+}
+
+#[test]
+fn a_port_in_use_is_a_clear_error() {
+    let server = Server::start(&[]);
+    let port = server.address.port().to_string();
+    let second =
+        Command::new(PROGRAM).args(["--bind", "127.0.0.1", "--port", &port]).output().unwrap();
+    let message = String::from_utf8_lossy(&second.stderr);
+    assert_eq!(second.status.code(), Some(1));
+    assert!(message.contains(&format!("cannot listen on \"127.0.0.1\", port {port}")), "{message}");
+}
