@@ -1,3 +1,4 @@
+use crate::sets::check_events;
 use crate::support::{Session, check};
 
 /// Runs a transcript on inline lists, on small chunks, and on compressed ones.
@@ -251,4 +252,21 @@ fn what_changes_nothing_is_not_logged_and_only_ltrim_trips_watch() {
         effects => RPUSH l a
         "#,
     );
+}
+
+#[test]
+fn changes_are_announced() {
+    check_events(&[
+        ("RPUSH l a b c d", "new rpush"),
+        ("LPUSHX l e", "lpush"),
+        ("LINSERT l AFTER a f", "linsert"),
+        ("LSET l 0 g", "lset"),
+        ("LREM l 0 g", "lrem"),
+        ("LREM l 0 g", ""),
+        ("LTRIM l 0 -1", "ltrim"),
+        ("RPOPLPUSH l l", "lpush rpop"),
+        ("BLMPOP 0 1 l RIGHT COUNT 4", "rpop"),
+        ("LMOVE l other LEFT RIGHT", "new rpush lpop del"),
+        ("BLPOP other 0", "lpop del"),
+    ]);
 }

@@ -1,3 +1,4 @@
+use crate::sets::check_events;
 use crate::support::{Session, check};
 
 #[test]
@@ -125,4 +126,15 @@ fn a_limit_gives_that_part_of_the_whole_order() {
             assert_eq!(part, whole[offset..offset + count]);
         }
     }
+}
+
+#[test]
+fn store_is_announced() {
+    check_events(&[
+        ("RPUSH l 2 1", "new rpush"),
+        ("SORT l STORE out", "new sortstore"),
+        ("SORT l STORE out", "overwritten sortstore"),
+        ("SORT missing STORE out", "del"),
+        ("SORT missing STORE out", ""),
+    ]);
 }
