@@ -1,1 +1,171 @@
-//! Not written yet.
+use ruddle_core::Reply;
+
+use crate::support::{Session, check};
+
+#[test]
+fn remembers_what_was_added() {
+    check(
+        r#"
+        BF.EXISTS f ann => false
+        BF.CARD f => 0
+        BF.ADD f ann => true
+        BF.ADD f ann => false
+        BF.MADD f ann bob bob "" => [false, true, false, true]
+        BF.MADD f ann => [false]
+        BF.MEXISTS f bob cy => [true, false]
+        BF.CARD f => 3
+        TYPE f => MBbloom--
+        effects => BF.ADD f ann; BF.MADD f bob
+        "#,
+    );
+}
+
+#[test]
+fn resp2_has_integers_and_flat_arrays() {
+    let mut session = Session::new();
+    session.call("HELLO 2");
+    session.run(
+        r#"
+        BF.ADD f ann => 1
+        BF.MEXISTS f ann bob => [1, 0]
+        BF.INFO f CAPACITY => [100]
+        "#,
+    );
+    let size = &session.strings("BF.INFO f SIZE")[0];
+    session.run(&format!(
+        "BF.INFO f => [Capacity, 100, Size, {size}, Number of filters, 1, \
+         Number of items inserted, 1, Expansion rate, 2]"
+    ));
+}
+
+#[test]
+fn grows_by_its_expansion() {
+    let mut session = Session::new();
+    session.run(
+        r#"
+        BF.RESERVE f 0.001 2 EXPANSION 3 => OK
+        BF.MADD f a b => [true, true]
+        BF.INFO f FILTERS => {Number of filters: 1}
+        "#,
+    );
+    let size = |session: &mut Session| session.strings("BF.INFO f SIZE")[1].parse::<u32>().unwrap();
+    let before = size(&mut session);
+    session.run(
+        r#"
+        BF.MADD f a c => [false, true]
+        BF.INFO f FILTERS => {Number of filters: 2}
+        BF.INFO f capacity => {Capacity: 8}
+        BF.INFO f ITEMS => {Number of items inserted: 3}
+        BF.INFO f EXPANSION => {Expansion rate: 3}
+        BF.INFO f COLOUR => (error) Invalid information value
+        BF.INFO g => (error) ERR not found
+        "#,
+    );
+    assert!(size(&mut session) > before);
+}
+
+#[test]
+fn a_filter_that_may_not_grow_fills_up() {
+    check(
+        r#"
+        BF.RESERVE f 0.001 2 NONSCALING => OK
+        BF.MADD f a b c a => [true, true, (error) ERR non scaling filter is full]
+        effects => BF.RESERVE f 0.001 2 NONSCALING; BF.MADD f a b
+        BF.ADD f c => (error) ERR non scaling filter is full
+        BF.ADD f a => false
+        BF.MADD f a c => [false, (error) ERR non scaling filter is full]
+        effects =>
+        BF.INFO f EXPANSION => {Expansion rate: nil}
+        BF.RESERVE g 0.1 1 EXPANSION 0 => OK
+        BF.INFO g EXPANSION => {Expansion rate: nil}
+        "#,
+    );
+}
+
+#[test]
+fn insert_uses_its_options_only_for_a_new_filter() {
+    check(
+        r#"
+        BF.INSERT f NOCREATE ITEMS a => (error) ERR not found
+        EXISTS f => 0
+        BF.INSERT f CAPACITY 50 ERROR 0.001 EXPANSION 4 ITEMS a ITEMS a => [true, true, false]
+        effects => BF.INSERT f CAPACITY 50 ERROR 0.001 EXPANSION 4 ITEMS a ITEMS
+        BF.INSERT f NOCREATE CAPACITY 9 NONSCALING ITEMS b => [true]
+        BF.INFO f CAPACITY => {Capacity: 50}
+        BF.INFO f EXPANSION => {Expansion rate: 4}
+        BF.INSERT g NONSCALING EXPANSION 4 ITEMS a => [true]
+        BF.INFO g EXPANSION => {Expansion rate: nil}
+        "#,
+    );
+}
+
+#[test]
+fn bad_options_make_no_filter() {
+    check(
+        r#"
+        BF.RESERVE f often 100 => (error) ERR bad error rate
+        BF.RESERVE f 1 100 => (error) ERR error rate must be in the range (0.000000, 1.000000)
+        BF.RESERVE f 0 100 => (error) ERR error rate must be in the range (0.000000, 1.000000)
+        BF.RESERVE f 0.1 many => (error) ERR bad capacity
+        BF.RESERVE f 0.1 0 => (error) ERR capacity must be in the range [1, 1073741824]
+        BF.RESERVE f 0.1 1073741825 => (error) ERR capacity must be in the range [1, 1073741824]
+        BF.RESERVE f 0.1 9 EXPANSION => (error) ERR no expansion
+        BF.RESERVE f 0.1 9 EXPANSION x => (error) ERR bad expansion
+        BF.RESERVE f 0.1 9 EXPANSION 32769 => (error) ERR expansion must be in the range [0, 32768]
+        BF.RESERVE f 0.1 9 EXPANSION 2 NONSCALING => (error) Nonscaling filters cannot expand
+        BF.RESERVE f 0.1 9 SCALING => (error) ERR syntax error
+        BF.INSERT f ERROR 2 ITEMS a => (error) Bad error rate
+        BF.INSERT f CAPACITY -1 ITEMS a => (error) Bad capacity
+        BF.INSERT f EXPANSION -1 ITEMS a => (error) Bad expansion
+        BF.INSERT f a b => (error) Unknown argument received
+        BF.INSERT f NOCREATE ITEMS => (error) ERR wrong number of arguments for 'bf.insert' command
+        BF.INSERT f NOCREATE ERROR => (error) ERR wrong number of arguments for 'bf.insert' command
+        EXISTS f => 0
+        "#,
+    );
+}
+
+#[test]
+fn a_size_past_the_limit_is_refused() {
+    let mut session = Session::new();
+    session.run(
+        r#"
+        BF.RESERVE f 1e-9 1073741824 => (error) ERR Insufficient memory to create filter
+        BF.INSERT f ERROR 5e-324 CAPACITY 1073741824 ITEMS a => (error) ERR Insufficient memory to create filter
+        EXISTS f => 0
+        BF.RESERVE f 1e-300 400 EXPANSION 32768 => OK
+        "#,
+    );
+    let items: String = (0..400).map(|item| format!(" {item}")).collect();
+    assert_eq!(
+        session.call(&format!("BF.MADD f{items}")),
+        Reply::Array(vec![Reply::Boolean(true); 400])
+    );
+    session.run(
+        r#"
+        BF.MADD f more 7 => [(error) ERR problem inserting into filter, false]
+        BF.CARD f => 400
+        "#,
+    );
+}
+
+#[test]
+fn a_filter_is_a_key_like_any_other() {
+    check(
+        r#"
+        BF.RESERVE f 0.01 10 => OK
+        BF.RESERVE f 0.01 10 => (error) ERR item exists
+        BF.ADD f a => true
+        COPY f g => 1
+        BF.ADD g b => true
+        BF.MEXISTS f a b => [true, false]
+        BF.MEXISTS g a b => [true, true]
+        GET f => (error) WRONGTYPE Operation against a key holding the wrong kind of value
+        SET s v => OK
+        BF.ADD s a => (error) WRONGTYPE Operation against a key holding the wrong kind of value
+        BF.RESERVE s 0.01 10 => (error) WRONGTYPE Operation against a key holding the wrong kind of value
+        BF.CARD s => (error) WRONGTYPE Operation against a key holding the wrong kind of value
+        BF.EXISTS s a => false
+        "#,
+    );
+}

@@ -1,0 +1,99 @@
+//! The two ways to ask for a filter, each with its own words for a bad value.
+
+use std::num::NonZeroU16;
+
+use crate::commands::args::Options;
+use crate::commands::{Args, Error, Outcome};
+use crate::text::{parse_float, parse_int};
+use crate::types::bloom::Plan;
+
+fn valid_error_rate(rate: f64) -> Option<f64> {
+    (0.0 < rate && rate < 1.0).then_some(rate.min(Plan::MAX_ERROR_RATE))
+}
+
+fn valid_capacity(capacity: i64) -> Option<u64> {
+    (1..=1 << 30).contains(&capacity).then_some(capacity as u64)
+}
+
+fn valid_expansion(expansion: i64) -> Option<u16> {
+    (0..=1 << 15).contains(&expansion).then_some(expansion as u16)
+}
+
+/// Reads a BF.RESERVE request.
+pub fn reservation(args: Args) -> Outcome<Plan> {
+    if args.len() > 7 {
+        return Err(Error::arity("bf.reserve"));
+    }
+    let error_rate = parse_float(args[2]).ok_or(Error::fixed("ERR bad error rate"))?;
+    let error_rate = valid_error_rate(error_rate)
+        .ok_or(Error::fixed("ERR error rate must be in the range (0.000000, 1.000000)"))?;
+    let capacity = parse_int(args[3]).ok_or(Error::fixed("ERR bad capacity"))?;
+    let capacity = valid_capacity(capacity)
+        .ok_or(Error::fixed("ERR capacity must be in the range [1, 1073741824]"))?;
+
+    let (mut options, mut expansion, mut scales) = (Options::new(&args[4..]), None, true);
+    while let Some(option) = options.keyword() {
+        match &*option {
+            "NONSCALING" => scales = false,
+            "EXPANSION" => {
+                let value = options.value().map_err(|_| Error::fixed("ERR no expansion"))?;
+                expansion = Some(parse_int(value).ok_or(Error::fixed("ERR bad expansion"))?);
+            }
+            _ => return Err(Error::SYNTAX),
+        }
+    }
+    let expansion = match (expansion, scales) {
+        (None, true) => Plan::DEFAULT.expansion,
+        (None | Some(0), false) => None,
+        (Some(_), false) => return Err(Error::fixed("Nonscaling filters cannot expand")),
+        (Some(expansion), true) => valid_expansion(expansion)
+            .map(NonZeroU16::new)
+            .ok_or(Error::fixed("ERR expansion must be in the range [0, 32768]"))?,
+    };
+    Ok(Plan { capacity, error_rate, expansion })
+}
+
+/// What a request to add items asks for.
+pub struct Insertion<'a> {
+    /// The filter to make if there is none.
+    pub plan: Option<Plan>,
+    /// The end of the request.
+    pub items: Args<'a>,
+}
+
+impl<'a> Insertion<'a> {
+    /// Reads a BF.INSERT request.
+    pub fn parse(args: Args<'a>) -> Outcome<Self> {
+        let too_few = || Error::arity("bf.insert");
+        let mut options = Options::new(&args[2..]);
+        let (mut plan, mut creates, mut scales) = (Plan::DEFAULT, true, true);
+        loop {
+            let option = options.keyword().ok_or_else(too_few)?;
+            let mut value = || options.value().map_err(|_| too_few());
+            match &*option {
+                "ITEMS" => break,
+                "NOCREATE" => creates = false,
+                "NONSCALING" => scales = false,
+                "ERROR" => {
+                    let rate = parse_float(value()?).and_then(valid_error_rate);
+                    plan.error_rate = rate.ok_or(Error::fixed("Bad error rate"))?;
+                }
+                "CAPACITY" => {
+                    let capacity = parse_int(value()?).and_then(valid_capacity);
+                    plan.capacity = capacity.ok_or(Error::fixed("Bad capacity"))?;
+                }
+                "EXPANSION" => {
+                    let expansion = parse_int(value()?).and_then(valid_expansion);
+                    plan.expansion =
+                        NonZeroU16::new(expansion.ok_or(Error::fixed("Bad expansion"))?);
+                }
+                _ => return Err(Error::fixed("Unknown argument received")),
+            }
+        }
+        if options.rest.is_empty() {
+            return Err(too_few());
+        }
+        plan.expansion = plan.expansion.filter(|_| scales);
+        Ok(Self { plan: creates.then_some(plan), items: options.rest })
+    }
+}
