@@ -184,8 +184,12 @@ impl Engine {
         };
         let outcome = handler(&mut context, args).map(|()| context.wait);
         keyspace.is_replaying = false;
-        if keyspace.changes != changes && !keyspace.effects.command_is_logged {
-            keyspace.effects.log(client.db, args);
+        if keyspace.changes != changes {
+            // A command counts once, however many keys it changed.
+            keyspace.changes = changes + 1;
+            if !keyspace.effects.command_is_logged {
+                keyspace.effects.log(client.db, args);
+            }
         }
         outcome
     }

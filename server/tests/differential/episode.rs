@@ -32,6 +32,8 @@ pub struct Episode {
     /// A stored result takes the smallest form here. In Redis its form and order follow the
     /// algorithm chosen and the order of hash tables, so neither is compared from then on.
     has_copied_sets: bool,
+    /// Large encodings that one side may report where the other has `listpack`.
+    drifting_encodings: Vec<&'static str>,
     pub compared: u64,
 }
 
@@ -48,6 +50,7 @@ impl Episode {
             replica: Ruddle::new(protocol, !seed),
             history: Vec::new(),
             has_copied_sets: false,
+            drifting_encodings: Vec::new(),
             compared: 0,
         }
     }
@@ -77,14 +80,11 @@ impl Episode {
         for _ in 0..self.dice.rng.usize(..5) {
             let Drawn { command, request } = self.dice.command();
             let is_exact = allowance(command) == Allowance::None && !command.starts_with("object");
-            let needs_a_look = leveling::key_of_name_range(command, &request)
-                .or(leveling::key_of_distances(command, &request))
-                .is_some();
-            if is_exact
-                && !needs_a_look
-                && !command.ends_with("subscribe")
-                && !command.starts_with('x')
-            {
+            let needs_a_look = command.starts_with('x')
+                || command.starts_with("sort")
+                || leveling::key_of_name_range(command, &request).is_some()
+                || leveling::key_of_distances(command, &request).is_some();
+            if is_exact && !command.ends_with("subscribe") && !needs_a_look {
                 self.compare(command, &request)?;
             }
         }
@@ -94,7 +94,7 @@ impl Episode {
 
     /// Sends one request to both sides, and compares the replies and the events.
     fn compare(&mut self, command: &str, request: &Request) -> Checked {
-        if leveling::meets_redis_bug(command, request) {
+        if leveling::meets_redis_bug(command, request) || self.sorts_by_chance(command, request) {
             return Ok(());
         }
         if let Some(key) = leveling::key_of_name_range(command, request)
@@ -104,6 +104,7 @@ impl Episode {
         }
         self.history.push(request.clone());
         self.has_copied_sets |= matches!(command, "sinterstore" | "sunionstore" | "sdiffstore");
+        self.drifting_encodings.extend(leveling::encoding_drift_after(command));
         let Some(ours) = self.ruddle.try_call(request) else {
             return self.compare_blocked(command, request);
         };
@@ -117,7 +118,7 @@ impl Episode {
         self.compared += 1;
         let allowed = self.allowance(command, request);
         let is_drift = command == "object|encoding"
-            && (leveling::is_embstr_drift(&ours.reply, &theirs.reply)
+            && (self.is_encoding_drift(&ours.reply, &theirs.reply)
                 || self.has_copied_sets && self.is_set(request.get(2)));
         if !is_drift && !leveling::agree(allowed, &ours, &theirs) {
             return Err(self.difference(
@@ -159,6 +160,23 @@ impl Episode {
     fn is_set(&mut self, key: Option<&Vec<u8>>) -> bool {
         let asked = request("TYPE").into_iter().chain(key.cloned()).collect();
         self.ruddle.call(&asked).bytes == b"+set\r\n"
+    }
+
+    fn is_encoding_drift(&self, ours: &Reply, theirs: &Reply) -> bool {
+        let mut names = [ours, theirs].map(Reply::to_string);
+        names.sort();
+        let is_drift = |large| names == ["\"listpack\"", large];
+        leveling::is_embstr_drift(ours, theirs)
+            || self.drifting_encodings.iter().copied().any(is_drift)
+    }
+
+    fn sorts_by_chance(&mut self, command: &str, sort: &Request) -> bool {
+        let ("sort" | "sort_ro", Some(key)) = (command, sort.get(1)) else { return false };
+        let [source_type, encoding] = ["TYPE", "OBJECT ENCODING"].map(|question| {
+            self.ruddle.call(&[request(question), vec![key.clone()]].concat()).reply.to_string()
+        });
+        let is_hashed = encoding == "\"hashtable\"" || source_type == "set" && self.has_copied_sets;
+        leveling::sorts_by_chance(sort, &source_type, is_hashed)
     }
 
     /// Redis is asked inside a transaction, where it answers null rather than block.

@@ -86,6 +86,11 @@ pub fn meets_redis_bug(command: &str, request: &Request) -> bool {
         let pairs = request.windows(2).filter(|pair| pair[0].eq_ignore_ascii_case(word.as_bytes()));
         pairs.map(|pair| &pair[1]).next_back()
     };
+    // LSET keeps only the low 32 bits of its index.
+    if let ("lset", Some(index)) = (command, request.get(2)) {
+        let index = String::from_utf8_lossy(index).parse::<i64>();
+        return index.is_ok_and(|index| i32::try_from(index).is_err());
+    }
     // With GET, a malformed digest is answered twice.
     command == "set"
         && request.iter().any(|word| word.eq_ignore_ascii_case(b"GET"))
@@ -121,6 +126,22 @@ pub fn is_own_refusal(reply: &Reply) -> bool {
 /// Redis 8.8 draws the line between `embstr` and `raw` by the key's length too; 7.4 and we do not.
 pub fn is_embstr_drift(ours: &Reply, theirs: &Reply) -> bool {
     [ours, theirs].map(Reply::to_string) == ["\"embstr\"", "\"raw\""]
+}
+
+/// Encodings that may differ once `command` has run. We join the chunks around an edit inside a
+/// list, so it may fit one at another time than in Redis. And Redis's SORT unpacks its sorted set.
+pub fn encoding_drift_after(command: &str) -> Option<&'static str> {
+    match command {
+        "linsert" | "lrem" | "lset" => Some("\"quicklist\""),
+        "sort" | "sort_ro" => Some("\"skiplist\""),
+        _ => None,
+    }
+}
+
+/// Whether a SORT's order may come from a hash table's layout, or from an unstable partial sort.
+pub fn sorts_by_chance(request: &Request, source_type: &str, is_hashed: bool) -> bool {
+    let has = |word: &str| request.iter().any(|given| given.eq_ignore_ascii_case(word.as_bytes()));
+    has("BY") && (is_hashed || has("ALPHA") && (has("LIMIT") || source_type == "zset"))
 }
 
 pub fn agree(allowance: Allowance, ours: &Frame, theirs: &Frame) -> bool {

@@ -57,6 +57,7 @@ impl RedisServer {
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let process = Command::new(program)
             .args(["--bind", "127.0.0.1", "--port", &address.port().to_string(), "--save", ""])
+            .args(["--locale-collate", "C"])
             .current_dir(env!("CARGO_TARGET_TMPDIR"))
             .stdout(Stdio::null())
             .spawn()
