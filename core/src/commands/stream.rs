@@ -1,3 +1,0 @@
-//! Not built yet.
-
-pub const ROWS: super::Rows = &[];
