@@ -17,7 +17,9 @@ mod commands;
 mod config;
 mod engine;
 mod keyspace;
+mod persistence;
 mod resp;
+mod scripting;
 mod text;
 mod types;
 

@@ -7,6 +7,7 @@ pub mod args;
 mod bitmap;
 mod bloom;
 mod context;
+mod dump;
 mod error;
 mod expire;
 mod geo;
@@ -14,6 +15,7 @@ mod hash;
 mod hyperloglog;
 mod keys;
 mod list;
+mod restore;
 mod sampling;
 mod scan;
 mod set;
@@ -51,4 +53,6 @@ pub static FAMILIES: &[(Family, Rows)] = &[
     (Family::Generic, keys::ROWS),
     (Family::Generic, expire::ROWS),
     (Family::Generic, sort::ROWS),
+    (Family::Generic, dump::ROWS),
+    (Family::Generic, restore::ROWS),
 ];

@@ -1,0 +1,5 @@
+//! Redis's snapshot format, which DUMP and RESTORE use too.
+
+pub mod format;
+pub mod read;
+pub mod write;

@@ -1,0 +1,3 @@
+//! Lua scripts.
+
+mod libraries;
