@@ -213,6 +213,7 @@ impl Episode {
                 let mut pinned = asked.clone();
                 pinned
                     .iter_mut()
+                    .skip(2)
                     .filter(|word| *word == b"*")
                     .take(1)
                     .for_each(|word| word.clone_from(id));
