@@ -1,4 +1,4 @@
-.PHONY: test lint lint-rust lint-python bench
+.PHONY: test lint lint-rust lint-python header bench
 
 # Every suite, or some: make test SUITES="rust clients"
 test:
@@ -12,6 +12,10 @@ lint-rust:
 
 lint-python:
 	bin=$$(tools/provision.sh python) && "$$bin/ruff" check && "$$bin/ruff" format --check && "$$bin/mypy"
+
+# Regenerates bindings-c/include/ruddle.h.
+header:
+	RUDDLE_WRITE_HEADER=1 cargo test --locked -p ruddle-c --test header
 
 # Ruddle beside Redis and Valkey. For the options: make bench ARGS=--help
 bench:

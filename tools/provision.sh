@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs one prerequisite, unless it is there already, and prints the folder of its programs.
-# Usage: tools/provision.sh redis|valkey|wasm|python
+# Usage: tools/provision.sh redis|valkey|wasm|python|cxx
 set -euo pipefail
 
 tools=$(cd "$(dirname "$0")" && pwd)
@@ -69,6 +69,12 @@ provide_python() {
         cp "$tools/requirements.txt" "$venv/requirements.txt"
     fi
     echo "$venv/bin"
+}
+
+provide_cxx() {
+    local compiler
+    compiler=$(command -v c++) || fail "it needs a C++ compiler on PATH, as c++"
+    echo "${compiler%/*}"
 }
 
 if ! declare -F "provide_$name" >/dev/null; then

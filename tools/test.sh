@@ -5,7 +5,7 @@
 set -u
 cd "$(dirname "$0")/.." || exit
 
-all_suites="rust differential wasm-core clients"
+all_suites="rust differential wasm-core clients rust-example c"
 target=${CARGO_TARGET_DIR:-$PWD/target}
 
 suite_rust() {
@@ -33,6 +33,33 @@ suite_clients() {
         export RUDDLE_SERVER=$target/debug/ruddle-server
     fi
     RUDDLE_REDIS_BIN=$redis "$python/pytest" -q tests/clients
+}
+
+suite_rust_example() {
+    run_example cargo run --locked -p ruddle-example
+}
+
+suite_c() {
+    need cxx
+    local out=$target/c flags=(-Wall -Wextra -Werror -pedantic -I bindings-c/include)
+    local static=("$target/debug/libruddle.a" -lpthread -ldl -lm)
+    local shared=(-L "$target/debug" -lruddle "-Wl,-rpath,$target/debug")
+    cargo test --locked -p ruddle-c
+    cargo build --locked -p ruddle-c
+    mkdir -p "$out"
+    cc -std=c99 "${flags[@]}" bindings-c/tests/library.c "${static[@]}" -o "$out/library"
+    "$out/library"
+    cc -std=c99 "${flags[@]}" examples/c/quickstart.c "${shared[@]}" -o "$out/quickstart"
+    run_example "$out/quickstart"
+    "$cxx/c++" "${flags[@]}" -x c++ examples/c/quickstart.c "${shared[@]}" -o "$out/quickstart-cxx"
+    run_example "$out/quickstart-cxx"
+}
+
+# run_example COMMAND...: the examples do the same job in each language.
+run_example() {
+    local printed
+    printed=$("$@")
+    diff <(echo "bob has 2.5 points") - <<<"$printed"
 }
 
 # need NAME...: sets $NAME to the folder of that prerequisite's programs, or ends the suite.
