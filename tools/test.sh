@@ -5,7 +5,7 @@
 set -u
 cd "$(dirname "$0")/.." || exit
 
-all_suites="rust differential wasm-core clients rust-example c"
+all_suites="rust differential wasm-core clients rust-example c python"
 target=${CARGO_TARGET_DIR:-$PWD/target}
 
 suite_rust() {
@@ -53,6 +53,18 @@ suite_c() {
     run_example "$out/quickstart"
     "$cxx/c++" "${flags[@]}" -x c++ examples/c/quickstart.c "${shared[@]}" -o "$out/quickstart-cxx"
     run_example "$out/quickstart-cxx"
+}
+
+suite_python() {
+    need python
+    # Not installed into the cached environment, which every checkout shares.
+    local out=$target/python
+    rm -rf "$out"
+    "$python/maturin" build --locked -m bindings-python/Cargo.toml -i "$python/python" -o "$out"
+    "$python/pip" install -q --disable-pip-version-check --no-index -t "$out/site" "$out"/*.whl
+    export PYTHONPATH=$out/site
+    "$python/pytest" -q bindings-python/tests
+    run_example "$python/python" examples/python/quickstart.py
 }
 
 # run_example COMMAND...: the examples do the same job in each language.

@@ -1,0 +1,85 @@
+import array
+import ctypes
+import http
+import math
+
+import pytest
+import ruddle
+
+
+def test_replies_have_the_types_of_resp3(db):
+    assert db.call("GET", "k") is None
+    assert db.call("SET", "k", "v") == b"OK"
+    assert db.call("GET", "k") == b"v"
+    assert db.call("INCRBY", "n", 2**63 - 1) == 2**63 - 1
+    db.call("ZADD", "board", 1, "ann", math.inf, "bob")
+    assert repr(db.call("ZSCORE", "board", "ann")) == "1.0"
+    assert db.call("ZRANGE", "board", 0, -1, "WITHSCORES") == [[b"ann", 1], [b"bob", math.inf]]
+    db.call("HSET", "hash", "field", "value")
+    assert db.call("HGETALL", "hash") == {b"field": b"value"}
+    db.call("SADD", "set", "a", "b")
+    assert db.call("SMEMBERS", "set") == {b"a", b"b"}
+    assert db.call("INFO", "server").startswith(b"# Server")
+
+
+def test_a_set_of_collections_is_a_list(db):
+    [info] = db.call("COMMAND", "INFO", "config")
+    assert b"config|get" in [subcommand[0] for subcommand in info[-1]]
+
+
+@pytest.mark.parametrize(
+    ("argument", "word"),
+    [
+        ("é", b"\xc3\xa9"),
+        ("", b""),
+        (b"\0\xff\r\n", b"\0\xff\r\n"),
+        (bytearray(b"ab"), b"ab"),
+        (memoryview(b"abcd")[::2], b"ac"),
+        (array.array("B", [1, 2]), b"\1\2"),
+        (-7, b"-7"),
+        (2**64, b"18446744073709551616"),
+        (http.HTTPStatus.OK, b"200"),
+        (0.1, b"0.1"),
+        (1e16, b"1e+16"),
+    ],
+)
+def test_an_argument_becomes_a_word(db, argument, word):
+    assert db.call("ECHO", argument) == word
+
+
+@pytest.mark.parametrize("argument", [None, True, [1], {}, ctypes.c_int(1)])
+def test_a_wrong_argument_is_named(db, argument):
+    found = type(argument).__name__
+    with pytest.raises(TypeError, match=rf"^argument 2 of SET must be .*, not {found}$"):
+        db.call("SET", "k", argument)
+    assert db.call("DBSIZE") == 0
+
+
+def test_a_wrong_command_is_named(db):
+    with pytest.raises(TypeError, match="the command must be str or bytes-like, not list"):
+        db.call(["GET", "k"])
+
+
+def test_an_error_keeps_the_message_of_redis(db):
+    db.call("SET", "k", "v")
+    with pytest.raises(ruddle.ResponseError) as caught:
+        db.call("LPUSH", "k", 1)
+    assert str(caught.value) == "WRONGTYPE Operation against a key holding the wrong kind of value"
+    assert isinstance(caught.value, ruddle.Error)
+
+
+def test_an_error_inside_a_transaction_is_a_value(db):
+    db.call("MULTI")
+    db.call("SET", "k", "v")
+    db.call("INCR", "k")
+    done, failed = db.call("EXEC")
+    assert done == b"OK"
+    assert repr(failed) == "ResponseError('ERR value is not an integer or out of range')"
+
+
+def test_an_ended_connection_raises_once(db):
+    db.call("SET", "k", "v")
+    db.call("QUIT")
+    with pytest.raises(ruddle.ClosedError, match="the connection is closed"):
+        db.call("GET", "k")
+    assert db.call("GET", "k") == b"v"
