@@ -1,10 +1,10 @@
-.PHONY: test lint lint-rust lint-python header bench
+.PHONY: test lint lint-rust lint-python lint-typescript header bench
 
 # Every suite, or some: make test SUITES="rust clients"
 test:
 	@tools/test.sh $(SUITES)
 
-lint: lint-rust lint-python
+lint: lint-rust lint-python lint-typescript
 
 lint-rust:
 	cargo fmt --all --check
@@ -12,6 +12,13 @@ lint-rust:
 
 lint-python:
 	bin=$$(tools/provision.sh python) && "$$bin/ruff" check && "$$bin/ruff" format --check && "$$bin/mypy"
+
+# The build checks the package's own types, and writes those that its tests are checked against.
+lint-typescript:
+	tools/build-npm.sh
+	bin=$$(tools/provision.sh node) && cd bindings-wasm && \
+		"$$bin/tsc" -p tsconfig.browser.json && "$$bin/tsc" -p test && \
+		"$$bin/oxlint" --deny-warnings js test "$(CURDIR)/examples/node"
 
 # Regenerates bindings-c/include/ruddle.h.
 header:

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs one prerequisite, unless it is there already, and prints the folder of its programs.
-# Usage: tools/provision.sh redis|valkey|wasm|python|cxx
+# Usage: tools/provision.sh redis|valkey|wasm|python|node|cxx
 set -euo pipefail
 
 tools=$(cd "$(dirname "$0")" && pwd)
@@ -69,6 +69,17 @@ provide_python() {
         cp "$tools/requirements.txt" "$venv/requirements.txt"
     fi
     echo "$venv/bin"
+}
+
+provide_node() {
+    local package=${tools%/*}/bindings-wasm
+    local stamp=$package/node_modules/.installed-lock.json
+    command -v npm >/dev/null || fail "it needs Node 20 or later, and npm, on PATH"
+    if ! cmp -s "$package/package-lock.json" "$stamp"; then
+        npm ci --prefix "$package" >&2 || fail "npm could not install bindings-wasm's tools"
+        cp "$package/package-lock.json" "$stamp"
+    fi
+    echo "$package/node_modules/.bin"
 }
 
 provide_cxx() {

@@ -5,7 +5,7 @@
 set -u
 cd "$(dirname "$0")/.." || exit
 
-all_suites="rust differential wasm-core clients rust-example c python"
+all_suites="rust differential wasm-core clients rust-example c python node"
 target=${CARGO_TARGET_DIR:-$PWD/target}
 
 suite_rust() {
@@ -65,6 +65,14 @@ suite_python() {
     export PYTHONPATH=$out/site
     "$python/pytest" -q bindings-python/tests
     run_example "$python/python" examples/python/quickstart.py
+}
+
+suite_node() {
+    need wasm node
+    tools/build-npm.sh
+    node --test bindings-wasm/test/*.test.js
+    npm install --silent --no-package-lock --prefix examples/node
+    run_example node examples/node/quickstart.js
 }
 
 # run_example COMMAND...: the examples do the same job in each language.

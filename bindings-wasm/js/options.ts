@@ -1,0 +1,31 @@
+// From the options of `open` to the engine's settings.
+
+import { wrongType } from "./errors.js";
+
+/** Settings of redis.conf, under their own names or in camel case: `hashMaxListpackEntries`. */
+export type Options = Readonly<Record<string, string | number | bigint | boolean | undefined>>;
+
+export function toSettings(options: Options): Map<string, string> {
+  if (typeof options !== "object" || options === null) {
+    throw wrongType("options", "an object", options);
+  }
+  const settings = new Map<string, string>();
+  for (const [name, value] of Object.entries(options)) {
+    if (value === undefined) continue;
+    settings.set(name.replace(/([a-z])([A-Z])/g, "$1-$2").toLowerCase(), toText(name, value));
+  }
+  return settings;
+}
+
+function toText(name: string, value: unknown): string {
+  switch (typeof value) {
+    case "boolean":
+      return value ? "yes" : "no";
+    case "string":
+    case "number":
+    case "bigint":
+      return String(value);
+    default:
+      throw wrongType(name, "a string, number, bigint or boolean", value);
+  }
+}

@@ -1,0 +1,69 @@
+// From JavaScript's values to the words of a command, each after its length.
+
+import { wrongType } from "./errors.js";
+
+/** A word of a command. A string is sent as UTF-8. */
+export type Argument = string | number | bigint | Uint8Array;
+
+type Word = string | Uint8Array;
+
+const LENGTH_BYTES = 4;
+const MAX_UTF8_BYTES_PER_UNIT = 3;
+/** Up to this length, a loop copies ASCII faster than a call to the encoder. */
+const SHORT_STRING = 48;
+
+const encoder = new TextEncoder();
+
+export function toWords(command: unknown, args: readonly unknown[]): Word[] {
+  if (typeof command !== "string") throw wrongType("the command", "a string", command);
+  const words: Word[] = [command];
+  for (const value of args) {
+    if (typeof value === "string" || value instanceof Uint8Array) {
+      words.push(value);
+    } else if (typeof value === "bigint" || (typeof value === "number" && !Number.isNaN(value))) {
+      words.push(String(value));
+    } else {
+      const what = `argument ${words.length} of ${command}`;
+      throw wrongType(what, "a string, number, bigint or Uint8Array", value);
+    }
+  }
+  return words;
+}
+
+export function maxRequestLength(words: readonly Word[]): number {
+  let length = 0;
+  for (const word of words) {
+    length += LENGTH_BYTES + word.length * (typeof word === "string" ? MAX_UTF8_BYTES_PER_UNIT : 1);
+  }
+  return length;
+}
+
+/** Returns the number of bytes written. */
+export function writeRequest(words: readonly Word[], memory: Uint8Array, start: number): number {
+  let at = start;
+  for (const word of words) {
+    const length = writeWord(word, memory, at + LENGTH_BYTES);
+    for (let byte = 0; byte < LENGTH_BYTES; byte++) memory[at++] = length >>> (8 * byte);
+    at += length;
+  }
+  return at - start;
+}
+
+function writeWord(word: Word, memory: Uint8Array, start: number): number {
+  if (typeof word !== "string") {
+    memory.set(word, start);
+    return word.length;
+  }
+  if (word.length <= SHORT_STRING && copyAscii(word, memory, start)) return word.length;
+  const room = memory.subarray(start, start + word.length * MAX_UTF8_BYTES_PER_UNIT);
+  return encoder.encodeInto(word, room).written;
+}
+
+function copyAscii(text: string, memory: Uint8Array, start: number): boolean {
+  for (let index = 0; index < text.length; index++) {
+    const unit = text.charCodeAt(index);
+    if (unit > 0x7f) return false;
+    memory[start + index] = unit;
+  }
+  return true;
+}

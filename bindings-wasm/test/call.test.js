@@ -1,0 +1,75 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { ClosedError, ReplyError, RuddleError, open } from "ruddle";
+
+test("replies follow the types of RESP3", async () => {
+  const db = await open();
+  assert.equal(db.call("GET", "k"), null);
+  assert.equal(db.call("SET", "k", "v"), "OK");
+  assert.equal(db.call("GET", "k"), "v");
+  assert.equal(db.call("ZADD", "board", 1.5, "ann", -Infinity, "bob"), 2);
+  assert.deepEqual(db.call("ZMSCORE", "board", "ann", "bob", "eve"), [1.5, -Infinity, null]);
+  db.call("SADD", "set", "a");
+  assert.deepEqual(db.call("SMEMBERS", "set"), ["a"]);
+  db.call("HSET", "hash", "a", 1, "__proto__", 2);
+  assert.deepEqual(db.call("HGETALL", "hash"), { a: "1", ["__proto__"]: "2" });
+  assert.match(String(db.call("INFO", "server")), /^# Server/);
+});
+
+test("an integer that a number cannot hold is a bigint", async () => {
+  const db = await open();
+  assert.equal(db.call("INCRBY", "n", Number.MAX_SAFE_INTEGER), Number.MAX_SAFE_INTEGER);
+  assert.equal(db.call("INCRBY", "n", 2n), 2n ** 53n + 1n);
+});
+
+test("any text comes back as it went in", async () => {
+  const db = await open();
+  const growsTheMemory = "é".repeat(4_000_000);
+  for (const text of ["", "a\r\n\0", "naïve 🐑", "\ufeffmark", growsTheMemory, "small again"]) {
+    assert.ok(db.call("ECHO", text) === text, text.slice(0, 20));
+  }
+});
+
+test("bytes are stored as they are", async () => {
+  const db = await open();
+  db.call("RPUSH", "list", Uint8Array.of(0xfe), Uint8Array.of(0, 0xff).subarray(1));
+  assert.equal(db.call("LPOS", "list", Buffer.from([0xff])), 1);
+});
+
+test("a wrong argument is named", async () => {
+  const db = await open();
+  for (const value of [undefined, null, true, NaN, {}, ["v"]]) {
+    // @ts-expect-error These are what the types forbid.
+    assert.throws(() => db.call("SET", "k", value), /^TypeError: argument 2 of SET must be/);
+  }
+  // @ts-expect-error The words are not passed as an array.
+  assert.throws(() => db.call(["GET", "k"]), /^TypeError: the command must be a string/);
+  assert.equal(db.call("DBSIZE"), 0);
+});
+
+test("an error keeps Redis's message, and is a value inside a transaction", async () => {
+  const db = await open();
+  const error = new ReplyError("ERR value is not an integer or out of range");
+  assert.ok(error instanceof RuddleError);
+  db.call("SET", "k", "v");
+  assert.throws(() => db.call("INCR", "k"), error);
+  db.call("MULTI");
+  db.call("INCR", "k");
+  db.call("GET", "k");
+  assert.deepEqual(db.call("EXEC"), [error, "v"]);
+});
+
+test("a push is not taken for a reply", async () => {
+  const db = await open();
+  assert.equal(db.call("SUBSCRIBE", "news"), null);
+  assert.equal(db.call("PUBLISH", "news", "hello"), 1);
+  assert.equal(db.call("ECHO", "next"), "next");
+});
+
+test("an ended connection throws once", async () => {
+  const db = await open();
+  db.call("QUIT");
+  assert.throws(() => db.call("PING"), ClosedError);
+  assert.equal(db.call("PING"), "PONG");
+});

@@ -1,0 +1,13 @@
+//! Writes the JavaScript glue for a WebAssembly module, as `wasm-bindgen --target web` does.
+
+use std::error::Error;
+
+use wasm_bindgen_cli_support::Bindgen;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let [module, folder] = &arguments[..] else {
+        return Err("usage: ruddle-wasm-bindgen MODULE.wasm OUTPUT_FOLDER".into());
+    };
+    Ok(Bindgen::new().input_path(module).web(true)?.typescript(true).generate(folder)?)
+}
