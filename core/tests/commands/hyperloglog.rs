@@ -166,6 +166,17 @@ fn pfdebug_shows_the_registers() {
 }
 
 #[test]
+fn pfdebug_decodes_a_damaged_sketch_to_its_last_byte() {
+    check(
+        r#"
+        PFADD h => 1
+        APPEND h "\x03d" => 20
+        PFDEBUG DECODE h => "Z:16384 z:4 Z:9217"
+        "#,
+    );
+}
+
+#[test]
 fn passes_its_self_test() {
     check("PFSELFTEST => OK");
 }

@@ -80,10 +80,13 @@ pub fn for_each_run(
     if (at, register) == (opcodes.len(), REGISTERS) { Ok(()) } else { Err(Invalid::Damaged) }
 }
 
-/// In the notation of PFDEBUG DECODE.
+/// In the notation of PFDEBUG DECODE. A last opcode that is cut short shows as if a zero followed.
 pub fn describe(opcodes: &[u8]) -> String {
+    let padded = [opcodes, &[0]].concat();
     let (mut text, mut at) = (String::new(), 0);
-    while let Some((Run { rank, len }, size)) = Run::read(opcodes, at) {
+    while at < opcodes.len()
+        && let Some((Run { rank, len }, size)) = Run::read(&padded, at)
+    {
         text += &match (rank, size) {
             (0, 1) => format!("z:{len} "),
             (0, _) => format!("Z:{len} "),
