@@ -2,120 +2,43 @@
 
 use ruddle_core::Reply;
 
-use crate::nodes::{Frame, Request};
+use crate::agreement::strings;
+use crate::nodes::{Request, Ruddle, about};
 
-/// Commands that describe or end the server or the connection, and so are not drawn. HELP texts
-/// are our own. Redis has no Bloom filters or CL.THROTTLE without modules.
-const NOT_DRAWN: &[&str] = &[
-    "auth",
-    "client",
-    "command",
-    "config",
-    "function",
-    "hello",
-    "info",
-    "quit",
-    "reset",
-    "shutdown",
-    "time",
-    "help",
-    "bf",
-    "cl",
-    "pfselftest",
-];
+/// Commands that describe or end the server or the connection are not drawn. HELP texts are our
+/// own. Redis has no Bloom filters or CL.THROTTLE without modules.
+const NOT_DRAWN: &str =
+    "auth client command config function hello info quit reset shutdown time help bf cl pfselftest";
 
 /// Ruddle's documented refusals, of requests that Redis would take or that would exhaust it.
 const OWN_REFUSALS: &[&str] = &["a negative count allows", "is not supported"];
+
+/// Fields of XINFO that tell of Redis's layout, of features that we lack, or of the clock.
+pub const UNCOMPARED_FIELDS: &str = "radix-tree-keys radix-tree-nodes idmp-duration idmp-maxsize seen-time active-time idle inactive";
+
+pub const CLOCK_TOLERANCE: u64 = 5_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Allowance {
     None,
     /// In any order, in groups of this many strings.
     Unordered(usize),
-    /// The same, but only for a key that is a hash table, or a set that was copied from one.
-    UnorderedIfLarge(usize),
     /// A page of a scan: compared, in any order, if both sides finish in one call.
     Page(usize),
     /// A page from a made-up cursor, which means something else to each side.
     AnyPage,
     /// Chosen by chance or by layout: only the outline is compared.
     Outline,
-    /// Integers are times, and may be a few seconds apart.
+    /// Integers are times, and may be [`CLOCK_TOLERANCE`] apart.
     Times,
-    /// The fields in [`UNCOMPARED_FIELDS`] and the idle times of pending entries are skipped.
+    /// The same for the times in a stream's state, and [`UNCOMPARED_FIELDS`] are skipped.
     StreamState,
+    /// Any of these encodings.
+    OtherName(&'static [&'static str]),
 }
-
-pub fn allowance(command: &str) -> Allowance {
-    match command {
-        "keys" | "sinter" | "sunion" | "sdiff" => Allowance::Unordered(1),
-        "pubsub|channels" | "pubsub|shardchannels" => Allowance::Unordered(1),
-        "smembers" | "hkeys" | "hvals" => Allowance::UnorderedIfLarge(1),
-        "hgetall" => Allowance::UnorderedIfLarge(2),
-        "scan" | "sscan" => Allowance::Page(1),
-        "hscan" | "zscan" => Allowance::Page(2),
-        "randomkey" | "spop" | "srandmember" | "hrandfield" | "zrandmember" => Allowance::Outline,
-        "object|refcount" | "object|idletime" => Allowance::Outline,
-        "ttl" | "pttl" | "expiretime" | "pexpiretime" => Allowance::Times,
-        "httl" | "hpttl" | "hexpiretime" | "hpexpiretime" => Allowance::Times,
-        "xpending" | "xinfo|stream" | "xinfo|consumers" => Allowance::StreamState,
-        _ => Allowance::None,
-    }
-}
-
-const UNCOMPARED_FIELDS: &[&str] = &[
-    "radix-tree-keys",
-    "radix-tree-nodes",
-    "idmp-duration",
-    "idmp-maxsize",
-    "seen-time",
-    "active-time",
-    "idle",
-    "inactive",
-];
-
-const CLOCK_TOLERANCE: u64 = 5_000;
 
 pub fn is_drawn(command: &str) -> bool {
-    !command.split(['|', '.']).any(|part| NOT_DRAWN.contains(&part))
-}
-
-/// Requests that Redis 8.8 gets plainly wrong, and so is not asked.
-pub fn meets_redis_bug(command: &str, request: &Request) -> bool {
-    let after = |word: &str| {
-        let pairs = request.windows(2).filter(|pair| pair[0].eq_ignore_ascii_case(word.as_bytes()));
-        pairs.map(|pair| &pair[1]).next_back()
-    };
-    // LSET keeps only the low 32 bits of its index.
-    if let ("lset", Some(index)) = (command, request.get(2)) {
-        let index = String::from_utf8_lossy(index).parse::<i64>();
-        return index.is_ok_and(|index| i32::try_from(index).is_err());
-    }
-    // With GET, a malformed digest is answered twice.
-    command == "set"
-        && request.iter().any(|word| word.eq_ignore_ascii_case(b"GET"))
-        && after("IFDEQ").or(after("IFDNE")).is_some_and(|digest| digest.len() != 16)
-}
-
-/// The key that a request reads a range of names from. Unless its names rise with their ranks,
-/// Redis's answer depends on the chance shape of a skip list, and so it is not asked.
-pub fn key_of_name_range<'a>(command: &str, request: &'a Request) -> Option<&'a Vec<u8>> {
-    let is_by_name = command.starts_with('z')
-        && (command.contains("lex")
-            || request.iter().any(|word| word.eq_ignore_ascii_case(b"BYLEX")));
-    request.get(1 + usize::from(command == "zrangestore")).filter(|_| is_by_name)
-}
-
-/// The key that a request stores distances under. Their last digits depend on Redis's C library.
-pub fn key_of_distances<'a>(command: &str, request: &'a Request) -> Option<&'a Vec<u8>> {
-    let at = request.iter().rposition(|word| word.eq_ignore_ascii_case(b"STOREDIST"))?;
-    request.get(if command == "geosearchstore" { 1 } else { at + 1 })
-}
-
-pub fn are_close_distances(ours: &str, theirs: &str) -> bool {
-    let [ours, theirs] =
-        [ours, theirs].map(|text| text.trim_matches('"').parse().unwrap_or(f64::NAN));
-    (ours - theirs).abs() <= theirs.abs() * 1e-12 || ours == theirs
+    !command.split(['|', '.']).any(|part| NOT_DRAWN.split(' ').any(|name| name == part))
 }
 
 pub fn is_own_refusal(reply: &Reply) -> bool {
@@ -123,114 +46,115 @@ pub fn is_own_refusal(reply: &Reply) -> bool {
         && OWN_REFUSALS.iter().any(|text| reply.to_string().contains(text))
 }
 
-/// Redis 8.8 draws the line between `embstr` and `raw` by the key's length too; 7.4 and we do not.
-pub fn is_embstr_drift(ours: &Reply, theirs: &Reply) -> bool {
-    [ours, theirs].map(Reply::to_string) == ["\"embstr\"", "\"raw\""]
+pub fn position(request: &Request, word: &str) -> Option<usize> {
+    request.iter().rposition(|given| given.eq_ignore_ascii_case(word.as_bytes()))
 }
 
-/// Encodings that may differ once `command` has run. We join the chunks around an edit inside a
-/// list, so it may fit one at another time than in Redis. And Redis's SORT unpacks its sorted set.
-pub fn encoding_drift_after(command: &str) -> Option<&'static str> {
-    match command {
-        "linsert" | "lrem" | "lset" => Some("\"quicklist\""),
-        "sort" | "sort_ro" => Some("\"skiplist\""),
-        _ => None,
+/// The allowances that depend on what has run before.
+#[derive(Default)]
+pub struct Leveler {
+    /// In Redis, the form and order of a stored set follow its choice of algorithm.
+    has_stored_sets: bool,
+    /// We join the chunks around an edit, so a list may fit one at another time than in Redis.
+    has_edited_lists: bool,
+    /// Redis's SORT unpacks a sorted set.
+    has_sorted: bool,
+}
+
+impl Leveler {
+    pub fn note(&mut self, command: &str) {
+        self.has_stored_sets |= matches!(command, "sinterstore" | "sunionstore" | "sdiffstore");
+        self.has_edited_lists |= matches!(command, "linsert" | "lrem" | "lset");
+        self.has_sorted |= matches!(command, "sort" | "sort_ro");
     }
-}
 
-/// Whether a SORT's order may come from a hash table's layout, or from an unstable partial sort.
-pub fn sorts_by_chance(request: &Request, source_type: &str, is_hashed: bool) -> bool {
-    let has = |word: &str| request.iter().any(|given| given.eq_ignore_ascii_case(word.as_bytes()));
-    has("BY") && (is_hashed || has("ALPHA") && (has("LIMIT") || source_type == "zset"))
-}
-
-pub fn agree(allowance: Allowance, ours: &Frame, theirs: &Frame) -> bool {
-    let (left, right) = (&ours.reply, &theirs.reply);
-    if ours.bytes == theirs.bytes || ours.bytes[0] != theirs.bytes[0] {
-        return ours.bytes == theirs.bytes;
-    }
-    match (allowance, left, right) {
-        (Allowance::None, ..) | (_, Reply::Error(_), _) => false,
-        (Allowance::Unordered(group) | Allowance::UnorderedIfLarge(group), ..) => {
-            outline(left) == outline(right) && sorted(left, group) == sorted(right, group)
-        }
-        (Allowance::Page(group), Reply::Array(left), Reply::Array(right)) => {
-            let is_whole = |page: &[Reply]| page[0] == Reply::Bulk(b"0".to_vec());
-            !is_whole(left)
-                || !is_whole(right)
-                || sorted(&left[1], group) == sorted(&right[1], group)
-        }
-        (Allowance::AnyPage, ..) => true,
-        (Allowance::Page(_) | Allowance::Outline, ..) => outline(left) == outline(right),
-        (Allowance::Times, ..) => equal_but(left, right, &|_, value| value >= 0),
-        (Allowance::StreamState, ..) => {
-            // A pending entry is [id, consumer, idle, deliveries], or has a Unix time.
-            let is_time = |row: &[Reply], value| {
-                value > 1 << 40 || row.len() == 3 && matches!(row[1], Reply::Bulk(_))
-            };
-            equal_but(left, right, &is_time)
-        }
-    }
-}
-
-pub fn leaves(reply: &Reply) -> Vec<&Reply> {
-    match reply {
-        Reply::Array(items) | Reply::Set(items) | Reply::Push(items) => {
-            items.iter().flat_map(leaves).collect()
-        }
-        Reply::Map(pairs) => {
-            pairs.iter().flat_map(|(key, value)| [key, value]).flat_map(leaves).collect()
-        }
-        leaf => vec![leaf],
-    }
-}
-
-pub fn sorted(reply: &Reply, group: usize) -> Vec<Vec<String>> {
-    let texts: Vec<_> = leaves(reply).iter().map(ToString::to_string).collect();
-    let mut groups: Vec<_> = texts.chunks(group).map(<[_]>::to_vec).collect();
-    groups.sort();
-    groups
-}
-
-/// The reply with its strings and numbers blanked.
-fn outline(reply: &Reply) -> Reply {
-    match reply {
-        Reply::Array(items) => Reply::Array(items.iter().map(outline).collect()),
-        Reply::Set(items) => Reply::Set(items.iter().map(outline).collect()),
-        Reply::Map(pairs) => {
-            Reply::Map(pairs.iter().map(|(key, value)| (outline(key), outline(value))).collect())
-        }
-        Reply::Bulk(_) => Reply::Bulk(Vec::new()),
-        Reply::Integer(_) => Reply::Integer(0),
-        Reply::Double(_) => Reply::Double(0.0),
-        other => other.clone(),
-    }
-}
-
-/// Equality, but for clock readings. `is_time` is given an integer and the array up to it.
-fn equal_but(left: &Reply, right: &Reply, is_time: &dyn Fn(&[Reply], i64) -> bool) -> bool {
-    let in_row = |left: &[Reply], right: &[Reply]| {
-        let at = |at: usize| match (&left[..at], &left[at], &right[at]) {
-            ([.., Reply::Bulk(name)], Reply::Integer(_), Reply::Integer(_))
-                if UNCOMPARED_FIELDS.iter().any(|field| field.as_bytes() == name) =>
-            {
-                true
+    pub fn allowance(&self, ruddle: &mut Ruddle, command: &str, request: &Request) -> Allowance {
+        let cursor = request.get(1 + usize::from(command != "scan"));
+        match command {
+            "keys" | "sinter" | "sunion" | "sdiff" => Allowance::Unordered(1),
+            "pubsub|channels" | "pubsub|shardchannels" => Allowance::Unordered(1),
+            "smembers" | "hkeys" | "hvals" if self.is_hashed(ruddle, request) => {
+                Allowance::Unordered(1)
             }
-            (_, &Reply::Integer(ours), &Reply::Integer(theirs)) if is_time(&left[..=at], ours) => {
-                theirs >= 0 && ours.abs_diff(theirs) <= CLOCK_TOLERANCE
+            "hgetall" if self.is_hashed(ruddle, request) => Allowance::Unordered(2),
+            _ if command.ends_with("scan") && cursor.is_some_and(|cursor| cursor != b"0") => {
+                Allowance::AnyPage
             }
-            (_, ours @ Reply::Integer(_), theirs) => ours == theirs,
-            (_, ours, theirs) => equal_but(ours, theirs, is_time),
-        };
-        left.len() == right.len() && (0..left.len()).all(at)
-    };
-    let flat = |pairs: &[(Reply, Reply)]| {
-        pairs.iter().cloned().flat_map(<[Reply; 2]>::from).collect::<Vec<_>>()
-    };
-    match (left, right) {
-        (Reply::Array(left), Reply::Array(right)) => in_row(left, right),
-        (Reply::Map(left), Reply::Map(right)) => in_row(&flat(left), &flat(right)),
-        (Reply::Integer(_), _) => in_row(std::slice::from_ref(left), std::slice::from_ref(right)),
-        _ => left == right,
+            "hscan" | "zscan" if position(request, "NOVALUES").is_none() => Allowance::Page(2),
+            "scan" | "sscan" | "hscan" => Allowance::Page(1),
+            "randomkey" | "spop" | "srandmember" | "hrandfield" | "zrandmember" => {
+                Allowance::Outline
+            }
+            "object|refcount" | "object|idletime" => Allowance::Outline,
+            "ttl" | "pttl" | "expiretime" | "pexpiretime" => Allowance::Times,
+            "httl" | "hpttl" | "hexpiretime" | "hpexpiretime" => Allowance::Times,
+            "xpending" | "xinfo|stream" | "xinfo|consumers" => Allowance::StreamState,
+            "object|encoding" => {
+                Allowance::OtherName(match &*ask(ruddle, "TYPE", request.get(2)) {
+                    // Redis 8.8 draws this line by the key's length too; 7.4 and we do not.
+                    "string" if ask(ruddle, "OBJECT ENCODING", request.get(2)) == "embstr" => {
+                        &["embstr", "raw"]
+                    }
+                    "set" if self.has_stored_sets => &["intset", "listpack", "hashtable"],
+                    "list" if self.has_edited_lists => &["listpack", "quicklist"],
+                    "zset" if self.has_sorted => &["listpack", "skiplist"],
+                    _ => &[],
+                })
+            }
+            _ => Allowance::None,
+        }
     }
+
+    /// False where Redis's answer comes of a plain bug or of chance, and would stay in the data.
+    pub fn may_ask(&self, ruddle: &mut Ruddle, command: &str, request: &Request) -> bool {
+        let has = |word| position(request, word).is_some();
+        let integer = |word: &Vec<u8>| String::from_utf8_lossy(word).parse::<i64>().unwrap_or(0);
+        match command {
+            // With GET, a malformed digest is answered twice.
+            "set" => {
+                let digest = position(request, "IFDEQ").or(position(request, "IFDNE"));
+                !has("GET")
+                    || digest.and_then(|at| request.get(at + 1)).is_none_or(|it| it.len() == 16)
+            }
+            // Only the low 32 bits of the index are used.
+            "lset" => i32::try_from(request.get(2).map_or(0, integer)).is_ok(),
+            // The range check overflows on a value near the least.
+            "bitfield" => !has("OVERFLOW") || request.iter().all(|word| integer(word) >= -1 << 62),
+            // Ties keep the order of a hash table, or of an unstable sort.
+            "sort" | "sort_ro" if has("BY") => {
+                let is_unstable = has("LIMIT") || ask(ruddle, "TYPE", request.get(1)) == "zset";
+                !(self.is_hashed(ruddle, request) || has("ALPHA") && is_unstable)
+            }
+            // Unless names rise with their ranks, a range of them follows a skip list's shape.
+            _ if command.starts_with('z') && (command.contains("lex") || has("BYLEX")) => {
+                let key = request.get(1 + usize::from(command == "zrangestore"));
+                key.is_none_or(|key| {
+                    strings(&ruddle.call(&about("ZRANGE", key, "0 -1")).reply).is_sorted()
+                })
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether the first key's order comes from a hash table.
+    fn is_hashed(&self, ruddle: &mut Ruddle, request: &Request) -> bool {
+        ask(ruddle, "OBJECT ENCODING", request.get(1)) == "hashtable"
+            || self.has_stored_sets && ask(ruddle, "TYPE", request.get(1)) == "set"
+    }
+}
+
+/// Whether a command's reply is exact whatever the data, so that it can be part of EXEC's.
+pub fn suits_transactions(command: &str, request: &Request) -> bool {
+    let depends_on_data = ["x", "sort", "object", "smembers", "hkeys", "hvals", "hgetall"];
+    let mut empty = Ruddle::new(ruddle_core::Protocol::Resp2, 0);
+    !depends_on_data.iter().any(|start| command.starts_with(start))
+        && !command.contains("lex")
+        && !command.ends_with("subscribe")
+        && position(request, "BYLEX").or(position(request, "STOREDIST")).is_none()
+        && Leveler::default().allowance(&mut empty, command, request) == Allowance::None
+}
+
+fn ask(ruddle: &mut Ruddle, question: &str, key: Option<&Vec<u8>>) -> String {
+    let reply = ruddle.call(&about(question, key.map_or(&[], |key| key), "")).reply;
+    reply.to_string().trim_matches('"').to_owned()
 }

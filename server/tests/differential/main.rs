@@ -11,11 +11,14 @@
 //! | `SEED` | | 1 |
 //! | `FAMILY` | one to concentrate on, as COMMAND DOCS names it, or `sort` | all |
 
+mod agreement;
 mod command_info;
 mod draws;
 mod episode;
+mod following;
 mod leveling;
 mod nodes;
+mod read_back;
 
 use std::collections::BTreeMap;
 use std::env;

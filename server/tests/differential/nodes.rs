@@ -1,5 +1,6 @@
 //! The two sides: connections to a Redis process, and clients of an engine in this one.
 
+use std::fmt;
 use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
@@ -13,7 +14,12 @@ const SILENCE: &str = "no answer before end-of-output\r\n";
 pub type Request = Vec<Vec<u8>>;
 
 pub fn request(line: &str) -> Request {
-    line.split(' ').map(Into::into).collect()
+    line.split_whitespace().map(Into::into).collect()
+}
+
+/// A request with a key, which may be any bytes, between two runs of words.
+pub fn about(before: &str, key: &[u8], after: &str) -> Request {
+    [request(before), vec![key.to_vec()], request(after)].concat()
 }
 
 fn encode(request: &Request) -> Vec<u8> {
@@ -29,6 +35,12 @@ fn encode(request: &Request) -> Vec<u8> {
 pub struct Frame {
     pub reply: Reply,
     pub bytes: Vec<u8>,
+}
+
+impl fmt::Display for Frame {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}    ({})", self.reply, self.bytes[..self.bytes.len().min(40)].escape_ascii())
+    }
 }
 
 fn take_frame(input: &mut Vec<u8>) -> Option<Frame> {

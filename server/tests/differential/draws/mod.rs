@@ -79,6 +79,8 @@ pub struct Dice {
     pub stream_ids: Vec<Vec<u8>>,
     /// The families that most commands come from.
     focus: Vec<&'static str>,
+    /// One command in this many comes from elsewhere. Few let deep state build up.
+    loyalty: u8,
     often: Vec<&'static Command>,
     seldom: Vec<&'static Command>,
 }
@@ -120,7 +122,14 @@ impl Dice {
                 shared.contains(&family_of(command)) || is_companion(family_of(command))
             });
         }
-        Self { rng, stream_ids: Vec::new(), focus, often, seldom }
+        Self {
+            loyalty: if rng.bool() { 5 } else { 50 },
+            rng,
+            stream_ids: Vec::new(),
+            focus,
+            often,
+            seldom,
+        }
     }
 
     pub fn pick(&mut self, choices: &[&str]) -> Vec<u8> {
@@ -160,7 +169,7 @@ impl Dice {
 
     pub fn command(&mut self) -> Drawn {
         let command = loop {
-            let from = if self.seldom.is_empty() || self.rng.u8(..5) > 0 {
+            let from = if self.seldom.is_empty() || self.rng.u8(..self.loyalty) > 0 {
                 &self.often
             } else {
                 &self.seldom
