@@ -1,3 +1,4 @@
 //! RDB and AOF bytes, and the order of the storage steps that keep them safe.
 
 pub mod rdb;
+pub mod step;

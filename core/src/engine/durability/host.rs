@@ -1,0 +1,64 @@
+//! The part of the engine's interface that concerns storage.
+
+use std::io;
+
+use crate::engine::{ClientId, Engine};
+use crate::persistence::step::{Answer, ExportFor, FinalSave, Notice, Task};
+
+impl Engine {
+    /// Gives the engine storage, and starts loading what is there. Call it once, before any command.
+    /// Until [`Notice::Opened`], most commands are answered with LOADING. An engine on which this is
+    /// never called stays in memory, whatever its settings, and says so when asked to save.
+    ///
+    /// From then on each turn of the host's loop, after its input and before its output:
+    ///
+    /// 1. Takes every [`poll_storage`](Self::poll_storage), and performs it or sends it to a thread.
+    /// 2. Hands each finished task to [`handle_storage`](Self::handle_storage), and polls again.
+    /// 3. Acts on each [`poll_notice`](Self::poll_notice).
+    ///
+    /// Long work is done in slices by [`handle_timeout`](Self::handle_timeout), and
+    /// [`poll_timeout`](Self::poll_timeout) is zero while there is some. So even a host that
+    /// performs every step at once comes to the end of its tasks soon, and can serve its clients.
+    pub fn open_storage(&mut self) {}
+
+    /// In place of [`open_storage`](Self::open_storage), verifies one snapshot, log file or manifest
+    /// with all its files, by loading it. Findings come as notices, the last of which is
+    /// [`Notice::Opened`]: without an error if a server would start from the file.
+    ///
+    /// Nothing is written unless `fix` is given. Then a log is cut off before its first damage, once
+    /// a copy has been made of each file that this changes.
+    pub fn check_storage(&mut self, _file: &str, _fix: bool) {}
+
+    /// The next step to perform, if a lane that has none out has one.
+    ///
+    /// Everything written since the last call becomes one append, so call it after all the input of
+    /// a turn: one write and one sync then serve every client.
+    pub fn poll_storage(&mut self) -> Option<Task> {
+        None
+    }
+
+    /// Takes back a task that has been performed. That may give any client output, and any lane a
+    /// new task. The text of an error ends up in log lines and replies.
+    pub fn handle_storage(&mut self, _task: Task, _result: io::Result<Answer>) {}
+
+    /// The next piece of news about storage. Notices queue up until they are taken.
+    pub fn poll_notice(&mut self) -> Option<Notice> {
+        None
+    }
+
+    /// Whether the client is owed a reply that waits for storage: that of a write which is not in
+    /// the log yet, or of a command such as SAVE. It will come as an
+    /// [`Event::Output`](crate::Event::Output).
+    pub fn is_awaiting_storage(&self, _id: ClientId) -> bool {
+        false
+    }
+
+    /// Writes a snapshot that other servers can read to `file`, and ends with [`Notice::Exported`].
+    /// To export a folder without changing it, open it with `save ""` and `appendonly no`.
+    pub fn export(&mut self, _file: &str, _reader: ExportFor) {}
+
+    /// Starts what SHUTDOWN does. Keep the loop turning until [`Notice::Closed`], which on success
+    /// comes with an [`Event::Shutdown`](crate::Event::Shutdown). An engine that is in memory or
+    /// still loading saves nothing.
+    pub fn shut_down(&mut self, _save: FinalSave) {}
+}

@@ -1,0 +1,3 @@
+//! Keeping the data in a host's storage.
+
+mod host;

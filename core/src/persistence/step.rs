@@ -1,0 +1,217 @@
+//! What the engine asks of a host's storage, and what it tells the host about it.
+
+use std::fmt;
+
+/// One thing to do in storage.
+///
+/// Names are relative to the `dir` setting, with `/` between a folder and a file in it. The folder
+/// `""` is `dir` itself. A host may keep a file open between steps, until a [`Step::Create`],
+/// [`Step::Rename`] or [`Step::Remove`] gives its name another meaning.
+///
+/// The engine assumes no more than POSIX promises: bytes may be lost until their file is synced,
+/// and a new, renamed or removed name until its folder is. Where each step is durable by itself, as
+/// in IndexedDB, the syncs have nothing to do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Step {
+    /// Become the only writer of `file`, which need not exist, until the host drops the engine.
+    /// Fails with [`WouldBlock`](std::io::ErrorKind::WouldBlock) if there is another writer. It is
+    /// not asked for again once it has succeeded.
+    Lock { file: String },
+    /// Answer with the [`Answer::Files`] directly in `folder`, or fail with
+    /// [`NotFound`](std::io::ErrorKind::NotFound) if there is no such folder.
+    List { folder: String },
+    /// Answer with the `len` [`Answer::Bytes`] from `offset` on, or fewer where the file ends.
+    Read { file: String, offset: u64, len: usize },
+    /// Make an empty file, in place of any that has the name.
+    Create { file: String },
+    /// Add all of `bytes` to the end of a file that exists. A failure may leave some of them there.
+    Append { file: String, bytes: Vec<u8> },
+    /// Make the file's bytes and length survive a power cut. Another lane may be appending to it:
+    /// only appends that were answered before this step was given out need to be covered.
+    Sync { file: String },
+    /// Cut the file to `len` bytes. Appends go on from there.
+    Truncate { file: String, len: u64 },
+    /// Rename a file within its folder, atomically, in place of any file called `to`.
+    Rename { from: String, to: String },
+    /// Remove a file. It is no failure if there is none.
+    Remove { file: String },
+    /// Make a folder in `dir`. It is no failure if it exists.
+    MakeFolder { folder: String },
+    /// Make the names in `folder` survive a power cut.
+    SyncFolder { folder: String },
+}
+
+/// What a [`Step`] gave.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Answer {
+    /// For every step but the two below.
+    Done,
+    /// For [`Step::List`], in any order. Folders are left out.
+    Files(Vec<FileInfo>),
+    /// For [`Step::Read`].
+    Bytes(Vec<u8>),
+}
+
+/// A file that [`Step::List`] found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileInfo {
+    pub(crate) name: String,
+    pub(crate) len: u64,
+    pub(crate) modified_unix_ms: Option<u64>,
+}
+
+impl FileInfo {
+    /// `name` is without its folder. The time of the last change, if the host knows it, tells
+    /// whether a log that Redis left behind is older than the snapshot beside it.
+    pub fn new(name: impl Into<String>, len: u64, modified_unix_ms: Option<u64>) -> Self {
+        Self { name: name.into(), len, modified_unix_ms }
+    }
+}
+
+/// A sequence of steps that is independent of the others. A lane has one [`Task`] out at a time, so
+/// a host may give each its own thread, or perform them all in one, in any order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Lane {
+    /// Appends to the log, and never a sync. Replies wait for these, and they are cheap: a host
+    /// that can should perform them at once, on the engine's thread.
+    Log,
+    /// Syncs of the log.
+    LogSync,
+    /// All else: loading, snapshots, rewrites of the log. Any of its steps may be slow.
+    Background,
+}
+
+/// A step that is with the host, which must hand it back to
+/// [`Engine::handle_storage`](crate::Engine::handle_storage). It may visit another thread.
+#[derive(Debug)]
+#[must_use = "its lane stands still until the task is handed back"]
+pub struct Task {
+    pub(crate) lane: Lane,
+    pub(crate) step: Step,
+}
+
+impl Task {
+    pub fn lane(&self) -> Lane {
+        self.lane
+    }
+
+    pub fn step(&self) -> &Step {
+        &self.step
+    }
+}
+
+/// News about storage, from [`Engine::poll_notice`](crate::Engine::poll_notice).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Notice {
+    /// A line for the host's log.
+    Info(String),
+    /// A line for the host's log that somebody should read.
+    Warning(String),
+    /// Opening or checking has ended. After an error the engine never serves data: drop it.
+    Opened(Result<(), StorageError>),
+    /// An export has ended. It lists what the file does not hold.
+    Exported(Result<Vec<LeftOut>, StorageError>),
+    /// A shutdown has ended. On success no task is out, and the host drops the engine and its
+    /// locks. After an error the engine serves on, so that its data is not lost.
+    Closed(Result<(), StorageError>),
+}
+
+/// Whether a shutdown takes a snapshot. The log, if it is on, is written out and synced in any case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FinalSave {
+    /// If there are `save` rules, as for SHUTDOWN and SIGTERM.
+    AsConfigured,
+    Always,
+    Never,
+}
+
+/// Who is to read an export.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ExportFor {
+    /// Redis 7.4 and later: Bloom filters are left out.
+    Redis,
+    /// Valkey too: so are the deadlines of hash fields.
+    Valkey,
+}
+
+/// Something that an export does not hold.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LeftOut {
+    BloomFilter {
+        db: usize,
+        key: Vec<u8>,
+    },
+    /// The hash is there, with fields that never expire.
+    FieldDeadlines {
+        db: usize,
+        key: Vec<u8>,
+    },
+}
+
+impl fmt::Display for LeftOut {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (what, db, key) = match self {
+            Self::BloomFilter { db, key } => ("the Bloom filter", db, key),
+            Self::FieldDeadlines { db, key } => ("the field TTLs of", db, key),
+        };
+        write!(out, "{what} \"{}\" in database {db}", key.escape_ascii())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StorageErrorKind {
+    /// Another writer has the data files.
+    Locked,
+    /// A file is not as it was written, or is missing.
+    Damaged,
+    /// A file is sound, but holds what this engine cannot: module data, say, or a newer format.
+    Unsupported,
+    /// A step failed.
+    Io,
+}
+
+/// Why data could not be loaded or kept. It prints as file, offset, cause and what to do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StorageError {
+    pub(crate) kind: StorageErrorKind,
+    pub(crate) file: String,
+    pub(crate) offset: Option<u64>,
+    pub(crate) cause: String,
+    pub(crate) repair: Option<String>,
+}
+
+impl StorageError {
+    pub fn kind(&self) -> StorageErrorKind {
+        self.kind
+    }
+
+    /// The file or folder, relative to `dir`.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// Where in the file the trouble begins.
+    pub fn offset(&self) -> Option<u64> {
+        self.offset
+    }
+}
+
+impl fmt::Display for StorageError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let file = if self.file.is_empty() { "." } else { &self.file };
+        write!(out, "'{}'", file.escape_debug())?;
+        self.offset.iter().try_for_each(|offset| write!(out, " at offset {offset}"))?;
+        write!(out, ": {}", self.cause)?;
+        self.repair.iter().try_for_each(|repair| write!(out, ". {repair}"))
+    }
+}
+
+impl std::error::Error for StorageError {}
