@@ -34,5 +34,10 @@ pub mod syntax {
     pub use crate::commands::syntax::{Argument, Shape, ValueKind};
 }
 
+/// What a host needs to give an engine storage: see [`Engine::open_storage`].
+pub mod storage {
+    pub use crate::persistence::step::*;
+}
+
 /// Ruddle's own version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

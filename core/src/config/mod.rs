@@ -2,11 +2,12 @@
 
 mod events;
 mod settings;
+pub mod storage;
 
 use std::fmt;
 
 pub use events::{EventClass, EventFilter};
-pub use settings::{SETTINGS, Setting};
+pub use settings::Setting;
 
 /// No argument or string is longer than this, whatever `proto-max-bulk-len` says.
 const MAX_BULK_BYTES: usize = (2 << 30) - 1024;
@@ -34,6 +35,7 @@ pub struct Config {
     pub(crate) stream_node_max_bytes: usize,
     pub(crate) stream_node_max_entries: usize,
     pub(crate) hll_sparse_max_bytes: usize,
+    pub(crate) storage: storage::StorageConfig,
 }
 
 impl Default for Config {
@@ -59,6 +61,7 @@ impl Default for Config {
             stream_node_max_bytes: 4096,
             stream_node_max_entries: 100,
             hll_sparse_max_bytes: 3000,
+            storage: Default::default(),
         }
     }
 }

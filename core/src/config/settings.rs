@@ -17,9 +17,13 @@ pub struct Setting {
 }
 
 impl Setting {
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        SETTINGS.iter().chain(super::storage::SETTINGS)
+    }
+
     pub fn find(name: &[u8]) -> Option<&'static Self> {
         let is_named = |known: &str| known.as_bytes().eq_ignore_ascii_case(name);
-        SETTINGS.iter().find(|setting| setting.names().any(is_named))
+        Self::all().find(|setting| setting.names().any(is_named))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
@@ -30,7 +34,7 @@ impl Setting {
         Self { alias: Some(alias), ..self }
     }
 
-    const fn at_start_only(self) -> Self {
+    pub(super) const fn at_start_only(self) -> Self {
         Self { is_live: false, ..self }
     }
 }
@@ -68,7 +72,7 @@ const ANY_SIZE: RangeInclusive<i64> = 0..=i64::MAX;
 const A_MEGABYTE_UP: RangeInclusive<i64> = 1 << 20..=i64::MAX;
 const INT_MAX: i64 = i32::MAX as i64;
 
-pub static SETTINGS: &[Setting] = &[
+static SETTINGS: &[Setting] = &[
     field!("port", port, integer, 0..=65_535).at_start_only(),
     Setting {
         name: "bind",
@@ -103,8 +107,6 @@ pub static SETTINGS: &[Setting] = &[
     field!("stream-node-max-bytes", stream_node_max_bytes, bytes, ANY_SIZE),
     field!("stream-node-max-entries", stream_node_max_entries, count, ANY_SIZE),
     field!("hll-sparse-max-bytes", hll_sparse_max_bytes, bytes, ANY_SIZE),
-    only!("save", "", "saving to disk"),
-    only!("appendonly", "no", "saving to disk"),
     only!("maxmemory", "0", "a memory limit"),
     only!("maxmemory-policy", "noeviction", "eviction"),
 ];
@@ -119,7 +121,7 @@ fn within(value: i64, range: RangeInclusive<i64>) -> Result<i64, String> {
     range.contains(&value).then_some(value).ok_or_else(refusal)
 }
 
-fn integer(text: &str, range: RangeInclusive<i64>) -> Result<i64, String> {
+pub(super) fn integer(text: &str, range: RangeInclusive<i64>) -> Result<i64, String> {
     let value = parse_int(text.as_bytes());
     within(value.ok_or("argument couldn't be parsed into an integer")?, range)
 }
@@ -134,7 +136,7 @@ fn count(text: &str, range: RangeInclusive<i64>) -> Result<usize, String> {
 }
 
 /// A size such as `100`, `1k` (1000) or `1kb` (1024).
-fn bytes(text: &str, range: RangeInclusive<i64>) -> Result<usize, String> {
+pub(super) fn bytes(text: &str, range: RangeInclusive<i64>) -> Result<usize, String> {
     let (digits, unit) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
     let scale = match unit.to_ascii_lowercase().as_str() {
         "" | "b" => Some(1),

@@ -4,6 +4,7 @@ mod blocking;
 mod builtins;
 mod client;
 mod dispatch;
+mod durability;
 mod host;
 mod input;
 mod pubsub;

@@ -3,7 +3,7 @@
 use super::{Builtin, help};
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome};
-use crate::config::{SETTINGS, Setting};
+use crate::config::Setting;
 use crate::engine::stats::Stats;
 use crate::engine::{ClientId, Engine};
 use crate::text::glob_matches;
@@ -25,8 +25,7 @@ pub const ROWS: &[Row<Builtin>] = &[
 
 fn get(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     let patterns: Vec<_> = args[2..].iter().map(|pattern| pattern.to_ascii_lowercase()).collect();
-    let found: Vec<_> = SETTINGS
-        .iter()
+    let found: Vec<_> = Setting::all()
         .flat_map(|setting| setting.names().map(move |name| (name, setting)))
         .filter(|(name, _)| patterns.iter().any(|pattern| glob_matches(pattern, name.as_bytes())))
         .collect();
