@@ -1,4 +1,4 @@
-.PHONY: test lint lint-rust lint-python lint-typescript header bench
+.PHONY: test lint lint-rust lint-python lint-typescript header docs bench
 
 # Every suite, or some: make test SUITES="rust clients"
 test:
@@ -23,6 +23,10 @@ lint-typescript:
 # Regenerates bindings-c/include/ruddle.h.
 header:
 	RUDDLE_WRITE_HEADER=1 cargo test --locked -p ruddle-c --test header
+
+# Regenerates docs/commands.md.
+docs:
+	UPDATE_DOCS=1 cargo test --locked -p ruddle-core --test reference
 
 # Ruddle beside Redis and Valkey. For the options: make bench ARGS=--help
 bench:

@@ -53,6 +53,7 @@ pub static FAMILIES: &[(Family, Rows)] = &[
     (Family::Generic, keys::ROWS),
     (Family::Generic, expire::ROWS),
     (Family::Generic, sort::ROWS),
+    (Family::Server, &[keys::MEMORY_ROWS]),
     (Family::Generic, dump::ROWS),
     (Family::Generic, restore::ROWS),
 ];

@@ -13,7 +13,6 @@ pub enum EventClass {
     SortedSet,
     Expired,
     Stream = 8,
-    Module,
     NewKey = 11,
     Overwritten,
     TypeChanged,
@@ -24,7 +23,7 @@ pub enum EventClass {
     KeyMiss,
 }
 
-/// `e` (evictions) and `a` (arrays) are accepted, though nothing here raises them.
+/// `e` (evictions), `d` (modules) and `a` (arrays) are accepted, though nothing here raises them.
 const LETTERS: &str = "g$lshzxetdanocKEm";
 /// The classes that `A` stands for.
 const ALL: u32 = (1 << EventClass::NewKey as u32) - 1;

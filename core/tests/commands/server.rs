@@ -46,6 +46,7 @@ fn memory_is_counted_in_and_out() {
         let after: usize = info(&mut session, "memory", "used_memory_dataset").parse().unwrap();
         assert!((words.len() / 2..words.len() * 8).contains(&(after - before)), "{command}");
     }
+    session.run("SET small value => OK \n MEMORY USAGE small => 16 \n DEL small => 1");
     session.run("SETRANGE string 5000 x => 5001 \n DEL list set hash zset stream string => 6");
     assert_eq!(info(&mut session, "memory", "used_memory_dataset"), "0");
 }

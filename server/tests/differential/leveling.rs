@@ -85,7 +85,7 @@ impl Leveler {
             "randomkey" | "spop" | "srandmember" | "hrandfield" | "zrandmember" => {
                 Allowance::Outline
             }
-            "object|refcount" | "object|idletime" => Allowance::Outline,
+            "object|refcount" | "object|idletime" | "memory|usage" => Allowance::Outline,
             "ttl" | "pttl" | "expiretime" | "pexpiretime" => Allowance::Times,
             "httl" | "hpttl" | "hexpiretime" | "hpexpiretime" => Allowance::Times,
             "xpending" | "xinfo|stream" | "xinfo|consumers" => Allowance::StreamState,

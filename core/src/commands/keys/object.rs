@@ -1,5 +1,6 @@
-//! OBJECT: how a value is kept.
+//! OBJECT and MEMORY USAGE: how a value is kept.
 
+use crate::commands::args::{Options, int};
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
 
@@ -17,6 +18,12 @@ pub const ROWS: &[Row<Handler>] = &[
         .summary("Fails for a key that exists: no eviction policy counts accesses.")
         .run(freq),
 ];
+
+pub const MEMORY_ROWS: &[Row<Handler>] = &[command("memory|usage", -3, READONLY)
+    .syntax("key [SAMPLES count:int]")
+    .summary("Returns the bytes that a key and its value take. Nothing needs sampling.")
+    .key(2, RO)
+    .run(memory_usage)];
 
 const fn object(name: &'static str) -> Spec {
     command(name, 3, READONLY).syntax("key").key(2, RO)
@@ -38,6 +45,20 @@ fn idletime(cx: &mut Context, args: Args) -> Outcome {
 fn refcount(cx: &mut Context, args: Args) -> Outcome {
     match cx.db.inspect(args[2]) {
         Some(_) => cx.reply.int(1),
+        None => cx.reply.null(),
+    }
+    Ok(())
+}
+
+fn memory_usage(cx: &mut Context, args: Args) -> Outcome {
+    let mut options = Options::new(&args[3..]);
+    while let Some(option) = options.keyword() {
+        if &*option != "SAMPLES" || int(options.value()?)? < 0 {
+            return Err(Error::SYNTAX);
+        }
+    }
+    match cx.db.peek(args[2]) {
+        Some(record) => cx.reply.count(record.heap_bytes()),
         None => cx.reply.null(),
     }
     Ok(())

@@ -31,6 +31,7 @@ pub static FAMILIES: &[(Family, &[Row<Builtin>])] = &[
     (Family::Server, info::ROWS),
     (Family::Server, server::ROWS),
     (Family::Scripting, server::FUNCTION_ROWS),
+    (Family::Server, &[help::row("memory|help")]),
     (Family::Generic, &[help::row("object|help")]),
     (Family::Stream, &[help::row("xgroup|help"), help::row("xinfo|help")]),
 ];
