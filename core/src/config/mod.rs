@@ -10,7 +10,7 @@ pub use events::{EventClass, EventFilter};
 pub use settings::Setting;
 
 /// No argument or string is longer than this, whatever `proto-max-bulk-len` says.
-const MAX_BULK_BYTES: usize = (2 << 30) - 1024;
+pub(crate) const MAX_BULK_BYTES: usize = (2 << 30) - 1024;
 
 /// The settings of one engine. Start from the default, and change it with [`Config::set`].
 #[derive(Clone, Debug)]
