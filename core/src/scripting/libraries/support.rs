@@ -1,5 +1,7 @@
 //! What the libraries share: reading tables, and making values within the memory limit.
 
+use std::ops::Range;
+
 use rilua::vm::closure::{Closure, RustClosure};
 use rilua::vm::gc::arena::GcRef;
 use rilua::vm::state::{Gc, LuaState};
@@ -29,6 +31,11 @@ pub fn arguments(state: &LuaState) -> &[Val] {
     &state.stack[state.base..state.top]
 }
 
+/// The argument at `position`, counted from 1, or nil if there is none.
+pub fn argument(state: &LuaState, position: usize) -> Val {
+    arguments(state).get(position - 1).copied().unwrap_or(Val::Nil)
+}
+
 /// Ends a library function. Only now may the collector run: until its results are on the stack,
 /// nothing that the function has made is reachable.
 pub fn give(state: &mut LuaState, results: &[Val]) -> LuaResult<u32> {
@@ -53,10 +60,6 @@ pub fn bytes_of(gc: &Gc, value: Val) -> Option<&[u8]> {
 
 pub fn table(gc: &Gc, table: TableRef) -> LuaResult<&Table> {
     gc.tables.get(table).ok_or_else(collected)
-}
-
-pub fn table_mut(gc: &mut Gc, table: TableRef) -> LuaResult<&mut Table> {
-    gc.tables.get_mut(table).ok_or_else(collected)
 }
 
 fn collected() -> LuaError {
@@ -84,18 +87,34 @@ pub fn set_text(gc: &mut Gc, table: TableRef, name: &str, text: &str) -> LuaResu
 }
 
 /// A table's keys and values, in the order of `pairs`.
-pub fn entries(table: &Table) -> impl Iterator<Item = (Val, Val)> {
-    let listed = table.array_slice().iter().zip(1u32..);
-    let listed = listed.map(|(&value, index)| (Val::Num(index.into()), value));
-    let hashed = (0..table.hash_node_count()).filter_map(|node| table.hash_node_kv(node));
-    listed.chain(hashed).filter(|(_, value)| !value.is_nil())
+pub struct Entries<'a> {
+    table: &'a Table,
+    /// Counts through the table's array, and on through its hash nodes.
+    slots: Range<usize>,
 }
 
-/// How many entries a table has and its highest key, if every key is a positive integer.
-pub fn count_and_highest_index(table: &Table) -> Option<(u64, u64)> {
+pub fn entries(table: &Table) -> Entries<'_> {
+    Entries { table, slots: 0..table.array_len() + table.hash_node_count() as usize }
+}
+
+impl Iterator for Entries<'_> {
+    type Item = (Val, Val);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let array = self.table.array_slice();
+        let entry = |slot: usize| match array.get(slot) {
+            Some(&value) => Some((Val::Num((slot + 1) as f64), value)),
+            None => self.table.hash_node_kv((slot - array.len()) as u32),
+        };
+        self.slots.by_ref().filter_map(entry).find(|(_, value)| !value.is_nil())
+    }
+}
+
+/// How many entries a table has and its highest key, if every key is a positive 32-bit integer.
+pub fn count_and_highest_index(table: &Table) -> Option<(u32, u32)> {
     entries(table).try_fold((0, 0), |(count, highest), (key, _)| {
-        let index = key.as_number().filter(|index| *index >= 1.0 && index.fract() == 0.0)?;
-        Some((count + 1, highest.max(index as u64)))
+        let index = key.as_number().filter(|&key| key >= 1.0 && f64::from(key as i32) == key)?;
+        Some((count + 1, highest.max(index as u32)))
     })
 }
 
@@ -123,6 +142,11 @@ impl Output {
             return Err(LuaError::Memory);
         }
         Ok(&mut self.bytes)
+    }
+
+    pub fn write_zeros(&mut self, count: usize) -> LuaResult<()> {
+        self.reserve(count)?.extend(std::iter::repeat_n(0, count));
+        Ok(())
     }
 
     pub fn bytes(&self) -> &[u8] {

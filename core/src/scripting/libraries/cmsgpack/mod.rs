@@ -1,0 +1,61 @@
+//! `cmsgpack`: MessagePack to and from Lua values, without the binary and extension types.
+
+mod pack;
+mod unpack;
+
+use rilua::vm::state::{Gc, LuaState};
+use rilua::{LuaResult, RustFn, Val, runtime_error};
+
+use super::support::{self, Output, TableRef, arguments, give, give_string};
+
+const FUNCTIONS: &[(&str, RustFn)] = &[
+    ("pack", pack),
+    ("unpack", |state| unpack(state, 0, 0)),
+    ("unpack_one", |state| unpack(state, 1, state.opt_integer(2, 0)?)),
+    ("unpack_limit", |state| unpack(state, state.check_integer(2)?, state.opt_integer(3, 0)?)),
+];
+
+pub fn library(gc: &mut Gc) -> LuaResult<TableRef> {
+    let library = support::library(gc, FUNCTIONS, &[])?;
+    support::set_text(gc, library, "_NAME", "cmsgpack")?;
+    support::set_text(gc, library, "_VERSION", "lua-cmsgpack 0.4.0")?;
+    Ok(library)
+}
+
+fn pack(state: &mut LuaState) -> LuaResult<u32> {
+    if arguments(state).is_empty() {
+        return Err(state.arg_error(0, "MessagePack pack needs input."));
+    }
+    let mut out = Output::new(&state.gc);
+    for &value in arguments(state) {
+        pack::pack(&state.gc, value, &mut out)?;
+    }
+    give_string(state, out.bytes())
+}
+
+/// Gives the offset to go on from, or -1 at the end, and then up to `limit` values. With neither
+/// a limit nor an offset, it gives every value and nothing else.
+fn unpack(state: &mut LuaState, limit: i64, offset: i64) -> LuaResult<u32> {
+    let packed = state.check_string(1)?;
+    let len = packed.len();
+    if offset < 0 || limit < 0 {
+        // Redis shows the length where it speaks of the limit.
+        return Err(runtime_error(format!(
+            "Invalid request to unpack with offset of {offset} and limit of {len}."
+        )));
+    }
+    let Some(mut rest) = usize::try_from(offset).ok().and_then(|start| packed.get(start..)) else {
+        return Err(runtime_error(format!(
+            "Start offset {offset} greater than input length {len}."
+        )));
+    };
+    let takes_all = limit == 0 && offset == 0;
+    let mut values = Vec::new();
+    while !rest.is_empty() && (takes_all || (values.len() as i64) < limit) {
+        values.push(unpack::unpack(state, &mut rest, values.len())?);
+    }
+    if !takes_all {
+        values.insert(0, Val::Num(if rest.is_empty() { -1.0 } else { (len - rest.len()) as f64 }));
+    }
+    give(state, &values)
+}
