@@ -70,13 +70,19 @@ pub struct Engine {
     stats: Stats,
 }
 
+/// One of several words that do not give each other away. Replies reveal the generator's state, and
+/// a client that knew any word of the hash key could make keys collide.
+fn secret(seed: u128, purpose: u8) -> u64 {
+    let digest = sha1_smol::Sha1::from([&seed.to_le_bytes()[..], &[purpose]].concat()).digest();
+    u64::from_le_bytes(std::array::from_fn(|at| digest.bytes()[at]))
+}
+
 impl Engine {
     /// `seed` is the source of all randomness, and keys the hash function. It should be secret and
     /// random wherever clients are not trusted.
     pub fn new(config: Config, seed: u128, now: Now) -> Self {
-        // Replies reveal the generator's state, so the hash key must not follow from that.
-        let hasher = Hasher::new([seed as u64, (seed >> 64) as u64, !seed as u64, 0]);
-        let mut rng = Rng::with_seed(hasher.derive(0).hash(b"generator"));
+        let hasher = Hasher::new([0, 1, 2, 3].map(|purpose| secret(seed, purpose)));
+        let mut rng = Rng::with_seed(secret(seed, 4));
         let table = CommandTable::get();
         let mut engine = Self {
             keyspace: Keyspace::new(config.databases, hasher.clone()),
