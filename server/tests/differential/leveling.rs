@@ -5,10 +5,11 @@ use ruddle_core::Reply;
 use crate::agreement::strings;
 use crate::nodes::{Request, Ruddle, about};
 
-/// Commands that describe or end the server or the connection are not drawn. HELP texts are our
+/// Commands about the server, its files or the connection are not drawn. HELP texts are our
 /// own. Redis has no Bloom filters or CL.THROTTLE without modules.
 const NOT_DRAWN: &str =
-    "auth client command config function hello info quit reset shutdown time help bf cl pfselftest";
+    "auth client command config function hello info quit reset shutdown time help bf cl pfselftest \
+     dump restore debug save bgsave lastsave bgrewriteaof waitaof wait";
 
 /// Ruddle's documented refusals, of requests that Redis would take or that would exhaust it.
 const OWN_REFUSALS: &[&str] = &["a negative count allows", "is not supported"];

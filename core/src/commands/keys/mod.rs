@@ -7,6 +7,7 @@ mod moving;
 mod object;
 
 pub use databases::database_index;
+pub use moving::put_as;
 pub use object::MEMORY_ROWS;
 
 pub const ROWS: super::Rows =

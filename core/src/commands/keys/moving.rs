@@ -38,7 +38,7 @@ const SAME_OBJECT: Error = Error::fixed("ERR source and destination objects are 
 
 /// Stores `record` under `key`. As in Redis the key is announced as new even if it replaces one,
 /// and the replacement only after the command's own `events`.
-fn put_as(db: &mut Db, mut record: Record, key: &[u8], events: &[(&'static str, &[u8])]) {
+pub fn put_as(db: &mut Db, mut record: Record, key: &[u8], events: &[(&'static str, &[u8])]) {
     let (old_type, new_type) = (db.take(key).map(|old| old.value_type()), record.value_type());
     record.set_key(key);
     db.put(record);
