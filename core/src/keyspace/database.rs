@@ -5,7 +5,8 @@
 
 use fastrand::Rng;
 
-use super::values::Record;
+use super::snapshot::Walk;
+use super::values::{Record, hash};
 use crate::types::hasher::Hasher;
 use crate::types::table::{Slot, Table};
 
@@ -15,6 +16,12 @@ pub struct Database {
     record_bytes: usize,
     expiring: usize,
     deadline_sum: u128,
+    /// How many hashes have a field with a deadline.
+    timed_hashes: usize,
+    /// A record with the other epoch is owed to the running snapshot.
+    pub(super) epoch: bool,
+    /// There while any record may be owed.
+    pub(super) walk: Option<Walk>,
 }
 
 /// A record's place, until the next insertion or removal.
@@ -26,7 +33,16 @@ pub(super) struct Place {
 
 impl Database {
     pub(super) fn new(hasher: Hasher) -> Self {
-        Self { table: Table::default(), hasher, record_bytes: 0, expiring: 0, deadline_sum: 0 }
+        Self {
+            table: Table::default(),
+            hasher,
+            record_bytes: 0,
+            expiring: 0,
+            deadline_sum: 0,
+            timed_hashes: 0,
+            epoch: false,
+            walk: None,
+        }
     }
 
     /// Counts keys that are past their deadline but not yet removed, as Redis does.
@@ -41,6 +57,10 @@ impl Database {
     /// How many keys have a deadline.
     pub fn expiring(&self) -> usize {
         self.expiring
+    }
+
+    pub fn has_field_deadlines(&self) -> bool {
+        self.timed_hashes > 0
     }
 
     pub fn mean_deadline(&self) -> Option<u64> {
@@ -85,10 +105,15 @@ impl Database {
         self.table.remove(slot, hash, |record| self.hasher.hash(record.key()))
     }
 
+    /// The record is new or has been through the gate, so whatever its epoch was, it is not owed.
     #[inline]
     pub(super) fn count(&mut self, slot: Slot) {
-        let record = &self.table[slot];
+        let record = &mut self.table[slot];
+        record.set_epoch(self.epoch);
         self.record_bytes += record.heap_bytes();
+        if hash::field_deadline_floor(record).is_some() {
+            self.timed_hashes += 1;
+        }
         if let Some(deadline) = record.deadline() {
             self.expiring += 1;
             self.deadline_sum += u128::from(deadline);
@@ -99,6 +124,9 @@ impl Database {
     pub(super) fn uncount(&mut self, slot: Slot) {
         let record = &self.table[slot];
         self.record_bytes -= record.heap_bytes();
+        if hash::field_deadline_floor(record).is_some() {
+            self.timed_hashes -= 1;
+        }
         if let Some(deadline) = record.deadline() {
             self.expiring -= 1;
             self.deadline_sum -= u128::from(deadline);

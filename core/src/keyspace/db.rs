@@ -245,6 +245,7 @@ impl Db<'_> {
         let emptied = Database::new(self.space.hasher.clone());
         let old = std::mem::replace(self.database_mut(), emptied);
         self.space.interests.touch_where(self.index, |key| old.find(key).is_some());
+        self.space.retire(old);
         self.space.changes += 1;
     }
 

@@ -40,6 +40,7 @@ impl<'a> Entry<'a> {
         if !self.is_changed {
             self.is_changed = true;
             self.db.space.changes += 1;
+            self.db.surrender_if_owed(self.place.slot);
             self.db.database_mut().uncount(self.place.slot);
             if self.is_new {
                 self.announce((EventClass::NewKey, "new"));
@@ -51,10 +52,12 @@ impl<'a> Entry<'a> {
     /// Changes what WATCH does not count as the value: a hint, or a consumer group's progress. If
     /// that must outlive a restart, the caller logs it.
     pub fn housekeep<R>(&mut self, change: impl FnOnce(&mut Record) -> R) -> R {
-        let (database, slot) = (self.db.database_mut(), self.place.slot);
+        let slot = self.place.slot;
         if self.is_changed {
-            return change(&mut database.table[slot]);
+            return change(&mut self.db.database_mut().table[slot]);
         }
+        self.db.surrender_if_owed(slot);
+        let database = self.db.database_mut();
         database.uncount(slot);
         let result = change(&mut database.table[slot]);
         database.count(slot);

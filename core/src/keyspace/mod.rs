@@ -2,7 +2,8 @@
 //!
 //! Commands reach keys through a [`Db`]. Reading gives a view of a record. Changing one needs an
 //! [`Entry`], the write gate, which does the bookkeeping that no command may forget: memory
-//! accounting, deadlines, WATCH, waking blocked clients, and deleting an emptied collection.
+//! accounting, deadlines, WATCH, snapshots, waking blocked clients, and deleting an emptied
+//! collection.
 
 mod database;
 mod db;
@@ -10,6 +11,7 @@ mod effects;
 mod entry;
 mod expiry;
 mod interest;
+mod snapshot;
 pub mod values;
 
 use std::collections::VecDeque;
@@ -19,6 +21,7 @@ pub use db::{Db, Ttl, WrongType};
 pub use effects::Effects;
 pub use entry::Entry;
 pub use interest::Interests;
+pub use snapshot::Owed;
 
 use crate::config::{Config, EventClass};
 use crate::types::hasher::Hasher;
@@ -54,6 +57,8 @@ pub struct Keyspace {
     pub stats: Stats,
     /// The database that the expiry sweep is in.
     sweep_at: usize,
+    /// There while a snapshot runs.
+    ledger: Option<snapshot::Ledger>,
 }
 
 impl Keyspace {
@@ -70,6 +75,7 @@ impl Keyspace {
             notifications: VecDeque::new(),
             stats: Stats::default(),
             sweep_at: 0,
+            ledger: None,
         }
     }
 

@@ -22,6 +22,8 @@ use std::num::NonZeroU16;
 
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
+use super::shared::Shared;
+
 const HASH_SEED: u64 = u64::from_be_bytes(*b"ruddlebf");
 
 /// The most that the bits of all layers take. The largest capacity fits at the default error rate.
@@ -78,9 +80,9 @@ impl Fingerprint {
 }
 
 #[derive(Clone, Copy)]
-struct Shape {
-    slices: u64,
-    slice_bits: u64,
+pub struct Shape {
+    pub slices: u64,
+    pub slice_bits: u64,
 }
 
 impl Shape {
@@ -117,7 +119,7 @@ impl Shape {
 #[derive(Clone)]
 struct Layer {
     shape: Shape,
-    bytes: Box<[u8]>,
+    bytes: Shared<Box<[u8]>>,
 }
 
 #[derive(Clone)]
@@ -158,7 +160,7 @@ impl Filter {
         let (mut bytes, len) = (Vec::new(), shape.bytes() as usize);
         bytes.try_reserve_exact(len).map_err(|_| NoRoom::TooLarge)?;
         bytes.resize(len, 0);
-        Ok(Growth { layer: Layer { shape, bytes: bytes.into() }, capacity })
+        Ok(Growth { layer: Layer { shape, bytes: bytes.into_boxed_slice().into() }, capacity })
     }
 
     fn grow(&mut self, Growth { layer, capacity }: Growth) {
@@ -189,7 +191,8 @@ impl Filter {
             self.grow(growth);
         }
         let layer = self.layers.last_mut().expect("a filter has a layer");
-        layer.shape.bits(item).for_each(|(at, bit)| layer.bytes[at] |= bit);
+        let bytes = &mut **layer.bytes;
+        layer.shape.bits(item).for_each(|(at, bit)| bytes[at] |= bit);
         self.items += 1;
     }
 
@@ -205,6 +208,20 @@ impl Filter {
 
     pub fn layer_count(&self) -> usize {
         self.layers.len()
+    }
+
+    /// The shape and the bits of a layer. The oldest is the first.
+    pub fn layer(&self, at: usize) -> (Shape, &[u8]) {
+        (self.layers[at].shape, &self.layers[at].bytes)
+    }
+
+    /// Lets clones share the layers.
+    pub fn share(&mut self) {
+        self.layers.iter_mut().for_each(|layer| layer.bytes.share());
+    }
+
+    pub fn plan(&self) -> Plan {
+        self.plan
     }
 
     pub fn expansion(&self) -> Option<NonZeroU16> {

@@ -1,7 +1,7 @@
 //! The large form of a hash or a set: a table of records, each a name, a value and a deadline.
 //!
-//! A set's members have empty values. `record_bytes` is always the sum of the records'
-//! allocations, so records change only through [`Dict::update`].
+//! A set's members have empty values. `record_bytes` and `expiring` are always totals over the
+//! records, so those change only through [`Dict::update`].
 
 use std::convert::Infallible;
 
@@ -9,13 +9,15 @@ use fastrand::Rng;
 
 use super::hasher::Hasher;
 use super::record::Record;
-use super::table::{CacheLine, Item, Slot, Table};
+use super::shared::Shared;
+use super::table::{Buckets, CacheLine, Item, Segment, Slot, Table};
 
 /// A record that is never boxed.
 pub type Field = Record<Infallible>;
 
 impl Item for Field {
     type Align = CacheLine;
+    type Holder = Shared<Buckets<Self>>;
 
     #[inline]
     fn prefetch(&self) {
@@ -33,11 +35,13 @@ pub struct Dict {
     table: Table<Field>,
     hasher: Hasher,
     record_bytes: usize,
+    /// How many records have a deadline.
+    expiring: usize,
 }
 
 impl Dict {
     pub fn new(hasher: Hasher) -> Self {
-        Self { table: Table::default(), hasher, record_bytes: 0 }
+        Self { table: Table::default(), hasher, record_bytes: 0, expiring: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -75,6 +79,7 @@ impl Dict {
         } else {
             let field = Field::inline(name, 0, value, deadline);
             self.record_bytes += field.allocated_bytes();
+            self.expiring += usize::from(deadline.is_some());
             self.table.insert(hash, field, |field| self.hasher.hash(field.key()));
         }
         slot.is_none()
@@ -89,7 +94,9 @@ impl Dict {
     fn update_at<R>(&mut self, slot: Slot, change: impl FnOnce(&mut Field) -> R) -> R {
         let field = &mut self.table[slot];
         self.record_bytes -= field.allocated_bytes();
+        self.expiring -= usize::from(field.deadline().is_some());
         let result = change(field);
+        self.expiring += usize::from(field.deadline().is_some());
         self.record_bytes += field.allocated_bytes();
         self.table.note_deadline(slot);
         result
@@ -108,6 +115,7 @@ impl Dict {
     fn remove_at(&mut self, slot: Slot, hash: u64) -> Field {
         let field = self.table.remove(slot, hash, |field| self.hasher.hash(field.key()));
         self.record_bytes -= field.allocated_bytes();
+        self.expiring -= usize::from(field.deadline().is_some());
         field
     }
 
@@ -122,6 +130,16 @@ impl Dict {
     /// See [`Table::scan`].
     pub fn scan<'a>(&'a self, cursor: u64, count: usize, visit: impl FnMut(&'a Field)) -> u64 {
         self.table.scan(cursor, count, |field| self.hasher.hash(field.key()), visit)
+    }
+
+    /// See [`Table::lend`].
+    pub fn lend(&mut self) -> Vec<Segment<Field>> {
+        self.table.lend()
+    }
+
+    #[inline]
+    pub fn has_deadlines(&self) -> bool {
+        self.expiring > 0
     }
 
     /// See [`Table::deadline_hint`].
@@ -166,5 +184,6 @@ mod tests {
             |field: &Field| (field.key().to_vec(), (field.bytes().to_vec(), field.deadline()));
         assert_eq!(dict.iter().map(plain).collect::<BTreeMap<_, _>>(), model);
         assert_eq!(dict.record_bytes, dict.iter().map(Field::allocated_bytes).sum());
+        assert_eq!(dict.expiring, dict.iter().filter_map(Field::deadline).count());
     }
 }

@@ -12,6 +12,7 @@ pub mod list;
 pub mod packed;
 pub mod prefetch;
 pub mod record;
+pub mod shared;
 pub mod sorted_set;
 pub mod stream;
 pub mod table;

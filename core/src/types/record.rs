@@ -29,6 +29,7 @@ const TAG_MASK: u32 = 0x0f;
 const BOXED: u32 = 1 << 4;
 const HAS_DEADLINE: u32 = 1 << 5;
 const WIDE: u32 = 1 << 6;
+const EPOCH: u32 = 1 << 7;
 const ACCESS_SHIFT: u32 = 8;
 
 const HEADER_BYTES: usize = 4;
@@ -118,7 +119,7 @@ impl<B> Record<B> {
         record
     }
 
-    /// Makes an inline record that keeps only the tag and the access stamp of `header`.
+    /// Makes an inline record that keeps only the tag, the epoch and the access stamp of `header`.
     #[inline]
     fn allocate(header: u32, deadline: Option<u64>, key: &[u8], payload: &[&[u8]]) -> Self {
         let payload_len = total_len(payload);
@@ -244,6 +245,17 @@ impl<B> Record<B> {
     #[inline]
     pub fn set_tag(&mut self, tag: u8) {
         self.set_header(self.header() & !TAG_MASK | u32::from(tag) & TAG_MASK);
+    }
+
+    /// A bit for the owner's use, which tells the records that a snapshot has yet to get.
+    #[inline]
+    pub fn epoch(&self) -> bool {
+        self.header() & EPOCH != 0
+    }
+
+    #[inline]
+    pub fn set_epoch(&mut self, epoch: bool) {
+        self.set_header(self.header() & !EPOCH | if epoch { EPOCH } else { 0 });
     }
 
     #[inline]
@@ -434,6 +446,7 @@ mod tests {
                 (2, _) => {
                     access = rng.u32(..=ACCESS_MASK);
                     record.set_access(access);
+                    record.set_epoch(access % 2 == 1);
                 }
                 (3, _) => {
                     inline = None;
@@ -453,7 +466,7 @@ mod tests {
                 }
             }
             assert_eq!((record.key(), record.deadline()), (&key[..], deadline));
-            assert_eq!(record.access(), access);
+            assert_eq!((record.access(), record.epoch()), (access, access % 2 == 1));
             assert_eq!(Rc::strong_count(&shared), 1 + usize::from(inline.is_none()));
             match &inline {
                 Some((tag, bytes)) => {

@@ -253,7 +253,7 @@ impl ListMut<'_> {
             && list.is_one_chunk_within(limit)
         {
             let mut bytes = Vec::new();
-            list.with_first_chunk(|run| inline::assign(&mut bytes, run));
+            list.with_chunk(0, |run| inline::assign(&mut bytes, run));
             self.entry.record_mut().set_inline(Form::List as u8, &bytes);
         }
     }

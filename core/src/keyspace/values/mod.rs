@@ -5,6 +5,7 @@
 //! changes form at Redis's thresholds.
 
 pub mod bloom;
+pub mod frozen;
 pub mod hash;
 pub mod list;
 pub mod set;
@@ -14,7 +15,8 @@ pub mod string;
 
 use super::{Entry, WrongType};
 use crate::types::buffer::Buffer;
-use crate::types::table::{CacheLine, Item};
+use crate::types::shared::{Shared, Unshared};
+use crate::types::table::{Buckets, CacheLine, Item};
 
 pub type Record = crate::types::record::Record<Large>;
 
@@ -65,7 +67,7 @@ pub enum Form {
 
 #[derive(Clone)]
 pub enum Large {
-    String(Vec<u8>),
+    String(Shared<Vec<u8>>),
     List(list::LargeList),
     Hash(hash::LargeHash),
     Set(set::LargeSet),
@@ -86,7 +88,7 @@ pub trait LargeValue {
 impl Large {
     fn common(&self) -> &dyn LargeValue {
         match self {
-            Self::String(value) => value,
+            Self::String(value) => &**value,
             Self::List(value) => value,
             Self::Hash(value) => value,
             Self::Set(value) => value,
@@ -177,6 +179,7 @@ impl Record {
 
 impl Item for Record {
     type Align = CacheLine;
+    type Holder = Unshared<Buckets<Self>>;
 
     #[inline]
     fn prefetch(&self) {

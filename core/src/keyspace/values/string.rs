@@ -28,7 +28,7 @@ pub fn record(key: &[u8], value: &[u8], deadline: Option<u64>) -> Record {
     if value.len() <= MAX_INLINE_BYTES {
         Record::inline(key, Form::String as u8, value, deadline)
     } else {
-        Record::boxed(key, Large::String(value.to_vec()), deadline)
+        Record::boxed(key, Large::String(value.to_vec().into()), deadline)
     }
 }
 
@@ -38,10 +38,12 @@ pub fn assign(record: &mut Record, value: &[u8]) {
     if value.len() <= MAX_INLINE_BYTES {
         return record.set_inline(Form::String as u8, value);
     }
-    match record.as_boxed_mut() {
-        Some(Large::String(old)) if old.len() == value.len() => old.copy_from_slice(value),
-        _ => record.set_boxed(Large::String(value.to_vec())),
+    if let Some(Large::String(old)) = record.as_boxed_mut()
+        && let Some(old) = old.as_own().filter(|old| old.len() == value.len())
+    {
+        return old.copy_from_slice(value);
     }
+    record.set_boxed(Large::String(value.to_vec().into()));
 }
 
 pub(super) fn encoding(record: &Record) -> &'static str {
@@ -119,7 +121,7 @@ impl StrMut<'_> {
         if value.len() <= MAX_INLINE_BYTES {
             record.set_inline(Form::EditedString as u8, &value);
         } else {
-            record.set_boxed(Large::String(value));
+            record.set_boxed(Large::String(value.into()));
         }
     }
 
@@ -137,11 +139,12 @@ impl StrMut<'_> {
             let mut bytes = Vec::new();
             bytes.try_reserve_exact(len).map_err(|_| OutOfMemory)?;
             bytes.extend_from_slice(self.get());
-            self.entry.record_mut().set_boxed(Large::String(bytes));
+            self.entry.record_mut().set_boxed(Large::String(bytes.into()));
         }
         let Some(Large::String(bytes)) = self.entry.record_mut().as_boxed_mut() else {
             unreachable!("a string this long is boxed");
         };
+        let bytes = &mut **bytes;
         if len > bytes.capacity() {
             // Growing by an eighth keeps appends linear without doubling a large bitmap.
             let capacity = len.max(old_len + old_len / 8);
@@ -181,6 +184,7 @@ impl Buffer for StrMut<'_> {
         }
         let record = self.entry.record_mut();
         if let Some(Large::String(bytes)) = record.as_boxed_mut() {
+            let bytes = &mut **bytes;
             if len > bytes.capacity() {
                 bytes.reserve_exact(len.max(old_len + old_len / 8) - old_len);
             }

@@ -7,6 +7,7 @@ use lz4_flex::block;
 
 use super::{Encoded, End, Run};
 use crate::types::buffer::total_len;
+use crate::types::shared::Shared;
 
 /// The least room that a side gains when it runs out.
 const MIN_ROOM: usize = 128;
@@ -26,7 +27,7 @@ enum State {
 /// No element reaches 2 GB, and one over 64 KB is alone in its chunk, so offsets fit 32 bits.
 #[derive(Clone, Default)]
 pub struct Chunk {
-    buffer: Box<[u8]>,
+    buffer: Shared<Box<[u8]>>,
     /// Where the run starts in a plain buffer.
     start: u32,
     /// The size of the run when it is plain.
@@ -38,7 +39,7 @@ pub struct Chunk {
 impl Chunk {
     pub fn new(run: Vec<u8>, len: usize) -> Self {
         let (size, len) = (run.len() as u32, len as u32);
-        Self { buffer: run.into(), start: 0, size, len, state: State::Plain }
+        Self { buffer: run.into_boxed_slice().into(), start: 0, size, len, state: State::Plain }
     }
 
     pub fn copy_of(run: Run) -> Self {
@@ -67,6 +68,10 @@ impl Chunk {
     #[inline]
     pub fn is_compressed(&self) -> bool {
         self.state == State::Compressed
+    }
+
+    pub fn share(&mut self) {
+        self.buffer.share();
     }
 
     /// Lends out the run. A compressed chunk stays so, and lends a copy.
@@ -156,7 +161,7 @@ impl Chunk {
         buffer.resize(front_room, 0);
         self.read(|run| buffer.extend_from_slice(run.bytes));
         buffer.resize(capacity, 0);
-        (self.buffer, self.start) = (buffer.into(), front_room as u32);
+        (self.buffer, self.start) = (buffer.into_boxed_slice().into(), front_room as u32);
     }
 
     /// Gives up the room to grow, unless there is too little to be worth a copy.
@@ -173,7 +178,8 @@ impl Chunk {
         let compressed = self.read(|run| block::compress(run.bytes));
         if compressed.len() + MIN_SAVED_BYTES <= self.size() {
             // A copy, since an allocator may shrink a block without giving anything back.
-            (self.buffer, self.state) = (compressed.as_slice().into(), State::Compressed);
+            self.buffer = Box::<[u8]>::from(compressed.as_slice()).into();
+            self.state = State::Compressed;
         } else {
             self.state = State::Incompressible;
         }

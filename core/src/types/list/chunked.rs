@@ -56,8 +56,17 @@ impl Chunked {
         self.chunks.len() == 1 && limit.allows(self.chunks[0].size(), self.len)
     }
 
-    pub fn with_first_chunk(&self, read: impl FnOnce(Run)) {
-        self.chunks[0].read(read);
+    pub fn chunk_count(&self) -> usize {
+        self.chunks.len()
+    }
+
+    pub fn with_chunk(&self, at: usize, read: impl FnOnce(Run)) {
+        self.chunks[at].read(read);
+    }
+
+    /// Lets clones share the chunks.
+    pub fn share(&mut self) {
+        self.chunks.iter_mut().for_each(Chunk::share);
     }
 
     /// Visits the elements at `range`, starting with the one nearest to `from`.

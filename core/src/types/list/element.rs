@@ -35,10 +35,19 @@ pub struct Encoded<'a> {
 impl<'a> Encoded<'a> {
     #[inline]
     pub fn new(text: &'a [u8]) -> Self {
-        let ((first, rest, rest_len), body) = match parse_int(text) {
-            Some(value) => (int_head(value), &[][..]),
-            None => (string_head(text.len() as u64), text),
-        };
+        match parse_int(text) {
+            Some(value) => Self::int(value),
+            None => Self::assemble(string_head(text.len() as u64), text),
+        }
+    }
+
+    #[inline]
+    pub fn int(value: i64) -> Self {
+        Self::assemble(int_head(value), &[])
+    }
+
+    #[inline]
+    fn assemble((first, rest, rest_len): Head, body: &'a [u8]) -> Self {
         let mut head = [first; 9];
         head[1..].copy_from_slice(&rest.to_le_bytes());
         let size = 1 + rest_len + body.len();
@@ -51,7 +60,7 @@ impl<'a> Encoded<'a> {
     }
 
     #[inline]
-    pub(super) fn parts(&self) -> [&[u8]; 3] {
+    pub fn parts(&self) -> [&[u8]; 3] {
         [&self.head[..self.head_len], self.body, &self.tail[..self.tail_len]]
     }
 

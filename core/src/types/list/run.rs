@@ -21,6 +21,11 @@ impl<'a> Run<'a> {
         self.bytes.len()
     }
 
+    /// The elements, which are also the entries of a listpack.
+    pub fn bytes(self) -> &'a [u8] {
+        self.bytes
+    }
+
     /// Takes off the element at one end.
     #[inline]
     fn pop(&mut self, end: End) -> Option<Element<'a>> {

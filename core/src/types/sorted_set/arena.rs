@@ -9,6 +9,9 @@
 use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 
+use super::Scored;
+use crate::types::shared::Shared;
+
 const PAGE_SLOTS: usize = 256;
 const SCORE_BYTES: usize = size_of::<f64>();
 /// Members of this length or more are boxed.
@@ -39,11 +42,11 @@ impl Id {
 
 /// Buffers are boxed slices rather than vectors, so that a clone has the same size.
 #[derive(Clone, Default)]
-struct Page {
+pub struct Page {
     /// For each slot a score, then the member unless it is long.
-    slots: Box<[u8]>,
+    slots: Shared<Box<[u8]>>,
     /// For each slot its member, if they are long.
-    long_members: Box<[Box<[u8]>]>,
+    long_members: Shared<Box<[Box<[u8]>]>>,
     /// The next page down in the stack.
     below: Option<u32>,
     len: u16,
@@ -73,8 +76,22 @@ impl Page {
         &mut self.slots[slot * stride..][..stride]
     }
 
+    #[inline]
+    fn member(&self, slot: usize) -> &[u8] {
+        if self.is_long() { &self.long_members[slot] } else { &self.slot(slot)[SCORE_BYTES..] }
+    }
+
+    #[inline]
+    fn score(&self, slot: usize) -> f64 {
+        f64::from_ne_bytes(*self.slot(slot).first_chunk().expect("a slot has a score"))
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = Scored<'_>> {
+        (0..self.len.into()).map(|slot| (self.member(slot), self.score(slot)))
+    }
+
     fn heap_bytes(&self) -> usize {
-        self.slots.len() + size_of_val(&*self.long_members)
+        self.slots.len() + size_of_val(&**self.long_members)
     }
 }
 
@@ -101,14 +118,13 @@ impl Arena {
     #[inline]
     pub fn member(&self, id: Id) -> &[u8] {
         let (page, slot) = id.place();
-        let page = &self.pages[page];
-        if page.is_long() { &page.long_members[slot] } else { &page.slot(slot)[SCORE_BYTES..] }
+        self.pages[page].member(slot)
     }
 
     #[inline]
     pub fn score(&self, id: Id) -> f64 {
         let (page, slot) = id.place();
-        f64::from_ne_bytes(*self.pages[page].slot(slot).first_chunk().expect("a slot has a score"))
+        self.pages[page].score(slot)
     }
 
     #[inline]
@@ -132,6 +148,16 @@ impl Arena {
         let id = Id::new(top, slot);
         self.set_score(id, score);
         id
+    }
+
+    pub fn lend(&mut self) -> Vec<Page> {
+        for page in &mut self.pages {
+            page.slots.share();
+            if page.is_long() {
+                page.long_members.share();
+            }
+        }
+        self.pages.clone()
     }
 
     /// The member that takes over `id` when that is removed, or `id` itself if none does.

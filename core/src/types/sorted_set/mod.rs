@@ -19,13 +19,14 @@ mod tree;
 
 use std::ops::Range;
 
-pub use arena::MAX_MEMBERS;
 use arena::{Arena, Id};
+pub use arena::{MAX_MEMBERS, Page};
 pub use small::{Small, SmallIter};
 use tree::{Key, Tree};
 
 use super::hasher::Hasher;
-use super::table::{Item, Slot, Table};
+use super::shared::Unshared;
+use super::table::{Buckets, Item, Slot, Table};
 
 /// A member and its score.
 pub type Scored<'a> = (&'a [u8], f64);
@@ -38,6 +39,7 @@ pub fn precedes(left: Scored, right: Scored) -> bool {
 
 impl Item for Id {
     type Align = ();
+    type Holder = Unshared<Buckets<Self>>;
 }
 
 #[derive(Clone)]
@@ -122,6 +124,11 @@ impl Indexed {
         let Self { table, arena, hasher, .. } = self;
         let visit = |&id| visit((arena.member(id), arena.score(id)));
         table.scan(cursor, count, rehash(arena, hasher), visit)
+    }
+
+    /// The members as they are now, in no order, on pages that they share with the set.
+    pub fn lend(&mut self) -> Vec<Page> {
+        self.arena.lend()
     }
 
     /// Sets the score of the member that was looked up. A new one needs room under [`MAX_MEMBERS`].

@@ -12,6 +12,7 @@
 //! each other, so removing an entry leaves the rest as they are. Trimming only widens the gap.
 
 use super::{StreamId, listpack};
+use crate::types::shared::Shared;
 use crate::types::varint::{self, Varint};
 
 /// The most that the names and values of one entry, or of one chunk, may add up to.
@@ -26,7 +27,7 @@ pub struct ChunkLimits {
 
 #[derive(Clone)]
 pub struct Chunk {
-    bytes: Vec<u8>,
+    bytes: Shared<Vec<u8>>,
     /// The first and the latest ID that it was given, whether or not those entries remain.
     pub base: StreamId,
     pub latest: StreamId,
@@ -50,6 +51,7 @@ impl Chunk {
         }
         let (names_end, entries_start) = (bytes.len() as u32, bytes.len() as u32);
         let (latest, len, removed) = (base, 0, 0);
+        let bytes = bytes.into();
         Self { bytes, base, latest, names_end, entries_start, len, removed, listpack_bytes }
     }
 
@@ -70,6 +72,10 @@ impl Chunk {
         let counts = listpack::count(self.len()) + listpack::count(self.removed as usize);
         ((self.len + self.removed) as usize) < or_most(limits.entries)
             && (self.listpack_bytes + counts) as usize + entry_bytes < or_most(limits.bytes)
+    }
+
+    pub fn share(&mut self) {
+        self.bytes.share();
     }
 
     pub fn shrink_to_fit(&mut self) {
@@ -100,7 +106,7 @@ impl Chunk {
     }
 
     #[inline]
-    fn names(&self) -> Strings<'_> {
+    pub fn names(&self) -> Strings<'_> {
         Strings(&self.bytes[..self.names_end as usize])
     }
 
@@ -179,7 +185,7 @@ fn take_varint(bytes: &mut &[u8]) -> u64 {
 }
 
 #[derive(Clone)]
-struct Strings<'a>(&'a [u8]);
+pub struct Strings<'a>(&'a [u8]);
 
 impl<'a> Iterator for Strings<'a> {
     type Item = &'a [u8];
@@ -203,6 +209,11 @@ impl<'a> StreamEntry<'a> {
     pub fn field_count(&self) -> usize {
         let strings = self.strings.clone().count();
         if self.shared_names.is_some() { strings } else { strings / 2 }
+    }
+
+    /// Whether its names are those of [`Chunk::names`].
+    pub fn shares_names(&self) -> bool {
+        self.shared_names.is_some()
     }
 
     /// Each name with its value.

@@ -34,6 +34,16 @@ impl Log {
         self.len == 0
     }
 
+    /// Some may be empty.
+    pub fn chunks(&self) -> &VecDeque<Chunk> {
+        &self.chunks
+    }
+
+    /// Lets clones share the chunks.
+    pub fn share(&mut self) {
+        self.chunks.iter_mut().for_each(Chunk::share);
+    }
+
     pub fn chunk_count(&self) -> usize {
         self.chunks.len()
     }

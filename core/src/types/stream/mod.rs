@@ -14,7 +14,7 @@ mod progress;
 mod tests;
 mod trim;
 
-pub use chunk::{ChunkLimits, MAX_ENTRY_BYTES, StreamEntry};
+pub use chunk::{Chunk, ChunkLimits, MAX_ENTRY_BYTES, StreamEntry};
 pub use group::{Consumer, ConsumerId, Delivery, Group, Groups};
 pub use id::{IdText, StreamId};
 pub use log::Log;

@@ -15,11 +15,14 @@ mod segment;
 #[cfg(test)]
 mod tests;
 
-use std::ops::{Index, IndexMut};
+use std::ops::{ControlFlow, DerefMut, Index, IndexMut};
 
 use fastrand::Rng;
 
-use segment::{Bucket, ITEMS_PER_BUCKET, SLOTS_PER_BUCKET, Segment};
+use segment::{Bucket, ITEMS_PER_BUCKET, SLOTS_PER_BUCKET};
+pub use segment::{Buckets, Segment};
+
+use super::shared::Shared;
 
 const MAX_BUCKETS: usize = 192;
 const MAX_MERGED_ITEMS: usize = MAX_BUCKETS * ITEMS_PER_BUCKET / 2;
@@ -29,9 +32,12 @@ const CURSOR_BITS: u32 = 38;
 const CURSOR_STEP: u128 = 1 << (64 - CURSOR_BITS);
 
 /// What a table holds. `Option<Self>` should be no larger than `Self`.
-pub trait Item {
+pub trait Item: Sized {
     /// The alignment of a bucket: [`CacheLine`] for pointers, `()` for anything narrower.
     type Align: Clone;
+
+    /// What a segment keeps its buckets in: [`Shared`] if the table is ever lent, else `Unshared`.
+    type Holder: DerefMut<Target = Buckets<Self>> + From<Buckets<Self>> + Clone;
 
     /// Starts loading whatever hashing or comparing this item will read.
     fn prefetch(&self) {}
@@ -242,6 +248,23 @@ impl<T: Item> Table<T> {
         self.segments.iter().flat_map(Segment::items)
     }
 
+    /// Visits the items of the segment that has `hash`, none of which may get another hash. Returns
+    /// the hash to go on from: the same after a break, and none after the last segment.
+    pub fn visit_segment(
+        &mut self,
+        hash: u64,
+        visit: impl FnMut(&mut T) -> ControlFlow<()>,
+    ) -> Option<u64> {
+        let at = self.segment_of(hash)?;
+        let segment = &mut self.segments[at];
+        segment.prefetch_items();
+        let slots = segment.buckets.iter_mut().flat_map(|bucket| &mut bucket.slots);
+        match slots.flatten().try_for_each(visit) {
+            ControlFlow::Break(()) => Some(hash),
+            ControlFlow::Continue(()) => (hash | u64::MAX >> segment.depth).checked_add(1),
+        }
+    }
+
     /// Picks an item, each with the same chance. Segments stay at least a quarter full and sparse
     /// ones merge, so a few tries are enough.
     pub fn random(&self, rng: &mut Rng) -> Option<Slot> {
@@ -329,7 +352,7 @@ impl<T: Item> Table<T> {
             return None;
         };
         self.sweep_at = at + 1;
-        segment.items().for_each(Item::prefetch);
+        segment.prefetch_items();
         let mut hint = u64::MAX;
         for item in segment.items() {
             match item.deadline() {
@@ -340,6 +363,14 @@ impl<T: Item> Table<T> {
         }
         segment.deadline_hint = hint;
         Some(segment.len.into())
+    }
+}
+
+impl<T: Item<Holder = Shared<Buckets<T>>> + Clone> Table<T> {
+    /// The segments as they are now, which share their items with the table.
+    pub fn lend(&mut self) -> Vec<Segment<T>> {
+        self.segments.iter_mut().for_each(|segment| segment.buckets.share());
+        self.segments.clone()
     }
 }
 

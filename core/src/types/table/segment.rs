@@ -14,6 +14,8 @@ pub const SLOTS_PER_BUCKET: usize = 7;
 pub const ITEMS_PER_BUCKET: usize = 6;
 const OVERFLOW: usize = SLOTS_PER_BUCKET;
 
+pub type Buckets<T> = Box<[Bucket<T>]>;
+
 #[repr(C)]
 #[derive(Clone)]
 pub struct Bucket<T: Item> {
@@ -58,7 +60,7 @@ impl<T: Item> Bucket<T> {
 
 #[derive(Clone)]
 pub struct Segment<T: Item> {
-    pub buckets: Box<[Bucket<T>]>,
+    pub(super) buckets: T::Holder,
     /// No item here has an earlier deadline.
     pub deadline_hint: u64,
     pub len: u16,
@@ -74,7 +76,7 @@ impl<T: Item> Segment<T> {
         let needed = (items.len() + items.len() / 8) / ITEMS_PER_BUCKET + 1;
         let power = needed.next_power_of_two();
         let count = if power / 4 * 3 >= needed { power / 4 * 3 } else { power };
-        let buckets = (0..count).map(|_| Bucket::empty()).collect();
+        let buckets = (0..count).map(|_| Bucket::empty()).collect::<Buckets<T>>().into();
         let mut segment = Self { buckets, deadline_hint: u64::MAX, len: 0, depth, prefix };
         for (hash, item) in items {
             segment.insert(hash, item);
@@ -84,9 +86,9 @@ impl<T: Item> Segment<T> {
 
     /// Empties the segment, giving each item with its hash.
     pub fn drain_into(&mut self, items: &mut Vec<(u64, T)>, rehash: &impl Fn(&T) -> u64) {
-        self.items().for_each(Item::prefetch);
+        self.prefetch_items();
         items.reserve(usize::from(self.len));
-        for bucket in std::mem::take(&mut self.buckets) {
+        for bucket in std::mem::take(&mut *self.buckets) {
             items.extend(bucket.slots.into_iter().flatten().map(|item| (rehash(&item), item)));
         }
     }
@@ -160,6 +162,10 @@ impl<T: Item> Segment<T> {
         prefetch(home);
         // About one item in eight has spilled over, and a miss probes on more often than that.
         prefetch(home.wrapping_add(1));
+    }
+
+    pub fn prefetch_items(&self) {
+        self.items().for_each(Item::prefetch);
     }
 
     pub fn items(&self) -> impl Iterator<Item = &T> {

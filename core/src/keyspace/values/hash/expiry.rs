@@ -1,4 +1,4 @@
-//! The two hooks through which the keyspace expires fields.
+//! The hooks through which the keyspace finds and expires fields with deadlines.
 
 use super::{LargeHash, dict_mut, timed};
 use crate::config::EventClass;
@@ -19,6 +19,15 @@ pub fn field_deadline_hint(record: &Record) -> Option<u64> {
             timed::deadline(&Packed(record.bytes()).rows().next()?)
         }
         _ => None,
+    }
+}
+
+/// As [`field_deadline_hint`], but `None` exactly when no field has a deadline.
+#[inline]
+pub fn field_deadline_floor(record: &Record) -> Option<u64> {
+    match record.as_boxed() {
+        Some(Large::Hash(LargeHash(dict))) if !dict.has_deadlines() => None,
+        _ => field_deadline_hint(record),
     }
 }
 

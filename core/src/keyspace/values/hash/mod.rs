@@ -8,6 +8,7 @@ mod expiry;
 mod timed;
 
 pub use edit::HashMut;
+pub use expiry::field_deadline_floor;
 pub(in crate::keyspace) use expiry::{expire_due_fields, field_deadline_hint};
 pub use timed::MAX_DEADLINE_MS;
 
@@ -17,7 +18,7 @@ use crate::types::dict::{self, Dict};
 use crate::types::packed::{Packed, Row};
 
 #[derive(Clone)]
-pub struct LargeHash(Dict);
+pub struct LargeHash(pub(super) Dict);
 
 impl LargeValue for LargeHash {
     fn heap_bytes(&self) -> usize {

@@ -1,0 +1,33 @@
+//! Writing RDB: a [`Snapshot`] of the keyspace, or the [`payload`] of one value.
+//!
+//! Both are version 11, which Redis and Valkey read, unless a hash has fields with deadlines.
+
+mod encoder;
+mod listpack;
+mod lzf;
+mod snapshot;
+mod stream;
+mod value;
+
+pub use snapshot::{Omission, Omitted, Options, Snapshot};
+
+use super::format::{CHECKSUM, version};
+use crate::keyspace::values::{Record, hash};
+use encoder::Encoder;
+use lzf::Compressor;
+
+fn version_for(has_field_deadlines: bool) -> u16 {
+    if has_field_deadlines { version::FIELD_DEADLINES } else { version::PORTABLE }
+}
+
+/// A value as DUMP gives it.
+pub fn payload(record: &Record, compress: bool) -> Vec<u8> {
+    let (mut out, mut compressor) = (Vec::new(), compress.then(Compressor::default));
+    let deadline_floor = hash::field_deadline_floor(record);
+    let mut encoder = Encoder::new(&mut out, compressor.as_mut());
+    encoder.byte(value::kind(record, deadline_floor));
+    value::write(&mut encoder, record, deadline_floor);
+    out.extend(version_for(deadline_floor.is_some()).to_le_bytes());
+    out.extend(CHECKSUM.checksum(&out).to_le_bytes());
+    out
+}

@@ -1,0 +1,274 @@
+//! An RDB file of the keyspace as it was at one moment, written in steps while commands run.
+//!
+//! The keyspace hands over each key once, in no order, so the file selects a database whenever the
+//! next key needs another. A large value takes many steps, during which surrendered keys wait.
+
+use std::mem;
+
+use crc::{Digest, Table};
+
+use super::encoder::Encoder;
+use super::lzf::Compressor;
+use super::value::{self, Cursor};
+use crate::keyspace::values::frozen::{Chunks, Frozen, Members};
+use crate::keyspace::values::{Record, ValueType, hash};
+use crate::keyspace::{Database, Keyspace, Owed};
+use crate::persistence::rdb::format::{CHECKSUM, REDIS_MAGIC, opcode};
+
+/// For each byte that writers surrender, a step does this much work beyond its budget. So the queue
+/// empties, and behind a large value it grows to no more than a fraction of that value.
+const PACE: usize = 8;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub compress: bool,
+    /// Leaves out what Redis or Valkey could not read.
+    pub portable: bool,
+}
+
+/// Something that a portable snapshot left out.
+pub struct Omission {
+    pub db: usize,
+    pub key: Box<[u8]>,
+    pub what: Omitted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Omitted {
+    /// The whole key.
+    BloomFilter,
+    /// Only the deadlines: the hash has all its fields.
+    FieldTtls,
+}
+
+pub struct Snapshot {
+    /// What precedes the keys, until the first step.
+    preamble: Vec<u8>,
+    compressor: Option<Compressor>,
+    /// Gone once the file is complete or abandoned.
+    checksum: Option<Digest<'static, u64, Table<16>>>,
+    keys: Keys,
+    /// The surrendered bytes that the last step left waiting.
+    backlog: usize,
+}
+
+/// Writes keys, each after all that has to precede it.
+struct Keys {
+    is_portable: bool,
+    selected: Option<usize>,
+    /// For each database its keys and those with a deadline, until it is first selected.
+    sizes: Vec<Option<[usize; 2]>>,
+    unfinished: Option<Unfinished>,
+    omissions: Vec<Omission>,
+}
+
+/// A value whose key has been written.
+enum Unfinished {
+    Record { record: Record, deadline_floor: Option<u64>, cursor: Cursor },
+    Members(Box<Members>),
+}
+
+impl Snapshot {
+    /// Any earlier snapshot of the keyspace must have been stepped to its end.
+    pub fn start(
+        keyspace: &mut Keyspace,
+        aux: &[(&str, &[u8])],
+        libraries: &[&[u8]],
+        options: Options,
+    ) -> Self {
+        keyspace.start_snapshot();
+        let databases = keyspace.databases();
+        let has_field_deadlines = databases.iter().any(Database::has_field_deadlines);
+        let version = super::version_for(has_field_deadlines && !options.portable);
+
+        let mut preamble = [REDIS_MAGIC, format!("{version:04}").as_bytes()].concat();
+        let mut compressor = options.compress.then(Compressor::default);
+        let mut encoder = Encoder::new(&mut preamble, compressor.as_mut());
+        for (name, value) in aux {
+            encoder.byte(opcode::AUX);
+            encoder.string(name.as_bytes());
+            encoder.string(value);
+        }
+        for source in libraries {
+            encoder.byte(opcode::LIBRARY);
+            encoder.string(source);
+        }
+
+        let keys = Keys {
+            is_portable: options.portable,
+            selected: None,
+            sizes: databases.iter().map(|db| Some([db.len(), db.expiring()])).collect(),
+            unfinished: None,
+            omissions: Vec::new(),
+        };
+        Self { preamble, compressor, checksum: Some(CHECKSUM.digest()), keys, backlog: 0 }
+    }
+
+    /// Appends more of the file to `out`, and says whether the snapshot has ended. It reads about
+    /// `budget` bytes of the keyspace, and more of what writers have surrendered since the last
+    /// step. With no budget it only keeps up with them.
+    pub fn step(&mut self, keyspace: &mut Keyspace, budget: usize, out: &mut Vec<u8>) -> bool {
+        let start = out.len();
+        out.extend(mem::take(&mut self.preamble));
+        let newly_surrendered = keyspace.surrendered_bytes().saturating_sub(self.backlog);
+        let allowance = budget.saturating_add(newly_surrendered.saturating_mul(PACE));
+        let mut encoder = Encoder::new(out, self.compressor.as_mut());
+        let has_ended = self.keys.write_owed(&mut encoder, keyspace, budget, allowance);
+        self.backlog = keyspace.surrendered_bytes();
+
+        if let Some(checksum) = &mut self.checksum {
+            out.extend(has_ended.then_some(opcode::END));
+            checksum.update(&out[start..]);
+        }
+        if let Some(checksum) = self.checksum.take_if(|_| has_ended) {
+            out.extend(checksum.finalize().to_le_bytes());
+        }
+        has_ended
+    }
+
+    /// Frees all that waits. Later steps yield nothing, but must go on until the snapshot ends.
+    pub fn abandon(&mut self, keyspace: &mut Keyspace) {
+        keyspace.abandon_snapshot();
+        (self.preamble, self.checksum, self.keys.unfinished) = (Vec::new(), None, None);
+    }
+
+    pub fn omissions(&self) -> &[Omission] {
+        &self.keys.omissions
+    }
+}
+
+impl Keys {
+    /// Writes what waits while `allowance` lasts, and walks on while `budget` does. Says whether
+    /// nothing is owed any more.
+    fn write_owed(
+        &mut self,
+        encoder: &mut Encoder,
+        keyspace: &mut Keyspace,
+        budget: usize,
+        mut allowance: usize,
+    ) -> bool {
+        while allowance > 0 {
+            encoder.cost = 1;
+            if let Some(unfinished) = &mut self.unfinished {
+                if unfinished.advance(encoder) {
+                    self.unfinished = None;
+                }
+            } else if let Some(owed) = keyspace.take_surrendered() {
+                self.begin(encoder, owed);
+            } else {
+                // What was allowed for catching up is not for walking.
+                allowance = allowance.min(budget);
+                if allowance == 0 {
+                    break;
+                }
+                let write = |db, record: &Record| self.write(encoder, db, record);
+                let Some(stretch) = keyspace.walk_owed(allowance, write) else { return true };
+                if let Some(owed) = stretch.large {
+                    self.begin(encoder, owed);
+                }
+                encoder.cost = stretch.cost;
+            }
+            allowance = allowance.saturating_sub(encoder.cost);
+        }
+        false
+    }
+
+    #[inline]
+    fn write(&mut self, encoder: &mut Encoder, db: usize, record: &Record) {
+        if !self.omits_key(db, record) {
+            let deadline_floor = self.record_head(encoder, db, record);
+            value::write(encoder, record, deadline_floor);
+        }
+    }
+
+    fn begin(&mut self, encoder: &mut Encoder, Owed { db, frozen }: Owed) {
+        self.unfinished = match frozen {
+            Frozen::Record(record) if self.omits_key(db, &record) => None,
+            Frozen::Record(record) => {
+                let deadline_floor = self.record_head(encoder, db, &record);
+                Some(Unfinished::Record { record, deadline_floor, cursor: Cursor::default() })
+            }
+            Frozen::Members(mut members) => {
+                if let Chunks::Hash { deadline_floor, .. } = &mut members.chunks {
+                    *deadline_floor = self.unless_omitted(*deadline_floor, db, &members.key);
+                }
+                let kind = value::members_kind(&members);
+                self.head(encoder, db, members.deadline, kind, &members.key);
+                value::members_head(encoder, &members);
+                Some(Unfinished::Members(members))
+            }
+        };
+    }
+
+    #[inline]
+    fn omits_key(&mut self, db: usize, record: &Record) -> bool {
+        let omits = self.is_portable && record.value_type() == ValueType::Bloom;
+        if omits {
+            self.omissions.push(Omission {
+                db,
+                key: record.key().into(),
+                what: Omitted::BloomFilter,
+            });
+        }
+        omits
+    }
+
+    #[inline]
+    fn unless_omitted(
+        &mut self,
+        deadline_floor: Option<u64>,
+        db: usize,
+        key: &[u8],
+    ) -> Option<u64> {
+        if self.is_portable && deadline_floor.is_some() {
+            self.omissions.push(Omission { db, key: key.into(), what: Omitted::FieldTtls });
+            return None;
+        }
+        deadline_floor
+    }
+
+    /// Returns the deadline floor that the value is to be written with.
+    #[inline]
+    fn record_head(&mut self, encoder: &mut Encoder, db: usize, record: &Record) -> Option<u64> {
+        let floor = self.unless_omitted(hash::field_deadline_floor(record), db, record.key());
+        self.head(encoder, db, record.deadline(), value::kind(record, floor), record.key());
+        floor
+    }
+
+    #[inline]
+    fn head(
+        &mut self,
+        encoder: &mut Encoder,
+        db: usize,
+        deadline: Option<u64>,
+        kind: u8,
+        key: &[u8],
+    ) {
+        if self.selected.replace(db) != Some(db) {
+            encoder.byte(opcode::SELECT);
+            encoder.count(db);
+            if let Some(sizes) = self.sizes[db].take() {
+                encoder.byte(opcode::DATABASE_SIZES);
+                sizes.into_iter().for_each(|size| encoder.count(size));
+            }
+        }
+        if let Some(deadline) = deadline {
+            encoder.byte(opcode::DEADLINE_MS);
+            encoder.time_ms(deadline);
+        }
+        encoder.byte(kind);
+        encoder.string(key);
+    }
+}
+
+impl Unfinished {
+    /// Writes some more, and says whether that was the last.
+    fn advance(&mut self, encoder: &mut Encoder) -> bool {
+        match self {
+            Self::Record { record, deadline_floor, cursor } => {
+                cursor.advance(encoder, record, *deadline_floor)
+            }
+            Self::Members(members) => value::members_piece(encoder, members),
+        }
+    }
+}
