@@ -78,7 +78,7 @@ impl Db<'_> {
     }
 
     #[inline]
-    fn access_stamp(&self) -> u32 {
+    pub(super) fn access_stamp(&self) -> u32 {
         (self.now_ms() / 1000) as u32 & ACCESS_MASK
     }
 

@@ -11,6 +11,7 @@ mod effects;
 mod entry;
 mod expiry;
 mod interest;
+mod load;
 mod snapshot;
 pub mod values;
 

@@ -18,8 +18,11 @@
 //! Bit `b` of a layer is the bit of value `1 << (b % 8)` in its byte `b / 8`. Without the
 //! finaliser, items with close hashes would share every bit, and a small layer would miss its rate.
 
+mod load;
+
 use std::num::NonZeroU16;
 
+pub use load::PartialFilter;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use super::shared::Shared;

@@ -28,7 +28,8 @@ impl PartialFilter {
             && shape.bytes() == bytes.len() as u64
             && bytes.len() <= MAX_BYTES - filter.bit_bytes;
         is_sound.then(|| {
-            filter.grow(Growth { layer: Layer { shape, bytes: bytes.into() }, capacity });
+            let bytes = Box::<[u8]>::from(bytes).into();
+            filter.grow(Growth { layer: Layer { shape, bytes }, capacity });
         })
     }
 

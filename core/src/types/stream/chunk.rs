@@ -88,6 +88,17 @@ impl Chunk {
         let has_names = !self.names().eq(fields.iter().copied().step_by(2));
         let stored =
             if has_names { fields.iter().step_by(1) } else { fields[1..].iter().step_by(2) };
+        self.push_stored(id, stored, has_names);
+    }
+
+    /// As [`Chunk::push`], given only the values of an entry that shares the chunk's names.
+    #[inline]
+    pub fn push_stored<'a>(
+        &mut self,
+        id: StreamId,
+        stored: impl ExactSizeIterator<Item = &'a &'a [u8]> + Clone,
+        has_names: bool,
+    ) {
         let ms = id.ms - self.base.ms;
         let seq = if ms == 0 { id.seq - self.base.seq } else { id.seq };
 

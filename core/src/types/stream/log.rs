@@ -109,6 +109,15 @@ impl Log {
         self.entries_added = self.entries_added.saturating_add(1);
     }
 
+    /// Adds a chunk whose IDs are all above `last_id`.
+    pub fn push_chunk(&mut self, mut chunk: Chunk) {
+        chunk.shrink_to_fit();
+        self.len += chunk.len();
+        self.chunk_bytes += chunk.heap_bytes();
+        self.last_id = chunk.latest;
+        self.chunks.push_back(chunk);
+    }
+
     fn start_chunk(&mut self, id: StreamId, fields: &[&[u8]]) {
         /// More than this is not set aside on a guess.
         const MAX_GUESS_BYTES: usize = 4096;

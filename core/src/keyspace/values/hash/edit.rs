@@ -8,7 +8,7 @@ use crate::types::dict::Dict;
 use crate::types::packed::{MAX_ROWS, Packed};
 
 /// Keeps an inline hash within what a record holds, whatever the settings say.
-const MAX_INLINE_BYTES: usize = 1 << 30;
+pub const MAX_INLINE_BYTES: usize = 1 << 30;
 
 pub struct HashMut<'a> {
     pub entry: Entry<'a>,

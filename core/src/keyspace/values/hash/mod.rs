@@ -5,11 +5,13 @@
 
 mod edit;
 mod expiry;
+mod load;
 mod timed;
 
 pub use edit::HashMut;
 pub use expiry::field_deadline_floor;
 pub(in crate::keyspace) use expiry::{expire_due_fields, field_deadline_hint};
+pub use load::record;
 pub use timed::MAX_DEADLINE_MS;
 
 use super::{Form, Large, LargeValue, Record, ValueType, View};
@@ -18,7 +20,7 @@ use crate::types::dict::{self, Dict};
 use crate::types::packed::{Packed, Row};
 
 #[derive(Clone)]
-pub struct LargeHash(pub(super) Dict);
+pub struct LargeHash(pub Dict);
 
 impl LargeValue for LargeHash {
     fn heap_bytes(&self) -> usize {

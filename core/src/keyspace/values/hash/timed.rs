@@ -46,7 +46,7 @@ fn insert(buffer: &mut impl Buffer, name: &[u8], value: &[u8], new: Option<u64>)
     with_cell(new, |cell| Packed::insert(buffer, at, [name, value, cell]));
 }
 
-fn with_cell(deadline: Option<u64>, write: impl FnOnce(&[u8])) {
+pub fn with_cell(deadline: Option<u64>, write: impl FnOnce(&[u8])) {
     match deadline {
         Some(deadline) => write(&deadline.to_le_bytes()[..DEADLINE_BYTES]),
         None => write(&[]),

@@ -17,7 +17,7 @@ use crate::types::intset::IntSet;
 use crate::types::packed::Packed;
 
 #[derive(Clone)]
-pub struct LargeSet(pub(super) Dict);
+pub struct LargeSet(pub Dict);
 
 impl LargeValue for LargeSet {
     fn heap_bytes(&self) -> usize {
