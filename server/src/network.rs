@@ -19,7 +19,7 @@ use ruddle_core::{ClientId, Engine, Event, Peer};
 use crate::clock;
 
 /// A connection's token is its client's slot.
-const STOP: Token = Token(usize::MAX - 1);
+const WAKER: Token = Token(usize::MAX - 1);
 const LISTENERS: Token = Token(usize::MAX - 2);
 
 const READ_BYTES: usize = 64 * 1024;
@@ -42,7 +42,7 @@ struct Connection {
 pub struct Network {
     poll: Poll,
     events: Events,
-    stop_waker: Arc<Waker>,
+    waker: Arc<Waker>,
     listeners: Vec<TcpListener>,
     /// Connections may be waiting to be accepted, which is to be tried after this long.
     accept_after: Option<Duration>,
@@ -58,7 +58,7 @@ impl Network {
             poll.registry().register(listener, LISTENERS, Interest::READABLE)?;
         }
         Ok(Self {
-            stop_waker: Arc::new(Waker::new(poll.registry(), STOP)?),
+            waker: Arc::new(Waker::new(poll.registry(), WAKER)?),
             poll,
             events: Events::with_capacity(MAX_EVENTS),
             listeners,
@@ -69,15 +69,17 @@ impl Network {
         })
     }
 
-    pub fn stop_waker(&self) -> Arc<Waker> {
-        Arc::clone(&self.stop_waker)
+    /// Ends a turn's wait from another thread.
+    pub fn waker(&self) -> Arc<Waker> {
+        Arc::clone(&self.waker)
     }
 
-    /// Waits for no longer than `timeout`, and handles what is ready. Breaks when told to stop.
+    /// Waits for no longer than `timeout`, and handles what is ready. Breaks at a shutdown.
     pub fn turn(
         &mut self,
         engine: &mut Engine,
         timeout: Option<Duration>,
+        before_writing: impl FnOnce(&mut Engine),
     ) -> io::Result<ControlFlow<()>> {
         let unread = (!self.readers.is_empty()).then_some(Duration::ZERO);
         let timeout = [timeout, unread, self.accept_after].into_iter().flatten().min();
@@ -85,7 +87,7 @@ impl Network {
             Err(error) if error.kind() != ErrorKind::Interrupted => return Err(error),
             _ => engine.set_time(clock::now()),
         }
-        let mut is_stopping = self.note_readiness(engine);
+        self.note_readiness(engine);
         if self.accept_after.is_some() {
             self.accept(engine);
         }
@@ -94,6 +96,8 @@ impl Network {
             self.read(engine, slot);
         }
         engine.handle_timeout();
+        before_writing(engine);
+        let mut is_stopping = false;
         while let Some(event) = engine.poll_event() {
             match event {
                 Event::Output(id) => self.write(engine, id.slot()),
@@ -104,11 +108,9 @@ impl Network {
         Ok(if is_stopping { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }
 
-    /// Returns whether the server was told to stop.
-    fn note_readiness(&mut self, engine: &mut Engine) -> bool {
-        let (mut is_stopping, mut writers) = (false, Vec::new());
+    fn note_readiness(&mut self, engine: &mut Engine) {
+        let mut writers = Vec::new();
         for event in &self.events {
-            is_stopping |= event.token() == STOP;
             if event.token() == LISTENERS {
                 self.accept_after.get_or_insert(Duration::ZERO);
             }
@@ -128,7 +130,6 @@ impl Network {
             }
         }
         writers.into_iter().for_each(|slot| self.write(engine, slot));
-        is_stopping
     }
 
     fn accept(&mut self, engine: &mut Engine) {

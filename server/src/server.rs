@@ -4,6 +4,7 @@ use std::io;
 use std::net::SocketAddr;
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use mio::Waker;
 use ruddle_core::{Config, Engine, HostInfo};
@@ -15,15 +16,20 @@ pub struct Server {
     engine: Engine,
     network: Network,
     addresses: Vec<SocketAddr>,
+    stopper: Stopper,
 }
 
 /// Stops a running [`Server`] from another thread.
 #[derive(Clone)]
-pub struct Stopper(Arc<Waker>);
+pub struct Stopper {
+    is_asked: Arc<AtomicBool>,
+    waker: Arc<Waker>,
+}
 
 impl Stopper {
     pub fn stop(&self) -> io::Result<()> {
-        self.0.wake()
+        self.is_asked.store(true, Ordering::Release);
+        self.waker.wake()
     }
 }
 
@@ -39,7 +45,9 @@ impl Server {
         host.stopwatch = Some(clock::monotonic_ns);
         let mut engine = crate::new_engine(config)?;
         engine.set_host_info(host);
-        Ok(Self { engine, network: Network::new(listeners)?, addresses })
+        let network = Network::new(listeners)?;
+        let stopper = Stopper { is_asked: Arc::default(), waker: network.waker() };
+        Ok(Self { engine, network, addresses, stopper })
     }
 
     pub fn addresses(&self) -> &[SocketAddr] {
@@ -47,14 +55,15 @@ impl Server {
     }
 
     pub fn stopper(&self) -> Stopper {
-        Stopper(self.network.stop_waker())
+        self.stopper.clone()
     }
 
     /// Serves until a client sends SHUTDOWN or a [`Stopper`] is used.
     pub fn run(&mut self) -> io::Result<()> {
         loop {
             let timeout = self.engine.poll_timeout();
-            if self.network.turn(&mut self.engine, timeout)? == ControlFlow::Break(()) {
+            let flow = self.network.turn(&mut self.engine, timeout, |_| {})?;
+            if flow == ControlFlow::Break(()) || self.stopper.is_asked.load(Ordering::Acquire) {
                 return Ok(());
             }
         }
