@@ -44,6 +44,7 @@ class Reader {
     const kind = this.#nextCharacter();
     switch (kind) {
       case "+":
+      case "(": // A script's big number, which RESP2 gives as a string too.
         return this.#textLine();
       case "-":
         return new ReplyError(this.#textLine());

@@ -58,6 +58,8 @@ pub fn read_token<'a>(input: &mut &'a [u8]) -> Result<Token<'a>, ReadError> {
         }
         (b'#', _) => Token::Boolean(line == b"t"),
         (b'$', _) => Token::Bulk(data()?),
+        // A big number, which only a script makes. RESP2 gives it as a string too.
+        (b'(', _) => Token::Bulk(line),
         (b'=', _) => Token::Verbatim(data()?.get(4..).ok_or(ReadError::Malformed)?),
         (b'*', _) => Token::Array(len()?),
         (b'~', _) => Token::Set(len()?),
