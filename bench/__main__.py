@@ -8,25 +8,29 @@ import subprocess
 import sys
 from collections.abc import Callable
 from functools import partial
+from itertools import chain, product
 from pathlib import Path
 
-from . import memory, report, servers, speed, system
+from . import memory, report, servers, snapshots, speed, system
 from .report import Result
-from .resp import BenchError
-from .rows import MEMORY, PEERS, SPEED
+from .resp import BenchError, in_batches
+from .rows import BGSAVE, LOAD, MEMORY, PEERS, SNAPSHOT, SNAPSHOT_KEYS, SPEED, string
 
 
 def parse_options() -> argparse.Namespace:
-    speed_rows, memory_rows = [row.name for row in SPEED], [row.name for row in MEMORY]
-    groups = {"speed": speed_rows, "memory": memory_rows}
-    rows = [*groups, *speed_rows, *memory_rows]
+    groups = {
+        "speed": [row.name for row in SPEED],
+        "memory": [row.name for row in MEMORY],
+        "snapshot": [row.name for row in SNAPSHOT],
+    }
+    rows = [*groups, *chain(*groups.values())]
     everyone = ["ruddle", *PEERS]
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
     parser.add_argument(
         "--rows", nargs="+", choices=rows, default=groups, metavar="ROW", help=", ".join(rows)
     )
     parser.add_argument("--servers", nargs="+", choices=everyone, default=everyone)
-    parser.add_argument("--rounds", type=int, default=5, help="of the speed rows (default: 5)")
+    parser.add_argument("--rounds", type=int, default=5, help="of the timed rows (default: 5)")
     parser.add_argument("--ruddle", type=Path, metavar="BINARY", help="measure this; do not build")
     options = parser.parse_args()
     if options.rounds < 1:
@@ -54,12 +58,13 @@ def run_speed(names: set[str], binaries: dict[str, Path], rounds: int) -> list[R
         return []
     results = {row.name: Result(row) for row in rows}
     redis_benchmark = servers.provision("redis") / "redis-benchmark"
+    setups = dict.fromkeys(row.flags for row in rows)
     for number in range(1, rounds + 1):
         print(f"round {number} of {rounds}", file=sys.stderr)
         # Servers take turns, so that a noisy minute does not fall on one of them alone.
-        for name, binary in binaries.items():
-            with servers.running(binary) as server:
-                for row in rows:
+        for flags, (name, binary) in product(setups, binaries.items()):
+            with servers.running(binary, flags) as server:
+                for row in (row for row in rows if row.flags == flags):
                     result = results[row.name]
                     if row.needs and name in results[row.needs].errors:
                         result.errors[name] = f"it needs the data of the {row.needs} row"
@@ -78,6 +83,20 @@ def run_memory(names: set[str], binaries: dict[str, Path]) -> list[Result]:
     return list(results.values())
 
 
+def run_snapshots(names: set[str], binaries: dict[str, Path], rounds: int) -> list[Result]:
+    results = {row: Result(row) for row in SNAPSHOT if row.name in names}
+    keys = list(in_batches(map(string, range(SNAPSHOT_KEYS)))) if results else []
+    plans = {
+        BGSAVE: (snapshots.added_memory_percent, 1),
+        LOAD: (snapshots.load_milliseconds, rounds),
+    }
+    for row, result in results.items():
+        measure, times = plans[row]
+        for _, (name, binary) in product(range(times), binaries.items()):
+            record(result, name, partial(measure, binary, keys))
+    return list(results.values())
+
+
 def main() -> int:
     options = parse_options()
     binaries = {
@@ -89,9 +108,11 @@ def main() -> int:
     versions = {name: servers.version(binary) for name, binary in binaries.items()}
     system.pin_as_client()
     results = run_speed(options.rows, binaries, options.rounds) + run_memory(options.rows, binaries)
+    results += run_snapshots(options.rows, binaries, options.rounds)
 
     print(report.speed_table(results, list(binaries)), end="")
     print(report.memory_table(results, list(binaries)), end="")
+    print(report.snapshot_table(results, list(binaries)), end="")
     print(f"## Setup\n\n- Hardware: {system.hardware()}")
     pinning = "pinned to separate cores" if system.PINNED else "not pinned apart"
     print(f"- Speed: best of {options.rounds}, {speed.CLIENTS} clients, server and load {pinning}")

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from .rows import PEERS, VALUE, MemoryRow, SpeedRow
+from .rows import PEERS, SNAPSHOT_KEYS, VALUE, MemoryRow, Row, SnapshotRow, SpeedRow
 
 
 @dataclass
 class Result:
     """One row's figures, by server: one for each round, unless the row failed there."""
 
-    row: SpeedRow | MemoryRow
+    row: Row
     figures: dict[str, list[float]] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
 
@@ -19,7 +19,7 @@ class Result:
         return (max if isinstance(self.row, SpeedRow) else min)(figures, default=None)
 
     def ratio(self, peers: Sequence[str]) -> float | None:
-        ours, theirs = self.best(["ruddle"]), self.best(peers)
+        ours, theirs = self.best(["ruddle"]), self.best(peers) if peers else 1
         return None if ours is None or theirs is None else ours / theirs
 
     def missed(self) -> bool:
@@ -34,7 +34,8 @@ def speed_table(results: Sequence[Result], servers: Sequence[str]) -> str:
         [
             row.name,
             f"`{row.command.replace(VALUE, 'VALUE')}`"
-            + (f" to {row.subscribers} subscribers" if row.subscribers else ""),
+            + (f" to {row.subscribers} subscribers" if row.subscribers else "")
+            + (", per second of wall time" if row.by_wall_clock else ""),
             str(row.depth),
             *_comparison(result, servers),
         ]
@@ -52,6 +53,15 @@ def memory_table(results: Sequence[Result], servers: Sequence[str]) -> str:
         if isinstance(row := result.row, MemoryRow)
     ]
     return _table("Resident bytes per item", ["row", "items"], servers, lines)
+
+
+def snapshot_table(results: Sequence[Result], servers: Sequence[str]) -> str:
+    lines = [
+        [row.name, row.figure, *_comparison(result, servers)]
+        for result in results
+        if isinstance(row := result.row, SnapshotRow)
+    ]
+    return _table(f"A snapshot of {SNAPSHOT_KEYS:,} keys", ["row", "figure"], servers, lines)
 
 
 def _table(title: str, leading: list[str], servers: Sequence[str], lines: list[list[str]]) -> str:
@@ -74,11 +84,13 @@ def _comparison(result: Result, servers: Sequence[str]) -> list[str]:
     ]
 
 
-def _target(row: SpeedRow | MemoryRow) -> str:
+def _target(row: Row) -> str:
     if row.target is None:
         return "none"
-    bound = f"{'at least' if isinstance(row, SpeedRow) else 'at most'} {row.target.ratio}x"
-    return bound if row.target.peers == PEERS else f"{bound} {_names(row.target.peers)}"
+    bound = f"{'at least' if isinstance(row, SpeedRow) else 'at most'} {row.target.ratio}"
+    if not row.target.peers:
+        return bound
+    return f"{bound}x" if row.target.peers == PEERS else f"{bound}x {_names(row.target.peers)}"
 
 
 def _verdict(result: Result) -> str:
@@ -90,7 +102,7 @@ def _verdict(result: Result) -> str:
         return "not judged"
     verdict = "MISSED" if result.missed() else "met"
     compared = tuple(peer for peer in target.peers if peer in result.figures)
-    return verdict if compared == PEERS else f"{verdict} ({ratio:.2f}x {_names(compared)})"
+    return verdict if compared in (PEERS, ()) else f"{verdict} ({ratio:.2f}x {_names(compared)})"
 
 
 def _names(servers: Sequence[str]) -> str:

@@ -1,11 +1,13 @@
 """Just enough of a RESP2 client to load data and check it."""
 
 import socket
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 HOST = "127.0.0.1"
 TIMEOUT_SECONDS = 60
+POLL_SECONDS = 0.002
 BATCH = 1000
 
 Command = Sequence[str | bytes]
@@ -47,6 +49,20 @@ class Connection:
             self.socket.sendall(request)
             for _ in range(commands):
                 self._read()
+
+    def persistence(self) -> dict[str, str]:
+        reply = self.call("INFO persistence")
+        lines = reply.decode().splitlines() if isinstance(reply, bytes) else []
+        return dict(line.split(":", 1) for line in lines if ":" in line)
+
+    def while_set(self, flag: str) -> Iterator[None]:
+        """Yields every few milliseconds, until this flag of INFO persistence is 0."""
+        deadline = time.monotonic() + TIMEOUT_SECONDS
+        while self.persistence().get(flag) == "1":
+            if time.monotonic() > deadline:
+                raise BenchError(f"{flag} is still set after {TIMEOUT_SECONDS} s")
+            yield
+            time.sleep(POLL_SECONDS)
 
     def _read(self) -> Reply:
         line = self._replies.readline()

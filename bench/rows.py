@@ -1,5 +1,6 @@
-"""The workloads and their targets. To add a row, add an entry to SPEED or MEMORY."""
+"""The workloads and their targets. To add a row, add an entry to one of the tables."""
 
+import hashlib
 import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -10,11 +11,31 @@ PEERS = ("redis", "valkey")
 VALUE = "v" * 32
 CHANNEL = "news"
 PLACES = 100_000
+LOCKS = 100_000
+SNAPSHOT_KEYS = 1_000_000
+
+COMPARE_AND_DELETE = """
+if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end
+return 0
+"""
+SLIDING_WINDOW = """
+local window_ms, limit, time = tonumber(ARGV[1]), tonumber(ARGV[2]), redis.call('TIME')
+local now_ms = time[1] * 1000 + math.floor(time[2] / 1000)
+redis.call('ZREMRANGEBYSCORE', KEYS[1], 0, now_ms - window_ms)
+local used = redis.call('ZCARD', KEYS[1])
+if used >= limit then return 0 end
+redis.call('ZADD', KEYS[1], now_ms, now_ms .. '-' .. used)
+redis.call('PEXPIRE', KEYS[1], window_ms)
+return 1
+"""
 
 
 @dataclass(frozen=True)
 class Target:
-    """Ruddle's figure over the best of `peers`: a floor for speed, a ceiling for memory."""
+    """Ruddle's figure over the best of `peers`: a floor for speed, a ceiling for a cost.
+
+    With no peers, it bounds the figure itself.
+    """
 
     ratio: float
     peers: tuple[str, ...] = PEERS
@@ -36,6 +57,10 @@ class SpeedRow:
     setup: Callable[[], Iterable[Command]] = tuple
     subscribers: int = 0
     """How many connections listen on CHANNEL."""
+    flags: str = ""
+    """Rows with the same flags share a server."""
+    by_wall_clock: bool = False
+    """For a row that waits on the disk, and not on the processor."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +74,20 @@ class MemoryRow:
     target: Target | None = None
 
 
+@dataclass(frozen=True)
+class SnapshotRow:
+    name: str
+    figure: str
+    target: Target
+
+
+Row = SpeedRow | MemoryRow | SnapshotRow
+
+
+def string(index: int) -> Command:
+    return "SET", f"key:{index:012}", VALUE
+
+
 def places() -> Iterator[Command]:
     """Points in one square degree, about 35 of them within a kilometre of each."""
     rng = random.Random(1)
@@ -58,6 +97,22 @@ def places() -> Iterator[Command]:
 
 def bitmap() -> Iterator[Command]:
     yield "SET", "bitmap", random.Random(1).randbytes(12_500_000)
+
+
+def locks() -> Iterator[Command]:
+    """One more than the load can draw, which is left for the check."""
+    yield "SCRIPT", "LOAD", COMPARE_AND_DELETE
+    for i in range(LOCKS + 1):
+        yield "SET", f"lock:{i:012}", "token"
+
+
+def evalsha(script: str) -> str:
+    return f"EVALSHA {hashlib.sha1(script.encode()).hexdigest()} 1"
+
+
+def logging(appendfsync: str) -> str:
+    """No rewrites, since Redis does those in a child whose time would go uncounted."""
+    return f"--appendonly yes --appendfsync {appendfsync} --auto-aof-rewrite-percentage 0"
 
 
 LEVEL_WITH_REDIS = Target(1.0, ("redis",))
@@ -153,15 +208,52 @@ SPEED = (
         subscribers=50,
         target=LEVEL_WITH_REDIS,
     ),
+    SpeedRow(
+        "script-unlock",
+        f"{evalsha(COMPARE_AND_DELETE)} lock:__rand_int__ token",
+        requests=200_000,
+        depth=64,
+        keyspace=LOCKS,
+        setup=locks,
+        check=(f"{evalsha(COMPARE_AND_DELETE)} lock:{LOCKS:012} token", 1),
+        target=LEVEL_WITH_REDIS,
+    ),
+    SpeedRow(
+        "script-limiter",
+        f"{evalsha(SLIDING_WINDOW)} rate:__rand_int__ 60000 100",
+        requests=200_000,
+        depth=64,
+        keyspace=1_000,
+        setup=lambda: [("SCRIPT", "LOAD", SLIDING_WINDOW)],
+        check=(f"ZCARD rate:{0:012}", 100),
+        target=LEVEL_WITH_REDIS,
+    ),
+    SpeedRow(
+        "set-everysec",
+        f"SET key:__rand_int__ {VALUE}",
+        requests=2_000_000,
+        depth=64,
+        flags=logging("everysec"),
+        check=("DBSIZE", 850_000),
+        target=LEVEL_WITH_REDIS,
+    ),
+    SpeedRow(
+        "set-always",
+        f"SET key:__rand_int__ {VALUE}",
+        requests=50_000,
+        depth=1,
+        flags=logging("always"),
+        by_wall_clock=True,
+        check=("DBSIZE", 48_000),
+        target=LEVEL_WITH_REDIS,
+    ),
 )
 
 FIVE_FIELDS = tuple(word for n in range(5) for word in (f"field{n}", "v" * 10))
 
 # Keys and members have 16 bytes.
 MEMORY = (
-    MemoryRow(
-        "mem-string", 1_000_000, lambda i: ("SET", f"key:{i:012}", VALUE), "DBSIZE", Target(1.0)
-    ),
+    MemoryRow("mem-string", 1_000_000, string, "DBSIZE", Target(1.0)),
     MemoryRow(
         "mem-string-ttl",
         1_000_000,
@@ -173,4 +265,17 @@ MEMORY = (
     MemoryRow(
         "mem-zset", 1_000_000, lambda i: ("ZADD", "zset", f"{i}", f"mem:{i:012}"), "ZCARD zset"
     ),
+)
+
+BGSAVE = SnapshotRow("bgsave", "percent of memory added under overwrite load", Target(15, ()))
+LOAD = SnapshotRow("load", "milliseconds from start to serving", LEVEL_WITH_REDIS)
+SNAPSHOT = (BGSAVE, LOAD)
+
+# The load beside BGSAVE, which is stopped when that ends.
+OVERWRITE = SpeedRow(
+    "overwrite",
+    f"SET key:__rand_int__ {VALUE.upper()}",
+    requests=200_000_000,
+    depth=64,
+    keyspace=SNAPSHOT_KEYS,
 )

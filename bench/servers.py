@@ -6,14 +6,15 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from . import system
-from .resp import HOST, BenchError, Connection
+from .resp import HOST, POLL_SECONDS, BenchError, Connection
 
 ROOT = Path(__file__).resolve().parent.parent
+TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
 STARTUP_SECONDS = 10
 
 
@@ -21,6 +22,7 @@ STARTUP_SECONDS = 10
 class Server:
     pid: int
     port: int
+    folder: Path
 
 
 def provision(name: str) -> Path:
@@ -32,7 +34,7 @@ def find(name: str) -> Path:
     if name != "ruddle":
         return provision(name) / f"{name}-server"
     subprocess.run(["cargo", "build", "--release"], cwd=ROOT, check=True)
-    return ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "release/ruddle-server"
+    return TARGET / "release/ruddle-server"
 
 
 def version(binary: Path) -> str:
@@ -41,32 +43,41 @@ def version(binary: Path) -> str:
 
 
 @contextmanager
-def running(binary: Path) -> Iterator[Server]:
+def scratch_folder() -> Iterator[Path]:
+    """Beside the build, because /tmp may be in memory, where a sync costs nothing."""
+    TARGET.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=TARGET) as folder:
+        yield Path(folder)
+
+
+@contextmanager
+def running(binary: Path, flags: str = "", folder: Path | None = None) -> Iterator[Server]:
+    """Yields once the server has loaded what is in `folder`, which is by default a fresh one."""
     with socket.create_server((HOST, 0)) as probe:
         port = probe.getsockname()[1]
     with (
-        tempfile.TemporaryDirectory() as folder,
+        nullcontext(folder) if folder else scratch_folder() as cwd,
         subprocess.Popen(
-            [binary, "--port", str(port), "--bind", HOST, "--save", ""],
-            cwd=folder,
+            [binary, "--port", str(port), "--bind", HOST, "--save", "", *flags.split()],
+            cwd=cwd,
             stdout=subprocess.DEVNULL,
             preexec_fn=system.pin_as_server,
         ) as process,
     ):
         try:
             deadline = time.monotonic() + STARTUP_SECONDS
-            while not _listening(port):
+            while not _serving(port):
                 if process.poll() is not None or time.monotonic() > deadline:
                     raise BenchError(f"{binary} did not start")
-                time.sleep(0.01)
-            yield Server(process.pid, port)
+                time.sleep(POLL_SECONDS)
+            yield Server(process.pid, port, cwd)
         finally:
             process.kill()
 
 
-def _listening(port: int) -> bool:
+def _serving(port: int) -> bool:
     try:
-        Connection(port).close()
+        with closing(Connection(port)) as connection:
+            return connection.persistence().get("loading") != "1"
     except ConnectionRefusedError:
         return False
-    return True

@@ -4,7 +4,9 @@ On a small machine the load generator saturates first, so elapsed time would mea
 """
 
 import subprocess
+import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from . import system
@@ -17,13 +19,14 @@ CLIENTS = 50
 
 
 def measure(row: SpeedRow, server: Server, redis_benchmark: Path) -> float:
+    clock = time.monotonic if row.by_wall_clock else partial(system.cpu_seconds, server.pid)
     with closing(Connection(server.port)) as connection:
         connection.load(in_batches(row.setup()))
         with subscribed(server.port, row.subscribers, row.requests) as delivered:
-            before = system.cpu_seconds(server.pid)
+            before = clock()
             _generate_load(row, server.port, redis_benchmark)
             delivered.result()
-            spent = system.cpu_seconds(server.pid) - before
+            spent = clock() - before
         if row.check:
             command, least = row.check
             reply = connection.call(command)
@@ -33,10 +36,14 @@ def measure(row: SpeedRow, server: Server, redis_benchmark: Path) -> float:
     return row.requests / spent
 
 
-def _generate_load(row: SpeedRow, port: int, redis_benchmark: Path) -> None:
+def load_command(row: SpeedRow, port: int, redis_benchmark: Path) -> list[str]:
     options = f"-h {HOST} -p {port} -c {CLIENTS} -r {row.keyspace} -n {row.requests} -P {row.depth}"
+    return [str(redis_benchmark), *options.split(), "--csv", *row.command.split()]
+
+
+def _generate_load(row: SpeedRow, port: int, redis_benchmark: Path) -> None:
     run = subprocess.run(
-        [redis_benchmark, *options.split(), "--csv", *row.command.split()],
+        load_command(row, port, redis_benchmark),
         capture_output=True,
         text=True,
         timeout=TIMEOUT_SECONDS,
