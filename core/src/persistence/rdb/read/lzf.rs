@@ -1,0 +1,54 @@
+//! Expanding LZF, a series of literal runs and copies of earlier output.
+//!
+//! ```text
+//! 000LLLLL  byte…              L + 1 literal bytes
+//! LLLDDDDD  DDDDDDDD           L + 2 bytes, from D + 1 back
+//! 111DDDDD  LLLLLLLL DDDDDDDD  L + 9 bytes, from D + 1 back
+//! ```
+
+enum Run<'a> {
+    Literal(&'a [u8]),
+    Copy { distance: usize, len: usize },
+}
+
+#[inline]
+fn next_run<'a>(stored: &mut &'a [u8]) -> Option<Run<'a>> {
+    let mut byte = || stored.split_off_first().map(|&byte| usize::from(byte));
+    let control = byte()?;
+    let len = match control >> 5 {
+        0 => return stored.split_off(..=control).map(Run::Literal),
+        7 => byte()? + 9,
+        short => short + 2,
+    };
+    Some(Run::Copy { distance: ((control & 0x1f) << 8 | byte()?) + 1, len })
+}
+
+/// The length that `stored` expands to, if it is well formed.
+fn measure(mut stored: &[u8]) -> Option<usize> {
+    let mut total: usize = 0;
+    while !stored.is_empty() {
+        total = total.checked_add(match next_run(&mut stored)? {
+            Run::Literal(bytes) => bytes.len(),
+            Run::Copy { distance, len } => (distance <= total).then_some(len)?,
+        })?;
+    }
+    Some(total)
+}
+
+/// `None`, with nothing allocated, unless `stored` expands to exactly `len` bytes.
+pub fn expand(mut stored: &[u8], len: usize) -> Option<Vec<u8>> {
+    let mut out = Vec::with_capacity(measure(stored).filter(|&measured| measured == len)?);
+    while let Some(run) = next_run(&mut stored) {
+        match run {
+            Run::Literal(bytes) => out.extend_from_slice(bytes),
+            Run::Copy { distance, len } => {
+                // A copy that overlaps itself repeats, and each round doubles what can be copied.
+                let (start, end) = (out.len() - distance, out.len() + len);
+                while out.len() < end {
+                    out.extend_from_within(start..out.len().min(start + end - out.len()));
+                }
+            }
+        }
+    }
+    Some(out)
+}

@@ -1,0 +1,47 @@
+//! Reading what DUMP gives: one value, a version and a checksum.
+
+use super::Cause;
+use super::input::{Input, Parsed, Stop, damaged};
+use super::value::{self, Dialect};
+use crate::keyspace::Db;
+use crate::keyspace::values::{Record, string};
+use crate::persistence::rdb::format::{CHECKSUM, kind, version};
+
+/// A payload of a known version, whose checksum is right or zero.
+pub struct Payload<'a> {
+    pub version: u16,
+    body: &'a [u8],
+}
+
+impl<'a> Payload<'a> {
+    pub fn verify(bytes: &'a [u8]) -> Option<Self> {
+        let (covered, &checksum) = bytes.split_last_chunk()?;
+        let (body, &version) = covered.split_last_chunk()?;
+        let (version, checksum) = (u16::from_le_bytes(version), u64::from_le_bytes(checksum));
+        let is_known = version <= version::NEWEST_REDIS || version == version::VALKEY;
+        (is_known && (checksum == 0 || checksum == CHECKSUM.checksum(covered)))
+            .then_some(Self { version, body })
+    }
+
+    /// The value, under `key`. Fields that are past their deadline are kept, to expire as usual.
+    pub fn record(&self, key: &[u8], db: &mut Db) -> Result<Record, Cause> {
+        self.read(key, db).map_err(|stop| match stop {
+            Stop::Needs(_) => Cause::CutShort,
+            Stop::Refused(cause) => cause,
+        })
+    }
+
+    fn read(&self, key: &[u8], db: &mut Db) -> Parsed<Record> {
+        let dialect =
+            if self.version == version::VALKEY { Dialect::Valkey } else { Dialect::Redis };
+        let input = &mut Input::new(self.body);
+        let mut value = match input.byte()? {
+            kind::STRING => return Ok(string::record(key, &input.string()?, None)),
+            kind => value::begin(kind, dialect, 0, input, db)?,
+        };
+        while !value.is_whole() {
+            value.step(input, db)?;
+        }
+        value.finish(key, db)?.ok_or(damaged("a collection is empty"))
+    }
+}
