@@ -144,7 +144,7 @@ impl<'a> Cells<'a> {
             0xf4 => self.signed(8)?,
             0xf5.. => return None,
         };
-        // Seven bits to a byte. Redis puts a zero in front of the largest size of some widths.
+        // Seven bits to a byte. Redis 7.4 puts a zero before the largest size of some widths.
         let width = (before - self.rest.len()).ilog2() as usize / 7 + 1;
         self.bytes(width + usize::from(*self.rest.first()? == 0))?;
         Some(cell)
