@@ -31,6 +31,7 @@ pub struct StorageConfig {
     pub dir: String,
     pub snapshot_name: String,
     pub save_rules: Vec<SaveRule>,
+    pub has_set_save_rules: bool,
     pub compresses: bool,
     pub stops_writes_on_save_error: bool,
     /// `None` leaves it to the folder: the log is on if there is one.
@@ -50,6 +51,7 @@ impl Default for StorageConfig {
             dir: ".".into(),
             snapshot_name: "dump.rdb".into(),
             save_rules: [(3600, 1), (300, 100), (60, 10_000)].map(rule).into(),
+            has_set_save_rules: false,
             compresses: true,
             stops_writes_on_save_error: true,
             logs: None,
@@ -67,6 +69,14 @@ impl Config {
     /// The folder that the names in a [`Step`](crate::storage::Step) are relative to.
     pub fn dir(&self) -> &str {
         &self.storage.dir
+    }
+
+    /// Takes the defaults of an embedded host in place of the server's: unless `appendonly` has
+    /// been set to `no`, the log is on, and there are only such `save` rules as have been set.
+    pub fn default_to_log(&mut self) {
+        if *self.storage.logs.get_or_insert(true) && !self.storage.has_set_save_rules {
+            self.storage.save_rules.clear();
+        }
     }
 }
 
@@ -100,7 +110,14 @@ pub static SETTINGS: &[Setting] = &[
     setting!("dbfilename", snapshot_name, String::clone, plain_name).at_start_only(),
     setting!("appendfilename", log_name, String::clone, plain_name).at_start_only(),
     setting!("appenddirname", log_folder, String::clone, plain_name).at_start_only(),
-    setting!("save", save_rules, show_rules, parse_rules),
+    Setting {
+        set: |config, text| {
+            config.storage.save_rules = parse_rules(text)?;
+            config.storage.has_set_save_rules = true;
+            Ok(())
+        },
+        ..setting!("save", save_rules, show_rules, parse_rules)
+    },
     setting!("rdbcompression", compresses, one of YES_NO),
     setting!("stop-writes-on-bgsave-error", stops_writes_on_save_error, one of YES_NO),
     setting!("appendonly", logs, |logs| name_of(&(logs == &Some(true)), YES_NO), |text| {
