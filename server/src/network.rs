@@ -2,14 +2,17 @@
 //!
 //! A turn waits, reads once from each ready socket, runs the timers, then writes. Readiness is
 //! edge-triggered, so a socket that may have more to give is remembered for the next turn: no
-//! client can starve the others. The network borrows the engine for a turn only, and keeps no state
-//! between the steps of one but queues, so a long command can take turns of its own.
+//! client can starve the others.
+//!
+//! A long script takes turns of its own from inside one, through the engine's pump. So the sockets
+//! are shared with the pump, and are never locked while the engine runs a command. All of this is
+//! on one thread: the lock is only there because an engine must be able to move to another.
 
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read, Write};
 use std::mem;
 use std::ops::ControlFlow;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use mio::net::{TcpListener, TcpStream};
@@ -40,15 +43,22 @@ struct Connection {
 }
 
 pub struct Network {
+    sockets: Arc<Mutex<Sockets>>,
+    waker: Arc<Waker>,
+    read_buffer: Box<[u8]>,
+}
+
+struct Sockets {
     poll: Poll,
     events: Events,
-    waker: Arc<Waker>,
     listeners: Vec<TcpListener>,
     /// Connections may be waiting to be accepted, which is to be tried after this long.
     accept_after: Option<Duration>,
     connections: Vec<Option<Connection>>,
     readers: VecDeque<usize>,
-    read_buffer: Box<[u8]>,
+    /// The slot of the client whose script is paused. It is not read, written or dropped.
+    paused: Option<usize>,
+    has_shut_down: bool,
 }
 
 impl Network {
@@ -57,16 +67,29 @@ impl Network {
         for listener in &mut listeners {
             poll.registry().register(listener, LISTENERS, Interest::READABLE)?;
         }
-        Ok(Self {
-            waker: Arc::new(Waker::new(poll.registry(), WAKER)?),
+        let waker = Arc::new(Waker::new(poll.registry(), WAKER)?);
+        let sockets = Sockets {
             poll,
             events: Events::with_capacity(MAX_EVENTS),
             listeners,
             accept_after: None,
             connections: Vec::new(),
             readers: VecDeque::new(),
-            read_buffer: vec![0; READ_BYTES].into(),
-        })
+            paused: None,
+            has_shut_down: false,
+        };
+        Ok(Self::sharing(Arc::new(Mutex::new(sockets)), waker))
+    }
+
+    fn sharing(sockets: Arc<Mutex<Sockets>>, waker: Arc<Waker>) -> Self {
+        Self { sockets, waker, read_buffer: vec![0; READ_BYTES].into() }
+    }
+
+    /// Has `engine` serve the other clients during a long script.
+    pub fn attach(&self, engine: &mut Engine) {
+        // A buffer of its own, since the script's request is still in this one.
+        let mut inner = Self::sharing(Arc::clone(&self.sockets), self.waker());
+        engine.set_script_pump(move |engine, caller| inner.turn_during_script(engine, caller));
     }
 
     /// Ends a turn's wait from another thread.
@@ -81,31 +104,61 @@ impl Network {
         timeout: Option<Duration>,
         before_writing: impl FnOnce(&mut Engine),
     ) -> io::Result<ControlFlow<()>> {
+        let mut sockets = lock(&self.sockets);
+        sockets.wait(timeout)?;
+        engine.set_time(clock::now());
+        sockets.note_readiness(engine);
+        drop(sockets);
+        self.read_all(engine, |engine| engine.set_time(clock::now()));
+        engine.handle_timeout();
+        before_writing(engine);
+        let mut sockets = lock(&self.sockets);
+        sockets.write_all(engine);
+        Ok(if sockets.has_shut_down { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    }
+
+    /// No time passes in this turn, and it has no timers or storage.
+    fn turn_during_script(&mut self, engine: &mut Engine, caller: ClientId) {
+        let mut sockets = lock(&self.sockets);
+        // A failure that lasts will end the next ordinary turn.
+        if sockets.wait(Some(Duration::ZERO)).is_err() {
+            return;
+        }
+        sockets.paused = Some(caller.slot());
+        sockets.note_readiness(engine);
+        drop(sockets);
+        self.read_all(engine, |_| {});
+        let mut sockets = lock(&self.sockets);
+        sockets.write_all(engine);
+        sockets.paused = None;
+        // This turn may have used up a wake-up that was meant for an ordinary one.
+        self.waker.wake().ok();
+    }
+
+    fn read_all(&mut self, engine: &mut Engine, before_each: impl Fn(&mut Engine)) {
+        let reader_count = lock(&self.sockets).readers.len();
+        for _ in 0..reader_count {
+            let input = lock(&self.sockets).read_next(engine, &mut self.read_buffer);
+            if let Some((id, count)) = input {
+                before_each(engine);
+                engine.handle_input(id, &self.read_buffer[..count]);
+            }
+        }
+    }
+}
+
+fn lock(sockets: &Mutex<Sockets>) -> MutexGuard<'_, Sockets> {
+    sockets.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Sockets {
+    fn wait(&mut self, timeout: Option<Duration>) -> io::Result<()> {
         let unread = (!self.readers.is_empty()).then_some(Duration::ZERO);
         let timeout = [timeout, unread, self.accept_after].into_iter().flatten().min();
         match self.poll.poll(&mut self.events, timeout) {
-            Err(error) if error.kind() != ErrorKind::Interrupted => return Err(error),
-            _ => engine.set_time(clock::now()),
+            Err(error) if error.kind() != ErrorKind::Interrupted => Err(error),
+            _ => Ok(()),
         }
-        self.note_readiness(engine);
-        if self.accept_after.is_some() {
-            self.accept(engine);
-        }
-        for _ in 0..self.readers.len() {
-            let Some(slot) = self.readers.pop_front() else { break };
-            self.read(engine, slot);
-        }
-        engine.handle_timeout();
-        before_writing(engine);
-        let mut is_stopping = false;
-        while let Some(event) = engine.poll_event() {
-            match event {
-                Event::Output(id) => self.write(engine, id.slot()),
-                Event::Shutdown => is_stopping = true,
-                _ => {}
-            }
-        }
-        Ok(if is_stopping { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }
 
     fn note_readiness(&mut self, engine: &mut Engine) {
@@ -117,7 +170,8 @@ impl Network {
             let slot = event.token().0;
             let Some(Some(connection)) = self.connections.get_mut(slot) else { continue };
             connection.has_hung_up |= event.is_read_closed() || event.is_error();
-            if connection.has_hung_up && engine.is_blocked(connection.id) {
+            let is_paused = self.paused == Some(slot);
+            if connection.has_hung_up && !is_paused && engine.is_blocked(connection.id) {
                 // Before anybody's input is read, so that this one is handed no element.
                 engine.handle_end_of_input(connection.id);
             }
@@ -130,6 +184,9 @@ impl Network {
             }
         }
         writers.into_iter().for_each(|slot| self.write(engine, slot));
+        if self.accept_after.is_some() {
+            self.accept(engine);
+        }
     }
 
     fn accept(&mut self, engine: &mut Engine) {
@@ -176,30 +233,54 @@ impl Network {
         Ok(())
     }
 
-    fn read(&mut self, engine: &mut Engine, slot: usize) {
-        let Some(connection) = &mut self.connections[slot] else { return };
-        connection.is_readable = match connection.socket.read(&mut self.read_buffer) {
+    /// Reads from the first socket in the queue. Returns whose input it got, and how much.
+    fn read_next(&mut self, engine: &mut Engine, buffer: &mut [u8]) -> Option<(ClientId, usize)> {
+        let slot = self.readers.pop_front()?;
+        let connection = self.connections[slot].as_mut()?;
+        if self.paused == Some(slot) {
+            self.readers.push_back(slot);
+            return None;
+        }
+        let mut input = None;
+        connection.is_readable = match connection.socket.read(buffer) {
             Ok(0) => {
                 engine.handle_end_of_input(connection.id);
                 false
             }
             Ok(count) => {
-                engine.set_time(clock::now());
-                engine.handle_input(connection.id, &self.read_buffer[..count]);
+                input = Some((connection.id, count));
                 // A short read has drained the socket, which saves the call that would say so.
                 // Windows signals again only after that call.
                 count == READ_BYTES || connection.has_hung_up || cfg!(windows)
             }
             Err(error) if error.kind() == ErrorKind::WouldBlock => false,
             Err(error) if error.kind() == ErrorKind::Interrupted => true,
-            Err(_) => return self.drop_connection(engine, slot),
+            Err(_) => {
+                self.drop_connection(engine, slot);
+                return None;
+            }
         };
         if connection.is_readable {
             self.readers.push_back(slot);
         }
+        input
+    }
+
+    fn write_all(&mut self, engine: &mut Engine) {
+        while let Some(event) = engine.poll_event() {
+            match event {
+                Event::Output(id) => self.write(engine, id.slot()),
+                Event::Shutdown => self.has_shut_down = true,
+                _ => {}
+            }
+        }
     }
 
     fn write(&mut self, engine: &mut Engine, slot: usize) {
+        if self.paused == Some(slot) {
+            // The end of its script announces its output again.
+            return;
+        }
         let Some(connection) = &mut self.connections[slot] else { return };
         while !connection.is_full && !engine.output(connection.id).is_empty() {
             match connection.socket.write(engine.output(connection.id)) {

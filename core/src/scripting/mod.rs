@@ -1,3 +1,47 @@
-//! Lua scripts.
+//! Lua 5.1 as Redis offers it. Only this module knows which implementation of Lua is underneath.
+//!
+//! An [`Interpreter`] compiles and runs code, and reaches the world through a [`Host`]. A
+//! [`Cache`] holds the scripts of EVAL, and a [`Catalog`] the libraries of FUNCTION.
 
+mod api;
+mod cache;
+mod catalog;
+mod compiler;
+mod header;
+mod interpreter;
 mod libraries;
+mod loan;
+mod memory;
+mod registration;
+mod replies;
+mod sandbox;
+mod values;
+
+pub use cache::{Cache, Digest, Script};
+pub use catalog::{Catalog, Conflict, Library};
+pub use header::{Flags, library_header, script_header};
+pub use interpreter::{Failure, Interpreter, Job, Kind};
+
+use crate::resp::{Protocol, Writer};
+
+/// The version of Redis that Ruddle claims to be.
+pub const REDIS_VERSION: &str = "7.4.0";
+const REDIS_VERSION_NUMBER: u32 = 0x07_04_00;
+
+/// What a running script may ask of the engine.
+pub trait Host {
+    /// Runs a command, and returns its reply. Its effects are logged if `is_logged`.
+    fn call(&mut self, args: &[&[u8]], protocol: Protocol, is_logged: bool) -> &[u8];
+
+    /// Whether a request has the right number of words. `None` if it names no command.
+    fn accepts(&self, args: &[&[u8]]) -> Option<bool>;
+
+    /// Called every so often. An error ends the script, which cannot catch it.
+    fn keep_running(&mut self) -> Result<(), &'static str>;
+
+    /// A monotonic clock that runs on during the script.
+    fn seconds(&self) -> f64;
+
+    /// Where the script's result goes.
+    fn reply(&mut self) -> &mut Writer;
+}

@@ -1,0 +1,94 @@
+//! Running Lua: EVAL and SCRIPT, FCALL and FUNCTION.
+//!
+//! A script is one command of its caller's. What it calls runs on a client of its own, straight
+//! through [`Engine::run`], so nothing that follows an outermost command happens in between: the
+//! effects are one unit, blocked clients wait until the end, and the clock stands still.
+
+mod busy;
+mod call;
+mod eval;
+mod functions;
+mod listing;
+
+use busy::{Busy, Pump};
+pub use eval::ROWS as SCRIPT_ROWS;
+pub use functions::ROWS as FUNCTION_ROWS;
+
+use super::{ClientId, Engine};
+use crate::commands::args::is_keyword;
+use crate::commands::{Args, Error, Outcome};
+use crate::scripting::{Cache, Catalog, Interpreter, Kind};
+
+#[derive(Default)]
+pub struct Scripts {
+    /// By [`Kind`]. Each is made when first needed, and is taken out while it runs.
+    interpreters: [Option<Box<Interpreter>>; 2],
+    pub cache: Cache,
+    pub catalog: Catalog,
+    /// The client that runs the commands of scripts.
+    client: Option<ClientId>,
+    /// The client whose script is running.
+    pub caller: Option<ClientId>,
+    /// Set while other clients have a turn in the middle of a script.
+    busy: Option<Box<Busy>>,
+    clock: Option<fn() -> u64>,
+    pump: Option<Pump>,
+}
+
+impl Scripts {
+    #[inline]
+    pub fn is_busy(&self) -> bool {
+        self.busy.is_some()
+    }
+
+    pub fn heap_bytes(&self, kind: Kind) -> usize {
+        self.interpreters[kind as usize].as_ref().map_or(0, |interpreter| interpreter.heap_bytes())
+    }
+}
+
+impl Engine {
+    /// Supplies a monotonic clock in nanoseconds, without which a script may run for ever. Only a
+    /// script that runs for some microseconds reads it.
+    ///
+    /// A script that passes `busy-reply-threshold` ends with an error, unless there is a
+    /// [pump](Self::set_script_pump).
+    pub fn set_script_clock(&mut self, clock: fn() -> u64) {
+        self.scripts.clock = Some(clock);
+    }
+
+    /// Lets a script run past `busy-reply-threshold`. From then on `pump` is called about once a
+    /// millisecond, with the script's client, so that others can be told BUSY and can end it.
+    ///
+    /// The pump may connect, serve and disconnect other clients, and poll for events. It must not
+    /// wait, set the time, run timers or storage, or pass the script's client to any method.
+    pub fn set_script_pump(&mut self, pump: impl FnMut(&mut Self, ClientId) + Send + 'static) {
+        self.scripts.pump = Some(Box::new(pump));
+    }
+
+    #[inline]
+    fn with_interpreter<T>(
+        &mut self,
+        kind: Kind,
+        work: impl FnOnce(&mut Self, &mut Interpreter) -> T,
+    ) -> T {
+        let existing = self.scripts.interpreters[kind as usize].take();
+        let mut interpreter = existing.unwrap_or_else(|| Interpreter::new(kind, self.rng.u32(..)));
+        interpreter.set_memory_limit(self.config.lua_memory_limit);
+        let result = work(self, &mut interpreter);
+        self.scripts.interpreters[kind as usize] = Some(interpreter);
+        result
+    }
+}
+
+/// Splits what follows `numkeys` into keys and other arguments.
+fn split_keys(key_count: i64, words: Args<'_>) -> Outcome<(Args<'_>, Args<'_>)> {
+    if key_count < 0 {
+        return Err(Error::fixed("ERR Number of keys can't be negative"));
+    }
+    let parts = usize::try_from(key_count).ok().and_then(|count| words.split_at_checked(count));
+    parts.ok_or(Error::fixed("ERR Number of keys can't be greater than number of args"))
+}
+
+fn is_flush_mode(word: &[u8]) -> bool {
+    is_keyword(word, "SYNC") || is_keyword(word, "ASYNC")
+}
