@@ -15,6 +15,12 @@ use wasm_bindgen::prelude::*;
 const MAX_IDLE_BUFFER_BYTES: usize = 1 << 20;
 
 #[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = performance, js_name = now)]
+    fn monotonic_now_ms() -> f64;
+}
+
+#[wasm_bindgen]
 pub struct Host {
     engine: Engine,
     /// Runs every command, and never stays blocked.
@@ -40,6 +46,7 @@ impl Host {
                 .map_err(|error| RangeError::new(&format!("setting {error}")))?;
         }
         let mut engine = Engine::new(config, seed, now(unix_ms, monotonic_ms));
+        engine.set_script_clock(|| (monotonic_now_ms() * 1e6) as u64);
         let caller = connect(&mut engine);
         Ok(Self { engine, caller, buffer: Vec::new(), reply_length: 0 })
     }

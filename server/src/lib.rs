@@ -22,5 +22,7 @@ use ruddle_core::Engine;
 fn new_engine(config: Config) -> io::Result<Engine> {
     let mut seed = [0; 16];
     getrandom::fill(&mut seed).map_err(|error| io::Error::other(error.to_string()))?;
-    Ok(Engine::new(config, u128::from_le_bytes(seed), clock::now()))
+    let mut engine = Engine::new(config, u128::from_le_bytes(seed), clock::now());
+    engine.set_script_clock(clock::monotonic_ns);
+    Ok(engine)
 }

@@ -46,6 +46,7 @@ impl Server {
         let mut engine = crate::new_engine(config)?;
         engine.set_host_info(host);
         let network = Network::new(listeners)?;
+        network.attach(&mut engine);
         let stopper = Stopper { is_asked: Arc::default(), waker: network.waker() };
         Ok(Self { engine, network, addresses, stopper })
     }

@@ -13,6 +13,7 @@ pub struct Context<'a> {
     pub rng: &'a mut Rng,
     /// False inside a transaction, where a blocking command answers at once.
     pub may_block: bool,
+    pub is_in_script: bool,
     /// A handler sets this, instead of replying, to block its client.
     pub wait: Option<Box<Wait>>,
 }

@@ -32,9 +32,10 @@ bits! { flag_names:
     SKIP_SLOWLOG = 10 "skip_slowlog",
     FAST = 11 "fast",
     NO_AUTH = 12 "no_auth",
-    NO_MULTI = 13 "no_multi",
-    MOVABLE_KEYS = 14 "movablekeys",
-    ALLOW_BUSY = 15 "allow_busy",
+    NO_MANDATORY_KEYS = 13 "no_mandatory_keys",
+    NO_MULTI = 14 "no_multi",
+    MOVABLE_KEYS = 15 "movablekeys",
+    ALLOW_BUSY = 16 "allow_busy",
 }
 
 /// Runs at once inside MULTI, instead of being queued.
@@ -174,7 +175,7 @@ impl KeySpec {
     pub const ONE: KeyExtent = KeyExtent::Range { last: 0, step: 1, limit: 0 };
 
     /// `None` when the arguments do not fit.
-    fn positions(&self, args: Args) -> Option<Vec<usize>> {
+    fn positions(&self, args: Args, may_be_empty: bool) -> Option<Vec<usize>> {
         let first = match self.start {
             KeyStart::Index(index) => index,
             KeyStart::After(keyword, from) => {
@@ -195,6 +196,9 @@ impl KeySpec {
             }
             KeyExtent::Counted { step } => {
                 let count = usize::try_from(parse_int(args.get(first)?)?).ok()?;
+                if count == 0 && may_be_empty {
+                    return Some(Vec::new());
+                }
                 (first + 1, count.checked_mul(step)?.checked_add(first + 1)?, step)
             }
             KeyExtent::Unknown => return None,
@@ -297,7 +301,8 @@ impl Spec {
         }
         let mut keys = Vec::new();
         for spec in self.key_specs().filter(|spec| spec.flags & NOT_KEY == 0) {
-            keys.extend(spec.positions(args)?.into_iter().map(|at| (at, spec.flags)));
+            let positions = spec.positions(args, self.flags & NO_MANDATORY_KEYS != 0)?;
+            keys.extend(positions.into_iter().map(|at| (at, spec.flags)));
         }
         Some(keys)
     }
@@ -312,9 +317,8 @@ impl Spec {
         ];
         let speed = if self.flags & FAST == 0 { acl::SLOW } else { acl::FAST };
         let own = self.categories.unwrap_or(family.facts().1) | speed;
-        implied
-            .iter()
-            .filter(|(flag, _)| self.flags & flag != 0)
-            .fold(own, |all, (_, more)| all | more)
+        // EVAL_RO and its like are read-only, yet not among the commands that read.
+        let flags = if family == Family::Scripting { self.flags & !READONLY } else { self.flags };
+        implied.iter().filter(|(flag, _)| flags & flag != 0).fold(own, |all, (_, more)| all | more)
     }
 }

@@ -35,6 +35,8 @@ pub struct Config {
     pub(crate) stream_node_max_bytes: usize,
     pub(crate) stream_node_max_entries: usize,
     pub(crate) hll_sparse_max_bytes: usize,
+    pub(crate) busy_reply_threshold_ms: u64,
+    pub(crate) lua_memory_limit: usize,
     pub(crate) storage: storage::StorageConfig,
 }
 
@@ -61,6 +63,8 @@ impl Default for Config {
             stream_node_max_bytes: 4096,
             stream_node_max_entries: 100,
             hll_sparse_max_bytes: 3000,
+            busy_reply_threshold_ms: 5000,
+            lua_memory_limit: 512 << 20,
             storage: Default::default(),
         }
     }

@@ -107,6 +107,9 @@ static SETTINGS: &[Setting] = &[
     field!("stream-node-max-bytes", stream_node_max_bytes, bytes, ANY_SIZE),
     field!("stream-node-max-entries", stream_node_max_entries, count, ANY_SIZE),
     field!("hll-sparse-max-bytes", hll_sparse_max_bytes, bytes, ANY_SIZE),
+    field!("busy-reply-threshold", busy_reply_threshold_ms, integer, ANY_SIZE)
+        .alias("lua-time-limit"),
+    field!("lua-memory-limit", lua_memory_limit, bytes, A_MEGABYTE_UP),
     only!("maxmemory", "0", "a memory limit"),
     only!("maxmemory-policy", "noeviction", "eviction"),
 ];

@@ -11,6 +11,8 @@ use super::transaction::{Transaction, Watches};
 use super::{Command, Event, Now};
 use crate::resp::{Progress, Protocol, Writer};
 
+const SCRIPT_CLIENT_NUMBER: u64 = 0;
+
 /// Names a client of one engine. It is never used again after a disconnect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClientId {
@@ -128,6 +130,11 @@ pub struct Client {
 
 impl Client {
     #[inline]
+    pub fn runs_scripts(&self) -> bool {
+        self.id.number == SCRIPT_CLIENT_NUMBER
+    }
+
+    #[inline]
     pub fn takes_requests(&self) -> bool {
         self.parked.is_none() && !self.is_closing
     }
@@ -151,12 +158,23 @@ impl Client {
 pub struct Clients {
     slots: Slab<Client>,
     last_number: u64,
+    has_script_client: bool,
 }
 
 impl Clients {
     pub fn add(&mut self, peer: Peer, now: Now) -> ClientId {
         self.last_number += 1;
-        let id = ClientId { number: self.last_number, slot: self.slots.vacant_key() };
+        self.insert(self.last_number, peer, now)
+    }
+
+    /// Adds the one client that runs the commands of scripts. It is neither counted nor listed.
+    pub fn add_for_scripts(&mut self, now: Now) -> ClientId {
+        self.has_script_client = true;
+        self.insert(SCRIPT_CLIENT_NUMBER, Peer::embedded(), now)
+    }
+
+    fn insert(&mut self, number: u64, peer: Peer, now: Now) -> ClientId {
+        let id = ClientId { number, slot: self.slots.vacant_key() };
         self.slots.insert(Client {
             id,
             reply: Writer::new(peer.protocol),
@@ -187,7 +205,7 @@ impl Clients {
     }
 
     pub fn len(&self) -> usize {
-        self.slots.len()
+        self.slots.len() - usize::from(self.has_script_client)
     }
 
     #[inline]
@@ -201,7 +219,7 @@ impl Clients {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Client> {
-        self.slots.iter().map(|(_, client)| client)
+        self.slots.iter().map(|(_, client)| client).filter(|client| !client.runs_scripts())
     }
 }
 

@@ -31,6 +31,10 @@ impl Engine {
         if replies != Replies::On {
             self.suppress_reply(id, replies, start);
         }
+        if self.scripts.is_busy() {
+            // The unit that is open is the script's.
+            return;
+        }
         self.finish_unit(id);
         if self.keyspace.interests.has_ready() {
             self.serve_ready_keys();
@@ -86,6 +90,9 @@ impl Engine {
                  RESET are allowed in this context",
                 command.name()
             )));
+        }
+        if self.scripts.is_busy() {
+            self.admit_while_busy(command, args)?;
         }
         Ok(command)
     }
@@ -177,6 +184,7 @@ impl Engine {
         keyspace.effects.command_is_logged = false;
         let mut context = Context {
             db: keyspace.db(client.db, &self.config),
+            is_in_script: client.runs_scripts(),
             reply: &mut client.reply,
             rng: &mut self.rng,
             may_block: may_block && !is_replay,

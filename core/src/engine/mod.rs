@@ -8,6 +8,7 @@ mod durability;
 mod host;
 mod input;
 mod pubsub;
+mod scripts;
 mod stats;
 mod table;
 mod timers;
@@ -22,6 +23,7 @@ use client::Clients;
 pub use client::{ClientId, Peer};
 pub use host::{HostInfo, Now};
 use pubsub::PubSub;
+use scripts::Scripts;
 use stats::Stats;
 use table::CommandTable;
 pub use table::{Command, commands};
@@ -59,6 +61,7 @@ pub struct Engine {
     clients: Clients,
     blocked: Blocked,
     pubsub: PubSub,
+    scripts: Scripts,
     events: VecDeque<Event>,
     rng: Rng,
     now: Now,
@@ -91,6 +94,7 @@ impl Engine {
             clients: Clients::default(),
             blocked: Blocked::new(&hasher),
             pubsub: PubSub::new(&hasher),
+            scripts: Scripts::default(),
             events: VecDeque::new(),
             run_id: (0..40).map(|_| rng.digit(16)).collect(),
             rng,

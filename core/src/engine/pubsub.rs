@@ -104,6 +104,7 @@ impl Engine {
         channel: &[u8],
         payload: &[u8],
     ) -> usize {
+        let sender = self.scripts.caller.or(sender);
         let Self { pubsub: PubSub { by_topic, message, deferred }, clients, events, .. } = self;
         let mut deliveries = 0;
         let mut send = |listeners: &BTreeSet<ClientId>, parts: &[&[u8]]| {

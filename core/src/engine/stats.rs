@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use super::HostInfo;
 use super::table::CommandTable;
 
+/// Scripts can make up error codes without end. Those past this many count as `ERR`.
+const MAX_ERROR_CODES: usize = 128;
+
 #[derive(Clone, Copy, Default)]
 pub struct CommandStats {
     pub calls: u64,
@@ -23,6 +26,7 @@ pub struct Stats {
     pub connections: u64,
     pub rejected_connections: u64,
     pub input_overflows: u64,
+    pub evicted_scripts: u64,
     pub input_bytes: u64,
     pub output_bytes: u64,
     /// The command being timed, and since when.
@@ -36,7 +40,12 @@ impl Stats {
 
     pub fn count_error(&mut self, text: &[u8]) {
         let code = text.split(|&byte| byte == b' ').next().unwrap_or(text);
-        *self.errors.entry(String::from_utf8_lossy(code).into_owned()).or_default() += 1;
+        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
+        let is_code = (1..=32).contains(&code.len()) && code.iter().all(is_plain);
+        let has_room =
+            |code: &&str| self.errors.len() < MAX_ERROR_CODES || self.errors.contains_key(*code);
+        let code = str::from_utf8(code).ok().filter(|code| is_code && has_room(code));
+        *self.errors.entry(code.unwrap_or("ERR").to_owned()).or_default() += 1;
     }
 
     /// Reading a clock costs as much as a GET, so a run of one command is timed as a whole.

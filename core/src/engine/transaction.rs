@@ -99,6 +99,10 @@ impl Engine {
         self.clients[id].reply.array(transaction.queue.len());
         for (command, args) in transaction.queue {
             self.run(id, command, &args.slices(), false);
+            if self.scripts.is_busy() {
+                // A shutdown has cut a script short, and with it the whole transaction.
+                break;
+            }
         }
         Ok(())
     }

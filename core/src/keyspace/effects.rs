@@ -57,6 +57,14 @@ impl Effects {
         }
     }
 
+    /// Takes back the effects of the current unit.
+    pub fn abandon_unit(&mut self) {
+        if let (Some(log), Some((start, _))) = (&mut self.log, self.unit.take()) {
+            log.rewind(start);
+            self.selected = None;
+        }
+    }
+
     pub fn pending(&self) -> &[u8] {
         self.log.as_ref().map_or(&[], Writer::pending)
     }

@@ -116,7 +116,7 @@ impl Writer {
     }
 
     /// A line may quote the client, whose line ends would forge a second reply.
-    fn safe_line(&mut self, kind: u8, text: &[u8]) {
+    pub fn safe_line(&mut self, kind: u8, text: &[u8]) {
         self.buffer.push(kind);
         self.buffer.extend(text.iter().map(|&byte| match byte {
             b'\r' | b'\n' => b' ',
@@ -188,12 +188,16 @@ impl Writer {
 
     /// Text for people, which a terminal shows without quoting.
     pub fn verbatim(&mut self, text: impl AsRef<[u8]>) {
-        let text = text.as_ref();
+        self.verbatim_as(*b"txt", text.as_ref());
+    }
+
+    pub fn verbatim_as(&mut self, format: [u8; 3], text: &[u8]) {
         if !self.is_resp3() {
             return self.bulk(text);
         }
         self.header(b'=', text.len() + 4);
-        self.raw(b"txt:");
+        self.raw(&format);
+        self.raw(b":");
         self.raw(text);
         self.raw(b"\r\n");
     }

@@ -55,7 +55,7 @@ const ELEMENTS_PER_EFFECT: usize = 1024;
 fn sort(cx: &mut Context, args: Args, may_store: bool) -> Outcome {
     let mut request = Request::parse(&args[2..], may_store)?;
     let elements = match cx.db.read_record(args[1]) {
-        Some(source) => read_source(source, &mut request)?,
+        Some(source) => read_source(source, &mut request, cx.is_in_script)?,
         None => Texts::default(),
     };
     let chosen = order::arrange(&mut cx.db, &elements, &request)?;
@@ -76,7 +76,7 @@ fn sort(cx: &mut Context, args: Args, may_store: bool) -> Outcome {
 }
 
 /// Copies out what is to be sorted. If it keeps its order, that is just the part that was asked for.
-fn read_source(source: &Record, request: &mut Request) -> Outcome<Texts> {
+fn read_source(source: &Record, request: &mut Request, is_in_script: bool) -> Outcome<Texts> {
     let mut elements = Texts::default();
     match source.value_type() {
         ValueType::List => {
@@ -92,8 +92,8 @@ fn read_source(source: &Record, request: &mut Request) -> Outcome<Texts> {
         }
         _ => {
             let set: Set = source.view()?;
-            // A set has no order to keep, and what is stored has to be the same on every copy.
-            if request.keeps_order && request.destination.is_some() {
+            // A set has no order to keep, and a store or a script must do the same on every copy.
+            if request.keeps_order && (request.destination.is_some() || is_in_script) {
                 (request.keeps_order, request.is_alpha, request.by) = (false, true, None);
             }
             let range = if request.keeps_order { request.window(set.len()) } else { 0..set.len() };

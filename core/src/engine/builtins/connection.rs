@@ -7,10 +7,8 @@ use crate::commands::{Args, Error, Outcome, database_index};
 use crate::engine::client::Replies;
 use crate::engine::{ClientId, Engine};
 use crate::resp::Protocol;
+use crate::scripting::REDIS_VERSION;
 use crate::text::parse_int;
-
-/// The version that clients are told. Newer ones would make tools expect commands that we lack.
-pub const REDIS_VERSION: &str = "7.4.0";
 
 const HANDSHAKE: u32 = NO_SCRIPT | LOADING | STALE | FAST | NO_AUTH | ALLOW_BUSY;
 

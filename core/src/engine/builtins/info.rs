@@ -3,7 +3,6 @@
 use std::fmt::{Display, Write};
 
 use super::Builtin;
-use super::connection::REDIS_VERSION;
 use crate::commands::args::is_keyword;
 use crate::commands::spec::*;
 use crate::commands::{Args, Outcome};
@@ -11,6 +10,7 @@ use crate::engine::client::Client;
 use crate::engine::pubsub::Topic;
 use crate::engine::{ClientId, Engine};
 use crate::keyspace::Database;
+use crate::scripting::{Kind, REDIS_VERSION};
 
 pub const ROWS: &[Row<Builtin>] = &[command("info", -1, LOADING | STALE)
     .syntax("[section...]")
@@ -90,6 +90,13 @@ fn memory(engine: &Engine, report: &mut Report) {
     report.add("used_memory", data + clients);
     report.add("used_memory_human", human_bytes(data + clients));
     report.add("used_memory_dataset", data);
+    let scripts = &engine.scripts;
+    report.add("used_memory_lua", scripts.heap_bytes(Kind::Script));
+    report.add("used_memory_vm_eval", scripts.heap_bytes(Kind::Script));
+    report.add("used_memory_vm_functions", scripts.heap_bytes(Kind::Function));
+    report.add("number_of_cached_scripts", scripts.cache.len());
+    report.add("number_of_functions", scripts.catalog.function_count());
+    report.add("number_of_libraries", scripts.catalog.libraries().len());
     report.add("maxmemory", 0);
     report.add("maxmemory_policy", "noeviction");
     report.add("mem_clients_normal", clients);
@@ -123,6 +130,7 @@ fn stats(engine: &Engine, report: &mut Report) {
     report.add("expired_subkeys", keys.expired_fields);
     report.add("expired_keys", keys.expired_keys);
     report.add("evicted_keys", 0);
+    report.add("evicted_scripts", stats.evicted_scripts);
     report.add("keyspace_hits", keys.hits);
     report.add("keyspace_misses", keys.misses);
     report.add("pubsub_channels", engine.pubsub.listeners(Topic::Channel).len());

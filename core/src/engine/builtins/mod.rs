@@ -6,14 +6,14 @@ mod command;
 mod command_docs;
 mod config;
 mod connection;
-mod help;
+pub mod help;
 mod info;
 mod pubsub;
 mod server;
 
 pub use help::help;
 
-use super::{ClientId, Engine, transaction};
+use super::{ClientId, Engine, scripts, transaction};
 use crate::commands::spec::{Family, Row};
 use crate::commands::{Args, Outcome};
 
@@ -30,7 +30,8 @@ pub static FAMILIES: &[(Family, &[Row<Builtin>])] = &[
     (Family::Server, config::ROWS),
     (Family::Server, info::ROWS),
     (Family::Server, server::ROWS),
-    (Family::Scripting, server::FUNCTION_ROWS),
+    (Family::Scripting, scripts::SCRIPT_ROWS),
+    (Family::Scripting, scripts::FUNCTION_ROWS),
     (Family::Server, &[help::row("memory|help")]),
     (Family::Generic, &[help::row("object|help")]),
     (Family::Stream, &[help::row("xgroup|help"), help::row("xinfo|help")]),

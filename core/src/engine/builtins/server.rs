@@ -1,6 +1,6 @@
 //! The server's clock and its end.
 
-use super::{Builtin, help};
+use super::Builtin;
 use crate::commands::args::{Keyword, is_keyword};
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome};
@@ -14,15 +14,6 @@ pub const ROWS: &[Row<Builtin>] = &[
         .syntax("[NOSAVE|SAVE] [NOW] [FORCE] [ABORT]")
         .summary("Stops the server.")
         .run(shutdown),
-];
-
-/// Test harnesses and clients reset a server with FUNCTION FLUSH, whether or not they use any.
-pub const FUNCTION_ROWS: &[Row<Builtin>] = &[
-    command("function|flush", -2, WRITE | NO_SCRIPT)
-        .syntax("[ASYNC|SYNC]")
-        .summary("Succeeds with nothing to delete: Lua functions are not supported.")
-        .run(function_flush),
-    help::row("function|help"),
 ];
 
 fn time(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
@@ -53,18 +44,8 @@ fn shutdown(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     if !engine.clients[id].peer.is_remote() {
         return Err(Error::fixed("ERR an embedded database is closed by its program"));
     }
+    engine.abandon_script(id);
     engine.close(id);
     engine.events.push_back(Event::Shutdown);
-    Ok(())
-}
-
-fn function_flush(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
-    match args[2..] {
-        [] => {}
-        [mode] if is_keyword(mode, "SYNC") || is_keyword(mode, "ASYNC") => {}
-        [_] => return Err(Error::fixed("ERR FUNCTION FLUSH only supports SYNC|ASYNC option")),
-        _ => return Err(Error::subcommand_syntax(args)),
-    }
-    engine.clients[id].reply.ok();
     Ok(())
 }

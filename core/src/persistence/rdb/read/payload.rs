@@ -5,7 +5,7 @@ use super::input::{Input, Parsed, Stop, damaged};
 use super::value::{self, Dialect};
 use crate::keyspace::Db;
 use crate::keyspace::values::{Record, string};
-use crate::persistence::rdb::format::{CHECKSUM, kind, version};
+use crate::persistence::rdb::format::{CHECKSUM, kind, opcode, version};
 
 /// A payload of a known version, whose checksum is right or zero.
 pub struct Payload<'a> {
@@ -29,6 +29,20 @@ impl<'a> Payload<'a> {
             Stop::Needs(_) => Cause::CutShort,
             Stop::Refused(cause) => cause,
         })
+    }
+
+    /// The sources in a FUNCTION DUMP. The error is in Redis's words.
+    pub fn libraries(&self) -> Result<Vec<Vec<u8>>, &'static str> {
+        let (mut input, mut sources) = (Input::new(self.body), Vec::new());
+        while let Ok(byte) = input.byte() {
+            let source = match byte {
+                opcode::LIBRARY => input.string().map_err(|_| "Failed loading library payload")?,
+                opcode::DRAFT_FUNCTION => return Err("Pre-GA function format not supported"),
+                _ => return Err("given type is not a function"),
+            };
+            sources.push(source.to_vec());
+        }
+        Ok(sources)
     }
 
     fn read(&self, key: &[u8], db: &mut Db) -> Parsed<Record> {

@@ -27,7 +27,22 @@ pub fn payload(record: &Record, compress: bool) -> Vec<u8> {
     let mut encoder = Encoder::new(&mut out, compressor.as_mut());
     encoder.byte(value::kind(record, deadline_floor));
     value::write(&mut encoder, record, deadline_floor);
-    out.extend(version_for(deadline_floor.is_some()).to_le_bytes());
+    seal(out, version_for(deadline_floor.is_some()))
+}
+
+/// What FUNCTION DUMP gives.
+pub fn libraries_payload<'a>(sources: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
+    let (mut out, mut compressor) = (Vec::new(), Compressor::default());
+    let mut encoder = Encoder::new(&mut out, Some(&mut compressor));
+    for source in sources {
+        encoder.byte(super::format::opcode::LIBRARY);
+        encoder.string(source);
+    }
+    seal(out, version_for(false))
+}
+
+fn seal(mut out: Vec<u8>, version: u16) -> Vec<u8> {
+    out.extend(version.to_le_bytes());
     out.extend(CHECKSUM.checksum(&out).to_le_bytes());
     out
 }
