@@ -190,3 +190,13 @@ fn a_listpack_may_pad_the_size_after_a_cell() {
         assert_eq!(load(&file, 1000).unwrap().summary.keys_loaded, 1);
     }
 }
+
+#[test]
+fn an_idle_time_is_for_one_key_and_other_hints_are_passed_over() {
+    let records = b"\xf4\x43\xe8\x02\0\xf8\x3c\0\x01a\0\xf9\xff\0\x01b\0";
+    let mut loaded = load_at(DEADLINE_MS, Expired::Drop, &file_of(records), 1).unwrap();
+    let config = Config::default();
+    let mut db = loaded.space.db(0, &config);
+    let stamps = [b"a", b"b"].map(|key| db.peek(key).unwrap().access());
+    assert_eq!(stamps.map(|stamp| db.idle_seconds(stamp)), [60, 0]);
+}
