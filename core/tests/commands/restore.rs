@@ -37,8 +37,7 @@ fn unchecked(body: &[u8]) -> String {
 fn check_each(prefix: &str, count: usize, transcript: &str) {
     let chosen: Vec<_> = samples().filter(|(name, _)| name.starts_with(prefix)).collect();
     assert_eq!(chosen.len(), count);
-    for (name, bytes) in chosen {
-        println!("{name}");
+    for (_, bytes) in chosen {
         check(&format!("RESTORE k 0 {} => OK\n{transcript}", quoted(&bytes)));
     }
 }
