@@ -7,6 +7,8 @@ mod listpack;
 mod lzf;
 mod snapshot;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub use snapshot::{Omission, Omitted, Options, Snapshot};
