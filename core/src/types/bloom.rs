@@ -25,7 +25,7 @@ use std::num::NonZeroU16;
 pub use load::PartialFilter;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-use super::shared::Shared;
+use super::pages::Pages;
 
 const HASH_SEED: u64 = u64::from_be_bytes(*b"ruddlebf");
 
@@ -122,7 +122,7 @@ impl Shape {
 #[derive(Clone)]
 struct Layer {
     shape: Shape,
-    bytes: Shared<Box<[u8]>>,
+    bytes: Pages,
 }
 
 #[derive(Clone)]
@@ -160,10 +160,8 @@ impl Filter {
         if self.layers.len() == MAX_LAYERS || shape.bytes() > (MAX_BYTES - self.bit_bytes) as u64 {
             return Err(NoRoom::TooLarge);
         }
-        let (mut bytes, len) = (Vec::new(), shape.bytes() as usize);
-        bytes.try_reserve_exact(len).map_err(|_| NoRoom::TooLarge)?;
-        bytes.resize(len, 0);
-        Ok(Growth { layer: Layer { shape, bytes: bytes.into_boxed_slice().into() }, capacity })
+        let bytes = Pages::zeroed(shape.bytes() as usize).map_err(|_| NoRoom::TooLarge)?;
+        Ok(Growth { layer: Layer { shape, bytes }, capacity })
     }
 
     fn grow(&mut self, Growth { layer, capacity }: Growth) {
@@ -194,8 +192,7 @@ impl Filter {
             self.grow(growth);
         }
         let layer = self.layers.last_mut().expect("a filter has a layer");
-        let bytes = &mut **layer.bytes;
-        layer.shape.bits(item).for_each(|(at, bit)| bytes[at] |= bit);
+        layer.shape.bits(item).for_each(|(at, bit)| layer.bytes[at] |= bit);
         self.items += 1;
     }
 
@@ -214,11 +211,11 @@ impl Filter {
     }
 
     /// The shape and the bits of a layer. The oldest is the first.
-    pub fn layer(&self, at: usize) -> (Shape, &[u8]) {
+    pub fn layer(&self, at: usize) -> (Shape, &Pages) {
         (self.layers[at].shape, &self.layers[at].bytes)
     }
 
-    /// Lets clones share the layers.
+    /// Lets clones share the layers' pages.
     pub fn share(&mut self) {
         self.layers.iter_mut().for_each(|layer| layer.bytes.share());
     }
@@ -297,7 +294,7 @@ mod tests {
         let mut filter = filter(2, 0.1, 0);
         filter.insert(Fingerprint::of(b"ruddle"), None);
         let Layer { shape, bytes } = &filter.layers[0];
-        assert_eq!((shape.slices, shape.slice_bits, &bytes[..]), (3, 9, &[64, 4, 0, 4][..]));
+        assert_eq!((shape.slices, shape.slice_bits, bytes.page_at(0)), (3, 9, &[64, 4, 0, 4][..]));
         let Shape { slices, slice_bits } = Shape::new(1 << 30, libm::log2(0.005));
         assert_eq!((slices, slice_bits), (8, 1_513_736_641));
     }

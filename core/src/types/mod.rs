@@ -10,6 +10,7 @@ pub mod hyperloglog;
 pub mod intset;
 pub mod list;
 pub mod packed;
+pub mod pages;
 pub mod prefetch;
 pub mod record;
 pub mod shared;

@@ -53,7 +53,7 @@ impl Frozen {
                 match other {
                     Some(Large::String(bytes)) => bytes.share(),
                     Some(Large::List(list)) => list.share(),
-                    Some(Large::Stream(stream)) => stream.log.share(),
+                    Some(Large::Stream(stream)) => stream.share(),
                     Some(Large::Bloom(filter)) => filter.share(),
                     _ => {}
                 }

@@ -1,6 +1,7 @@
 //! Putting a stored filter together again, from numbers that cannot be trusted.
 
 use super::{Filter, Growth, Layer, MAX_BYTES, MAX_LAYERS, Plan, Shape};
+use crate::types::pages::Pages;
 
 /// Twice what the least error rate takes in the deepest layer. Each one slows every lookup.
 const MAX_SLICES: u64 = 4096;
@@ -28,7 +29,7 @@ impl PartialFilter {
             && shape.bytes() == bytes.len() as u64
             && bytes.len() <= MAX_BYTES - filter.bit_bytes;
         is_sound.then(|| {
-            let bytes = Box::<[u8]>::from(bytes).into();
+            let bytes = Pages::copy_of(bytes);
             filter.grow(Growth { layer: Layer { shape, bytes }, capacity });
         })
     }

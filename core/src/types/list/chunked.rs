@@ -56,6 +56,10 @@ impl Chunked {
         self.chunks.len() == 1 && limit.allows(self.chunks[0].size(), self.len)
     }
 
+    pub fn limit(&self) -> Limit {
+        self.limit
+    }
+
     pub fn chunk_count(&self) -> usize {
         self.chunks.len()
     }

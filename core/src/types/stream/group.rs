@@ -8,16 +8,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use slab::Slab;
 
 use super::{Progress, StreamId};
+use crate::types::shared::Shared;
 
 /// A stream's groups, in the order of their names.
 #[derive(Clone, Default)]
 pub struct Groups {
-    by_name: BTreeMap<Box<[u8]>, Box<Group>>,
+    by_name: BTreeMap<Box<[u8]>, Shared<Box<Group>>>,
     /// The sum of the groups' memory, so they change only through [`Groups::update`].
     group_bytes: usize,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Group {
     pub progress: Progress,
     pending: BTreeMap<StreamId, Delivery>,
@@ -55,15 +56,20 @@ fn tree_bytes<Item>(len: usize) -> usize {
 impl Groups {
     #[inline]
     pub fn heap_bytes(&self) -> usize {
-        tree_bytes::<(Box<[u8]>, Box<Group>)>(self.by_name.len()) + self.group_bytes
+        tree_bytes::<(Box<[u8]>, Shared<Box<Group>>)>(self.by_name.len()) + self.group_bytes
     }
 
     pub fn get(&self, name: &[u8]) -> Option<&Group> {
-        self.by_name.get(name).map(|group| &**group)
+        self.by_name.get(name).map(|group| &***group)
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&[u8], &Group)> {
-        self.by_name.iter().map(|(name, group)| (&**name, &**group))
+        self.by_name.iter().map(|(name, group)| (&**name, &***group))
+    }
+
+    /// Lets clones share the groups.
+    pub fn share(&mut self) {
+        self.by_name.values_mut().for_each(Shared::share);
     }
 
     /// False if there is a group of that name already.
@@ -71,10 +77,9 @@ impl Groups {
         if self.by_name.contains_key(name) {
             return false;
         }
-        let (pending, consumers, consumer_ids) = Default::default();
-        let group = Group { progress, pending, consumers, consumer_ids, name_bytes: name.len() };
+        let group = Group { progress, name_bytes: name.len(), ..Group::default() };
         self.group_bytes += group.heap_bytes();
-        self.by_name.insert(name.into(), Box::new(group));
+        self.by_name.insert(name.into(), Box::new(group).into());
         true
     }
 

@@ -26,3 +26,11 @@ pub struct Stream {
     pub log: Log,
     pub groups: Groups,
 }
+
+impl Stream {
+    /// Lets clones share the chunks and the groups.
+    pub fn share(&mut self) {
+        self.log.share();
+        self.groups.share();
+    }
+}

@@ -6,7 +6,7 @@
 
 use super::{Log, StreamId};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Progress {
     pub last_delivered: StreamId,
     /// The rank of `last_delivered` among all the entries ever added.

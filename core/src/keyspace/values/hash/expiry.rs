@@ -27,6 +27,7 @@ pub fn field_deadline_hint(record: &Record) -> Option<u64> {
 pub fn field_deadline_floor(record: &Record) -> Option<u64> {
     match record.as_boxed() {
         Some(Large::Hash(LargeHash(dict))) if !dict.has_deadlines() => None,
+        None if record.tag() != Form::HashWithDeadlines as u8 => None,
         _ => field_deadline_hint(record),
     }
 }

@@ -6,13 +6,12 @@ use super::listpack::Listpack;
 use super::lzf::Compressor;
 use crate::persistence::rdb::format::length;
 use crate::text::parse_int;
+use crate::types::pages::{PAGE_BYTES, Pages};
 
 /// Redis compresses nothing shorter, and it would seldom pay.
 const MIN_COMPRESSED_BYTES: usize = 21;
 /// A compressed string has a mark and a second length to make up for.
 const MIN_SAVED_BYTES: usize = 4;
-/// How much of a long string is compressed or copied at a time.
-const BLOCK_BYTES: usize = 64 << 10;
 /// Reaching a string takes about as long as encoding this many bytes.
 const STRING_COST: usize = 32;
 
@@ -110,7 +109,35 @@ impl<'a> Encoder<'a> {
     }
 }
 
-/// Writes a string a block at a time. Its compressed length comes first, so it is compressed aside,
+/// Bytes that can be read a page at a time.
+pub trait Paged {
+    fn len(&self) -> usize;
+
+    /// `start` is a multiple of [`PAGE_BYTES`].
+    fn page_at(&self, start: usize) -> &[u8];
+}
+
+impl Paged for [u8] {
+    fn len(&self) -> usize {
+        self.len()
+    }
+
+    fn page_at(&self, start: usize) -> &[u8] {
+        &self[start..self.len().min(start + PAGE_BYTES)]
+    }
+}
+
+impl Paged for Pages {
+    fn len(&self) -> usize {
+        self.len()
+    }
+
+    fn page_at(&self, start: usize) -> &[u8] {
+        self.page_at(start)
+    }
+}
+
+/// Writes a string a page at a time. Its compressed length comes first, so it is compressed aside,
 /// for as long as that pays.
 #[derive(Default)]
 pub struct LongString {
@@ -126,32 +153,35 @@ impl LongString {
     }
 
     /// Takes the same `text` until it returns true, and is then ready for another.
-    pub fn advance(&mut self, encoder: &mut Encoder, text: &[u8]) -> bool {
-        if text.len() <= BLOCK_BYTES {
-            encoder.string(text);
+    #[inline]
+    pub fn advance(&mut self, encoder: &mut Encoder, text: &(impl Paged + ?Sized)) -> bool {
+        if text.len() <= PAGE_BYTES {
+            encoder.string(text.page_at(0));
             return true;
         }
         let Some(written) = &mut self.bytes_written else {
             self.prepare(encoder, text);
             return false;
         };
-        let source = if self.compressed.is_empty() { text } else { &self.compressed };
-        let block = block_at(source, *written);
-        encoder.bytes(block);
-        *written += block.len();
-        let is_done = *written == source.len();
+        let (page, len) = match &self.compressed[..] {
+            [] => (text.page_at(*written), text.len()),
+            compressed => (compressed.page_at(*written), compressed.len()),
+        };
+        encoder.bytes(page);
+        *written += page.len();
+        let is_done = *written == len;
         if is_done {
             *self = Self::default();
         }
         is_done
     }
 
-    fn prepare(&mut self, encoder: &mut Encoder, text: &[u8]) {
+    fn prepare(&mut self, encoder: &mut Encoder, text: &(impl Paged + ?Sized)) {
         if let Some(compressor) = &mut encoder.compressor {
-            let block = block_at(text, self.bytes_compressed);
-            compressor.compress(block, &mut self.compressed);
-            self.bytes_compressed += block.len();
-            encoder.cost += block.len();
+            let page = text.page_at(self.bytes_compressed);
+            compressor.compress(page, &mut self.compressed);
+            self.bytes_compressed += page.len();
+            encoder.cost += page.len();
         }
         if self.compressed.len() + MIN_SAVED_BYTES > self.bytes_compressed {
             encoder.count(text.len());
@@ -161,8 +191,4 @@ impl LongString {
             self.bytes_written = Some(0);
         }
     }
-}
-
-fn block_at(bytes: &[u8], start: usize) -> &[u8] {
-    &bytes[start..bytes.len().min(start + BLOCK_BYTES)]
 }

@@ -8,16 +8,25 @@
 //! consumer = name, time seen, time active, pending IDs
 //! ```
 
+use std::ops::{Bound, ControlFlow};
+
 use super::encoder::Encoder;
 use super::listpack::Listpack;
 use crate::persistence::rdb::format::entry_flag;
-use crate::types::stream::{Chunk, Group, Stream, StreamEntry, StreamId};
+use crate::types::stream::{Chunk, Consumer, Group, Groups, Stream, StreamEntry, StreamId};
 
 /// Minus one, which stands for a count or a time that is not known.
 const UNKNOWN: u64 = u64::MAX;
+/// A piece of the groups ends at the first pending entry after this much work.
+const PIECE_COST: usize = 16 << 10;
 
-/// Writes a chunk, or all that follows the last, and says whether that ends the stream.
-pub fn write_piece(encoder: &mut Encoder, Stream { log, groups }: &Stream, piece: usize) -> bool {
+/// Writes a chunk, or some of what follows the last, and says whether that ends the stream.
+pub fn write_piece(
+    encoder: &mut Encoder,
+    Stream { log, groups }: &Stream,
+    piece: usize,
+    cursor: &mut GroupsCursor,
+) -> bool {
     if piece == 0 {
         encoder.count(log.chunks().iter().filter(|chunk| chunk.len() > 0).count());
     }
@@ -27,14 +36,15 @@ pub fn write_piece(encoder: &mut Encoder, Stream { log, groups }: &Stream, piece
         }
         return false;
     }
-    encoder.count(log.len());
-    for id in [log.last_id, log.first_id(), log.max_deleted_id] {
-        id_as_numbers(encoder, id);
+    if piece == log.chunks().len() {
+        encoder.count(log.len());
+        for id in [log.last_id, log.first_id(), log.max_deleted_id] {
+            id_as_numbers(encoder, id);
+        }
+        encoder.number(log.entries_added as u64);
+        encoder.count(groups.iter().len());
     }
-    encoder.number(log.entries_added as u64);
-    encoder.count(groups.iter().len());
-    groups.iter().for_each(|(name, state)| group(encoder, name, state));
-    true
+    cursor.advance(encoder, groups).is_continue()
 }
 
 fn id_bytes(id: StreamId) -> [u8; 16] {
@@ -71,22 +81,70 @@ fn entry(listpack: &mut Listpack, entry: StreamEntry, base: StreamId) {
     }
 }
 
-fn group(encoder: &mut Encoder, name: &[u8], group: &Group) {
+/// How much of a stream's groups has been written.
+#[derive(Default)]
+pub struct GroupsCursor {
+    groups_done: usize,
+    /// There once the group's own pending entries are done.
+    consumers_done: Option<usize>,
+    /// The pending ID that the last piece ended with, in the group or the consumer that is next.
+    last_id: Option<StreamId>,
+}
+
+impl GroupsCursor {
+    /// Breaks if there is more to write.
+    fn advance(&mut self, encoder: &mut Encoder, groups: &Groups) -> ControlFlow<()> {
+        let limit = encoder.cost + PIECE_COST;
+        for (name, group) in groups.iter().skip(self.groups_done) {
+            if self.consumers_done.is_none() {
+                let ids = self.resume(|| group_head(encoder, name, group));
+                for (&id, delivery) in group.pending().range(ids) {
+                    encoder.bytes(&id_bytes(id));
+                    encoder.time_ms(delivery.time_ms);
+                    encoder.number(delivery.count as u64);
+                    self.pause_if(encoder.cost > limit, id)?;
+                }
+                encoder.count(group.consumers().len());
+            }
+            for (at, consumer) in
+                group.consumers().enumerate().skip(self.consumers_done.unwrap_or(0))
+            {
+                self.consumers_done = Some(at);
+                let ids = self.resume(|| consumer_head(encoder, consumer));
+                for &id in consumer.pending().range(ids) {
+                    encoder.bytes(&id_bytes(id));
+                    self.pause_if(encoder.cost > limit, id)?;
+                }
+            }
+            (self.groups_done, self.consumers_done) = (self.groups_done + 1, None);
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// The pending IDs that are left to write. If that is all of them, their head goes first.
+    fn resume(&mut self, write_head: impl FnOnce()) -> (Bound<StreamId>, Bound<StreamId>) {
+        if self.last_id.is_none() {
+            write_head();
+        }
+        (self.last_id.take().map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded)
+    }
+
+    fn pause_if(&mut self, is_due: bool, id: StreamId) -> ControlFlow<()> {
+        self.last_id = is_due.then_some(id);
+        if is_due { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}
+
+fn group_head(encoder: &mut Encoder, name: &[u8], group: &Group) {
     encoder.string(name);
     id_as_numbers(encoder, group.progress.last_delivered);
     encoder.number(group.progress.entries_read.map_or(UNKNOWN, |read| read as u64));
     encoder.count(group.pending().len());
-    for (&id, delivery) in group.pending() {
-        encoder.bytes(&id_bytes(id));
-        encoder.time_ms(delivery.time_ms);
-        encoder.number(delivery.count as u64);
-    }
-    encoder.count(group.consumers().len());
-    for consumer in group.consumers() {
-        encoder.string(&consumer.name);
-        encoder.time_ms(consumer.seen_ms);
-        encoder.time_ms(consumer.active_ms.unwrap_or(UNKNOWN));
-        encoder.count(consumer.pending().len());
-        consumer.pending().iter().for_each(|&id| encoder.bytes(&id_bytes(id)));
-    }
+}
+
+fn consumer_head(encoder: &mut Encoder, consumer: &Consumer) {
+    encoder.string(&consumer.name);
+    encoder.time_ms(consumer.seen_ms);
+    encoder.time_ms(consumer.active_ms.unwrap_or(UNKNOWN));
+    encoder.count(consumer.pending().len());
 }

@@ -4,7 +4,7 @@
 //! none of them is before.
 
 use super::encoder::{Encoder, LongString};
-use super::stream;
+use super::{list, stream};
 use crate::keyspace::values::frozen::{Chunks, Members};
 use crate::keyspace::values::hash::{Field, Hash};
 use crate::keyspace::values::list::List;
@@ -12,17 +12,16 @@ use crate::keyspace::values::set::Set;
 use crate::keyspace::values::sorted_set::{Order, Scored, SortedSet};
 use crate::keyspace::values::string::Str;
 use crate::keyspace::values::{Form, Record, ValueType, View};
-use crate::persistence::rdb::format::{kind, module, node};
+use crate::persistence::rdb::format::{kind, module};
 use crate::text::FloatText;
 use crate::types::bloom::Filter;
 use crate::types::intset::IntSet;
-use crate::types::list::Run;
 
 #[inline]
 pub fn kind(record: &Record, deadline_floor: Option<u64>) -> u8 {
     match (record.value_type(), record.form()) {
         (ValueType::String, _) => kind::STRING,
-        (ValueType::List, _) => kind::LIST_OF_NODES,
+        (ValueType::List, _) => list::kind(List::new(record)),
         (ValueType::Hash, None) => large_hash_kind(deadline_floor),
         (ValueType::Hash, _) if deadline_floor.is_some() => kind::TIMED_HASH_LISTPACK,
         (ValueType::Hash, _) => kind::HASH_LISTPACK,
@@ -53,6 +52,7 @@ pub struct Cursor {
     /// The chunk or the layer that is next.
     piece: usize,
     string: LongString,
+    groups: stream::GroupsCursor,
 }
 
 impl Cursor {
@@ -67,9 +67,12 @@ impl Cursor {
     ) -> bool {
         match record.value_type() {
             ValueType::String => return self.string.advance(encoder, Str::new(record).0),
-            ValueType::List => return list_piece(encoder, List::new(record), self.next_piece()),
+            ValueType::List => {
+                return list::write_piece(encoder, List::new(record), self.next_piece());
+            }
             ValueType::Stream => {
-                return stream::write_piece(encoder, View::new(record), self.next_piece());
+                let piece = self.next_piece();
+                return stream::write_piece(encoder, View::new(record), piece, &mut self.groups);
             }
             ValueType::Bloom => return self.filter_piece(encoder, View::new(record)),
             ValueType::Hash => hash(encoder, Hash::new(record), deadline_floor),
@@ -134,23 +137,6 @@ pub fn members_piece(encoder: &mut Encoder, members: &mut Members) -> bool {
         }
     }
     .is_none()
-}
-
-fn list_piece(encoder: &mut Encoder, list: List, piece: usize) -> bool {
-    let nodes = if let List::Chunked(list) = list { list.chunk_count() } else { 1 };
-    if piece == 0 {
-        encoder.count(nodes);
-    }
-    match list {
-        List::Inline(run) => list_node(encoder, run),
-        List::Chunked(list) => list.with_chunk(piece, |run| list_node(encoder, run)),
-    }
-    piece + 1 == nodes
-}
-
-fn list_node(encoder: &mut Encoder, run: Run) {
-    encoder.number(node::LISTPACK);
-    encoder.listpack(|listpack| listpack.run(run));
 }
 
 fn hash(encoder: &mut Encoder, hash: Hash, deadline_floor: Option<u64>) {

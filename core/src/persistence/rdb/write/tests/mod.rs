@@ -88,19 +88,19 @@ fn assert_same(actual: &store::Contents, expected: &store::Contents) {
 
 #[test]
 fn holds_the_state_at_its_start_whatever_is_written_meanwhile() {
-    for seed in 0..8 {
+    for seed in 0..6 {
         let rng = Rng::with_seed(seed);
         let mut twins = Twins { saving: Store::new(), undisturbed: Store::new(), rng };
-        // Odd seeds compress the inner chunks of lists.
         for store in [&mut twins.saving, &mut twins.undisturbed] {
             store.config.list_compress_depth = seed as usize % 2;
+            store.config.list_max_size = [-2, -2, -4, 20][seed as usize % 4];
         }
-        for (db, command) in workload::population(&mut twins.rng) {
-            twins.apply(db, &command);
-        }
-        twins.churn(300);
         let abandons_at = twins.rng.usize(..8);
         for abandons_at in [None, Some(abandons_at), None] {
+            for (db, command) in workload::population(&mut twins.rng) {
+                twins.apply(db, &command);
+            }
+            twins.churn(200);
             twins.snapshot(abandons_at);
         }
     }
@@ -121,6 +121,32 @@ fn a_large_value_takes_many_steps_and_outlives_its_key() {
         assert!(steps > 3, "{key} took {steps} steps");
         assert_same(&Store::load(&file).0.contents(), &expected);
     }
+}
+
+#[test]
+fn long_lists_of_pending_entries_take_many_steps() {
+    let mut store = Store::new();
+    store.config.stream_node_max_entries = 0;
+    store.config.stream_node_max_bytes = 0;
+    (0..5_000).for_each(|_| store.run(0, "xadd x * f v"));
+    for (group, readers) in [("a", "c:1500 d:1 e:3000"), ("b", ""), ("c", "c:5000")] {
+        store.run(0, &format!("xgroup create x {group} 0"));
+        for (name, count) in readers.split(' ').filter_map(|reader| reader.split_once(':')) {
+            store.run(0, &format!("xreadgroup GROUP {group} {name} COUNT {count} STREAMS x >"));
+        }
+    }
+    let (expected, mut file) = (store.contents(), Vec::new());
+    let mut snapshot = start(&mut store, PLAIN);
+    (0..2).for_each(|_| _ = snapshot.step(&mut store.space, 1, &mut file));
+    for seq in 0.. {
+        let written = file.len();
+        store.run(0, &format!("xack x a 1700000000000-{seq}"));
+        if snapshot.step(&mut store.space, 1, &mut file) {
+            break;
+        }
+        assert!(file.len() - written < 20_000);
+    }
+    assert_same(&Store::load(&file).0.contents(), &expected);
 }
 
 #[test]

@@ -18,6 +18,7 @@ use crate::resp::{Protocol, Writer};
 use crate::types::bloom::Filter;
 use crate::types::hasher::Hasher;
 use crate::types::list::End;
+use crate::types::pages::PAGE_BYTES;
 use crate::types::stream::{Stream, StreamId};
 
 pub const DATABASES: usize = 3;
@@ -106,8 +107,15 @@ fn digest(record: &Record) -> u64 {
         ValueType::Stream => stream_digest(View::new(record)),
         ValueType::Bloom => {
             let filter: &Filter = View::new(record);
-            let layers = Vec::from_iter((0..filter.layer_count()).map(|at| filter.layer(at).1));
-            digest_of((filter.items(), filter.capacity(), filter.expansion(), layers))
+            let layers = (0..filter.layer_count()).map(|at| filter.layer(at).1);
+            let pages = layers
+                .flat_map(|bits| (0..bits.len()).step_by(PAGE_BYTES).map(|at| bits.page_at(at)));
+            digest_of((
+                filter.items(),
+                filter.capacity(),
+                filter.expansion(),
+                Vec::from_iter(pages),
+            ))
         }
     }
 }

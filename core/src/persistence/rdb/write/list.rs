@@ -1,0 +1,54 @@
+//! A list: as a rule its own chunks, which hold the entries of listpacks already.
+//!
+//! Redis 7.4 frames an entry of exactly 2^14 - 1, 2^21 - 1 or 2^28 - 1 bytes otherwise than Redis
+//! 8.8 and Valkey do, and neither side reads the other's. So no listpack here is that large. An
+//! element that has a chunk to itself is written bare, and so are all of a list with larger chunks.
+
+use std::ops::ControlFlow;
+
+use super::encoder::Encoder;
+use crate::keyspace::values::list::List;
+use crate::persistence::rdb::format::{kind, node};
+use crate::types::list::{End, Run};
+
+const DISPUTED_BYTES: usize = (1 << 14) - 1;
+
+pub fn kind(list: List) -> u8 {
+    let has_large_chunks = match list {
+        List::Inline(run) => run.size() >= DISPUTED_BYTES,
+        List::Chunked(list) => list.limit().allows(DISPUTED_BYTES, 1),
+    };
+    if has_large_chunks { kind::LIST } else { kind::LIST_OF_NODES }
+}
+
+/// Writes a chunk, and says whether it is the last.
+pub fn write_piece(encoder: &mut Encoder, list: List, piece: usize) -> bool {
+    let chunks = if let List::Chunked(list) = list { list.chunk_count() } else { 1 };
+    let has_nodes = kind(list) == kind::LIST_OF_NODES;
+    if piece == 0 {
+        encoder.count(if has_nodes { chunks } else { list.len() });
+    }
+    let write = if has_nodes { node } else { elements };
+    match list {
+        List::Inline(run) => write(encoder, run),
+        List::Chunked(list) => list.with_chunk(piece, |run| write(encoder, run)),
+    }
+    piece + 1 == chunks
+}
+
+fn node(encoder: &mut Encoder, run: Run) {
+    if run.len() == 1 && run.size() >= DISPUTED_BYTES {
+        encoder.number(node::ELEMENT);
+        elements(encoder, run);
+    } else {
+        encoder.number(node::LISTPACK);
+        encoder.listpack(|listpack| listpack.run(run));
+    }
+}
+
+fn elements(encoder: &mut Encoder, run: Run) {
+    _ = run.walk(0..run.len(), End::Front, |element| {
+        element.with_text(|text| encoder.string(text));
+        ControlFlow::Continue(())
+    });
+}
