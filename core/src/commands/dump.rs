@@ -13,7 +13,7 @@ pub const ROWS: Rows = &[&[command("dump", 2, READONLY)
 fn dump(cx: &mut Context, args: Args) -> Outcome {
     let compress = cx.db.config.storage.compresses;
     match cx.db.read_record(args[1]) {
-        Some(record) => cx.reply.bulk(&payload(record, compress)),
+        Some(record) => cx.reply.bulk(payload(record, compress)),
         None => cx.reply.null(),
     }
     Ok(())
