@@ -1,4 +1,4 @@
-use crate::support::{Session, check};
+use crate::support::{Session, check, check_events};
 
 #[test]
 fn bits_are_numbered_from_the_top_of_the_first_byte() {
@@ -179,21 +179,12 @@ fn bitfield_is_logged_when_it_changes_or_grows_the_string() {
 
 #[test]
 fn changes_raise_events() {
-    check(
-        r#"
-        CONFIG SET notify-keyspace-events KA => OK
-        @ear SUBSCRIBE __keyspace@0__:k => >["subscribe", "__keyspace@0__:k", 1]
-        SETBIT k 0 1 => 0
-        @ear => >["message", "__keyspace@0__:k", "setbit"]
-        SETBIT k 0 1 => 1
-        BITFIELD k SET u1 0 1 => [1]
-        @ear =>
-        BITFIELD k SET u1 0 0 SET u1 1 1 => [1, 0]
-        @ear => >["message", "__keyspace@0__:k", "setbit"]
-        BITOP NOT k k => 1
-        @ear => >["message", "__keyspace@0__:k", "set"]
-        BITOP NOT k missing => 0
-        @ear => >["message", "__keyspace@0__:k", "del"]
-        "#,
-    );
+    check_events(&[
+        ("SETBIT k 0 1", "new setbit"),
+        ("SETBIT k 0 1", ""),
+        ("BITFIELD k SET u1 0 1", ""),
+        ("BITFIELD k SET u1 0 0 SET u1 1 1", "setbit"),
+        ("BITOP NOT k k", "overwritten set"),
+        ("BITOP NOT k missing", "del"),
+    ]);
 }

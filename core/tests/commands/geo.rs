@@ -1,5 +1,5 @@
-use crate::sets::check_events;
 use crate::sorted_sets::check_both_forms;
+use crate::support::check_events;
 
 const CITIES: &str = "GEOADD china 116.28 39.55 beijing 117.12 39.08 tianjin 114.29 38.02 \
                       shijiazhuang 118.01 39.38 tangshan 115.29 38.51 baoding => 5";

@@ -3,8 +3,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 
 use crate::hashes::{check_both_forms, fill};
-use crate::sets::check_events;
-use crate::support::{Session, check};
+use crate::support::{Session, check, check_events};
 
 #[test]
 fn deadlines_are_set_read_and_taken_away() {

@@ -1,7 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::sets::check_events;
-use crate::support::{Session, check};
+use crate::support::{Session, check, check_events};
 
 /// Runs a transcript on packed hashes, and again on tables.
 #[track_caller]

@@ -1,4 +1,4 @@
-use crate::support::{Session, check};
+use crate::support::{Session, check, check_events};
 
 fn add_numbers(session: &mut Session, key: &str, numbers: impl Iterator<Item = u32>) {
     let numbers: String = numbers.map(|number| format!(" {number}")).collect();
@@ -183,17 +183,10 @@ fn passes_its_self_test() {
 
 #[test]
 fn changes_raise_events() {
-    check(
-        r#"
-        CONFIG SET notify-keyspace-events KA => OK
-        @ear SUBSCRIBE __keyspace@0__:k => >["subscribe", "__keyspace@0__:k", 1]
-        PFADD k a => 1
-        @ear => >["message", "__keyspace@0__:k", "pfadd"]
-        PFADD k a => 0
-        PFCOUNT k => 1
-        @ear =>
-        PFMERGE k => OK
-        @ear => >["message", "__keyspace@0__:k", "pfadd"]
-        "#,
-    );
+    check_events(&[
+        ("PFADD k a", "new pfadd"),
+        ("PFADD k a", ""),
+        ("PFCOUNT k", ""),
+        ("PFMERGE k", "pfadd"),
+    ]);
 }

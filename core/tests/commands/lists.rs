@@ -1,5 +1,4 @@
-use crate::sets::check_events;
-use crate::support::{Session, check};
+use crate::support::{Session, check, check_events};
 
 /// Runs a transcript on inline lists, on small chunks, and on compressed ones.
 #[track_caller]

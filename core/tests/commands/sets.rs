@@ -2,9 +2,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use fastrand::Rng;
-use ruddle_core::Reply;
 
-use crate::support::{Session, check};
+use crate::support::{Session, check, check_events};
 
 /// Members that give a set each of its forms.
 const FORMS: [(&str, Range<u32>, &str); 3] =
@@ -24,24 +23,6 @@ fn distinct(session: &mut Session, command: &str) -> BTreeSet<String> {
     let members = BTreeSet::from_iter(listed.clone());
     assert_eq!(members.len(), listed.len(), "{command}");
     members
-}
-
-/// Runs commands in turn, each given with the names of the keyspace events that it raises.
-#[track_caller]
-pub fn check_events(steps: &[(&str, &str)]) {
-    let mut session = Session::new();
-    session.call("CONFIG SET notify-keyspace-events KAno");
-    session.run(r#"@ear PSUBSCRIBE * => >["psubscribe", "*", 1]"#);
-    let ear = session.client("ear");
-    for (command, expected) in steps {
-        session.call(command);
-        let (mut output, mut heard) = (session.engine.output(ear), Vec::new());
-        while let Ok(Reply::Push(message)) = Reply::read(&mut output) {
-            heard.push(message[3].to_string().replace('"', ""));
-        }
-        assert_eq!(heard.join(" "), *expected, "{command}");
-        session.engine.consume_output(ear, session.engine.output(ear).len());
-    }
 }
 
 #[test]

@@ -1,5 +1,4 @@
-use crate::sets::check_events;
-use crate::support::{Session, check};
+use crate::support::{Session, check, check_events};
 
 #[test]
 fn sorts_numbers_unless_told_alpha() {

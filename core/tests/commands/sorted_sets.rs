@@ -1,7 +1,6 @@
 use std::collections::BTreeSet;
 
-use crate::sets::check_events;
-use crate::support::{Session, check};
+use crate::support::{Session, check, check_events};
 
 /// Runs a transcript on packed sorted sets, then on indexed ones.
 #[track_caller]

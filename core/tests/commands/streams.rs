@@ -1,6 +1,6 @@
 use ruddle_core::Peer;
 
-use crate::support::{Session, check};
+use crate::support::{Session, check, check_events};
 
 /// Runs a transcript on the stream `s`: entries 1-0 to `len`-0, each `n 1` and so on, in chunks of
 /// three, with a group `g` that has read nothing.
@@ -335,27 +335,19 @@ fn only_entries_count_for_watch() {
 
 #[test]
 fn changes_are_announced() {
-    let mut session = Session::new();
-    session.run("CONFIG SET notify-keyspace-events Kt => OK");
-    session.run(r#"@ear SUBSCRIBE __keyspace@0__:s => >["subscribe", "__keyspace@0__:s", 1]"#);
-    for (command, events) in [
-        ("XGROUP CREATE s g 0 MKSTREAM", &["xgroup-create"][..]),
-        ("XADD s 1 n 1", &["xadd"]),
-        ("XADD s MAXLEN 1 2 n 2", &["xadd", "xtrim"]),
-        ("XREADGROUP GROUP g ann STREAMS s >", &["xgroup-createconsumer"]),
-        ("XGROUP CREATECONSUMER s g ann", &[]),
-        ("XGROUP CREATECONSUMER s g bob", &["xgroup-createconsumer"]),
-        ("XACKDEL s g IDS 1 2", &["xdel"]),
-        ("XSETID s 5", &["xsetid"]),
-        ("XGROUP SETID s g $", &["xgroup-setid"]),
-        ("XGROUP DELCONSUMER s g ann", &["xgroup-delconsumer"]),
-        ("XGROUP DESTROY s g", &["xgroup-destroy"]),
-    ] {
-        session.call(command);
-        let message = |event| format!(r#">["message", "__keyspace@0__:s", "{event}"]"#);
-        let messages: Vec<_> = events.iter().map(message).collect();
-        session.run(&format!("@ear => {}", messages.join("; ")));
-    }
+    check_events(&[
+        ("XGROUP CREATE s g 0 MKSTREAM", "new xgroup-create"),
+        ("XADD s 1 n 1", "xadd"),
+        ("XADD s MAXLEN 1 2 n 2", "xadd xtrim"),
+        ("XREADGROUP GROUP g ann STREAMS s >", "xgroup-createconsumer"),
+        ("XGROUP CREATECONSUMER s g ann", ""),
+        ("XGROUP CREATECONSUMER s g bob", "xgroup-createconsumer"),
+        ("XACKDEL s g IDS 1 2", "xdel"),
+        ("XSETID s 5", "xsetid"),
+        ("XGROUP SETID s g $", "xgroup-setid"),
+        ("XGROUP DELCONSUMER s g ann", "xgroup-delconsumer"),
+        ("XGROUP DESTROY s g", "xgroup-destroy"),
+    ]);
 }
 
 #[test]

@@ -14,6 +14,24 @@ pub fn check(transcript: &str) {
     Session::new().run(transcript);
 }
 
+/// Runs commands in turn, each given with the names of the keyspace events that it raises.
+#[track_caller]
+pub fn check_events(steps: &[(&str, &str)]) {
+    let mut session = Session::new();
+    session.call("CONFIG SET notify-keyspace-events KAno");
+    session.run(r#"@ear PSUBSCRIBE * => >["psubscribe", "*", 1]"#);
+    let ear = session.client("ear");
+    for (command, expected) in steps {
+        session.call(command);
+        let (mut output, mut heard) = (session.engine.output(ear), Vec::new());
+        while let Ok(Reply::Push(message)) = Reply::read(&mut output) {
+            heard.push(message[3].to_string().replace('"', ""));
+        }
+        assert_eq!(heard.join(" "), *expected, "{command}");
+        session.engine.consume_output(ear, session.engine.output(ear).len());
+    }
+}
+
 pub struct Session {
     pub engine: Engine,
     clients: BTreeMap<String, ClientId>,

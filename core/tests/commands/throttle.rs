@@ -1,6 +1,6 @@
 //! The reply is: refused, capacity, units free, seconds until a retry, seconds until empty.
 
-use crate::support::check;
+use crate::support::{check, check_events};
 
 #[test]
 fn allows_a_burst_and_then_the_rate() {
@@ -84,14 +84,5 @@ fn bad_arguments_and_states_are_refused() {
 
 #[test]
 fn raises_the_events_of_the_set_that_it_logs() {
-    check(
-        r#"
-        CONFIG SET notify-keyspace-events KA => OK
-        @ear SUBSCRIBE __keyspace@0__:k => >["subscribe", "__keyspace@0__:k", 1]
-        CL.THROTTLE k 0 1 1 => [0, 1, 0, -1, 1]
-        @ear => >["message", "__keyspace@0__:k", "set"]; >["message", "__keyspace@0__:k", "expire"]
-        CL.THROTTLE k 0 1 1 => [1, 1, 0, 1, 1]
-        @ear =>
-        "#,
-    );
+    check_events(&[("CL.THROTTLE k 0 1 1", "new set expire"), ("CL.THROTTLE k 0 1 1", "")]);
 }
