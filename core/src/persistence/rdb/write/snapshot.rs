@@ -18,15 +18,19 @@ use crate::persistence::rdb::format::{CHECKSUM, REDIS_MAGIC, opcode};
 /// For each byte that writers surrender, a step does this much work beyond its budget. So the queue
 /// empties, and behind a large value it grows to no more than a fraction of that value.
 const PACE: usize = 8;
+/// What piles up while a slow disk holds the steps back is not all made up for at once.
+const MAX_CATCH_UP_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Options {
     pub compress: bool,
-    /// Leaves out what Redis or Valkey could not read.
-    pub portable: bool,
+    /// Neither Redis nor Valkey reads them.
+    pub omits_bloom_filters: bool,
+    /// Valkey does not read them.
+    pub omits_field_ttls: bool,
 }
 
-/// Something that a portable snapshot left out.
+/// Something that a snapshot was told to leave out, and did.
 pub struct Omission {
     pub db: usize,
     pub key: Box<[u8]>,
@@ -54,7 +58,7 @@ pub struct Snapshot {
 
 /// Writes keys, each after all that has to precede it.
 struct Keys {
-    is_portable: bool,
+    options: Options,
     selected: Option<usize>,
     /// For each database its keys and those with a deadline, until it is first selected.
     sizes: Vec<Option<[usize; 2]>>,
@@ -79,7 +83,7 @@ impl Snapshot {
         keyspace.start_snapshot();
         let databases = keyspace.databases();
         let has_field_deadlines = databases.iter().any(Database::has_field_deadlines);
-        let version = super::version_for(has_field_deadlines && !options.portable);
+        let version = super::version_for(has_field_deadlines && !options.omits_field_ttls);
 
         let mut preamble = [REDIS_MAGIC, format!("{version:04}").as_bytes()].concat();
         let mut compressor = options.compress.then(Compressor::default);
@@ -95,7 +99,7 @@ impl Snapshot {
         }
 
         let keys = Keys {
-            is_portable: options.portable,
+            options,
             selected: None,
             sizes: databases.iter().map(|db| Some([db.len(), db.expiring()])).collect(),
             unfinished: None,
@@ -111,7 +115,8 @@ impl Snapshot {
         let start = out.len();
         out.extend(mem::take(&mut self.preamble));
         let newly_surrendered = keyspace.surrendered_bytes().saturating_sub(self.backlog);
-        let allowance = budget.saturating_add(newly_surrendered.saturating_mul(PACE));
+        let catch_up = newly_surrendered.saturating_mul(PACE).min(MAX_CATCH_UP_BYTES);
+        let allowance = budget.saturating_add(catch_up);
         let mut encoder = Encoder::new(out, self.compressor.as_mut());
         let has_ended = self.keys.write_owed(&mut encoder, keyspace, budget, allowance);
         self.backlog = keyspace.surrendered_bytes();
@@ -202,7 +207,7 @@ impl Keys {
 
     #[inline]
     fn omits_key(&mut self, db: usize, record: &Record) -> bool {
-        let omits = self.is_portable && record.value_type() == ValueType::Bloom;
+        let omits = self.options.omits_bloom_filters && record.value_type() == ValueType::Bloom;
         if omits {
             self.omissions.push(Omission {
                 db,
@@ -220,7 +225,7 @@ impl Keys {
         db: usize,
         key: &[u8],
     ) -> Option<u64> {
-        if self.is_portable && deadline_floor.is_some() {
+        if self.options.omits_field_ttls && deadline_floor.is_some() {
             self.omissions.push(Omission { db, key: key.into(), what: Omitted::FieldTtls });
             return None;
         }

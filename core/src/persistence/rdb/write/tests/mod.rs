@@ -7,7 +7,8 @@ use super::{Omitted, Options, Snapshot};
 use crate::keyspace::values::frozen::MAX_COPIED_BYTES;
 use store::{DATABASES, Store};
 
-const PLAIN: Options = Options { compress: false, portable: false };
+const PLAIN: Options =
+    Options { compress: false, omits_bloom_filters: false, omits_field_ttls: false };
 
 fn start(store: &mut Store, options: Options) -> Snapshot {
     Snapshot::start(&mut store.space, &[], &[], options)
@@ -54,7 +55,7 @@ impl Twins {
     /// Takes a snapshot amid writes, and checks it unless it is abandoned after so many steps.
     fn snapshot(&mut self, abandons_at: Option<usize>) {
         let expected = self.saving.contents();
-        let options = Options { compress: self.rng.bool(), portable: false };
+        let options = Options { compress: self.rng.bool(), ..PLAIN };
         let (mut snapshot, mut file) = (start(&mut self.saving, options), Vec::new());
         let (flushes_at, most_writes) = (self.rng.usize(..200), 1 << self.rng.u32(2..7));
         for step in 0.. {
@@ -187,7 +188,7 @@ fn is_version_12_only_while_a_field_has_a_deadline() {
 }
 
 #[test]
-fn a_portable_snapshot_lists_what_it_leaves_out() {
+fn an_export_lists_what_it_leaves_out() {
     let (mut store, mut stripped) = (Store::new(), Store::new());
     for store in [&mut store, &mut stripped] {
         store.run(0, "hset small a 1 b 2");
@@ -199,7 +200,12 @@ fn a_portable_snapshot_lists_what_it_leaves_out() {
     store.run(1, "bf.add filter x");
     store.run(2, "bf.reserve wide 0.01 100000");
 
-    let mut snapshot = start(&mut store, Options { portable: true, ..PLAIN });
+    let for_redis = Options { omits_bloom_filters: true, ..PLAIN };
+    let mut expected = store.contents();
+    expected.retain(|&(db, _), _| db == 0);
+    assert_same(&Store::load(&save(&mut store, for_redis)).0.contents(), &expected);
+
+    let mut snapshot = start(&mut store, Options { omits_field_ttls: true, ..for_redis });
     let mut file = Vec::new();
     assert!(snapshot.step(&mut store.space, usize::MAX, &mut file));
     assert_eq!(&file[..9], b"REDIS0011");
