@@ -18,7 +18,10 @@ impl LongDouble {
     pub const ZERO: Self = Self(X87DoubleExtended::ZERO);
 
     pub fn parse(bytes: &[u8]) -> Option<Self> {
-        let text = str::from_utf8(bytes).ok().filter(|text| text.len() <= MAX_TEXT_BYTES)?;
+        if bytes.len() > MAX_TEXT_BYTES {
+            return None;
+        }
+        let text = str::from_utf8(bytes).ok()?;
         // Rust's parser has C's syntax, so it decides what is a number.
         let value = match text.parse::<f64>() {
             Ok(rough) if rough.is_nan() => return None,
