@@ -16,6 +16,8 @@ pub struct Parked {
     ticket: u64,
     /// On the monotonic clock.
     deadline_us: Option<u64>,
+    /// CLIENT REPLY has turned off the reply that ends this wait.
+    pub is_silent: bool,
 }
 
 #[derive(Default)]
@@ -70,13 +72,14 @@ impl Engine {
         let from_now = |ms: u64| self.now.monotonic_us().saturating_add(ms.saturating_mul(1000));
         let deadline_us = wait.timeout_ms.map(from_now);
         blocked.deadlines.extend(deadline_us.map(|deadline| (deadline, id)));
-        client.parked = Some(Parked { command, wait, ticket, deadline_us });
+        client.parked = Some(Parked { command, wait, ticket, deadline_us, is_silent: false });
     }
 
-    /// Takes a client out of its queues, and returns the command that it was in.
-    pub(super) fn unpark(&mut self, id: ClientId) -> Option<&'static Command> {
+    /// Takes a client out of its queues, and returns what it was waiting in.
+    pub(super) fn unpark(&mut self, id: ClientId) -> Option<Parked> {
         let (client, blocked) = (&mut self.clients[id], &mut self.blocked);
-        let Parked { command, wait, ticket, deadline_us } = client.parked.take()?;
+        let parked = client.parked.take()?;
+        let Parked { ref wait, ticket, deadline_us, .. } = parked;
         blocked.client_count -= 1;
         if let Some(deadline) = deadline_us {
             blocked.deadlines.remove(&(deadline, id));
@@ -92,16 +95,17 @@ impl Engine {
             }
         }
         blocked.woken.push_back(id);
-        Some(command)
+        Some(parked)
     }
 
     /// Ends a wait as a timeout does, or with an error. False if the client was not waiting.
     pub(super) fn abandon_wait(&mut self, id: ClientId, error: Option<Error>) -> bool {
-        let Some(command) = self.unpark(id) else { return false };
+        let Some(Parked { command, is_silent, .. }) = self.unpark(id) else { return false };
         let stats = &mut self.stats.commands[command.id];
         stats.calls += 1;
         stats.failed += u64::from(error.is_some());
         match error {
+            _ if is_silent => {}
             Some(error) => self.reply_error(id, error.text()),
             None => self.clients[id].reply.null_array(),
         }
@@ -144,8 +148,12 @@ impl Engine {
 
     fn retry(&mut self, id: ClientId) {
         let Some(parked) = self.clients[id].parked.take() else { return };
+        let start = self.clients[id].reply.mark();
         let still_waits =
             self.run(id, parked.command, &parked.wait.command.slices(), true).is_some();
+        if parked.is_silent {
+            self.clients[id].reply.rewind(start);
+        }
         self.clients[id].parked = Some(parked);
         if !still_waits {
             self.unpark(id);

@@ -57,10 +57,15 @@ impl Engine {
     #[cold]
     fn suppress_reply(&mut self, id: ClientId, before: Replies, start: crate::resp::Mark) {
         let client = &mut self.clients[id];
+        // OFF and SKIP answer nothing, unless they were refused or queued.
+        let asked_again = client.last_command.is_some_and(|last| last.name() == "client|reply")
+            && client.reply.since(start).is_empty();
         if client.replies != Replies::On && !client.reply_is_push {
             client.reply.rewind(start);
         }
-        let asked_again = client.last_command.is_some_and(|last| last.name() == "client|reply");
+        if let Some(parked) = &mut client.parked {
+            parked.is_silent = true;
+        }
         if before == Replies::SkipNext && !asked_again {
             client.replies = Replies::On;
         }

@@ -62,6 +62,29 @@ fn replies_can_be_turned_off() {
 }
 
 #[test]
+fn a_reply_that_is_off_stays_off_while_its_command_waits() {
+    check(
+        r#"
+        @ann CLIENT REPLY SKIP =>
+        @ann BLPOP q 0 =>
+        @ann ECHO next =>
+        RPUSH q job => 1
+        @ann => "next"
+        LLEN q => 0
+        @ann CLIENT REPLY OFF =>
+        @ann BLPOP q 1 =>
+        +1000ms
+        @ann CLIENT REPLY ON => OK
+        "#,
+    );
+}
+
+#[test]
+fn a_refused_client_reply_uses_up_a_skip() {
+    check("CLIENT REPLY SKIP => \n CLIENT REPLY MAYBE => \n PING => PONG");
+}
+
+#[test]
 fn clients_are_listed_and_killed() {
     let mut session = Session::new();
     session.run("@ann CLIENT SETNAME ann => OK \n @ann BLPOP q 0 => \n +2000ms");
