@@ -142,6 +142,10 @@ impl Network {
             if let Some((id, count)) = input {
                 before_each(engine);
                 engine.handle_input(id, &self.read_buffer[..count]);
+                if engine.is_blocked(id) && lock(&self.sockets).has_hung_up(id) {
+                    // It left before its request was read, and the next reader may be a producer.
+                    engine.handle_end_of_input(id);
+                }
             }
         }
     }
@@ -159,6 +163,10 @@ impl Sockets {
             Err(error) if error.kind() != ErrorKind::Interrupted => Err(error),
             _ => Ok(()),
         }
+    }
+
+    fn has_hung_up(&self, id: ClientId) -> bool {
+        self.connections[id.slot()].as_ref().is_some_and(|connection| connection.has_hung_up)
     }
 
     fn note_readiness(&mut self, engine: &mut Engine) {

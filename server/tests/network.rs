@@ -107,6 +107,22 @@ fn a_waiter_that_hangs_up_takes_no_element() {
 }
 
 #[test]
+fn a_waiter_that_hangs_up_before_it_is_read_takes_no_element() {
+    let mut config = ruddle_server::Config::default();
+    for (name, value) in [("port", "0"), ("bind", "127.0.0.1"), ("save", "")] {
+        config.set(name, value).unwrap();
+    }
+    // The server is not running yet, so its first turn finds all of this at once.
+    let mut server = ruddle_server::Server::bind(config).unwrap();
+    let [mut waiter, mut producer] =
+        [(); 2].map(|()| Client(TcpStream::connect(server.addresses()[0]).unwrap()));
+    waiter.send("BLPOP q 0\r\n").0.shutdown(Shutdown::Write).unwrap();
+    producer.send("RPUSH q job\r\nLLEN q\r\nSHUTDOWN\r\n");
+    server.run().unwrap();
+    producer.expect(":1\r\n:1\r\n");
+}
+
+#[test]
 fn ten_thousand_connections_and_not_one_more() {
     let allowed = rlimit::increase_nofile_limit(10_100).unwrap();
     assert!(allowed >= 10_100, "this test needs 10,100 open files, and the limit is {allowed}");
