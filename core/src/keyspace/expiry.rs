@@ -63,7 +63,9 @@ impl Db<'_> {
         let (mut expired, mut start) = (0, 0);
         for end in ends {
             let place = self.database().find(&keys[start..end]).expect("each due key is apart");
-            let (survivor, count) = self.expire(place, budget);
+            // A segment may hold a thousand hashes. Those past the budget wait for the next round.
+            let (survivor, count) =
+                if expired < budget { self.expire(place, budget) } else { (Some(place), 0) };
             if let Some(place) = survivor {
                 self.database_mut().table.note_deadline(place.slot);
             }

@@ -78,3 +78,16 @@ fn a_deadline_that_was_taken_away_does_not_fire() {
     session.run("SET k v PX 10 => OK \n SET k w => OK \n +1000ms \n GET k => \"w\"");
     assert_eq!(session.engine.poll_timeout(), None);
 }
+
+#[test]
+fn one_step_of_the_sweep_is_short_however_many_hashes_are_due() {
+    let mut session = Session::new();
+    let fields: String = (0..200).map(|field| format!(" {field} v")).collect();
+    for key in 0..100 {
+        session.call(&format!("HSETEX {key} PX 5 FIELDS 200{fields}"));
+    }
+    session.skip(10);
+    session.engine.handle_timeout();
+    // The step ends with the hash that uses up its 4,096 fields.
+    session.run("DBSIZE => 79 \n +1ms \n DBSIZE => 0");
+}
