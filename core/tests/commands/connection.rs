@@ -98,6 +98,14 @@ fn clients_are_listed_and_killed() {
 }
 
 #[test]
+fn a_client_that_quit_without_reading_can_be_killed() {
+    let mut session = Session::new();
+    let ann = session.client("ann");
+    session.engine.handle_input(ann, b"PING\r\nQUIT\r\n");
+    session.run("CLIENT KILL ID 1 => 1 \n @ann => \n CLIENT KILL ID 1 => 0");
+}
+
+#[test]
 fn a_client_over_the_limit_is_told_so() {
     let mut session = Session::new();
     session.run("CONFIG SET maxclients 1 => OK");

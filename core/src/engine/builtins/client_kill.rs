@@ -75,7 +75,8 @@ impl<'a> Filter<'a> {
     }
 
     fn matches(&self, client: &Client, caller: ClientId, now: Now) -> bool {
-        !client.is_closing
+        // One that is closing stays for as long as it leaves its replies unread.
+        (!client.is_closing || !client.reply.pending().is_empty())
             && (self.includes_caller || client.id != caller)
             && self.number.is_none_or(|number| number as u64 == client.id.number())
             && self.client_type.is_none_or(|wanted| wanted == ClientType::of(client))
