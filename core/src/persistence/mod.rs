@@ -1,4 +1,6 @@
 //! RDB and AOF bytes, and the order of the storage steps that keep them safe.
 
+pub mod folder;
+pub mod log;
 pub mod rdb;
 pub mod step;

@@ -1,6 +1,6 @@
 //! What the engine asks of a host's storage, and what it tells the host about it.
 
-use std::fmt;
+use std::{fmt, io};
 
 /// One thing to do in storage.
 ///
@@ -181,14 +181,49 @@ pub enum StorageErrorKind {
 /// Why data could not be loaded or kept. It prints as file, offset, cause and what to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StorageError {
-    pub(crate) kind: StorageErrorKind,
-    pub(crate) file: String,
-    pub(crate) offset: Option<u64>,
-    pub(crate) cause: String,
-    pub(crate) repair: Option<String>,
+    kind: StorageErrorKind,
+    file: String,
+    offset: Option<u64>,
+    cause: String,
+    repair: Option<String>,
 }
 
 impl StorageError {
+    pub(crate) fn new(kind: StorageErrorKind, file: &str, cause: impl fmt::Display) -> Self {
+        Self { kind, file: file.into(), offset: None, cause: cause.to_string(), repair: None }
+    }
+
+    pub(crate) fn at(self, offset: u64) -> Self {
+        Self { offset: Some(offset), ..self }
+    }
+
+    pub(crate) fn advising(self, repair: &str) -> Self {
+        Self { repair: Some(repair.into()), ..self }
+    }
+
+    pub(crate) fn without_advice(self) -> Self {
+        Self { repair: None, ..self }
+    }
+
+    pub(crate) fn of_step(step: &Step, error: &io::Error) -> Self {
+        let (verb, file) = match step {
+            Step::Lock { file } if error.kind() == io::ErrorKind::WouldBlock => {
+                return Self::new(StorageErrorKind::Locked, file, "another writer is using it")
+                    .advising("Stop that one, or give this one a folder of its own with --dir");
+            }
+            Step::Lock { file } => ("lock", file),
+            Step::List { folder } => ("list", folder),
+            Step::Read { file, .. } => ("read", file),
+            Step::Create { file } | Step::MakeFolder { folder: file } => ("create", file),
+            Step::Append { file, .. } => ("write to", file),
+            Step::Sync { file } | Step::SyncFolder { folder: file } => ("sync", file),
+            Step::Truncate { file, .. } => ("truncate", file),
+            Step::Rename { from, .. } => ("rename", from),
+            Step::Remove { file } => ("remove", file),
+        };
+        Self::new(StorageErrorKind::Io, file, format_args!("cannot {verb} it: {error}"))
+    }
+
     pub fn kind(&self) -> StorageErrorKind {
         self.kind
     }

@@ -2,8 +2,12 @@
 
 use std::io;
 
+use super::job::Goal;
+use super::{IN_MEMORY, Phase};
 use crate::engine::{ClientId, Engine};
-use crate::persistence::step::{Answer, ExportFor, FinalSave, Notice, Task};
+use crate::persistence::step::{
+    Answer, ExportFor, FinalSave, Lane, Notice, StorageError, StorageErrorKind, Task,
+};
 
 impl Engine {
     /// Gives the engine storage, and starts loading what is there. Call it once, before any command.
@@ -19,7 +23,13 @@ impl Engine {
     /// Long work is done in slices by [`handle_timeout`](Self::handle_timeout), and
     /// [`poll_timeout`](Self::poll_timeout) is zero while there is some. So even a host that
     /// performs every step at once comes to the end of its tasks soon, and can serve its clients.
-    pub fn open_storage(&mut self) {}
+    ///
+    /// While the log is on, it is the one reader of [`effects`](Self::effects).
+    pub fn open_storage(&mut self) {
+        if self.durability.phase == Phase::InMemory {
+            self.begin(Goal::Open);
+        }
+    }
 
     /// In place of [`open_storage`](Self::open_storage), verifies one snapshot, log file or manifest
     /// with all its files, by loading it. Findings come as notices, the last of which is
@@ -27,38 +37,65 @@ impl Engine {
     ///
     /// Nothing is written unless `fix` is given. Then a log is cut off before its first damage, once
     /// a copy has been made of each file that this changes.
-    pub fn check_storage(&mut self, _file: &str, _fix: bool) {}
+    pub fn check_storage(&mut self, file: &str, fix: bool) {
+        if self.durability.phase == Phase::InMemory {
+            self.begin(Goal::Check { file: file.into(), fix });
+        }
+    }
 
     /// The next step to perform, if a lane that has none out has one.
     ///
     /// Everything written since the last call becomes one append, so call it after all the input of
     /// a turn: one write and one sync then serve every client.
     pub fn poll_storage(&mut self) -> Option<Task> {
-        None
+        if matches!(self.durability.phase, Phase::InMemory | Phase::Closed) {
+            return None;
+        }
+        self.advance_storage();
+        if let Some(step) = self.next_job_step() {
+            return Some(Task { lane: Lane::Background, step });
+        }
+        let (policy, now_ms) = (self.config.storage.sync_policy, self.now.monotonic_ms());
+        let is_open = self.durability.phase != Phase::Closed;
+        is_open.then(|| self.durability.log.appender.poll(policy, now_ms))?
     }
 
     /// Takes back a task that has been performed. That may give any client output, and any lane a
     /// new task. The text of an error ends up in log lines and replies.
-    pub fn handle_storage(&mut self, _task: Task, _result: io::Result<Answer>) {}
+    pub fn handle_storage(&mut self, task: Task, result: io::Result<Answer>) {
+        match task.lane {
+            Lane::Background => self.handle_job_answer(&task.step, result),
+            Lane::Log | Lane::LogSync => self.handle_log_answer(task, result.map(drop)),
+        }
+        self.resume_waiters();
+    }
 
     /// The next piece of news about storage. Notices queue up until they are taken.
     pub fn poll_notice(&mut self) -> Option<Notice> {
-        None
+        self.durability.notices.pop_front()
     }
 
     /// Whether the client is owed a reply that waits for storage: that of a write which is not in
     /// the log yet, or of a command such as SAVE. It will come as an
     /// [`Event::Output`](crate::Event::Output).
-    pub fn is_awaiting_storage(&self, _id: ClientId) -> bool {
-        false
+    pub fn is_awaiting_storage(&self, id: ClientId) -> bool {
+        self.clients.get(id).is_some_and(|client| client.pending.is_owed_reply())
     }
 
     /// Writes a snapshot that other servers can read to `file`, and ends with [`Notice::Exported`].
     /// To export a folder without changing it, open it with `save ""` and `appendonly no`.
-    pub fn export(&mut self, _file: &str, _reader: ExportFor) {}
+    pub fn export(&mut self, file: &str, reader: ExportFor) {
+        if self.durability.phase == Phase::InMemory {
+            let error = StorageError::new(StorageErrorKind::Unsupported, file, IN_MEMORY);
+            return self.durability.notices.push_back(Notice::Exported(Err(error)));
+        }
+        self.durability.goals.push_back(Goal::Export { file: file.into(), reader });
+    }
 
     /// Starts what SHUTDOWN does. Keep the loop turning until [`Notice::Closed`], which on success
     /// comes with an [`Event::Shutdown`](crate::Event::Shutdown). An engine that is in memory or
     /// still loading saves nothing.
-    pub fn shut_down(&mut self, _save: FinalSave) {}
+    pub fn shut_down(&mut self, save: FinalSave) {
+        self.begin_closing(save, false);
+    }
 }

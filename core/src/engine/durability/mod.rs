@@ -1,3 +1,240 @@
 //! Keeping the data in a host's storage.
+//!
+//! Two things go on at once. The log takes the effects of each turn and appends them, while the
+//! replies that depend on them are held. And one job at a time works through a plan in the
+//! background: opening, checking, a save, a rewrite, an export.
+//!
+//! One rule keeps snapshot and log from disagreeing: a log that exists holds the newest data. So a
+//! snapshot that is taken while the log is not being written counts only once it has retired the log.
 
+mod checking;
+mod commands;
 mod host;
+mod info;
+mod job;
+mod loading;
+mod logging;
+mod opening;
+mod replies;
+mod rewriting;
+mod saving;
+mod shutdown;
+
+use std::collections::VecDeque;
+
+pub use commands::{ROWS, WAIT_ROWS};
+use job::{Goal, Job};
+use logging::{Log, LogState};
+pub use replies::Pending;
+use shutdown::Closing;
+
+use super::{ClientId, Command, Engine, Now};
+use crate::commands::spec::{LOADING, WRITE};
+use crate::commands::{Error, Outcome};
+use crate::config::Config;
+use crate::persistence::rdb::write::Snapshot;
+use crate::persistence::step::{Notice, StorageError};
+
+type Fallible<T = ()> = Result<T, StorageError>;
+
+const IN_MEMORY: &str = "this database is kept in memory only: its host gave it no storage";
+const LOADING_ERROR: Error = Error::fixed("LOADING Redis is loading the dataset in memory");
+const CLOSING_ERROR: Error = Error::fixed("ERR the server is shutting down");
+const SAVE_ERROR: Error = Error::fixed(
+    "MISCONF Redis is configured to save RDB snapshots, but it's currently unable to persist to \
+     disk. Commands that may modify the data set are disabled, because this instance is configured \
+     to report errors during writes if RDB snapshotting fails (stop-writes-on-bgsave-error option). \
+     Please check the Redis logs for details about the RDB error.",
+);
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Phase {
+    #[default]
+    InMemory,
+    /// Also where an engine stays when loading has failed.
+    Loading,
+    Serving,
+    Closed,
+}
+
+/// How saves, or rewrites, have gone.
+#[derive(Default)]
+struct History {
+    begun: u64,
+    /// Since the last success.
+    failures: u64,
+    error: Option<StorageError>,
+    last_seconds: Option<u64>,
+    /// On the monotonic clock.
+    ended_ms: u64,
+}
+
+impl History {
+    fn record(&mut self, outcome: &Fallible, began: Now, now: Now) {
+        self.failures = if outcome.is_ok() { 0 } else { self.failures + 1 };
+        self.error = outcome.clone().err();
+        (self.last_seconds, self.ended_ms) = (Some(now.seconds_since(began)), now.monotonic_ms());
+    }
+
+    /// When to try again after a failure: `pause_ms` later for each, up to `max_pauses` of them.
+    fn retry_ms(&self, pause_ms: u64, max_pauses: u64) -> u64 {
+        self.ended_ms + pause_ms * self.failures.min(max_pauses)
+    }
+}
+
+#[derive(Default)]
+pub struct Durability {
+    /// Some commands may have to be refused. It and the next are all that a request looks at.
+    pub is_restricting: bool,
+    /// Replies may have to wait.
+    pub is_holding: bool,
+    phase: Phase,
+    closing: Option<Closing>,
+    notices: VecDeque<Notice>,
+    locked_files: Vec<String>,
+
+    job: Option<Job>,
+    goals: VecDeque<Goal>,
+    /// The one that the job is writing.
+    snapshot: Option<Snapshot>,
+    loaded: loading::Tally,
+
+    log: Log,
+    rewrites: History,
+    saves: History,
+    /// When the last save ended, and `Keyspace::changes` when it began.
+    last_save: Option<(Now, u64)>,
+    /// The running command has emptied every database.
+    has_flushed_all: bool,
+
+    /// Clients with held replies, and clients in a command that waits. Some may be gone.
+    holders: Vec<ClientId>,
+    waiters: Vec<ClientId>,
+}
+
+impl Durability {
+    fn is_loading(&self) -> bool {
+        self.phase == Phase::Loading
+    }
+
+    /// Whether the sweep must leave the data alone.
+    pub fn suspends_expiry(&self) -> bool {
+        self.is_loading() || self.closing.is_some()
+    }
+
+    fn inform(&mut self, text: impl Into<String>) {
+        self.notices.push_back(Notice::Info(text.into()));
+    }
+
+    fn warn(&mut self, text: impl Into<String>) {
+        self.notices.push_back(Notice::Warning(text.into()));
+    }
+}
+
+impl Engine {
+    /// Whether a request may run now. To be asked while `is_restricting`.
+    #[cold]
+    pub(super) fn admit_to_storage(&self, id: ClientId, command: &Command) -> Outcome {
+        let client = &self.clients[id];
+        let queue = client.transaction.iter().flat_map(|transaction| &transaction.queue);
+        let queued = queue.map(|(command, _)| *command).take_while(|_| command.name() == "exec");
+        for command in queued.chain([command]) {
+            // WATCH would expire a key whose life the rest of the log may extend.
+            let needs_data = command.spec.flags & LOADING == 0 || command.name() == "watch";
+            if needs_data && self.durability.is_loading() {
+                return Err(LOADING_ERROR);
+            } else if command.spec.flags & WRITE != 0 {
+                self.admit_write()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a write that could not be kept.
+    pub(super) fn admit_write(&self) -> Outcome {
+        let (durability, config) = (&self.durability, &self.config.storage);
+        let stops = config.stops_writes_on_save_error && !config.save_rules.is_empty();
+        if durability.closing.is_some() || durability.phase == Phase::Closed {
+            Err(CLOSING_ERROR)
+        } else if let Some(error) = durability.log.error() {
+            Err(logging::refusal(error))
+        } else if stops && durability.saves.error.is_some() {
+            Err(SAVE_ERROR)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Brings the two flags that requests look at up to date.
+    fn refresh_gates(&mut self) {
+        let durability = &mut self.durability;
+        let is_troubled = durability.log.error().is_some() || durability.closing.is_some();
+        durability.is_holding = durability.log.state == LogState::On && !is_troubled;
+        durability.is_restricting = is_troubled
+            || durability.saves.error.is_some()
+            || matches!(durability.phase, Phase::Loading | Phase::Closed);
+    }
+
+    /// Refuses new settings that promise what an engine without storage cannot do. The error is the
+    /// name of the setting, and the cause.
+    pub(super) fn admit_settings(&self, new: &Config) -> Result<(), (&'static str, &'static str)> {
+        let (old, new) = (&self.config.storage, &new.storage);
+        if self.durability.phase != Phase::InMemory {
+            Ok(())
+        } else if new.logs == Some(true) && old.logs != new.logs {
+            Err(("appendonly", IN_MEMORY))
+        } else if !new.save_rules.is_empty() && old.save_rules != new.save_rules {
+            Err(("save", IN_MEMORY))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Does what time or the commands since the last call have made due.
+    fn advance_storage(&mut self) {
+        if self.durability.phase == Phase::Serving {
+            self.follow_log_setting();
+            if self.durability.log.appender.wants_batch() {
+                self.take_effects();
+            }
+        }
+        while self.durability.job.is_none()
+            && let Some(goal) = self.next_goal()
+        {
+            self.begin(goal);
+        }
+        self.continue_closing();
+    }
+
+    fn next_goal(&mut self) -> Option<Goal> {
+        let is_due = |due_ms: Option<u64>| due_ms.is_some_and(|ms| ms <= self.now.monotonic_ms());
+        // A script that a shutdown has cut short leaves data that no snapshot may show.
+        if self.durability.phase != Phase::Serving || self.scripts.is_busy() {
+            None
+        } else if is_due(self.rewrite_due_ms()) && self.durability.goals.is_empty() {
+            Some(Goal::Rewrite)
+        } else if is_due(self.save_due_ms()) && self.durability.goals.is_empty() {
+            Some(Goal::BackgroundSave)
+        } else {
+            self.durability.goals.pop_front()
+        }
+    }
+
+    /// The monotonic millisecond at which the host has to call, even if nothing else happens.
+    pub(super) fn storage_deadline_ms(&self) -> Option<u64> {
+        let durability = &self.durability;
+        let job = match &durability.job {
+            Some(job) => job.has_work().then_some(0),
+            None if durability.phase != Phase::Serving || self.scripts.is_busy() => None,
+            None if !durability.goals.is_empty() => Some(0),
+            None => self.save_due_ms().into_iter().chain(self.rewrite_due_ms()).min(),
+        };
+        let log = durability.log.appender.deadline_ms(self.config.storage.sync_policy);
+        [job, log, self.wait_deadline_ms()].into_iter().flatten().min()
+    }
+
+    pub(super) fn handle_storage_timeout(&mut self) {
+        self.work_on_job();
+        self.end_sync_waits();
+    }
+}

@@ -1,0 +1,171 @@
+//! Feeding effects to the log, turning it on and off, and riding out its failures.
+
+use std::io;
+
+use super::job::Goal;
+use crate::commands::Error;
+use crate::engine::Engine;
+use crate::persistence::log::{Appender, Manifest, Setback, seal, seal_around_flushes};
+use crate::persistence::step::{StorageError, Task};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum LogState {
+    #[default]
+    Off,
+    /// It should be on, and needs a rewrite to give it a base.
+    Wanted,
+    /// Effects are appended, but count for nothing until that base is written.
+    Starting,
+    On,
+}
+
+#[derive(Default)]
+pub struct Log {
+    pub state: LogState,
+    pub appender: Appender,
+    /// The files of the log, while it is on.
+    pub manifest: Manifest,
+    /// The folder may hold a log, which the next start would load.
+    pub is_stored: bool,
+    /// Why the log is not on, although it should be.
+    pub failure: Option<StorageError>,
+    /// The bytes of effects that the appender has been given, which is the offset of the next.
+    pub taken: u64,
+    /// Of all its files, now and after it was last opened or rewritten.
+    pub len: u64,
+    pub rewritten_len: u64,
+    pub is_overgrown: bool,
+    /// There is a flush among the effects that have not been taken.
+    has_flush: bool,
+}
+
+impl Log {
+    pub fn error(&self) -> Option<&StorageError> {
+        self.failure.as_ref().or(self.appender.stall())
+    }
+
+    /// A rewrite would put what was flushed beyond rescue, so none is to start because of it.
+    pub fn note_flush(&mut self) {
+        (self.has_flush, self.is_overgrown) = (true, false);
+    }
+
+    fn is_appending(&self) -> bool {
+        matches!(self.state, LogState::Starting | LogState::On)
+    }
+}
+
+pub fn refusal(error: &StorageError) -> Error {
+    Error::new(format!("MISCONF Errors writing to the AOF file: {error}"))
+}
+
+impl Engine {
+    /// The offset at which the effects so far end.
+    #[inline]
+    pub(super) fn effects_offset(&self) -> u64 {
+        self.durability.log.taken + self.keyspace.effects.pending().len() as u64
+    }
+
+    /// Makes a batch of the effects so far.
+    pub(super) fn take_effects(&mut self) {
+        let (log, effects) = (&mut self.durability.log, self.keyspace.effects.pending());
+        if effects.is_empty() || !log.is_appending() {
+            return;
+        }
+        let (has_flush, mut sealed) = (std::mem::take(&mut log.has_flush), Vec::new());
+        if has_flush {
+            seal_around_flushes(effects, &mut sealed);
+        } else {
+            seal(effects, &mut sealed);
+        }
+        log.taken += effects.len() as u64;
+        log.len += sealed.len() as u64;
+        log.appender.push(sealed, log.taken);
+        self.keyspace.effects.consume(effects.len());
+
+        let config = &self.config.storage;
+        let growth = (log.len - log.rewritten_len).saturating_mul(100) / log.rewritten_len.max(1);
+        log.is_overgrown = !has_flush
+            && log.len > config.rewrite_min_bytes
+            && (1..=growth).contains(&config.rewrite_percentage);
+    }
+
+    /// Sends the effects from now on to `file`, which has this length, or nowhere.
+    pub(super) fn switch_log_to(&mut self, file: Option<(String, u64)>) {
+        self.take_effects();
+        // Starting afresh has the next effect name its database, as each file must.
+        self.keyspace.effects.set_on(false);
+        self.keyspace.effects.set_on(file.is_some());
+        self.durability.log.appender.switch_to(file);
+    }
+
+    /// Stops appending at once, and forgets what has not been appended.
+    fn drop_log(&mut self, state: LogState, failure: Option<StorageError>) {
+        let offset = self.effects_offset();
+        let error = failure.as_ref().map(refusal);
+        self.refuse_held_writes(&error.unwrap_or(Error::fixed("ERR the log was turned off")));
+        self.keyspace.effects.set_on(false);
+        let log = &mut self.durability.log;
+        log.appender.abandon(offset);
+        (log.state, log.failure, log.taken) = (state, failure, offset);
+    }
+
+    /// Acts on a change of `appendonly`.
+    pub(super) fn follow_log_setting(&mut self) {
+        let log = &mut self.durability.log;
+        match (self.config.storage.logs == Some(true), log.state) {
+            (true, LogState::Off) => log.state = LogState::Wanted,
+            (true, _) | (false, LogState::Off) => return,
+            (false, LogState::On) if log.error().is_none() => {
+                self.switch_log_to(None);
+                self.durability.log.state = LogState::Off;
+                self.cancel(&Goal::Rewrite);
+            }
+            (false, _) => {
+                self.drop_log(LogState::Off, None);
+                self.cancel(&Goal::Rewrite);
+            }
+        }
+        self.refresh_gates();
+    }
+
+    /// For a job that has failed or been cancelled. If it was to give the log its first base, what
+    /// has been appended is of no use.
+    pub(super) fn give_up_starting_log(&mut self, error: Option<&StorageError>) {
+        let is_starting =
+            matches!(self.durability.log.state, LogState::Wanted | LogState::Starting);
+        if is_starting && self.is_pursuing(&Goal::Rewrite) {
+            self.drop_log(LogState::Wanted, error.or(self.durability.log.error()).cloned());
+            self.refresh_gates();
+        }
+    }
+
+    pub(super) fn handle_log_answer(&mut self, task: Task, result: io::Result<()>) {
+        let log = &mut self.durability.log;
+        let was_stalled = log.appender.stall().is_some();
+        match log.appender.handle(task, result, self.now.monotonic_ms()) {
+            None if was_stalled && log.appender.stall().is_none() => {
+                self.durability.inform("The log can be written again");
+            }
+            None => {}
+            Some(Setback::Stalled(error) | Setback::Lost(error)) if !log.is_appending() => {
+                let (state, failure) = (log.state, log.failure.take());
+                self.durability.warn(format!("The end of the old log is lost: {error}"));
+                self.drop_log(state, Some(error));
+                self.durability.log.failure = failure;
+            }
+            Some(Setback::Stalled(error)) => {
+                self.durability.warn(format!("Writes are refused until this passes: {error}"));
+                self.refuse_held_writes(&refusal(&error));
+            }
+            Some(Setback::Lost(error)) => {
+                self.durability
+                    .warn(format!("Writes are refused until the log is rewritten: {error}"));
+                self.drop_log(LogState::Wanted, Some(error));
+                self.cancel(&Goal::Rewrite);
+            }
+        }
+        self.refresh_gates();
+        self.release_replies();
+        self.end_sync_waits();
+    }
+}

@@ -1,0 +1,165 @@
+//! Giving the log a new base, which is also how it is turned on.
+//!
+//! 1. A new increment is made and, if the log is on, added to the manifest.
+//! 2. At one moment a snapshot starts, and effects begin to go to that increment.
+//! 3. Once the snapshot is synced, the manifest is replaced by one that names only those two.
+//!
+//! So the manifest in place names a whole log at every moment, and a failure costs only the drafts.
+
+use super::job::{Action, Goal, Plan, perform, perform_and, survey, sync_folder, then};
+use super::saving::{retire, write_snapshot};
+use super::{Fallible, LogState};
+use crate::engine::{Engine, Now};
+use crate::persistence::folder::{self, STALE_SUFFIX, Survey};
+use crate::persistence::log::{Manifest, Part};
+use crate::persistence::step::Step;
+
+/// Writes are refused while the log cannot start, so that is tried again soon.
+const START_PAUSE_MS: u64 = 1000;
+const MAX_START_PAUSES: u64 = 5;
+/// Each failed rewrite of a log that is on leaves it one more increment.
+const REWRITE_PAUSE_MS: u64 = 60_000;
+const MAX_REWRITE_PAUSES: u64 = 60;
+
+impl Engine {
+    pub(super) fn rewrite_due_ms(&self) -> Option<u64> {
+        let (log, rewrites) = (&self.durability.log, &self.durability.rewrites);
+        let is_closing = self.durability.closing.is_some();
+        match log.state {
+            LogState::Wanted if is_closing => (rewrites.failures == 0).then_some(0),
+            LogState::Wanted => Some(rewrites.retry_ms(START_PAUSE_MS, MAX_START_PAUSES)),
+            LogState::On if log.is_overgrown && !is_closing && log.error().is_none() => {
+                Some(rewrites.retry_ms(REWRITE_PAUSE_MS, MAX_REWRITE_PAUSES))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn plan_rewrite(&mut self) -> Plan {
+        self.durability.rewrites.begun += 1;
+        let config = &self.config.storage;
+        let mut plan = self.lock(config.snapshot_name.clone());
+        plan.extend(self.lock(config.manifest_path()));
+        plan.push(survey(|engine: &mut Engine, found| Ok(engine.plan_new_log(found))));
+        plan
+    }
+
+    fn plan_new_log(&mut self, found: Survey) -> Plan {
+        let config = &self.config.storage;
+        let (base, increment) =
+            (config.base(found.next_sequence), config.increment(found.next_sequence));
+        let mut plan = if self.durability.log.state == LogState::On {
+            self.add_increment(increment.clone())
+        } else {
+            // The draft of the manifest shows that a crash, and not a loss, left parts without one.
+            let draft = folder::draft_of(&config.manifest_path());
+            let folder = config.log_folder.clone();
+            let mut plan = vec![sync_folder(""), perform(Step::Create { file: draft })];
+            plan.extend([sync_folder(&folder), self.create_part(&increment)]);
+            plan
+        };
+        plan.push(then(|engine| Ok(engine.cut_log(base, increment, found))));
+        plan
+    }
+
+    fn create_part(&mut self, part: &Part) -> Action {
+        let file = self.config.storage.log_path(&part.name);
+        self.job().drafts.push(file.clone());
+        perform(Step::Create { file })
+    }
+
+    /// Makes an empty increment, and adds it to the manifest.
+    pub(super) fn add_increment(&mut self, part: Part) -> Plan {
+        let mut plan = vec![self.create_part(&part)];
+        let mut manifest = self.durability.log.manifest.clone();
+        manifest.increments.push(part);
+        plan.extend(self.replace_manifest(manifest, |engine| engine.job().drafts.clear()));
+        plan
+    }
+
+    fn replace_manifest(&self, manifest: Manifest, note: fn(&mut Engine)) -> Plan {
+        let (file, folder) = (self.config.storage.manifest_path(), &self.config.storage.log_folder);
+        let draft = folder::draft_of(&file);
+        vec![
+            perform(Step::Create { file: draft.clone() }),
+            perform(Step::Append { file: draft.clone(), bytes: manifest.to_bytes() }),
+            perform(Step::Sync { file: draft.clone() }),
+            // The names of the parts must not be less durable than the manifest that needs them.
+            sync_folder(folder),
+            perform_and(Step::Rename { from: draft, to: file }, move |engine| {
+                (engine.durability.log.manifest, engine.durability.log.is_stored) =
+                    (manifest, true);
+                note(engine);
+            }),
+            sync_folder(folder),
+        ]
+    }
+
+    fn cut_log(&mut self, base: Part, increment: Part, old: Survey) -> Plan {
+        if self.durability.log.state != LogState::Off {
+            self.switch_log_to(Some((self.config.storage.log_path(&increment.name), 0)));
+        }
+        let log = &mut self.durability.log;
+        if log.state == LogState::Wanted {
+            log.state = LogState::Starting;
+        }
+        let len_at_cut = log.len;
+        self.start_snapshot(true, None);
+        let file = self.config.storage.log_path(&base.name);
+        let manifest = Manifest { base: Some(base), increments: vec![increment] };
+        vec![write_snapshot(file, move |_, base_len| {
+            let has_left_old_files = |engine: &Engine| {
+                let appender = &engine.durability.log.appender;
+                !appender.is_switching() || appender.stall().is_some()
+            };
+            let commit = then(move |engine| engine.commit_log(manifest, old, base_len, len_at_cut));
+            vec![Action::Until(has_left_old_files), commit]
+        })]
+    }
+
+    fn commit_log(
+        &mut self,
+        manifest: Manifest,
+        old: Survey,
+        base_len: u64,
+        len_at_cut: u64,
+    ) -> Fallible<Plan> {
+        if let Some(error) = self.durability.log.appender.stall() {
+            return Err(error.clone());
+        }
+        let mut plan = self.replace_manifest(manifest, |engine| engine.job().commit());
+        plan.push(then(move |engine| {
+            let log = &mut engine.durability.log;
+            log.len = base_len + (log.len - len_at_cut);
+            (log.rewritten_len, log.is_overgrown) = (log.len, false);
+            if log.state == LogState::Starting {
+                (log.state, log.failure) = (LogState::On, None);
+            }
+            engine.refresh_gates();
+            engine.end_sync_waits();
+            Ok(Plan::new())
+        }));
+        plan.extend(old.single_log.into_iter().flat_map(|file| retire(file.name)));
+        let config = &self.config.storage;
+        let old_parts = old.parts.iter().map(|file| config.log_path(&file.name));
+        let leftovers = old_parts.chain([config.manifest_path() + STALE_SUFFIX]);
+        plan.extend(leftovers.map(|file| Action::Try(Step::Remove { file })));
+        Ok(plan)
+    }
+
+    pub(super) fn end_rewrite(&mut self, outcome: &Fallible, began: Now) {
+        self.durability.rewrites.record(outcome, began, self.now);
+        match outcome {
+            Ok(()) => self.durability.inform("The log has been rewritten"),
+            Err(error) => self.durability.warn(format!("Rewriting the log failed: {error}")),
+        }
+    }
+
+    pub(super) fn is_rewrite_scheduled(&self) -> bool {
+        let is_wanted = self.config.storage.logs == Some(true)
+            && matches!(self.durability.log.state, LogState::Off | LogState::Wanted);
+        let is_starting = is_wanted && self.durability.phase == super::Phase::Serving;
+        is_starting && !self.is_pursuing(&Goal::Rewrite)
+            || self.durability.goals.contains(&Goal::Rewrite)
+    }
+}

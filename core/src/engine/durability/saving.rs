@@ -1,0 +1,255 @@
+//! Writing snapshots: saves, the rules that ask for them, exports and DEBUG RELOAD.
+
+use std::mem;
+
+use super::job::{Action, Goal, Plan, perform, perform_and, survey, sync_folder, then, work};
+use super::loading::{Role, Source};
+use super::replies::Wait;
+use super::{Fallible, LogState, Phase};
+use crate::commands::Error;
+use crate::engine::{ClientId, Engine, Now};
+use crate::persistence::folder::{self, STALE_SUFFIX, Survey, VERSION_FIELD};
+use crate::persistence::log::is_flush;
+use crate::persistence::rdb::write::{Omission, Omitted, Options, Snapshot};
+use crate::persistence::step::{ExportFor, LeftOut, Notice, Step, StorageError, StorageErrorKind};
+
+/// A slice of the walk reads about this much memory, in about half a millisecond.
+const SLICE_BYTES: usize = 256 << 10;
+/// A snapshot goes to the host in pieces of at least this size.
+const PIECE_BYTES: usize = 1 << 20;
+const RETRY_PAUSE_MS: u64 = 1000;
+const MAX_RETRY_PAUSES: u64 = 5;
+
+impl Engine {
+    /// Fixes the moment that the snapshot will show. [`write_snapshot`] must follow.
+    pub(super) fn start_snapshot(&mut self, is_base: bool, reader: Option<ExportFor>) {
+        let second = (self.now.unix_ms() / 1000).to_string();
+        let aux: [(&str, &[u8]); 3] = [
+            (VERSION_FIELD, crate::VERSION.as_bytes()),
+            ("ctime", second.as_bytes()),
+            ("aof-base", if is_base { b"1" } else { b"0" }),
+        ];
+        let options =
+            Options { compress: self.config.storage.compresses, portable: reader.is_some() };
+        let sources: Vec<Vec<u8>> = self.library_sources().map(Vec::from).collect();
+        let libraries: Vec<&[u8]> = sources.iter().map(Vec::as_slice).collect();
+        let snapshot = Snapshot::start(&mut self.keyspace, &aux, &libraries, options);
+        self.durability.snapshot = Some(snapshot);
+    }
+
+    /// The walk has to reach its end before another can begin.
+    pub(super) fn abandon_snapshot(&mut self) -> Plan {
+        fn walk_on(engine: &mut Engine) -> Fallible<Plan> {
+            let is_over = engine.step_snapshot(&mut Vec::new()).is_some();
+            Ok(if is_over { Plan::new() } else { vec![work(walk_on)] })
+        }
+        let Some(snapshot) = &mut self.durability.snapshot else { return Plan::new() };
+        snapshot.abandon(&mut self.keyspace);
+        vec![work(walk_on)]
+    }
+
+    /// Returns the snapshot once it has ended.
+    fn step_snapshot(&mut self, out: &mut Vec<u8>) -> Option<Snapshot> {
+        self.durability
+            .snapshot
+            .take_if(|snapshot| snapshot.step(&mut self.keyspace, SLICE_BYTES, out))
+    }
+
+    pub(super) fn plan_save(&mut self) -> Plan {
+        self.durability.saves.begun += 1;
+        self.start_snapshot(false, None);
+        let (file, changes) = (self.config.storage.snapshot_name.clone(), self.keyspace.changes);
+        let mut plan = self.lock(file.clone());
+        plan.push(replace_with_snapshot(file, |_, _| Plan::new()));
+        if self.durability.log.is_stored && self.durability.log.state != LogState::On {
+            plan.extend(self.retire_log());
+        }
+        plan.push(then(move |engine| {
+            engine.durability.last_save = Some((engine.now, changes));
+            Ok(Plan::new())
+        }));
+        plan
+    }
+
+    /// Sets aside a log that is older than the snapshot, so that it is never loaded in its place.
+    pub(super) fn retire_log(&self) -> Plan {
+        let mut plan = self.lock(self.config.storage.manifest_path());
+        plan.push(survey(|engine: &mut Engine, found: Survey| {
+            // The single file goes first, since only the manifest keeps it from being loaded.
+            let mut plan =
+                Plan::from_iter(found.single_log.into_iter().flat_map(|f| retire(f.name)));
+            if found.has_manifest {
+                plan.extend(retire(engine.config.storage.manifest_path()));
+            }
+            plan.push(then(|engine| {
+                engine.durability.log.is_stored = false;
+                engine.durability.inform("The snapshot is newer than the log, which is set aside");
+                Ok(Plan::new())
+            }));
+            Ok(plan)
+        }));
+        plan
+    }
+
+    pub(super) fn end_save(&mut self, outcome: &Fallible, began: Now) {
+        self.durability.saves.record(outcome, began, self.now);
+        match outcome {
+            Ok(()) => self.durability.inform("DB saved on disk"),
+            Err(error) => self.durability.warn(format!("Saving failed: {error}")),
+        }
+        let ended = self.durability.saves.begun;
+        self.end_waits(|_, wait| match *wait {
+            Wait::Save { number } if number <= ended => Some(reply_to(outcome)),
+            Wait::Flush { number } if number <= ended => Some(Ok(())),
+            _ => None,
+        });
+    }
+
+    /// Asks for a save that has yet to begin, and returns the number that it will have at least.
+    pub(super) fn request_save(&mut self) -> u64 {
+        self.schedule(Goal::Save);
+        self.durability.saves.begun + 1
+    }
+
+    /// When the last save ended, or the engine started, and how many changes it does not hold.
+    pub(super) fn since_last_save(&self) -> (Now, u64) {
+        let (time, changes) = self.durability.last_save.unwrap_or((self.started, 0));
+        (time, self.keyspace.changes - changes)
+    }
+
+    pub(super) fn save_due_ms(&self) -> Option<u64> {
+        let (rules, saves) = (&self.config.storage.save_rules, &self.durability.saves);
+        if rules.is_empty() || self.durability.closing.is_some() {
+            return None;
+        } else if saves.error.is_some() {
+            // Whatever the rules say: while writes are refused, no more changes will come.
+            return Some(saves.retry_ms(RETRY_PAUSE_MS, MAX_RETRY_PAUSES));
+        }
+        let (time, changes) = self.since_last_save();
+        let seconds = rules.iter().filter(|rule| changes >= rule.changes).map(|rule| rule.seconds);
+        Some(time.monotonic_ms().saturating_add(seconds.min()?.saturating_mul(1000)))
+    }
+
+    /// Hears of a short command that has changed something, in case it is a flush.
+    #[cold]
+    pub(in crate::engine) fn note_if_flush(&mut self, name: &[u8]) {
+        if self.durability.phase != Phase::Serving || !is_flush(name) {
+            return;
+        }
+        self.durability.log.note_flush();
+        if name.eq_ignore_ascii_case(b"flushall") {
+            self.cancel(&Goal::BackgroundSave);
+            if !self.config.storage.save_rules.is_empty() {
+                self.request_save();
+                (self.durability.has_flushed_all, self.durability.is_holding) = (true, true);
+            }
+        }
+    }
+
+    pub(super) fn plan_export(&mut self, file: &str, reader: ExportFor) -> Plan {
+        let config = &self.config.storage;
+        let name = file.trim_start_matches("./");
+        let is_ours = [&config.snapshot_name, &config.log_name].contains(&&name.to_owned());
+        if is_ours || folder::split(name).0 == config.log_folder {
+            let cause = "an export can't take the place of the data itself";
+            let refusal = StorageError::new(StorageErrorKind::Unsupported, file, cause);
+            return vec![then(|_| Err(refusal))];
+        }
+        self.start_snapshot(false, Some(reader));
+        vec![replace_with_snapshot(file.into(), |snapshot, _| {
+            let left_out = snapshot.omissions().iter().map(left_out).collect();
+            vec![then(|engine| {
+                engine.durability.notices.push_back(Notice::Exported(Ok(left_out)));
+                Ok(Plan::new())
+            })]
+        })]
+    }
+
+    /// No command runs from the start of the save to the end of the load, so nothing falls between.
+    pub(super) fn plan_reload(&mut self) -> Plan {
+        self.durability.phase = Phase::Loading;
+        let mut plan = self.plan_save();
+        plan.push(then(|engine| {
+            for index in 0..engine.config.databases {
+                engine.keyspace.db(index, &engine.config).flush();
+            }
+            let file = engine.config.storage.snapshot_name.clone();
+            Ok(vec![Source { file, role: Role::Reloaded }.load(|engine: &mut Engine, _| {
+                engine.durability.last_save = Some((engine.now, engine.keyspace.changes));
+                Ok(Plan::new())
+            })])
+        }));
+        self.durability.loaded = Default::default();
+        plan
+    }
+
+    pub(super) fn end_reload(&mut self, id: ClientId, outcome: &Fallible) {
+        match outcome {
+            Err(error) if self.durability.loaded.has_begun => {
+                self.durability.warn(format!("Reloading failed, so nothing is served: {error}"));
+            }
+            _ => self.durability.phase = Phase::Serving,
+        }
+        self.end_waits(|waiter, _| (waiter == id).then(|| reply_to(outcome)));
+    }
+}
+
+fn reply_to(outcome: &Fallible) -> Result<(), Error> {
+    outcome.clone().map_err(|error| Error::new(format!("ERR {error}")))
+}
+
+fn left_out(omission: &Omission) -> LeftOut {
+    let (db, key) = (omission.db, omission.key.to_vec());
+    match omission.what {
+        Omitted::BloomFilter => LeftOut::BloomFilter { db, key },
+        Omitted::FieldTtls => LeftOut::FieldDeadlines { db, key },
+    }
+}
+
+pub fn retire(file: String) -> [Action; 2] {
+    let sync = sync_folder(folder::split(&file).0);
+    [perform(Step::Rename { to: format!("{file}{STALE_SUFFIX}"), from: file }), sync]
+}
+
+/// What to do once a snapshot is written, given the snapshot and its length.
+pub trait Finish: FnOnce(Snapshot, u64) -> Plan + Send + 'static {}
+impl<F: FnOnce(Snapshot, u64) -> Plan + Send + 'static> Finish for F {}
+
+/// Writes the snapshot that has been started to a new file, and syncs it.
+pub fn write_snapshot(file: String, finish: impl Finish) -> Action {
+    then(|engine| {
+        engine.job().drafts.push(file.clone());
+        Ok(vec![perform(Step::Create { file: file.clone() }), walk(file, Vec::new(), 0, finish)])
+    })
+}
+
+fn walk(file: String, mut piece: Vec<u8>, mut len: u64, finish: impl Finish) -> Action {
+    work(move |engine| {
+        let ended = engine.step_snapshot(&mut piece);
+        let mut plan = Plan::new();
+        if ended.is_some() || piece.len() >= PIECE_BYTES {
+            len += piece.len() as u64;
+            plan.push(perform(Step::Append { file: file.clone(), bytes: mem::take(&mut piece) }));
+        }
+        match ended {
+            Some(snapshot) => {
+                plan.push(perform(Step::Sync { file }));
+                plan.extend(finish(snapshot, len));
+            }
+            None => plan.push(walk(file, piece, len, finish)),
+        }
+        Ok(plan)
+    })
+}
+
+/// Writes the snapshot beside `file`, and then puts it in its place.
+fn replace_with_snapshot(file: String, finish: impl Finish) -> Action {
+    let draft = folder::draft_of(&file);
+    write_snapshot(draft.clone(), |snapshot, len| {
+        let sync = sync_folder(folder::split(&file).0);
+        let rename = Step::Rename { from: draft, to: file };
+        let mut plan = vec![perform_and(rename, |engine| engine.job().commit()), sync];
+        plan.extend(finish(snapshot, len));
+        plan
+    })
+}
