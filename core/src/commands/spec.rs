@@ -33,9 +33,10 @@ bits! { flag_names:
     FAST = 11 "fast",
     NO_AUTH = 12 "no_auth",
     NO_MANDATORY_KEYS = 13 "no_mandatory_keys",
-    NO_MULTI = 14 "no_multi",
-    MOVABLE_KEYS = 15 "movablekeys",
-    ALLOW_BUSY = 16 "allow_busy",
+    NO_ASYNC_LOADING = 14 "no_async_loading",
+    NO_MULTI = 15 "no_multi",
+    MOVABLE_KEYS = 16 "movablekeys",
+    ALLOW_BUSY = 17 "allow_busy",
 }
 
 /// Runs at once inside MULTI, instead of being queued.

@@ -100,7 +100,9 @@ impl Engine {
 
     /// Ends a wait as a timeout does, or with an error. False if the client was not waiting.
     pub(super) fn abandon_wait(&mut self, id: ClientId, error: Option<Error>) -> bool {
-        let Some(Parked { command, is_silent, .. }) = self.unpark(id) else { return false };
+        let Some(Parked { command, is_silent, .. }) = self.unpark(id) else {
+            return self.abandon_sync_wait(id, error);
+        };
         let stats = &mut self.stats.commands[command.id];
         stats.calls += 1;
         stats.failed += u64::from(error.is_some());
@@ -148,7 +150,8 @@ impl Engine {
 
     fn retry(&mut self, id: ClientId) {
         let Some(parked) = self.clients[id].parked.take() else { return };
-        let start = self.clients[id].reply.mark();
+        let (start, effects) =
+            (self.clients[id].reply.mark(), self.keyspace.effects.pending().len());
         let still_waits =
             self.run(id, parked.command, &parked.wait.command.slices(), true).is_some();
         if parked.is_silent {
@@ -157,6 +160,9 @@ impl Engine {
         self.clients[id].parked = Some(parked);
         if !still_waits {
             self.unpark(id);
+        }
+        if self.durability.is_holding {
+            self.hold_reply(id, start, effects);
         }
         self.finish_unit(id);
     }

@@ -6,6 +6,7 @@ use std::ops::{Index, IndexMut};
 use slab::Slab;
 
 use super::blocking::Parked;
+use super::durability::Pending;
 use super::pubsub::Subscriptions;
 use super::transaction::{Transaction, Watches};
 use super::{Command, Event, Now};
@@ -116,6 +117,7 @@ pub struct Client {
     pub transaction: Option<Transaction>,
     pub watches: Watches,
     pub parked: Option<Parked>,
+    pub pending: Pending,
     pub subscriptions: Subscriptions,
     pub is_closing: bool,
     /// An `Event::Output` for this client is in the queue.
@@ -136,7 +138,7 @@ impl Client {
 
     #[inline]
     pub fn takes_requests(&self) -> bool {
-        self.parked.is_none() && !self.is_closing
+        self.parked.is_none() && !self.is_closing && !self.pending.is_waiting()
     }
 
     pub fn heap_bytes(&self) -> usize {
@@ -187,6 +189,7 @@ impl Clients {
             transaction: None,
             watches: Watches::default(),
             parked: None,
+            pending: Pending::default(),
             subscriptions: Subscriptions::default(),
             is_closing: false,
             is_announced: false,

@@ -19,6 +19,7 @@ impl Engine {
         let client = &mut self.clients[id];
         (client.last_command, client.reply_is_push) = (command, false);
         let (replies, start) = (client.replies, client.reply.mark());
+        let earlier_effects = self.keyspace.effects.pending().len();
         match self.admit(id, command, args) {
             Err(error) => self.reject(id, command, &error),
             Ok(command) if self.queues(id, command) => self.enqueue(id, command, args),
@@ -34,6 +35,9 @@ impl Engine {
         if self.scripts.is_busy() {
             // The unit that is open is the script's.
             return;
+        }
+        if self.durability.is_holding {
+            self.hold_reply(id, start, earlier_effects);
         }
         self.finish_unit(id);
         if self.keyspace.interests.has_ready() {
@@ -98,6 +102,9 @@ impl Engine {
         }
         if self.scripts.is_busy() {
             self.admit_while_busy(command, args)?;
+        }
+        if self.durability.is_restricting {
+            self.admit_to_storage(id, command)?;
         }
         Ok(command)
     }
@@ -203,6 +210,12 @@ impl Engine {
             if !keyspace.effects.command_is_logged {
                 keyspace.effects.log(client.db, args);
             }
+            if args.len() <= 2 && args[0].len() >= "flushdb".len() {
+                self.note_if_flush(args[0]);
+            }
+        }
+        if std::mem::take(&mut self.keyspace.has_quiet_change) {
+            self.keyspace.changes = changes + 1;
         }
         outcome
     }

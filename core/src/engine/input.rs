@@ -45,7 +45,7 @@ impl Engine {
     /// Says that a client will send nothing more. It stops waiting and listening at once, and is
     /// closing, but keeps the replies that it is owed.
     pub fn handle_end_of_input(&mut self, id: ClientId) {
-        if self.clients.get(id).is_some() {
+        if self.clients.get_mut(id).is_some_and(|client| !client.pending.postpones_close()) {
             self.close(id);
         }
     }

@@ -21,6 +21,7 @@ use fastrand::Rng;
 use blocking::Blocked;
 use client::Clients;
 pub use client::{ClientId, Peer};
+use durability::Durability;
 pub use host::{HostInfo, Now};
 use pubsub::PubSub;
 use scripts::Scripts;
@@ -39,7 +40,7 @@ use crate::types::hasher::Hasher;
 pub enum Event {
     /// The client has new [`Engine::output`], or [`Engine::is_closing`].
     Output(ClientId),
-    /// A client sent SHUTDOWN.
+    /// A shutdown has ended, whether a client or the host asked for it.
     Shutdown,
 }
 
@@ -71,6 +72,7 @@ pub struct Engine {
     run_id: String,
     host: HostInfo,
     stats: Stats,
+    durability: Durability,
 }
 
 /// One of several words that do not give each other away. Replies reveal the generator's state, and
@@ -103,6 +105,7 @@ impl Engine {
             next_sweep_ms: 0,
             host: HostInfo::default(),
             stats: Stats::new(table),
+            durability: Durability::default(),
         };
         engine.set_time(now);
         engine
@@ -157,6 +160,7 @@ impl Engine {
     /// Ends all that ties a client to keys and channels.
     fn release(&mut self, id: ClientId) {
         self.unpark(id);
+        self.clients[id].pending.stop_waiting();
         self.end_transaction(id);
         self.unsubscribe_all(id);
     }
@@ -189,14 +193,16 @@ impl Engine {
     /// The RESP bytes that a client is owed.
     #[inline]
     pub fn output(&self, id: ClientId) -> &[u8] {
-        self.clients.get(id).map_or(&[], |client| client.reply.pending())
+        self.clients.get(id).map_or(&[], |client| client.pending.released(client.reply.pending()))
     }
 
     /// Drops the first `count` bytes of [`Engine::output`], which have been delivered.
     #[inline]
     pub fn consume_output(&mut self, id: ClientId, count: usize) {
         if let Some(client) = self.clients.get_mut(id) {
+            let count = count.min(client.pending.released(client.reply.pending()).len());
             client.reply.consume(count);
+            client.pending.delivered += count as u64;
             self.stats.output_bytes += count as u64;
         }
     }
@@ -204,13 +210,17 @@ impl Engine {
     /// Whether the host should disconnect the client once its output is delivered.
     #[inline]
     pub fn is_closing(&self, id: ClientId) -> bool {
-        self.clients.get(id).is_none_or(|client| client.is_closing)
+        self.clients
+            .get(id)
+            .is_none_or(|client| client.is_closing && !client.pending.is_owed_reply())
     }
 
     /// Whether the client waits in a blocking command, whose reply will be an [`Event::Output`].
     #[inline]
     pub fn is_blocked(&self, id: ClientId) -> bool {
-        self.clients.get(id).is_some_and(|client| client.parked.is_some())
+        self.clients
+            .get(id)
+            .is_some_and(|client| client.parked.is_some() || client.pending.is_blocked())
     }
 
     /// Ends a client's blocking command as its timeout would. False if it was in none.

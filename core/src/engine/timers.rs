@@ -19,10 +19,16 @@ impl Engine {
         let until_timeout = self.blocked.next_deadline_us().map(|deadline| {
             Duration::from_micros(deadline.saturating_sub(self.now.monotonic_us()))
         });
-        until_timeout.into_iter().chain(self.ms_until_sweep().map(Duration::from_millis)).min()
+        let until_storage =
+            self.storage_deadline_ms().map(|ms| ms.saturating_sub(self.now.monotonic_ms()));
+        let others = self.ms_until_sweep().into_iter().chain(until_storage);
+        others.map(Duration::from_millis).chain(until_timeout).min()
     }
 
     fn ms_until_sweep(&self) -> Option<u64> {
+        if self.durability.suspends_expiry() {
+            return None;
+        }
         let until_due = (self.keyspace.deadline_hint()? + 1).saturating_sub(self.now.unix_ms());
         Some(until_due.max(self.next_sweep_ms.saturating_sub(self.now.monotonic_ms())))
     }
@@ -30,6 +36,7 @@ impl Engine {
     /// Does whatever is due, in a short step. It may be called at any time.
     pub fn handle_timeout(&mut self) {
         self.time_out_waits();
+        self.handle_storage_timeout();
         if self.ms_until_sweep() == Some(0) {
             self.sweep();
         }

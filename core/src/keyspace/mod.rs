@@ -52,6 +52,8 @@ pub struct Keyspace {
     pub is_replaying: bool,
     /// Goes up with each change that a command makes, but not with expiry.
     pub changes: u64,
+    /// The running command has changed what WATCH overlooks but a snapshot holds.
+    pub has_quiet_change: bool,
     pub interests: Interests,
     pub effects: Effects,
     pub notifications: VecDeque<Notification>,
@@ -72,6 +74,7 @@ impl Keyspace {
             now_ms: 0,
             is_replaying: false,
             changes: 0,
+            has_quiet_change: false,
             effects: Effects::default(),
             notifications: VecDeque::new(),
             stats: Stats::default(),

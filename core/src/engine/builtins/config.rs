@@ -61,6 +61,7 @@ fn set(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
         (setting.set)(&mut config, &String::from_utf8_lossy(value))
             .map_err(|cause| failure(&name.to_ascii_lowercase(), &cause))?;
     }
+    engine.admit_settings(&config).map_err(|(name, cause)| failure(name.as_bytes(), cause))?;
     engine.config = config;
     engine.clients[id].reply.ok();
     Ok(())

@@ -113,10 +113,7 @@ fn human_bytes(bytes: usize) -> String {
 }
 
 fn persistence(engine: &Engine, report: &mut Report) {
-    report.add("loading", 0);
-    report.add("rdb_changes_since_last_save", engine.keyspace.changes);
-    report.add("rdb_bgsave_in_progress", 0);
-    report.add("aof_enabled", 0);
+    engine.report_persistence(|name, value| report.add(name, value));
 }
 
 fn stats(engine: &Engine, report: &mut Report) {

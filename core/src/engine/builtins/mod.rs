@@ -13,7 +13,7 @@ mod server;
 
 pub use help::help;
 
-use super::{ClientId, Engine, scripts, transaction};
+use super::{ClientId, Engine, durability, scripts, transaction};
 use crate::commands::spec::{Family, Row};
 use crate::commands::{Args, Outcome};
 
@@ -30,6 +30,8 @@ pub static FAMILIES: &[(Family, &[Row<Builtin>])] = &[
     (Family::Server, config::ROWS),
     (Family::Server, info::ROWS),
     (Family::Server, server::ROWS),
+    (Family::Server, durability::ROWS),
+    (Family::Generic, durability::WAIT_ROWS),
     (Family::Scripting, scripts::SCRIPT_ROWS),
     (Family::Scripting, scripts::FUNCTION_ROWS),
     (Family::Server, &[help::row("memory|help")]),

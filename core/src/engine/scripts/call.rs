@@ -93,6 +93,8 @@ impl<'a> Call<'a> {
             && (flags & WRITE != 0 || REPLICATED_READS.contains(&command.name()))
         {
             "ERR Write commands are not allowed from read-only scripts."
+        } else if flags & WRITE != 0 && self.engine.durability.is_restricting {
+            return self.engine.admit_write().map(|()| command);
         } else {
             return Ok(command);
         };

@@ -72,6 +72,7 @@ impl StreamMut<'_> {
 
     /// Changes anything but the entries. WATCH does not count that, and the caller logs it.
     pub fn housekeep<R>(&mut self, change: impl FnOnce(&mut Stream) -> R) -> R {
+        self.entry.db.space.has_quiet_change = true;
         self.entry.housekeep(|record| change(stream_mut(record)))
     }
 
