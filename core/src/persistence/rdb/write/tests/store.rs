@@ -59,7 +59,14 @@ impl Store {
         let is_named = |name: &str| name.split('|').zip(&args).all(|(a, b)| a.as_bytes() == *b);
         let row = rows.rfind(|row| is_named(row.spec.name)).expect("the command exists");
         let (db, reply) = (self.space.db(db, &self.config), &mut Writer::new(Protocol::Resp3));
-        let mut cx = Context { db, reply, rng: &mut self.rng, may_block: false, wait: None };
+        let mut cx = Context {
+            db,
+            reply,
+            rng: &mut self.rng,
+            may_block: false,
+            is_in_script: false,
+            wait: None,
+        };
         (row.handler)(&mut cx, &args)
     }
 
