@@ -29,8 +29,11 @@ impl Engine {
             ("ctime", second.as_bytes()),
             ("aof-base", if is_base { b"1" } else { b"0" }),
         ];
-        let options =
-            Options { compress: self.config.storage.compresses, portable: reader.is_some() };
+        let options = Options {
+            compress: self.config.storage.compresses,
+            omits_bloom_filters: reader.is_some(),
+            omits_field_ttls: reader == Some(ExportFor::Valkey),
+        };
         let sources: Vec<Vec<u8>> = self.library_sources().map(Vec::from).collect();
         let libraries: Vec<&[u8]> = sources.iter().map(Vec::as_slice).collect();
         let snapshot = Snapshot::start(&mut self.keyspace, &aux, &libraries, options);
