@@ -64,8 +64,8 @@ mod tests {
             "flag 'port': argument must be between 0 and 65535 inclusive"
         );
         assert_eq!(
-            error(&["--appendonly", "yes"]),
-            "flag 'appendonly': saving to disk is not supported: use 'no'"
+            error(&["--appendonly", "on"]),
+            "flag 'appendonly': argument must be 'yes' or 'no'"
         );
         assert_eq!(
             error(&["redis.conf"]),

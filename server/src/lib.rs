@@ -1,4 +1,4 @@
-//! Ruddle's native host, which gives the engine a clock, a seed and sockets.
+//! Ruddle's native host, which gives the engine a clock, a seed, sockets and files.
 //!
 //! [`Server`] serves it over TCP, and [`Database`] runs it inside a program.
 
@@ -7,10 +7,14 @@ mod embedded;
 mod flags;
 mod listeners;
 mod network;
+mod offline;
 mod server;
+mod storage;
 
 pub use embedded::{Connection, Database, Error};
 pub use flags::{FlagError, config_from_flags};
+pub use offline::{check, export};
+pub use ruddle_core::storage::{ExportFor, LeftOut, StorageError, StorageErrorKind};
 pub use ruddle_core::{Config, ConfigError, Reply, VERSION};
 pub use server::{Server, Stopper};
 

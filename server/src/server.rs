@@ -1,15 +1,18 @@
-//! The server: an engine, and the network that feeds it, on one thread.
+//! The server: an engine and the network that feeds it, on one thread, with storage beside it.
 
 use std::io;
 use std::net::SocketAddr;
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use mio::Waker;
+use ruddle_core::storage::{FinalSave, Notice};
 use ruddle_core::{Config, Engine, HostInfo};
 
 use crate::network::Network;
+use crate::storage::{self, Storage};
 use crate::{clock, listeners};
 
 pub struct Server {
@@ -17,6 +20,8 @@ pub struct Server {
     network: Network,
     addresses: Vec<SocketAddr>,
     stopper: Stopper,
+    /// Taken by the one run that there is.
+    folder: Option<PathBuf>,
 }
 
 /// Stops a running [`Server`] from another thread.
@@ -27,6 +32,7 @@ pub struct Stopper {
 }
 
 impl Stopper {
+    /// Does what SHUTDOWN does: if the data cannot be saved, the server logs that and serves on.
     pub fn stop(&self) -> io::Result<()> {
         self.is_asked.store(true, Ordering::Release);
         self.waker.wake()
@@ -35,7 +41,8 @@ impl Stopper {
 
 impl Server {
     /// Starts listening. Connections wait until [`Server::run`].
-    pub fn bind(config: Config) -> io::Result<Self> {
+    pub fn bind(mut config: Config) -> io::Result<Self> {
+        let folder = storage::settle_in(config.dir().to_owned().as_ref(), &mut config)?;
         let listeners = listeners::open(&config)?;
         let addresses = listeners.iter().map(|listener| listener.local_addr());
         let addresses = addresses.collect::<io::Result<Vec<_>>>()?;
@@ -48,7 +55,7 @@ impl Server {
         let network = Network::new(listeners)?;
         network.attach(&mut engine);
         let stopper = Stopper { is_asked: Arc::default(), waker: network.waker() };
-        Ok(Self { engine, network, addresses, stopper })
+        Ok(Self { engine, network, addresses, stopper, folder: Some(folder) })
     }
 
     pub fn addresses(&self) -> &[SocketAddr] {
@@ -59,14 +66,40 @@ impl Server {
         self.stopper.clone()
     }
 
-    /// Serves until a client sends SHUTDOWN or a [`Stopper`] is used.
+    /// Loads the data, answering LOADING meanwhile, and serves it until a client sends SHUTDOWN or
+    /// a [`Stopper`] is used. The data files are free again when it returns.
+    ///
+    /// If they cannot be loaded, the error holds a [`StorageError`](crate::StorageError).
     pub fn run(&mut self) -> io::Result<()> {
+        let folder = self.folder.take().ok_or_else(|| io::Error::other("a server runs once"))?;
+        let waker = self.network.waker();
+        let mut storage = Storage::new(folder, move || _ = waker.wake());
+        let Self { engine, network, stopper, .. } = self;
+        engine.open_storage();
+        storage.advance(engine);
         loop {
-            let timeout = self.engine.poll_timeout();
-            let flow = self.network.turn(&mut self.engine, timeout, |_| {})?;
-            if flow == ControlFlow::Break(()) || self.stopper.is_asked.load(Ordering::Acquire) {
+            let flow = network.turn(engine, engine.poll_timeout(), |engine| {
+                if stopper.is_asked.swap(false, Ordering::Acquire) {
+                    engine.shut_down(FinalSave::AsConfigured);
+                }
+                storage.advance(engine);
+            })?;
+            for outcome in storage::outcomes(engine) {
+                match outcome {
+                    Notice::Opened(Err(error)) => return Err(io::Error::other(error)),
+                    Notice::Opened(Ok(())) => announce(&self.addresses),
+                    Notice::Closed(Err(error)) => log::error!("Not shutting down: {error}"),
+                    _ => {}
+                }
+            }
+            if flow == ControlFlow::Break(()) {
                 return Ok(());
             }
         }
     }
+}
+
+fn announce(addresses: &[SocketAddr]) {
+    let addresses: Vec<_> = addresses.iter().map(ToString::to_string).collect();
+    log::info!("Ready to accept connections on {}", addresses.join(" and "));
 }

@@ -1,0 +1,165 @@
+//! The engine inside a program, safe to use from any number of threads.
+
+mod connection;
+mod shared;
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+use std::thread::{self, JoinHandle, Thread};
+use std::{fmt, fs, io, mem};
+
+use ruddle_core::Config;
+use ruddle_core::storage::StorageError;
+
+use crate::storage::{self, Storage};
+pub use connection::Connection;
+use shared::Shared;
+
+/// A failure of the database itself. A command's own error is a [`Reply::Error`](crate::Reply).
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Error {
+    /// The connection has ended, by QUIT, CLIENT KILL or [`Database::close`].
+    Closed,
+    /// The engine has panicked, and its data can no longer be trusted.
+    Panicked,
+    /// The database is in a folder, and this process is a fork of the one that opened it.
+    Forked,
+    /// The data could not be loaded, or could not be saved at the close.
+    Storage(StorageError),
+    Io(io::Error),
+}
+
+/// A handle on an embedded database. Clones share it, and it lives as long as any of them, or any
+/// of its connections.
+///
+/// ```
+/// use ruddle_server::{Config, Database, Reply};
+///
+/// let database = Database::in_memory(Config::default())?;
+/// let mut connection = database.connect()?;
+/// connection.call(&["SET", "greeting", "hello"])?;
+/// assert_eq!(connection.call(&["GET", "greeting"])?, Reply::Bulk(b"hello".to_vec()));
+/// # Ok::<(), ruddle_server::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Database(Arc<Owner>);
+
+/// Held by handles but not by the keeper thread, so that it is dropped with the last handle.
+struct Owner {
+    shared: Arc<Shared>,
+    keeper: Option<JoinHandle<()>>,
+}
+
+impl Database {
+    /// A database that uses no file and no thread, whatever its settings.
+    pub fn in_memory(config: Config) -> Result<Self, Error> {
+        let shared = Arc::new(Shared::new(crate::new_engine(config).map_err(Error::Io)?, None));
+        Ok(Self(Arc::new(Owner { shared, keeper: None })))
+    }
+
+    /// Loads the data in `folder`, which is made if it is missing, and keeps it there. It is what
+    /// the server calls `dir`, and either can open what the other wrote.
+    ///
+    /// Unless `appendonly` is set to `no`, each write is in the log before its call returns, and
+    /// threads of the database's own sync that as `appendfsync` says. Warnings, such as that of a
+    /// log cut short, go to the `log` crate.
+    ///
+    /// ```
+    /// use ruddle_server::{Config, Database, Reply};
+    /// # let folder = tempfile::tempdir().unwrap();
+    ///
+    /// let database = Database::open(&folder, Config::default())?;
+    /// database.connect()?.call(&["INCR", "visits"])?;
+    /// database.close()?;
+    ///
+    /// let database = Database::open(&folder, Config::default())?;
+    /// assert_eq!(database.connect()?.call(&["INCR", "visits"])?, Reply::Integer(2));
+    /// # Ok::<(), ruddle_server::Error>(())
+    /// ```
+    pub fn open(folder: impl AsRef<Path>, mut config: Config) -> Result<Self, Error> {
+        make_folder(folder.as_ref()).map_err(Error::Io)?;
+        let root = storage::settle_in(folder.as_ref(), &mut config).map_err(Error::Io)?;
+        config.default_to_log();
+        let mut engine = crate::new_engine(config).map_err(Error::Io)?;
+
+        let to_wake = Arc::new(OnceLock::<Thread>::new());
+        let waking = Arc::clone(&to_wake);
+        let mut storage =
+            Storage::new(root, move || waking.get().into_iter().for_each(Thread::unpark));
+        engine.open_storage();
+        storage.run_until(&mut engine, storage::opened).map_err(Error::Storage)?;
+
+        let shared = Arc::new(Shared::new(engine, Some(storage)));
+        let kept = Arc::clone(&shared);
+        let keeper = thread::Builder::new().name("ruddle-keeper".into()).spawn(move || {
+            to_wake.get_or_init(thread::current);
+            kept.keep();
+        });
+        Ok(Self(Arc::new(Owner { shared, keeper: Some(keeper.map_err(Error::Io)?) })))
+    }
+
+    /// Opens a connection with its own database number, transaction and subscriptions. It speaks
+    /// RESP3.
+    pub fn connect(&self) -> Result<Connection, Error> {
+        Connection::new(self.clone())
+    }
+
+    /// Syncs the log, takes a snapshot if there are `save` rules, and frees the folder. Every
+    /// connection then fails with [`Error::Closed`]. After an error the database stays open, so
+    /// that the caller can make room and try again.
+    ///
+    /// Dropping the last handle does the same, but can only log an error.
+    pub fn close(&self) -> Result<(), Error> {
+        self.shared().close()
+    }
+
+    fn shared(&self) -> &Shared {
+        &self.0.shared
+    }
+}
+
+/// Makes a folder and those above it, so that they survive a power cut.
+fn make_folder(folder: &Path) -> io::Result<()> {
+    let folder = std::path::absolute(folder)?;
+    let missing: Vec<_> = folder.ancestors().take_while(|path| !path.exists()).collect();
+    let mut parents = missing.iter().filter_map(|path| path.parent());
+    let made =
+        fs::create_dir_all(&folder).and_then(|()| parents.try_for_each(storage::sync_folder));
+    made.map_err(|error| {
+        io::Error::new(error.kind(), format!("cannot make the folder {folder:?}: {error}"))
+    })
+}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        let Some(keeper) = self.keeper.take() else { return };
+        if self.shared.is_inherited() {
+            return mem::forget(keeper);
+        }
+        if let Err(error) = self.shared.close() {
+            log::error!("A database was dropped, and its last changes may be lost: {error}");
+            self.shared.abandon();
+        }
+        keeper.thread().unpark();
+        _ = keeper.join();
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Closed => out.write_str("the connection is closed"),
+            Self::Panicked => {
+                out.write_str("the engine has panicked, and this database is unusable")
+            }
+            Self::Forked => {
+                out.write_str("only the process that opened a folder may use it, not a fork")
+            }
+            Self::Storage(error) => error.fmt(out),
+            Self::Io(error) => error.fmt(out),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,52 @@
+//! Work on data files that needs no running server. What it finds goes to the log.
+
+use std::io::{self, ErrorKind};
+use std::path::{self, Path, PathBuf};
+
+use ruddle_core::Config;
+use ruddle_core::storage::{ExportFor, LeftOut, Notice};
+
+use crate::storage::{self, Storage};
+
+/// Verifies a snapshot, a log file, or a whole log by its manifest or its folder. With `fix`, it
+/// cuts a log off before its first damage, and keeps a copy of each file that this changes.
+pub fn check(path: &Path, fix: bool, mut config: Config) -> io::Result<()> {
+    let is_folder = path.metadata().map_err(|error| about(path, error.kind(), error))?.is_dir();
+    let path = if is_folder { &only_manifest(path)? } else { path };
+    let (folder, name) = path.parent().zip(path.file_name()).ok_or(ErrorKind::InvalidInput)?;
+    let root = storage::settle_in(&Path::new(".").join(folder), &mut config)?;
+    let mut engine = crate::new_engine(config)?;
+    engine.check_storage(&name.to_string_lossy(), fix);
+    Storage::new(root, || {}).run_until(&mut engine, storage::opened).map_err(io::Error::other)
+}
+
+/// Writes the data that a server with `config` would load to a new snapshot that `reader` can
+/// load, and returns what had to be left out.
+pub fn export(path: &Path, reader: ExportFor, mut config: Config) -> io::Result<Vec<LeftOut>> {
+    if path.symlink_metadata().is_ok() {
+        return Err(about(path, ErrorKind::AlreadyExists, "an export replaces no file"));
+    }
+    let root = storage::settle_in(config.dir().to_owned().as_ref(), &mut config)?;
+    for (name, off) in [("save", ""), ("appendonly", "no")] {
+        config.set(name, off).map_err(io::Error::other)?;
+    }
+    let (mut engine, mut storage) = (crate::new_engine(config)?, Storage::new(root, || {}));
+    engine.open_storage();
+    storage.run_until(&mut engine, storage::opened).map_err(io::Error::other)?;
+    engine.export(&path::absolute(path)?.to_string_lossy(), reader);
+    let exported = |notice| if let Notice::Exported(result) = notice { Some(result) } else { None };
+    storage.run_until(&mut engine, exported).map_err(io::Error::other)
+}
+
+fn only_manifest(folder: &Path) -> io::Result<PathBuf> {
+    let paths = folder.read_dir()?.map(|entry| Ok(entry?.path()));
+    let mut paths = paths.collect::<io::Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "manifest"));
+    let cause = format!("the folder has {} manifests: name the file to check", paths.len());
+    let [path] = paths.try_into().map_err(|_| about(folder, ErrorKind::InvalidInput, cause))?;
+    Ok(path)
+}
+
+fn about(path: &Path, kind: ErrorKind, cause: impl std::fmt::Display) -> io::Error {
+    io::Error::new(kind, format!("{path:?}: {cause}"))
+}

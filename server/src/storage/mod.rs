@@ -1,0 +1,144 @@
+//! Performing an engine's storage tasks: appends to the log at once, and all else on threads.
+//!
+//! An append only reaches the system's cache, which takes less time than handing it over would.
+//! Each other lane gets a thread when it first has a task, so that syncing a large snapshot never
+//! holds up a sync of the log.
+
+mod folder;
+mod lock;
+mod processes;
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use ruddle_core::storage::{Answer, Lane, Notice, StorageError, Task};
+use ruddle_core::{Config, Engine};
+
+use crate::clock;
+use folder::Folder;
+pub use folder::sync_folder;
+
+type Finished = (Task, io::Result<Answer>);
+
+/// Dropping it waits for the tasks that are out, and then gives up the locks.
+pub struct Storage {
+    folder: Arc<Folder>,
+    workers: HashMap<Lane, Worker>,
+    report: Sender<Finished>,
+    finished: Receiver<Finished>,
+    wake: Arc<dyn Fn() + Send + Sync>,
+}
+
+struct Worker {
+    tasks: Sender<Task>,
+    thread: JoinHandle<()>,
+}
+
+impl Storage {
+    /// A thread that has finished a task calls `wake`, after which [`Storage::advance`] is due.
+    pub fn new(root: PathBuf, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        let (report, finished) = mpsc::channel();
+        let folder = Arc::new(Folder::new(root));
+        Self { folder, workers: HashMap::new(), report, finished, wake: Arc::new(wake) }
+    }
+
+    /// Hands back the finished tasks and starts the new ones, without waiting for any thread.
+    pub fn advance(&mut self, engine: &mut Engine) {
+        for (task, result) in self.finished.try_iter() {
+            engine.handle_storage(task, result);
+        }
+        while let Some(task) = engine.poll_storage() {
+            match self.worker(task.lane()) {
+                Some(worker) => worker.tasks.send(task).expect("a worker outlives its queue"),
+                None => {
+                    let result = self.folder.perform(task.step());
+                    engine.handle_storage(task, result);
+                }
+            }
+        }
+    }
+
+    /// Does nothing but storage until there is a notice that `pick` takes.
+    pub fn run_until<T>(&mut self, engine: &mut Engine, pick: impl Fn(Notice) -> Option<T>) -> T {
+        loop {
+            engine.set_time(clock::now());
+            engine.handle_timeout();
+            self.advance(engine);
+            if let Some(found) = outcomes(engine).find_map(&pick) {
+                return found;
+            }
+            let timeout = engine.poll_timeout().unwrap_or(Duration::MAX);
+            if let Ok((task, result)) = self.finished.recv_timeout(timeout) {
+                engine.handle_storage(task, result);
+            }
+        }
+    }
+
+    /// `None` for the log's appends, and when the system has no thread to give.
+    fn worker(&mut self, lane: Lane) -> Option<&Worker> {
+        if lane == Lane::Log {
+            return None;
+        }
+        let vacancy = match self.workers.entry(lane) {
+            Entry::Occupied(worker) => return Some(worker.into_mut()),
+            Entry::Vacant(vacancy) => vacancy,
+        };
+        let (tasks, queue) = mpsc::channel::<Task>();
+        let (folder, report, wake) = (self.folder.clone(), self.report.clone(), self.wake.clone());
+        let thread = thread::Builder::new().name("ruddle-storage".into()).spawn(move || {
+            for task in queue {
+                let result = folder.perform(task.step());
+                _ = report.send((task, result));
+                wake();
+            }
+        });
+        Some(vacancy.insert(Worker { tasks, thread: thread.ok()? }))
+    }
+}
+
+impl Drop for Storage {
+    fn drop(&mut self) {
+        for (_, Worker { tasks, thread }) in self.workers.drain() {
+            drop(tasks);
+            _ = thread.join();
+        }
+    }
+}
+
+/// The engine's notices, less its log lines, which go to the log.
+pub fn outcomes(engine: &mut Engine) -> impl Iterator<Item = Notice> {
+    std::iter::from_fn(|| {
+        loop {
+            match engine.poll_notice()? {
+                Notice::Info(line) => log::info!("{line}"),
+                Notice::Warning(line) => log::warn!("{line}"),
+                outcome => return Some(outcome),
+            }
+        }
+    })
+}
+
+/// Picks the end of opening, for [`Storage::run_until`].
+pub fn opened(notice: Notice) -> Option<Result<(), StorageError>> {
+    if let Notice::Opened(result) = notice { Some(result) } else { None }
+}
+
+/// Makes an existing folder the `dir` of `config`, by a path that stays good when the program
+/// changes its working directory.
+pub fn settle_in(folder: &Path, config: &mut Config) -> io::Result<PathBuf> {
+    let found = folder.canonicalize().and_then(|root| match root.is_dir() {
+        true => Ok(root),
+        false => Err(ErrorKind::NotADirectory.into()),
+    });
+    let root = found.map_err(|error| {
+        io::Error::new(error.kind(), format!("cannot use the folder {folder:?}: {error}"))
+    })?;
+    config.set("dir", &root.to_string_lossy()).map_err(io::Error::other)?;
+    Ok(root)
+}
