@@ -1,68 +1,10 @@
 //! The server program, over real sockets on loopback.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{Shutdown, SocketAddr, TcpStream};
-use std::process::{Child, ChildStdout, Command, Stdio};
-use std::time::Duration;
+mod support;
 
-const PROGRAM: &str = env!("CARGO_BIN_EXE_ruddle-server");
+use std::net::Shutdown;
 
-struct Server {
-    process: Child,
-    address: SocketAddr,
-    /// Kept open, so that the server can go on logging.
-    _log: BufReader<ChildStdout>,
-}
-
-impl Server {
-    fn start(flags: &[&str]) -> Self {
-        let mut process = Command::new(PROGRAM)
-            .args(["--port", "0", "--bind", "127.0.0.1", "--save", ""])
-            .args(flags)
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut log = BufReader::new(process.stdout.take().unwrap());
-        let mut lines = log.by_ref().lines().map(Result::unwrap);
-        let ready = lines.find(|line| line.contains("Ready to accept connections")).unwrap();
-        Self { process, address: ready.rsplit(' ').next().unwrap().parse().unwrap(), _log: log }
-    }
-
-    fn connect(&self) -> Client {
-        let socket = TcpStream::connect(self.address).unwrap();
-        socket.set_read_timeout(Some(Duration::from_secs(30))).unwrap();
-        Client(socket)
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        _ = self.process.kill();
-        _ = self.process.wait();
-    }
-}
-
-struct Client(TcpStream);
-
-impl Client {
-    fn send(&mut self, request: &str) -> &mut Self {
-        self.0.write_all(request.as_bytes()).unwrap();
-        self
-    }
-
-    #[track_caller]
-    fn expect(&mut self, reply: &str) -> &mut Self {
-        let mut received = vec![0; reply.len()];
-        self.0.read_exact(&mut received).unwrap();
-        assert!(received == reply.as_bytes(), "got {:.200}", String::from_utf8_lossy(&received));
-        self
-    }
-
-    #[track_caller]
-    fn expect_end(&mut self) {
-        assert_eq!(self.0.read(&mut [0]).unwrap(), 0);
-    }
-}
+use support::{Server, folder};
 
 #[test]
 fn a_protocol_error_ends_one_connection() {
@@ -143,16 +85,13 @@ fn ten_thousand_connections_and_not_one_more() {
 fn shutdown_ends_the_program() {
     let mut server = Server::start(&[]);
     server.connect().send("SHUTDOWN NOSAVE\r\n").expect_end();
-    assert!(server.process.wait().unwrap().success());
+    assert!(server.wait().success());
 }
 
 #[test]
 fn a_port_in_use_is_a_clear_error() {
     let server = Server::start(&[]);
     let port = server.address.port().to_string();
-    let second =
-        Command::new(PROGRAM).args(["--bind", "127.0.0.1", "--port", &port]).output().unwrap();
-    let message = String::from_utf8_lossy(&second.stderr);
-    assert_eq!(second.status.code(), Some(1));
+    let message = Server::refusal(folder().path(), &["--port", &port]);
     assert!(message.contains(&format!("cannot listen on \"127.0.0.1\", port {port}")), "{message}");
 }

@@ -1,0 +1,167 @@
+//! Starting and stopping on a folder, whoever had it last.
+
+use std::fs;
+use std::process::Command;
+
+use crate::faults::three_writes;
+use crate::files::{live_log, read_all, replace};
+use crate::support::{PROGRAM, Server, folder, wait_until};
+use crate::{LOG, assert_mentions, sample};
+
+#[test]
+fn every_way_of_stopping_saves_by_default() {
+    let folder = folder();
+    for (count, signal) in (1..).zip(["TERM", "INT"]) {
+        let mut server = Server::open(folder.path(), &[]);
+        assert_eq!(server.call("INCR runs"), count.to_string());
+        server.signal(signal);
+        assert!(server.wait().success());
+    }
+    let mut server = Server::open(folder.path(), &[]);
+    assert_eq!(server.call("CONFIG GET save"), r#"["save", "3600 1 300 100 60 10000"]"#);
+    server.connect().send("INCR runs\r\nSHUTDOWN NOSAVE\r\n").expect(":3\r\n").expect_end();
+    assert!(server.wait().success());
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1, "only the snapshot is left");
+    assert_eq!(Server::open(folder.path(), &[]).call("GET runs"), r#""2""#);
+}
+
+#[test]
+fn a_save_rule_fires_with_no_traffic() {
+    let folder = folder();
+    let server = Server::open(folder.path(), &["--save", "1", "1"]);
+    server.connect().run("SET a 1");
+    wait_until("there is a snapshot", || folder.path().join("dump.rdb").exists());
+    server.kill();
+    assert_eq!(Server::open(folder.path(), &[]).call("GET a"), r#""1""#);
+}
+
+#[test]
+fn a_lone_snapshot_becomes_the_base_of_the_log() {
+    let folder = folder();
+    let server = Server::open(folder.path(), &[]);
+    sample::add_everything(&server);
+    server.shut_down();
+
+    let server = Server::open(folder.path(), LOG);
+    assert_eq!(server.call("APPEND text !"), "6");
+    let expected = sample::contents(&server);
+    server.kill();
+    fs::remove_file(folder.path().join("dump.rdb")).unwrap();
+    assert_eq!(sample::contents(&Server::open(folder.path(), LOG)), expected);
+}
+
+#[test]
+fn a_log_that_is_there_stays_on_unless_it_is_turned_off() {
+    let folder = three_writes();
+    let server = Server::open(folder.path(), &[]);
+    assert_eq!(server.call("CONFIG GET appendonly"), r#"["appendonly", "yes"]"#);
+    server.connect().run("SET b logged");
+    server.kill();
+
+    let server = Server::open(folder.path(), &["--appendonly", "no"]);
+    assert_mentions(&server.wait_for_line("WARN"), &["appendonly"]);
+    server.connect().run("SET c newer");
+    server.shut_down();
+
+    for flags in [&[], LOG] {
+        let server = Server::open(folder.path(), flags);
+        assert_eq!(server.call("MGET a b c"), r#"["first", "logged", "newer"]"#);
+    }
+}
+
+#[test]
+fn turning_the_log_on_keeps_the_data() {
+    let folder = folder();
+    let server = Server::open(folder.path(), &["--save", ""]);
+    let mut client = server.connect();
+    for line in ["SET before 1", "CONFIG SET appendonly yes", "SET after 2"] {
+        client.run(line);
+    }
+    assert_eq!(client.call("WAITAOF 1 0 0"), "[1, 0]");
+    server.kill();
+    assert_eq!(Server::open(folder.path(), &[]).call("MGET before after"), r#"["1", "2"]"#);
+}
+
+#[test]
+fn a_mistaken_flushall_can_be_deleted_from_the_log() {
+    let folder = three_writes();
+    let server = Server::open(folder.path(), &["--appendonly", "yes"]);
+    server.connect().send("SET d 4\r\nFLUSHALL\r\nSET e 5\r\n").expect("+OK\r\n+OK\r\n+OK\r\n");
+    server.shut_down();
+
+    replace(&live_log(folder.path()), "*1\r\n$8\r\nFLUSHALL\r\n", "");
+    let server = Server::open(folder.path(), &["--appendonly", "yes"]);
+    assert_eq!(server.call("MGET a d e"), r#"["first", "4", "5"]"#);
+}
+
+#[test]
+fn a_second_writer_is_refused_until_the_first_is_dead() {
+    let folder = folder();
+    let mut first = Server::open(folder.path(), LOG);
+    let holder = format!("process {}", first.process.id());
+    for flags in [&[], LOG, &["--dbfilename", "other.rdb"]] {
+        assert_mentions(&Server::refusal(folder.path(), flags), &[&holder, "--dir"]);
+    }
+    first.connect().run("SET a 1");
+    // Nobody has reaped it yet.
+    first.process.kill().unwrap();
+    assert_eq!(Server::open(folder.path(), &[]).call("GET a"), r#""1""#);
+}
+
+#[test]
+fn servers_with_other_file_names_share_a_folder() {
+    let folder = folder();
+    let setups: [&[&str]; 4] = [
+        &[],
+        &["--dbfilename", "b.rdb"],
+        &["--dbfilename", "c.rdb", "--appendfilename", "c.aof", "--appendonly", "yes"],
+        &["--dbfilename", "d.rdb", "--appendfilename", "d.aof", "--appendonly", "yes"],
+    ];
+    let servers = setups.map(|flags| Server::open(folder.path(), flags));
+    for (number, server) in servers.into_iter().enumerate() {
+        server.connect().run(&format!("SET number {number}"));
+        server.shut_down();
+    }
+    for (number, flags) in setups.iter().enumerate() {
+        assert_eq!(Server::open(folder.path(), flags).call("INCRBY number 0"), number.to_string());
+    }
+}
+
+#[test]
+fn with_persistence_off_the_folder_is_only_read() {
+    let folder = folder();
+    let writer = Server::open(folder.path(), &[]);
+    writer.connect().send("SET a 1\r\nSAVE\r\n").expect("+OK\r\n+OK\r\n");
+    let state = || (read_all(folder.path()), folder.path().metadata().unwrap().modified().unwrap());
+    let before = state();
+
+    let reader = Server::open(folder.path(), &["--save", ""]);
+    assert_eq!(reader.call("INCR a"), "2");
+    assert_mentions(&reader.call("SAVE"), &["(error)"]);
+    reader.shut_down();
+    assert_eq!(state(), before);
+}
+
+#[test]
+fn a_missing_folder_is_a_clear_error() {
+    let missing = folder().path().join("missing");
+    assert_mentions(&Server::refusal(&missing, &[]), &["cannot use the folder", "missing"]);
+}
+
+#[test]
+fn loading_answers_loading_and_can_be_stopped() {
+    let folder = folder();
+    let snapshot = folder.path().join("dump.rdb");
+    // Far more than can be loaded while a client connects.
+    let log = "*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$1\r\nv\r\n".repeat(1_000_000);
+    fs::write(folder.path().join("appendonly.aof"), log).unwrap();
+    let mut server = Server::spawn(Command::new(PROGRAM), folder.path(), &[]);
+    let line = server.wait_for_line("is starting on");
+    server.address = line.rsplit(' ').next().unwrap().parse().unwrap();
+
+    let mut client = server.connect();
+    client.send("GET k\r\nSHUTDOWN\r\n");
+    client.expect("-LOADING Redis is loading the dataset in memory\r\n").expect_end();
+    assert!(server.wait().success());
+    assert!(!snapshot.exists(), "half of the data must not be saved as all of it");
+}

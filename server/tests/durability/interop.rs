@@ -1,0 +1,135 @@
+//! Moving in from Redis and Valkey, and moving out again.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::files::{MANIFEST, run_tool};
+use crate::support::{Server, folder};
+use crate::{LOG, sample};
+
+const REDIS_62: &str = "RUDDLE_REDIS_62";
+const REDIS_74: &str = "RUDDLE_REDIS_74";
+const REDIS_88: &str = "RUDDLE_REDIS_SERVER";
+const VALKEY: &str = "RUDDLE_VALKEY_SERVER";
+
+fn program(variable: &str) -> PathBuf {
+    std::env::var_os(variable).unwrap_or_else(|| panic!("{variable} is not set")).into()
+}
+
+fn reference(peer: &str, folder: &Path, flags: &[&str]) -> Server {
+    Server::open_reference(&program(peer), folder, flags)
+}
+
+/// All that `peer` has.
+fn fill(server: &Server, peer: &str) {
+    sample::add_portable(server);
+    if peer != REDIS_62 {
+        sample::add_function(server);
+        sample::add_field_ttls(server);
+    }
+}
+
+/// Stops a server, and returns what it held.
+fn hand_over(server: Server) -> Vec<String> {
+    let contents = sample::contents(&server);
+    server.shut_down();
+    contents
+}
+
+fn rewrite(server: &Server) {
+    let mut client = server.connect();
+    client.run("BGREWRITEAOF");
+    client.wait_for_info("aof_rewrite_in_progress:0");
+    client.run("APPEND text !");
+}
+
+#[test]
+#[ignore = "needs the reference servers"]
+fn snapshots_move_in() {
+    for peer in [REDIS_62, REDIS_74, REDIS_88, VALKEY] {
+        let folder = folder();
+        let theirs = reference(peer, folder.path(), &[]);
+        fill(&theirs, peer);
+        let expected = hand_over(theirs);
+        assert_eq!(sample::contents(&Server::open(folder.path(), &[])), expected, "{peer}");
+    }
+}
+
+#[test]
+#[ignore = "needs the reference servers"]
+fn snapshots_move_out() {
+    for peer in [REDIS_74, REDIS_88, VALKEY] {
+        let folder = folder();
+        let ours = Server::open(folder.path(), &[]);
+        sample::add_portable(&ours);
+        sample::add_function(&ours);
+        if peer != VALKEY {
+            sample::add_field_ttls(&ours);
+        }
+        let expected = hand_over(ours);
+        assert_eq!(sample::contents(&reference(peer, folder.path(), &[])), expected, "{peer}");
+    }
+}
+
+#[test]
+#[ignore = "needs the reference servers"]
+fn exports_move_out_whatever_the_data() {
+    for (peer, reader) in [(REDIS_74, "redis"), (REDIS_88, "redis"), (VALKEY, "valkey")] {
+        let folder = folder();
+        let ours = Server::open(folder.path(), LOG);
+        sample::add_everything(&ours);
+        assert!(run_tool(folder.path(), &["--export", "out.rdb", "--for", reader]).0);
+        ours.connect().run("DEL seen");
+        for key in ["timed", "large-timed"].iter().filter(|_| peer == VALKEY) {
+            ours.connect().run(&format!("HPERSIST {key} FIELDS 1 goes"));
+        }
+        let theirs = reference(peer, folder.path(), &["--dbfilename", "out.rdb"]);
+        assert_eq!(sample::contents(&theirs), hand_over(ours), "{peer}");
+    }
+}
+
+#[test]
+#[ignore = "needs the reference servers"]
+fn logs_move_in() {
+    for peer in [REDIS_62, REDIS_74, REDIS_88, VALKEY] {
+        for base in [None, Some("yes"), Some("no")] {
+            let folder = folder();
+            let preamble = ["--aof-use-rdb-preamble", base.unwrap_or("yes")];
+            let theirs = reference(peer, folder.path(), &[LOG, &preamble].concat());
+            fill(&theirs, peer);
+            base.inspect(|_| rewrite(&theirs));
+            let expected = hand_over(theirs);
+            let ours = Server::open(folder.path(), &[]);
+            assert_eq!(sample::contents(&ours), expected, "{peer}, preamble {base:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the reference servers"]
+fn logs_move_out_and_come_back_longer() {
+    for peer in [REDIS_74, REDIS_88, VALKEY] {
+        for has_base in [false, true] {
+            let folder = folder();
+            let ours = Server::open(folder.path(), LOG);
+            sample::add_portable(&ours);
+            sample::add_function(&ours);
+            has_base.then(|| rewrite(&ours));
+            sample::add_field_ttls(&ours);
+            let expected = hand_over(ours);
+
+            let server = program(peer);
+            let checker =
+                server.file_name().unwrap().to_str().unwrap().replace("server", "check-aof");
+            let mut check = Command::new(server.with_file_name(checker));
+            let verdict = check.arg(folder.path().join(MANIFEST)).output().unwrap();
+            assert!(verdict.status.success(), "{peer}: {}", verdict.stdout.escape_ascii());
+
+            let theirs = reference(peer, folder.path(), LOG);
+            assert_eq!(sample::contents(&theirs), expected, "{peer}");
+            theirs.connect().run("RPUSH list theirs");
+            let expected = hand_over(theirs);
+            assert_eq!(sample::contents(&Server::open(folder.path(), &[])), expected, "{peer}");
+        }
+    }
+}
