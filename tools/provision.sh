@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs one prerequisite, unless it is there already, and prints the folder of its programs.
-# Usage: tools/provision.sh redis|valkey|wasm|python|node|cxx
+# Usage: tools/provision.sh redis|redis62|redis74|valkey|wasm|python|node|cxx
 set -euo pipefail
 
 tools=$(cd "$(dirname "$0")" && pwd)
@@ -45,6 +45,13 @@ reference_server() {
 }
 
 provide_redis() { reference_server 8.8.0; }
+
+# Only for the files that they write, so no other release on PATH will do.
+older_redis() { from_conda "redis-$1" "redis-server=$1" || fail "it needs a working micromamba"; }
+
+provide_redis62() { older_redis 6.2.6; }
+
+provide_redis74() { older_redis 7.4.7; }
 
 provide_valkey() { reference_server 9.1.0; }
 

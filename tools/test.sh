@@ -5,7 +5,7 @@
 set -u
 cd "$(dirname "$0")/.." || exit
 
-all_suites="rust differential wasm-core clients rust-example c python node"
+all_suites="rust differential interop wasm-core clients rust-example c python node"
 target=${CARGO_TARGET_DIR:-$PWD/target}
 
 suite_rust() {
@@ -16,6 +16,13 @@ suite_differential() {
     need redis
     RUDDLE_REDIS_SERVER=$redis/redis-server \
         cargo test --locked -p ruddle-server --test differential -- --ignored
+}
+
+suite_interop() {
+    need redis62 redis74 redis valkey
+    RUDDLE_REDIS_62=$redis62/redis-server RUDDLE_REDIS_74=$redis74/redis-server \
+        RUDDLE_REDIS_SERVER=$redis/redis-server RUDDLE_VALKEY_SERVER=$valkey/valkey-server \
+        cargo test --locked -p ruddle-server --test durability -- --ignored interop::
 }
 
 suite_wasm_core() {
