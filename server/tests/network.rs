@@ -2,9 +2,9 @@
 
 mod support;
 
-use std::net::Shutdown;
+use std::net::{Shutdown, TcpStream};
 
-use support::{Server, folder};
+use support::{Client, Server, folder};
 
 #[test]
 fn a_protocol_error_ends_one_connection() {
