@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use mio::Waker;
-use ruddle_core::storage::{FinalSave, Notice};
+use ruddle_core::storage::{FinalSave, Notice, StorageError};
 use ruddle_core::{Config, Engine, HostInfo};
 
 use crate::network::Network;
@@ -66,17 +66,19 @@ impl Server {
         self.stopper.clone()
     }
 
-    /// Loads the data, answering LOADING meanwhile, and serves it until a client sends SHUTDOWN or
-    /// a [`Stopper`] is used. The data files are free again when it returns.
+    /// Loads the data, answering LOADING if there is much, and serves it until a client sends
+    /// SHUTDOWN or a [`Stopper`] is used. The data files are free again when it returns.
     ///
-    /// If they cannot be loaded, the error holds a [`StorageError`](crate::StorageError).
+    /// If they cannot be loaded, the error holds a [`StorageError`].
     pub fn run(&mut self) -> io::Result<()> {
         let folder = self.folder.take().ok_or_else(|| io::Error::other("a server runs once"))?;
         let waker = self.network.waker();
         let mut storage = Storage::new(folder, move || _ = waker.wake());
         let Self { engine, network, stopper, .. } = self;
-        engine.open_storage();
-        storage.advance(engine);
+        let begin_serving = |loaded: Result<(), StorageError>| {
+            loaded.map(|()| announce(&self.addresses)).map_err(io::Error::other)
+        };
+        storage.load_if_small(engine).map_or(Ok(()), begin_serving)?;
         loop {
             let flow = network.turn(engine, engine.poll_timeout(), |engine| {
                 if stopper.is_asked.swap(false, Ordering::Acquire) {
@@ -86,8 +88,7 @@ impl Server {
             })?;
             for outcome in storage::outcomes(engine) {
                 match outcome {
-                    Notice::Opened(Err(error)) => return Err(io::Error::other(error)),
-                    Notice::Opened(Ok(())) => announce(&self.addresses),
+                    Notice::Opened(loaded) => begin_serving(loaded)?,
                     Notice::Closed(Err(error)) => log::error!("Not shutting down: {error}"),
                     _ => {}
                 }

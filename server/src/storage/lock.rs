@@ -30,6 +30,7 @@ pub struct Lock {
 
 impl Lock {
     /// Fails with [`ErrorKind::WouldBlock`] while somebody else has `file`, which need not exist.
+    /// The text of that error says who.
     pub fn take(file: &Path) -> io::Result<Self> {
         let (folder, name) = file.parent().zip(file.file_name()).ok_or(ErrorKind::InvalidInput)?;
         let (prefix, us) = (format!("{}.lock.", name.display()), Claimant::this_process(folder));
@@ -52,7 +53,7 @@ impl Lock {
             Some(rival) if rival.place == us.place => format!("process {}", rival.pid),
             _ => "another process".into(),
         };
-        Err(io::Error::new(ErrorKind::WouldBlock, format!("it is in use by {holder}")))
+        Err(io::Error::new(ErrorKind::WouldBlock, holder))
     }
 
     fn claim(path: PathBuf) -> io::Result<Self> {
@@ -150,7 +151,7 @@ mod tests {
     fn a_name_has_one_holder_and_nothing_is_left_behind() {
         let folder = tempdir().unwrap();
         let lock = Lock::take(&folder.path().join("dump.rdb")).unwrap();
-        assert_eq!(refusal(folder.path()).unwrap(), "it is in use by this process");
+        assert_eq!(refusal(folder.path()).unwrap(), "this process");
         assert!(Lock::take(&folder.path().join("dump")).is_ok());
         drop(lock);
         assert_eq!(refusal(folder.path()), None);
@@ -170,7 +171,7 @@ mod tests {
         let folder = tempdir().unwrap();
         let held = plant(folder.path(), "elsewhere");
         held.lock().unwrap();
-        assert_eq!(refusal(folder.path()).unwrap(), "it is in use by another process");
+        assert_eq!(refusal(folder.path()).unwrap(), "another process");
         held.unlock().unwrap();
         assert_eq!(refusal(folder.path()), None);
     }

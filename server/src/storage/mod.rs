@@ -24,6 +24,9 @@ use crate::clock;
 use folder::Folder;
 pub use folder::sync_folder;
 
+/// This much loads in some tens of milliseconds.
+const SMALL_BYTES: u64 = 4 << 20;
+
 type Finished = (Task, io::Result<Answer>);
 
 /// Dropping it waits for the tasks that are out, and then gives up the locks.
@@ -33,6 +36,7 @@ pub struct Storage {
     report: Sender<Finished>,
     finished: Receiver<Finished>,
     wake: Arc<dyn Fn() + Send + Sync>,
+    bytes_read: u64,
 }
 
 struct Worker {
@@ -45,20 +49,21 @@ impl Storage {
     pub fn new(root: PathBuf, wake: impl Fn() + Send + Sync + 'static) -> Self {
         let (report, finished) = mpsc::channel();
         let folder = Arc::new(Folder::new(root));
-        Self { folder, workers: HashMap::new(), report, finished, wake: Arc::new(wake) }
+        let wake = Arc::new(wake);
+        Self { folder, workers: HashMap::new(), report, finished, wake, bytes_read: 0 }
     }
 
     /// Hands back the finished tasks and starts the new ones, without waiting for any thread.
     pub fn advance(&mut self, engine: &mut Engine) {
-        for (task, result) in self.finished.try_iter() {
-            engine.handle_storage(task, result);
+        while let Ok(finished) = self.finished.try_recv() {
+            self.hand_back(engine, finished);
         }
         while let Some(task) = engine.poll_storage() {
             match self.worker(task.lane()) {
                 Some(worker) => worker.tasks.send(task).expect("a worker outlives its queue"),
                 None => {
                     let result = self.folder.perform(task.step());
-                    engine.handle_storage(task, result);
+                    self.hand_back(engine, (task, result));
                 }
             }
         }
@@ -67,17 +72,42 @@ impl Storage {
     /// Does nothing but storage until there is a notice that `pick` takes.
     pub fn run_until<T>(&mut self, engine: &mut Engine, pick: impl Fn(Notice) -> Option<T>) -> T {
         loop {
-            engine.set_time(clock::now());
-            engine.handle_timeout();
-            self.advance(engine);
-            if let Some(found) = outcomes(engine).find_map(&pick) {
+            if let Some(found) = self.turn(engine, &pick) {
                 return found;
             }
-            let timeout = engine.poll_timeout().unwrap_or(Duration::MAX);
-            if let Ok((task, result)) = self.finished.recv_timeout(timeout) {
-                engine.handle_storage(task, result);
-            }
         }
+    }
+
+    /// Starts loading, and sees it through unless there is much to load. So a client that connects
+    /// as soon as it can is not told LOADING by a server that has next to no data.
+    pub fn load_if_small(&mut self, engine: &mut Engine) -> Option<Result<(), StorageError>> {
+        engine.open_storage();
+        let mut outcome = None;
+        while outcome.is_none() && self.bytes_read <= SMALL_BYTES {
+            outcome = self.turn(engine, opened);
+        }
+        self.advance(engine);
+        outcome
+    }
+
+    fn turn<T>(&mut self, engine: &mut Engine, pick: impl Fn(Notice) -> Option<T>) -> Option<T> {
+        engine.set_time(clock::now());
+        engine.handle_timeout();
+        self.advance(engine);
+        if let Some(found) = outcomes(engine).find_map(pick) {
+            return Some(found);
+        }
+        let timeout = engine.poll_timeout().unwrap_or(Duration::MAX);
+        let finished = self.finished.recv_timeout(timeout).ok()?;
+        self.hand_back(engine, finished);
+        None
+    }
+
+    fn hand_back(&mut self, engine: &mut Engine, (task, result): Finished) {
+        if let Ok(Answer::Bytes(bytes)) = &result {
+            self.bytes_read += bytes.len() as u64;
+        }
+        engine.handle_storage(task, result);
     }
 
     /// `None` for the log's appends, and when the system has no thread to give.

@@ -23,7 +23,7 @@ fn it_takes_turns_with_the_server_on_one_folder() {
     for round in [0, 2] {
         let database = open(&folder, &[]);
         assert_eq!(call(&database, "INCR n"), (round + 1).to_string());
-        assert!(Server::refusal(&folder, &[]).contains("in use"));
+        assert!(Server::refusal(&folder, &[]).contains("another writer"));
         drop(database);
 
         let server = Server::open(&folder, &[]);

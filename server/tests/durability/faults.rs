@@ -154,15 +154,13 @@ mod full_disk {
             let folder = three_writes();
             let server = Server::open(folder.path(), flags);
             limit_files(&server, fs::metadata(live_log(folder.path())).unwrap().len() + 10);
-            let mut first_to_fail = server.connect();
-            first_to_fail.send("SET torn halfway\r\n");
+            assert_mentions(&server.call("SET torn halfway"), &["MISCONF", "File too large"]);
             server.connect().wait_for_info("aof_last_write_status:err");
             assert_mentions(&server.call("SET refused 1"), &["MISCONF"]);
             assert_eq!(server.call("GET a"), r#""first""#);
 
             limit_files(&server, rlimit::INFINITY);
             wait_until("writes resume", || server.call("SET later 1") == "OK");
-            first_to_fail.expect("+OK\r\n");
             server.kill();
             let server = Server::open(folder.path(), flags);
             assert_eq!(

@@ -137,9 +137,12 @@ fn with_persistence_off_the_folder_is_only_read() {
 
     let reader = Server::open(folder.path(), &["--save", ""]);
     assert_eq!(reader.call("INCR a"), "2");
-    assert_mentions(&reader.call("SAVE"), &["(error)"]);
     reader.shut_down();
     assert_eq!(state(), before);
+
+    let reader = Server::open(folder.path(), &["--save", ""]);
+    assert_mentions(&reader.call("SAVE"), &["(error)"]);
+    assert_mentions(&reader.wait_for_line("WARN"), &["another writer"]);
 }
 
 #[test]

@@ -35,7 +35,10 @@ fn a_log_in_use_is_not_fixed() {
     replace(&log, "second", "secund");
     let before = read_all(folder.path());
     for path in [MANIFEST, log.to_str().unwrap()] {
-        assert_mentions(&run_tool(folder.path(), &["--check", path, "--fix"]).1, &["in use"]);
+        assert_mentions(
+            &run_tool(folder.path(), &["--check", path, "--fix"]).1,
+            &["another writer"],
+        );
     }
     assert_eq!(read_all(folder.path()), before);
 }
