@@ -5,12 +5,13 @@ use std::ops::{Index, IndexMut};
 
 use slab::Slab;
 
+use super::backlog::Backlog;
 use super::blocking::Parked;
 use super::durability::Pending;
 use super::pubsub::Subscriptions;
 use super::transaction::{Transaction, Watches};
 use super::{Command, Event, Now};
-use crate::resp::{Progress, Protocol, Writer};
+use crate::resp::{Protocol, Writer};
 
 const SCRIPT_CLIENT_NUMBER: u64 = 0;
 
@@ -110,10 +111,7 @@ pub struct Client {
     pub replies: Replies,
     /// The running command answered with pushes, which are sent even when replies are off.
     pub reply_is_push: bool,
-    /// Bytes that have arrived but not been run: an unfinished request, or those behind a blocked one.
-    pub input: Vec<u8>,
-    /// About the request at the start of `input`.
-    pub progress: Progress,
+    pub input: Backlog,
     pub transaction: Option<Transaction>,
     pub watches: Watches,
     pub parked: Option<Parked>,
@@ -139,6 +137,12 @@ impl Client {
     #[inline]
     pub fn takes_requests(&self) -> bool {
         self.parked.is_none() && !self.is_closing && !self.pending.is_waiting()
+    }
+
+    /// Drops what the client is owed, with the holds that point into it.
+    pub fn discard_output(&mut self) {
+        self.reply.consume(usize::MAX);
+        self.pending = Pending::default();
     }
 
     pub fn heap_bytes(&self) -> usize {
@@ -184,8 +188,7 @@ impl Clients {
             db: 0,
             replies: Replies::On,
             reply_is_push: false,
-            input: Vec::new(),
-            progress: Progress::default(),
+            input: Backlog::default(),
             transaction: None,
             watches: Watches::default(),
             parked: None,

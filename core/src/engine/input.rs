@@ -8,12 +8,10 @@ use std::mem;
 
 use super::{ClientId, Command, Engine};
 use crate::commands::Args;
-use crate::resp::{Frame, Progress, ProtocolError, parse_request};
+use crate::resp::{Frame, ProtocolError, parse_request};
 
 const BATCH_REQUESTS: usize = 16;
 const MAX_PREFETCHED_KEYS: usize = 32;
-/// An input buffer that has grown past this is freed once it is empty.
-const MAX_IDLE_CAPACITY: usize = 64 * 1024;
 
 #[derive(Clone, Copy, Default)]
 struct Request {
@@ -32,7 +30,7 @@ impl Engine {
         };
         client.last_active = self.now;
         self.stats.input_bytes += bytes.len() as u64;
-        if client.input.is_empty() {
+        if client.input.pending().is_empty() {
             let used = self.run_requests(id, bytes);
             self.keep_input(id, &bytes[used..]);
         } else {
@@ -93,10 +91,10 @@ impl Engine {
         if bytes.is_empty() || client.is_closing {
             return;
         }
-        if client.input.len() + bytes.len() > self.config.query_buffer_limit {
+        if client.input.pending().len() + bytes.len() > self.config.query_buffer_limit {
             return self.overflow_input(id);
         }
-        client.input.extend_from_slice(bytes);
+        client.input.extend(bytes);
     }
 
     #[cold]
@@ -108,18 +106,16 @@ impl Engine {
 
     fn run_kept_input(&mut self, id: ClientId) {
         let client = &mut self.clients[id];
-        let max_bulk_bytes = self.config.max_bulk_bytes();
-        if !client.takes_requests() || client.progress.needs_more(&client.input, max_bulk_bytes) {
+        if !client.takes_requests() || client.input.needs_more(self.config.max_bulk_bytes()) {
             return;
         }
         let mut input = mem::take(&mut client.input);
-        client.progress = Progress::default();
-        let used = self.run_requests(id, &input);
-        input.drain(..used);
-        if used > 0 && input.capacity() > MAX_IDLE_CAPACITY.max(input.len() * 4) {
-            input.shrink_to_fit();
-        }
-        self.clients[id].input = input;
+        let used = self.run_requests(id, input.pending());
+        input.consume(used);
+        // The run has left its progress on the backlog that stood in for this one.
+        let client = &mut self.clients[id];
+        input.progress = client.input.progress;
+        client.input = input;
     }
 
     /// Runs requests until the input ends or the client stops taking them. Returns the bytes used.
@@ -146,7 +142,7 @@ impl Engine {
                     used += len;
                 }
                 Ok(Frame::Incomplete(progress)) => {
-                    self.clients[id].progress = progress;
+                    self.clients[id].input.progress = progress;
                     break;
                 }
                 Err(error) => {

@@ -1,5 +1,6 @@
 //! Clients, dispatch, transactions, blocking, pub/sub and timers, behind the interface of a host.
 
+mod backlog;
 mod blocking;
 mod builtins;
 mod client;
@@ -169,7 +170,7 @@ impl Engine {
     fn close(&mut self, id: ClientId) {
         self.release(id);
         let client = &mut self.clients[id];
-        (client.is_closing, client.input) = (true, Vec::new());
+        (client.is_closing, client.input) = (true, Default::default());
         self.announce_output(id);
     }
 

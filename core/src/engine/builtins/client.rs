@@ -96,8 +96,8 @@ fn describe(engine: &Engine, client: &Client) -> String {
         format!("ssub={}", subscribed(Topic::Shard)),
         format!("multi={}", queued.map_or(-1, |queue| queue.queue.len() as i64)),
         format!("watch={}", client.watches.len()),
-        format!("qbuf={}", client.input.len()),
-        format!("qbuf-free={}", client.input.capacity() - client.input.len()),
+        format!("qbuf={}", client.input.pending().len()),
+        format!("qbuf-free={}", client.input.capacity() - client.input.pending().len()),
         // Arguments are never copied, and replies are one buffer rather than a list.
         format!("argv-mem=0 multi-mem={queued_bytes}"),
         format!("obl={output_bytes} oll=0 omem={output_bytes}"),

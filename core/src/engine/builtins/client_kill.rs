@@ -110,7 +110,7 @@ fn kill(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     for victim in victims {
         if victim != id {
             // One that has stopped reading would otherwise never be closed.
-            engine.clients[victim].reply.consume(usize::MAX);
+            engine.clients[victim].discard_output();
         }
         engine.close(victim);
     }
