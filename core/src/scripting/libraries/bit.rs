@@ -1,9 +1,9 @@
 //! `bit`: operations on numbers as 32-bit integers. Every result is signed.
 
-use rilua::vm::state::{Gc, LuaState};
 use rilua::{LuaResult, RustFn, Val};
 
-use super::support::{self, TableRef, arguments, give_string};
+use super::support::{self, finish_with_string};
+use crate::scripting::values::{self, Returned, State, TableRef, arguments};
 
 const FUNCTIONS: &[(&str, RustFn)] = &[
     ("tobit", |state| unary(state, |bits| bits)),
@@ -20,26 +20,26 @@ const FUNCTIONS: &[(&str, RustFn)] = &[
     ("tohex", to_hex),
 ];
 
-pub fn library(gc: &mut Gc) -> LuaResult<TableRef> {
-    support::library(gc, FUNCTIONS, &[])
+pub fn library(state: &mut State) -> TableRef {
+    support::library(state, FUNCTIONS, &[])
 }
 
 /// Adding 2^52 + 2^51 rounds to an integer, and leaves it in the low bits of the mantissa.
-fn operand(state: &LuaState, position: usize) -> LuaResult<u32> {
+fn operand(state: &State, position: usize) -> LuaResult<u32> {
     Ok((state.check_number(position)? + (3u64 << 51) as f64).to_bits() as u32)
 }
 
-fn unary(state: &mut LuaState, operation: fn(u32) -> u32) -> LuaResult<u32> {
+fn unary(state: &mut State, operation: fn(u32) -> u32) -> Returned {
     let bits = operation(operand(state, 1)?);
     give_bits(state, bits)
 }
 
-fn shift(state: &mut LuaState, operation: fn(u32, u32) -> u32) -> LuaResult<u32> {
+fn shift(state: &mut State, operation: fn(u32, u32) -> u32) -> Returned {
     let bits = operation(operand(state, 1)?, operand(state, 2)?);
     give_bits(state, bits)
 }
 
-fn fold(state: &mut LuaState, operation: fn(u32, u32) -> u32) -> LuaResult<u32> {
+fn fold(state: &mut State, operation: fn(u32, u32) -> u32) -> Returned {
     let mut bits = operand(state, 1)?;
     // Of several bad arguments, Redis names the last.
     for position in (2..=arguments(state).len()).rev() {
@@ -48,15 +48,14 @@ fn fold(state: &mut LuaState, operation: fn(u32, u32) -> u32) -> LuaResult<u32> 
     give_bits(state, bits)
 }
 
-fn give_bits(state: &mut LuaState, bits: u32) -> LuaResult<u32> {
-    state.push(Val::Num((bits as i32).into()));
-    Ok(1)
+fn give_bits(state: &mut State, bits: u32) -> Returned {
+    values::give(state, Val::Num((bits as i32).into()))
 }
 
 /// The second argument is how many digits, and asks for capitals if it is negative.
-fn to_hex(state: &mut LuaState) -> LuaResult<u32> {
+fn to_hex(state: &mut State) -> Returned {
     let bits = operand(state, 1)?;
     let width = if arguments(state).len() < 2 { 8 } else { operand(state, 2)? as i32 };
     let digits = if width < 0 { format!("{bits:08X}") } else { format!("{bits:08x}") };
-    give_string(state, &digits.as_bytes()[8 - width.unsigned_abs().min(8) as usize..])
+    finish_with_string(state, &digits.as_bytes()[8 - width.unsigned_abs().min(8) as usize..])
 }

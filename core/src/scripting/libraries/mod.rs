@@ -9,20 +9,19 @@ mod cmsgpack;
 mod structs;
 mod support;
 
-use rilua::vm::state::LuaState;
-use rilua::{LuaResult, Val};
+use rilua::Val;
+
+use super::values::{self, State};
 
 /// Defines each library as a global.
-pub fn open(state: &mut LuaState) -> LuaResult<()> {
-    let gc = &mut state.gc;
+pub fn open(state: &mut State) {
     let libraries = [
-        ("cjson", cjson::library(gc)?),
-        ("struct", structs::library(gc)?),
-        ("cmsgpack", cmsgpack::library(gc)?),
-        ("bit", bit::library(gc)?),
+        ("cjson", cjson::library(state)),
+        ("struct", structs::library(state)),
+        ("cmsgpack", cmsgpack::library(state)),
+        ("bit", bit::library(state)),
     ];
     for (name, library) in libraries {
-        support::set_field(gc, state.global, name, Val::Table(library))?;
+        values::set_field(state, state.global, name, Val::Table(library));
     }
-    Ok(())
 }

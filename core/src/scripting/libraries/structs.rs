@@ -2,17 +2,18 @@
 //!
 //! Sizes and the default byte order are those of a 64-bit little-endian machine, on every host.
 
-use rilua::vm::state::{Gc, LuaState};
 use rilua::{LuaError, LuaResult, RustFn, Val, runtime_error};
 
-use super::support::{self, Output, STACK_SLOTS, TableRef, arguments, give, give_string};
+use super::support::{self, Output, STACK_SLOTS, finish, finish_with_string};
+use crate::scripting::sandbox;
+use crate::scripting::values::{self, Returned, State, TableRef, arguments};
 
 const FUNCTIONS: &[(&str, RustFn)] = &[("pack", pack), ("unpack", unpack), ("size", size)];
 
 const MAX_INTEGER_SIZE: usize = 32;
 
-pub fn library(gc: &mut Gc) -> LuaResult<TableRef> {
-    support::library(gc, FUNCTIONS, &[])
+pub fn library(state: &mut State) -> TableRef {
+    support::library(state, FUNCTIONS, &[])
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -132,10 +133,10 @@ impl<'a> Format<'a> {
     }
 }
 
-fn pack(state: &mut LuaState) -> LuaResult<u32> {
+fn pack(state: &mut State) -> Returned {
     let text = state.check_string(1)?;
     let mut format = Format::new(&text);
-    let mut out = Output::new(&state.gc);
+    let mut out = Output::new(state);
     // Redis calls the first missing argument nil, where Lua would say "no value".
     state.push(Val::Nil);
     let mut position = 1;
@@ -161,7 +162,7 @@ fn pack(state: &mut LuaState) -> LuaResult<u32> {
             Kind::Unknown(letter) => return Err(invalid_option(state, letter)),
         }
     }
-    give_string(state, out.bytes())
+    finish_with_string(state, out.bytes())
 }
 
 /// Drops the fraction. A number that 64 bits cannot hold becomes what it does on x86-64.
@@ -174,7 +175,7 @@ fn integer_bits(number: f64) -> u64 {
 }
 
 /// Gives the values, and then the position after them.
-fn unpack(state: &mut LuaState) -> LuaResult<u32> {
+fn unpack(state: &mut State) -> Returned {
     let (text, data) = (state.check_string(1)?, state.check_string(2)?);
     let mut format = Format::new(&text);
     let mut offset = match state.opt_integer(3, 1)? {
@@ -214,7 +215,7 @@ fn unpack(state: &mut LuaState) -> LuaResult<u32> {
         offset += size as u64;
     }
     let value_count = (arguments(state).len() - argument_count) as u32;
-    Ok(value_count + give(state, &[Val::Num((offset + 1) as i64 as f64)])?)
+    Ok(value_count + finish(state, &[Val::Num((offset + 1) as i64 as f64)])?)
 }
 
 fn sign_extended(bits: u64, size: usize) -> i64 {
@@ -223,7 +224,7 @@ fn sign_extended(bits: u64, size: usize) -> i64 {
 }
 
 /// Takes back the latest value, as the length of a string.
-fn pop_length(state: &mut LuaState, argument_count: usize) -> LuaResult<usize> {
+fn pop_length(state: &mut State, argument_count: usize) -> LuaResult<usize> {
     let latest = Some(arguments(state).len()).filter(|&latest| latest > argument_count);
     let length = latest.and_then(|latest| state.check_number(latest).ok());
     let length = length.ok_or_else(|| runtime_error("format 'c0' needs a previous size"))?;
@@ -231,12 +232,12 @@ fn pop_length(state: &mut LuaState, argument_count: usize) -> LuaResult<usize> {
     Ok(if length > -1.0 { length as usize } else { usize::MAX })
 }
 
-fn push_string(state: &mut LuaState, bytes: &[u8]) {
-    let string = support::string(&mut state.gc, bytes);
+fn push_string(state: &mut State, bytes: &[u8]) {
+    let string = values::string(state, bytes);
     state.push(string);
 }
 
-fn size(state: &mut LuaState) -> LuaResult<u32> {
+fn size(state: &mut State) -> Returned {
     let text = state.check_string(1)?;
     let mut format = Format::new(&text);
     let mut total = 0;
@@ -252,13 +253,17 @@ fn size(state: &mut LuaState) -> LuaResult<u32> {
             _ => total += (format.gap(&field, total) + field.size) as u64,
         }
     }
-    give(state, &[Val::Num(total as f64)])
+    finish(state, &[Val::Num(total as f64)])
 }
 
-fn too_short(state: &LuaState) -> LuaError {
+fn too_short(state: &State) -> LuaError {
     state.arg_error(2, "data string too short")
 }
 
-fn invalid_option(state: &LuaState, letter: u8) -> LuaError {
-    state.arg_error(1, &format!("invalid format option '{}'", char::from(letter)))
+/// The message holds the letter as the byte that it is, which need not be UTF-8.
+fn invalid_option(state: &mut State, letter: u8) -> LuaError {
+    let error = state.arg_error(1, &format!("invalid format option '{}'", char::from(letter)));
+    let message: Vec<u8> = error.to_string().chars().map(|character| character as u8).collect();
+    let message = values::string(state, message);
+    sandbox::throw_from(state, message, 1)
 }

@@ -2,88 +2,60 @@
 
 use std::ops::Range;
 
-use rilua::vm::closure::{Closure, RustClosure};
-use rilua::vm::gc::arena::GcRef;
-use rilua::vm::state::{Gc, LuaState};
 use rilua::vm::table::Table;
 use rilua::{LuaError, LuaResult, RustFn, Val, runtime_error};
 
-pub type TableRef = GcRef<Table>;
+use crate::scripting::memory;
+use crate::scripting::values::{self, Returned, State, TableRef};
 
 /// How many values Lua 5.1 lets a library function hold, its arguments and results included.
 pub const STACK_SLOTS: usize = 8000;
 
-/// The longest string that a library makes, which is the longest that a key can hold.
-const MAX_STRING_BYTES: usize = 512 << 20;
-
 /// A table of `functions`, each of which closes over `upvalues`.
-pub fn library(gc: &mut Gc, functions: &[(&str, RustFn)], upvalues: &[Val]) -> LuaResult<TableRef> {
-    let library = gc.alloc_table(Table::new());
+pub fn library(state: &mut State, functions: &[(&str, RustFn)], upvalues: &[Val]) -> TableRef {
+    let library = values::new_table(state, 0, 0);
     for &(name, function) in functions {
-        let closure = RustClosure { upvalues: upvalues.into(), ..RustClosure::new(function, name) };
-        let closure = gc.alloc_closure(Closure::Rust(closure));
-        set_field(gc, library, name, Val::Function(closure))?;
+        let function = values::closure(state, function, upvalues);
+        values::set_field(state, library, name, function);
     }
-    Ok(library)
+    library
 }
 
-pub fn arguments(state: &LuaState) -> &[Val] {
-    &state.stack[state.base..state.top]
-}
-
-/// The argument at `position`, counted from 1, or nil if there is none.
-pub fn argument(state: &LuaState, position: usize) -> Val {
-    arguments(state).get(position - 1).copied().unwrap_or(Val::Nil)
+pub fn set_name(state: &mut State, library: TableRef, name: &str, version: &str) {
+    for (field, text) in [("_NAME", name), ("_VERSION", version)] {
+        let text = values::string(state, text);
+        values::set_field(state, library, field, text);
+    }
 }
 
 /// Ends a library function. Only now may the collector run: until its results are on the stack,
 /// nothing that the function has made is reachable.
-pub fn give(state: &mut LuaState, results: &[Val]) -> LuaResult<u32> {
+pub fn finish(state: &mut State, results: &[Val]) -> Returned {
     results.iter().for_each(|&result| state.push(result));
-    state.gc_check()?;
-    Ok(results.len() as u32)
+    memory::reserve(state, 0).map(|()| results.len() as u32)
 }
 
-pub fn give_string(state: &mut LuaState, bytes: &[u8]) -> LuaResult<u32> {
-    let result = string(&mut state.gc, bytes);
-    give(state, &[result])
+pub fn finish_with_string(state: &mut State, bytes: &[u8]) -> Returned {
+    let result = values::string(state, bytes);
+    finish(state, &[result])
 }
 
-pub fn string(gc: &mut Gc, bytes: &[u8]) -> Val {
-    Val::Str(gc.intern_string(bytes))
-}
-
-pub fn bytes_of(gc: &Gc, value: Val) -> Option<&[u8]> {
-    let Val::Str(string) = value else { return None };
-    Some(gc.string_arena.get(string)?.data())
-}
-
-pub fn table(gc: &Gc, table: TableRef) -> LuaResult<&Table> {
-    gc.tables.get(table).ok_or_else(collected)
+pub fn table(state: &State, table: TableRef) -> LuaResult<&Table> {
+    state.gc.tables.get(table).ok_or_else(collected)
 }
 
 fn collected() -> LuaError {
     runtime_error("invalid table reference")
 }
 
-/// Sets an entry, and counts the table's growth against the memory limit.
-pub fn set(gc: &mut Gc, table: TableRef, key: Val, value: Val) -> LuaResult<()> {
+/// Sets an entry, and holds the table's growth to the memory limit without collecting.
+pub fn insert(state: &mut State, table: TableRef, key: Val, value: Val) -> LuaResult<()> {
+    let gc = &mut state.gc;
     let entries = gc.tables.get_mut(table).ok_or_else(collected)?;
     let before = entries.estimated_memory();
     entries.raw_set(key, value, &gc.string_arena)?;
     gc.gc_state.track_alloc(entries.estimated_memory().saturating_sub(before));
-    gc.barrier_back(table);
     gc.check_alloc_limit()
-}
-
-pub fn set_field(gc: &mut Gc, table: TableRef, name: &str, value: Val) -> LuaResult<()> {
-    let name = string(gc, name.as_bytes());
-    set(gc, table, name, value)
-}
-
-pub fn set_text(gc: &mut Gc, table: TableRef, name: &str, text: &str) -> LuaResult<()> {
-    let text = string(gc, text.as_bytes());
-    set_field(gc, table, name, text)
 }
 
 /// A table's keys and values, in the order of `pairs`.
@@ -126,9 +98,9 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn new(gc: &Gc) -> Self {
-        let room = gc.gc_state.alloc_limit.saturating_sub(gc.total_alloc());
-        Self { bytes: Vec::with_capacity(128), limit: room.min(MAX_STRING_BYTES) }
+    pub fn new(state: &State) -> Self {
+        let limit = memory::limit(state).saturating_sub(memory::used(state));
+        Self { bytes: Vec::with_capacity(128), limit }
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> LuaResult<()> {

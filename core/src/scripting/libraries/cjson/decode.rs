@@ -1,13 +1,12 @@
 //! JSON to Lua values.
 
-use rilua::vm::state::Gc;
-use rilua::vm::table::Table;
 use rilua::{LuaResult, Val, runtime_error};
 
 use super::ARRAY_MARK;
 use super::settings::{Settings, allows_depth};
 use super::tokens::{Token, Tokens};
-use crate::scripting::libraries::support::{self, TableRef};
+use crate::scripting::libraries::support;
+use crate::scripting::values::{self, State, TableRef};
 
 /// A table whose end has not been read.
 #[derive(Clone, Copy)]
@@ -25,18 +24,18 @@ enum Step {
 }
 
 struct Decoder<'a> {
-    gc: &'a mut Gc,
+    state: &'a mut State,
     settings: Settings,
     tokens: Tokens<'a>,
     open: Vec<Open>,
 }
 
-pub fn decode(gc: &mut Gc, settings: Settings, json: &[u8]) -> LuaResult<Val> {
+pub fn decode(state: &mut State, settings: Settings, json: &[u8]) -> LuaResult<Val> {
     if matches!(json, [0, _, ..] | [_, 0, ..]) {
         return Err(runtime_error("JSON parser does not support UTF-16 or UTF-32"));
     }
     let tokens = Tokens::new(json, settings.decodes_invalid_numbers);
-    let mut decoder = Decoder { gc, settings, tokens, open: Vec::new() };
+    let mut decoder = Decoder { state, settings, tokens, open: Vec::new() };
     let mut step = Step::Read(decoder.token());
     loop {
         step = match step {
@@ -51,7 +50,7 @@ pub fn decode(gc: &mut Gc, settings: Settings, json: &[u8]) -> LuaResult<Val> {
 
 impl Decoder<'_> {
     fn token(&mut self) -> Token {
-        self.tokens.next(self.gc)
+        self.tokens.next(self.state)
     }
 
     fn expect(&mut self, expected: Token, name: &str) -> LuaResult<()> {
@@ -77,7 +76,7 @@ impl Decoder<'_> {
     }
 
     fn store(&mut self, Open { table, key }: Open, value: Val) -> LuaResult<Step> {
-        support::set(self.gc, table, key, value)?;
+        support::insert(self.state, table, key, value)?;
         match (key.as_number(), self.token()) {
             (Some(_), Token::ArrayEnd) | (None, Token::ObjectEnd) => {
                 Ok(Step::Store(Val::Table(table)))
@@ -116,12 +115,11 @@ impl Decoder<'_> {
                 "Found too many nested data structures ({depth}) at character {offset}"
             )));
         }
-        let mut table = Table::new();
+        let table = values::new_table(self.state, 0, 0);
         if is_array && self.settings.marks_arrays {
-            let metatable = self.gc.alloc_table(Table::new());
-            support::set_field(self.gc, metatable, ARRAY_MARK, Val::Bool(true))?;
-            table.set_metatable(Some(metatable));
+            let metatable = values::tagged(self.state, ARRAY_MARK, Val::Bool(true));
+            values::set_metatable(self.state, table, metatable);
         }
-        Ok(self.gc.alloc_table(table))
+        Ok(table)
     }
 }

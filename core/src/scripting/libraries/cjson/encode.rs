@@ -2,13 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use rilua::vm::state::Gc;
 use rilua::vm::table::Table;
 use rilua::{LuaError, LuaResult, Val, runtime_error};
 
 use super::settings::{InvalidNumbers, Settings, allows_depth};
 use super::{NULL, number};
 use crate::scripting::libraries::support::{self, Entries, Output};
+use crate::scripting::values::{self, State};
 
 /// What is left to write of a table.
 enum Open<'a> {
@@ -17,7 +17,7 @@ enum Open<'a> {
 }
 
 struct Encoder<'a> {
-    gc: &'a Gc,
+    state: &'a State,
     settings: Settings,
     array_mark: Val,
     /// The tables around the value being written, outermost first.
@@ -25,8 +25,9 @@ struct Encoder<'a> {
     out: Output,
 }
 
-pub fn encode(gc: &Gc, settings: Settings, array_mark: Val, value: Val) -> LuaResult<Output> {
-    let mut encoder = Encoder { gc, settings, array_mark, open: Vec::new(), out: Output::new(gc) };
+pub fn encode(state: &State, settings: Settings, array_mark: Val, value: Val) -> LuaResult<Output> {
+    let mut encoder =
+        Encoder { state, settings, array_mark, open: Vec::new(), out: Output::new(state) };
     encoder.value(value)?;
     while let Some(open) = encoder.open.last_mut() {
         let (next, closer) = match open {
@@ -73,8 +74,8 @@ impl<'a> Encoder<'a> {
             Val::Bool(true) => self.out.write(b"true"),
             Val::Bool(false) => self.out.write(b"false"),
             Val::Num(number) => self.number(number),
-            Val::Str(_) => self.string(support::bytes_of(self.gc, value).unwrap_or_default()),
-            Val::Table(table) => self.open_table(support::table(self.gc, table)?),
+            Val::Str(_) => self.string(values::bytes(self.state, value).unwrap_or_default()),
+            Val::Table(table) => self.open_table(support::table(self.state, table)?),
             _ if value.is_nil() || value == NULL => self.out.write(b"null"),
             _ => Err(refusal(value, "type not supported")),
         }
@@ -135,9 +136,9 @@ impl<'a> Encoder<'a> {
 
     /// `None` for a table that is written as an object.
     fn array_len(&self, table: &Table) -> LuaResult<Option<i64>> {
-        let strings = &self.gc.string_arena;
+        let strings = &self.state.gc.string_arena;
         if let Some(metatable) = table.metatable()
-            && support::table(self.gc, metatable)?.get(self.array_mark, strings).is_truthy()
+            && support::table(self.state, metatable)?.get(self.array_mark, strings).is_truthy()
         {
             return Ok(Some(table.len(strings) as i64));
         }

@@ -6,10 +6,10 @@ mod number;
 mod settings;
 mod tokens;
 
-use rilua::vm::state::{Gc, LuaState};
 use rilua::{LuaResult, RustFn, Val};
 
-use super::support::{self, TableRef, argument, arguments, give, give_string};
+use super::support::{self, finish, finish_with_string};
+use crate::scripting::values::{self, Returned, State, TableRef, argument, arguments};
 use settings::Settings;
 
 /// JSON's null, since a table cannot hold nil.
@@ -33,37 +33,36 @@ const FUNCTIONS: &[(&str, RustFn)] = &[
 ];
 
 /// A copy of the library, with settings of its own.
-pub fn library(gc: &mut Gc) -> LuaResult<TableRef> {
-    let settings = Settings::allocate(gc);
-    let library = support::library(gc, FUNCTIONS, &[settings])?;
-    support::set_field(gc, library, "null", NULL)?;
-    support::set_text(gc, library, "_NAME", "cjson")?;
-    support::set_text(gc, library, "_VERSION", "2.1.0")?;
-    Ok(library)
+pub fn library(state: &mut State) -> TableRef {
+    let settings = Settings::allocate(state);
+    let library = support::library(state, FUNCTIONS, &[settings]);
+    values::set_field(state, library, "null", NULL);
+    support::set_name(state, library, "cjson", "2.1.0");
+    library
 }
 
-fn new(state: &mut LuaState) -> LuaResult<u32> {
-    let library = library(&mut state.gc)?;
-    give(state, &[Val::Table(library)])
+fn new(state: &mut State) -> Returned {
+    let library = library(state);
+    finish(state, &[Val::Table(library)])
 }
 
-fn encode(state: &mut LuaState) -> LuaResult<u32> {
+fn encode(state: &mut State) -> Returned {
     check_one_argument(state)?;
     let settings = *Settings::of(state)?;
-    let array_mark = support::string(&mut state.gc, ARRAY_MARK.as_bytes());
-    let json = encode::encode(&state.gc, settings, array_mark, argument(state, 1))?;
-    give_string(state, json.bytes())
+    let array_mark = values::string(state, ARRAY_MARK);
+    let json = encode::encode(state, settings, array_mark, argument(state, 1))?;
+    finish_with_string(state, json.bytes())
 }
 
-fn decode(state: &mut LuaState) -> LuaResult<u32> {
+fn decode(state: &mut State) -> Returned {
     check_one_argument(state)?;
     let settings = *Settings::of(state)?;
     let json = state.check_string(1)?;
-    let value = decode::decode(&mut state.gc, settings, &json)?;
-    give(state, &[value])
+    let value = decode::decode(state, settings, &json)?;
+    finish(state, &[value])
 }
 
-fn check_one_argument(state: &LuaState) -> LuaResult<()> {
+fn check_one_argument(state: &State) -> LuaResult<()> {
     match arguments(state) {
         [_] => Ok(()),
         _ => Err(state.arg_error(1, "expected 1 argument")),

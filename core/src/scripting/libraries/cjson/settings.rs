@@ -2,11 +2,11 @@
 //!
 //! They outlive the script that changes them, as in Redis. `cjson.new()` gives a private set.
 
-use rilua::vm::state::{Gc, LuaState};
 use rilua::vm::value::Userdata;
 use rilua::{LuaResult, Val, runtime_error};
 
-use crate::scripting::libraries::support::{self, STACK_SLOTS, argument, arguments};
+use crate::scripting::libraries::support::{STACK_SLOTS, finish};
+use crate::scripting::values::{self, Returned, State, argument, arguments};
 
 /// What becomes of NaN and the infinities, which JSON cannot spell.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +36,7 @@ pub struct Settings {
 
 impl Settings {
     /// The defaults, as the upvalue that the functions of one library share.
-    pub fn allocate(gc: &mut Gc) -> Val {
+    pub fn allocate(state: &mut State) -> Val {
         let defaults = Self {
             converts_sparse: false,
             sparse_ratio: 2,
@@ -49,21 +49,16 @@ impl Settings {
             marks_arrays: false,
             keeps_buffer: true,
         };
-        Val::Userdata(gc.alloc_userdata(Userdata::new(Box::new(defaults))))
+        Val::Userdata(state.gc.alloc_userdata(Userdata::new(Box::new(defaults))))
     }
 
     /// Those of the running function.
-    pub fn of(state: &mut LuaState) -> LuaResult<&mut Self> {
-        Self::upvalue(state).ok_or_else(|| runtime_error("cjson has lost its settings"))
-    }
-
-    fn upvalue(state: &mut LuaState) -> Option<&mut Self> {
-        let Val::Function(running) = state.stack_get(state.ci().func) else { return None };
-        let [Val::Userdata(settings)] = state.gc.closures.get(running)?.as_rust()?.upvalues[..]
-        else {
-            return None;
+    pub fn of(state: &mut State) -> LuaResult<&mut Self> {
+        let settings = match values::upvalue(state) {
+            Val::Userdata(settings) => state.gc.userdata.get_mut(settings),
+            _ => None,
         };
-        state.gc.userdata.get_mut(settings)?.downcast_mut()
+        settings.and_then(Userdata::downcast_mut).ok_or_else(|| runtime_error("settings are lost"))
     }
 }
 
@@ -74,61 +69,61 @@ pub fn allows_depth(max_depth: u32, depth: usize) -> bool {
 
 const MAX_INTEGER: u32 = i32::MAX as u32;
 
-pub fn encode_sparse_array(state: &mut LuaState) -> LuaResult<u32> {
+pub fn encode_sparse_array(state: &mut State) -> Returned {
     check_at_most(state, 3)?;
     let results = [
         switch(state, |settings| &mut settings.converts_sparse)?,
         integer(state, 2, 0, MAX_INTEGER, |settings| &mut settings.sparse_ratio)?,
         integer(state, 3, 0, MAX_INTEGER, |settings| &mut settings.sparse_safe)?,
     ];
-    support::give(state, &results)
+    finish(state, &results)
 }
 
-pub fn encode_max_depth(state: &mut LuaState) -> LuaResult<u32> {
+pub fn encode_max_depth(state: &mut State) -> Returned {
     only(state, |state| integer(state, 1, 1, MAX_INTEGER, |all| &mut all.encode_max_depth))
 }
 
-pub fn decode_max_depth(state: &mut LuaState) -> LuaResult<u32> {
+pub fn decode_max_depth(state: &mut State) -> Returned {
     only(state, |state| integer(state, 1, 1, MAX_INTEGER, |all| &mut all.decode_max_depth))
 }
 
-pub fn encode_number_precision(state: &mut LuaState) -> LuaResult<u32> {
+pub fn encode_number_precision(state: &mut State) -> Returned {
     only(state, |state| integer(state, 1, 1, 14, |all| &mut all.precision))
 }
 
-pub fn encode_keep_buffer(state: &mut LuaState) -> LuaResult<u32> {
+pub fn encode_keep_buffer(state: &mut State) -> Returned {
     only(state, |state| switch(state, |all| &mut all.keeps_buffer))
 }
 
-pub fn decode_invalid_numbers(state: &mut LuaState) -> LuaResult<u32> {
+pub fn decode_invalid_numbers(state: &mut State) -> Returned {
     only(state, |state| switch(state, |all| &mut all.decodes_invalid_numbers))
 }
 
-pub fn decode_array_with_array_mt(state: &mut LuaState) -> LuaResult<u32> {
+pub fn decode_array_with_array_mt(state: &mut State) -> Returned {
     only(state, |state| switch(state, |all| &mut all.marks_arrays))
 }
 
-pub fn encode_invalid_numbers(state: &mut LuaState) -> LuaResult<u32> {
+pub fn encode_invalid_numbers(state: &mut State) -> Returned {
     use InvalidNumbers::{Refuse, Write, WriteNull};
     only(state, |state| {
         let chosen = choice(state, &[("off", Refuse), ("on", Write), ("null", WriteNull)])?;
         let setting = &mut Settings::of(state)?.invalid_numbers;
         *setting = chosen.unwrap_or(*setting);
         Ok(match *setting {
-            WriteNull => support::string(&mut state.gc, b"null"),
+            WriteNull => values::string(state, b"null"),
             setting => Val::Bool(setting == Write),
         })
     })
 }
 
 /// Runs a function that has one setting.
-fn only(state: &mut LuaState, setting: fn(&mut LuaState) -> LuaResult<Val>) -> LuaResult<u32> {
+fn only(state: &mut State, setting: fn(&mut State) -> LuaResult<Val>) -> Returned {
     check_at_most(state, 1)?;
     let value = setting(state)?;
-    support::give(state, &[value])
+    finish(state, &[value])
 }
 
-fn check_at_most(state: &LuaState, count: usize) -> LuaResult<()> {
+fn check_at_most(state: &State, count: usize) -> LuaResult<()> {
     if arguments(state).len() > count {
         return Err(state.arg_error(count + 1, "found too many arguments"));
     }
@@ -136,7 +131,7 @@ fn check_at_most(state: &LuaState, count: usize) -> LuaResult<()> {
 }
 
 fn integer(
-    state: &mut LuaState,
+    state: &mut State,
     position: usize,
     min: u32,
     max: u32,
@@ -152,7 +147,7 @@ fn integer(
     Ok(Val::Num((*setting(Settings::of(state)?)).into()))
 }
 
-fn switch(state: &mut LuaState, setting: fn(&mut Settings) -> &mut bool) -> LuaResult<Val> {
+fn switch(state: &mut State, setting: fn(&mut Settings) -> &mut bool) -> LuaResult<Val> {
     let chosen = choice(state, &[("off", false), ("on", true)])?;
     let setting = setting(Settings::of(state)?);
     *setting = chosen.unwrap_or(*setting);
@@ -160,7 +155,7 @@ fn switch(state: &mut LuaState, setting: fn(&mut Settings) -> &mut bool) -> LuaR
 }
 
 /// What the first argument names, if there is one. False and true stand for the first two options.
-fn choice<T: Copy>(state: &LuaState, options: &[(&str, T)]) -> LuaResult<Option<T>> {
+fn choice<T: Copy>(state: &State, options: &[(&str, T)]) -> LuaResult<Option<T>> {
     let name = match argument(state, 1) {
         Val::Nil => return Ok(None),
         Val::Bool(is_on) => return Ok(Some(options[usize::from(is_on)].1)),

@@ -1,10 +1,9 @@
 //! Splits JSON into tokens. A zero byte ends the text, as it does in C.
 
-use rilua::vm::state::Gc;
 use rilua::{LuaError, Val, runtime_error};
 
 use super::{NULL, number};
-use crate::scripting::libraries::support;
+use crate::scripting::values::{self, State};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Token {
@@ -38,7 +37,7 @@ impl<'a> Tokens<'a> {
         self.json.len() - self.rest.len()
     }
 
-    pub fn next(&mut self, gc: &mut Gc) -> Token {
+    pub fn next(&mut self, state: &mut State) -> Token {
         while let [b' ' | b'\t' | b'\n' | b'\r', rest @ ..] = self.rest {
             self.rest = rest;
         }
@@ -51,7 +50,7 @@ impl<'a> Tokens<'a> {
             [b']', ..] => (Token::ArrayEnd, 1),
             [b':', ..] => (Token::Colon, 1),
             [b',', ..] => (Token::Comma, 1),
-            [b'"', ..] => return self.string(gc),
+            [b'"', ..] => return self.string(state),
             text if text.starts_with(b"true") => (Token::Value(Val::Bool(true)), 4),
             text if text.starts_with(b"false") => (Token::Value(Val::Bool(false)), 5),
             text if text.starts_with(b"null") => (Token::Value(NULL), 4),
@@ -93,7 +92,7 @@ impl<'a> Tokens<'a> {
         }
     }
 
-    fn string(&mut self, gc: &mut Gc) -> Token {
+    fn string(&mut self, state: &mut State) -> Token {
         let mut rest = &self.rest[1..];
         let mut unescaped = Vec::new();
         let reason = loop {
@@ -104,10 +103,10 @@ impl<'a> Tokens<'a> {
                 [b'"', after @ ..] => {
                     self.rest = after;
                     if unescaped.is_empty() {
-                        return Token::Value(support::string(gc, plain));
+                        return Token::Value(values::string(state, plain));
                     }
                     unescaped.extend_from_slice(plain);
-                    return Token::Value(support::string(gc, &unescaped));
+                    return Token::Value(values::string(state, &unescaped));
                 }
                 [b'\\', ..] => match escape(rest) {
                     Ok((character, len)) => {

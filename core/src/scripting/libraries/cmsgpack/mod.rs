@@ -3,10 +3,10 @@
 mod pack;
 mod unpack;
 
-use rilua::vm::state::{Gc, LuaState};
-use rilua::{LuaResult, RustFn, Val, runtime_error};
+use rilua::{RustFn, Val, runtime_error};
 
-use super::support::{self, Output, TableRef, arguments, give, give_string};
+use super::support::{self, Output, finish, finish_with_string};
+use crate::scripting::values::{Returned, State, TableRef, arguments};
 
 const FUNCTIONS: &[(&str, RustFn)] = &[
     ("pack", pack),
@@ -15,27 +15,26 @@ const FUNCTIONS: &[(&str, RustFn)] = &[
     ("unpack_limit", |state| unpack(state, state.check_integer(2)?, state.opt_integer(3, 0)?)),
 ];
 
-pub fn library(gc: &mut Gc) -> LuaResult<TableRef> {
-    let library = support::library(gc, FUNCTIONS, &[])?;
-    support::set_text(gc, library, "_NAME", "cmsgpack")?;
-    support::set_text(gc, library, "_VERSION", "lua-cmsgpack 0.4.0")?;
-    Ok(library)
+pub fn library(state: &mut State) -> TableRef {
+    let library = support::library(state, FUNCTIONS, &[]);
+    support::set_name(state, library, "cmsgpack", "lua-cmsgpack 0.4.0");
+    library
 }
 
-fn pack(state: &mut LuaState) -> LuaResult<u32> {
+fn pack(state: &mut State) -> Returned {
     if arguments(state).is_empty() {
         return Err(state.arg_error(0, "MessagePack pack needs input."));
     }
-    let mut out = Output::new(&state.gc);
+    let mut out = Output::new(state);
     for &value in arguments(state) {
-        pack::pack(&state.gc, value, &mut out)?;
+        pack::pack(state, value, &mut out)?;
     }
-    give_string(state, out.bytes())
+    finish_with_string(state, out.bytes())
 }
 
 /// Gives the offset to go on from, or -1 at the end, and then up to `limit` values. With neither
 /// a limit nor an offset, it gives every value and nothing else.
-fn unpack(state: &mut LuaState, limit: i64, offset: i64) -> LuaResult<u32> {
+fn unpack(state: &mut State, limit: i64, offset: i64) -> Returned {
     let packed = state.check_string(1)?;
     let len = packed.len();
     if offset < 0 || limit < 0 {
@@ -57,5 +56,5 @@ fn unpack(state: &mut LuaState, limit: i64, offset: i64) -> LuaResult<u32> {
     if !takes_all {
         values.insert(0, Val::Num(if rest.is_empty() { -1.0 } else { (len - rest.len()) as f64 }));
     }
-    give(state, &values)
+    finish(state, &values)
 }

@@ -1,11 +1,11 @@
 //! Lua values to MessagePack, each in its shortest form. What has no form is packed as nil.
 
-use rilua::vm::state::Gc;
 use rilua::vm::table::Table;
 use rilua::{LuaError, LuaResult, Val};
 use rmp::encode;
 
 use crate::scripting::libraries::support::{self, Output};
+use crate::scripting::values::{self, State};
 
 /// A table inside this many others is packed as nil, which is how a cycle ends.
 const MAX_DEPTH: usize = 16;
@@ -13,12 +13,12 @@ const MAX_DEPTH: usize = 16;
 /// A marker and eight bytes.
 const MAX_HEAD_LEN: usize = 9;
 
-pub fn pack(gc: &Gc, value: Val, out: &mut Output) -> LuaResult<()> {
-    Packer { gc, out }.value(value, 0)
+pub fn pack(state: &State, value: Val, out: &mut Output) -> LuaResult<()> {
+    Packer { state, out }.value(value, 0)
 }
 
 struct Packer<'a> {
-    gc: &'a Gc,
+    state: &'a State,
     out: &'a mut Output,
 }
 
@@ -28,12 +28,12 @@ impl Packer<'_> {
             Val::Bool(value) => self.head(|out| encode::write_bool(out, value)),
             Val::Num(number) => self.number(number),
             Val::Str(_) => {
-                let bytes = support::bytes_of(self.gc, value).unwrap_or_default();
+                let bytes = values::bytes(self.state, value).unwrap_or_default();
                 self.head(|out| encode::write_str_len(out, bytes.len() as u32))?;
                 self.out.write(bytes)
             }
             Val::Table(table) if depth < MAX_DEPTH => {
-                self.table(support::table(self.gc, table)?, depth + 1)
+                self.table(support::table(self.state, table)?, depth + 1)
             }
             _ => self.head(encode::write_nil),
         }

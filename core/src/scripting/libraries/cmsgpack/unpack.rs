@@ -1,11 +1,10 @@
 //! MessagePack to Lua values. Tables grow as their elements arrive, so a stated length costs nothing.
 
-use rilua::vm::state::{Gc, LuaState};
-use rilua::vm::table::Table;
 use rilua::{LuaError, LuaResult, Val, runtime_error};
 use rmp::Marker;
 
-use crate::scripting::libraries::support::{self, STACK_SLOTS, TableRef};
+use crate::scripting::libraries::support::{self, STACK_SLOTS};
+use crate::scripting::values::{self, State, TableRef};
 
 /// What a marker and the bytes that belong to it say.
 enum Head {
@@ -24,14 +23,14 @@ struct Open {
 }
 
 /// Takes one value off `input`. The caller holds `earlier` values already.
-pub fn unpack(state: &mut LuaState, input: &mut &[u8], earlier: usize) -> LuaResult<Val> {
+pub fn unpack(state: &mut State, input: &mut &[u8], earlier: usize) -> LuaResult<Val> {
     let mut open: Vec<Open> = Vec::new();
     loop {
         check_room(earlier, &open)?;
-        let mut whole = match head(&mut state.gc, input)? {
+        let mut whole = match head(state, input)? {
             Head::Value(value) => Some(value),
-            Head::Array(len) => begin(&mut state.gc, &mut open, true, len),
-            Head::Map(len) => begin(&mut state.gc, &mut open, false, len),
+            Head::Array(len) => begin(state, &mut open, true, len),
+            Head::Map(len) => begin(state, &mut open, false, len),
         };
         while let Some(value) = whole {
             let Some(innermost) = open.last_mut() else { return Ok(value) };
@@ -52,8 +51,8 @@ fn check_room(earlier: usize, open: &[Open]) -> LuaResult<()> {
 }
 
 /// Opens a table, or returns it if it is empty and so already whole.
-fn begin(gc: &mut Gc, open: &mut Vec<Open>, is_array: bool, len: u32) -> Option<Val> {
-    let table = gc.alloc_table(Table::new());
+fn begin(state: &mut State, open: &mut Vec<Open>, is_array: bool, len: u32) -> Option<Val> {
+    let table = values::new_table(state, 0, 0);
     if len == 0 {
         return Some(Val::Table(table));
     }
@@ -62,24 +61,25 @@ fn begin(gc: &mut Gc, open: &mut Vec<Open>, is_array: bool, len: u32) -> Option<
 }
 
 impl Open {
-    fn add(&mut self, state: &mut LuaState, value: Val) -> LuaResult<()> {
+    fn add(&mut self, state: &mut State, value: Val) -> LuaResult<()> {
         let Some(key) = self.key else {
             self.key = Some(value);
             return Ok(());
         };
         self.missing -= 1;
         self.key = key.as_number().filter(|_| self.is_array).map(|index| Val::Num(index + 1.0));
-        support::set(&mut state.gc, self.table, key, value).inspect_err(|error| {
-            // Lua's refusal of a nil or NaN key names no line. As an object, it is given none.
-            if let LuaError::Runtime(refusal) = error {
-                state.error_object =
-                    Some(support::string(&mut state.gc, refusal.message.as_bytes()));
+        support::insert(state, self.table, key, value).map_err(|error| match error {
+            // Lua's refusal of a nil or NaN key names no line. Thrown as a value, it is given none.
+            LuaError::Runtime(refusal) => {
+                let message = values::string(state, refusal.message);
+                values::throw(state, message)
             }
+            other => other,
         })
     }
 }
 
-fn head(gc: &mut Gc, input: &mut &[u8]) -> LuaResult<Head> {
+fn head(state: &mut State, input: &mut &[u8]) -> LuaResult<Head> {
     let number = |number: f64| Head::Value(Val::Num(number));
     let [marker] = take(input)?;
     Ok(match Marker::from_u8(marker) {
@@ -98,10 +98,10 @@ fn head(gc: &mut Gc, input: &mut &[u8]) -> LuaResult<Head> {
         Marker::U64 | Marker::I64 => number(i64::from_be_bytes(take(input)?) as f64),
         Marker::F32 => number(f32::from_be_bytes(take(input)?).into()),
         Marker::F64 => number(f64::from_be_bytes(take(input)?)),
-        Marker::FixStr(len) => string(gc, len.into(), input)?,
-        Marker::Str8 => string(gc, unsigned::<1>(input)?, input)?,
-        Marker::Str16 => string(gc, unsigned::<2>(input)?, input)?,
-        Marker::Str32 => string(gc, unsigned::<4>(input)?, input)?,
+        Marker::FixStr(len) => string(state, len.into(), input)?,
+        Marker::Str8 => string(state, unsigned::<1>(input)?, input)?,
+        Marker::Str16 => string(state, unsigned::<2>(input)?, input)?,
+        Marker::Str32 => string(state, unsigned::<4>(input)?, input)?,
         Marker::FixArray(len) => Head::Array(len.into()),
         Marker::Array16 => Head::Array(unsigned::<2>(input)?),
         Marker::Array32 => Head::Array(unsigned::<4>(input)?),
@@ -112,9 +112,9 @@ fn head(gc: &mut Gc, input: &mut &[u8]) -> LuaResult<Head> {
     })
 }
 
-fn string(gc: &mut Gc, len: u32, input: &mut &[u8]) -> LuaResult<Head> {
+fn string(state: &mut State, len: u32, input: &mut &[u8]) -> LuaResult<Head> {
     let bytes = input.split_off(..len as usize).ok_or_else(missing_bytes)?;
-    Ok(Head::Value(support::string(gc, bytes)))
+    Ok(Head::Value(values::string(state, bytes)))
 }
 
 fn unsigned<const LEN: usize>(input: &mut &[u8]) -> LuaResult<u32> {
