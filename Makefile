@@ -18,7 +18,8 @@ lint-typescript:
 	tools/build-npm.sh
 	bin=$$(tools/provision.sh node) && cd bindings-wasm && \
 		"$$bin/tsc" -p tsconfig.browser.json && "$$bin/tsc" -p test && \
-		"$$bin/oxlint" --deny-warnings js test "$(CURDIR)/examples/node"
+		"$$bin/oxlint" --deny-warnings js test "$(CURDIR)/examples/node" \
+			"$(CURDIR)/tests/clients/bullmq"
 
 # Regenerates bindings-c/include/ruddle.h.
 header:

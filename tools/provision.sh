@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs one prerequisite, unless it is there already, and prints the folder of its programs.
-# Usage: tools/provision.sh redis|redis62|redis74|valkey|wasm|python|node|cxx
+# Usage: tools/provision.sh redis|redis62|redis74|valkey|wasm|python|node|bullmq|cxx
 set -euo pipefail
 
 tools=$(cd "$(dirname "$0")" && pwd)
@@ -78,15 +78,24 @@ provide_python() {
     echo "$venv/bin"
 }
 
-provide_node() {
-    local package=${tools%/*}/bindings-wasm
+# from_npm FOLDER: installs what the lock file in that folder of the repository names.
+from_npm() {
+    local package=${tools%/*}/$1
     local stamp=$package/node_modules/.installed-lock.json
     command -v npm >/dev/null || fail "it needs Node 20 or later, and npm, on PATH"
     if ! cmp -s "$package/package-lock.json" "$stamp"; then
-        npm ci --prefix "$package" >&2 || fail "npm could not install bindings-wasm's tools"
+        npm ci --prefix "$package" >&2 || fail "npm could not install what $1 needs"
         cp "$package/package-lock.json" "$stamp"
     fi
     echo "$package/node_modules/.bin"
+}
+
+provide_node() {
+    from_npm bindings-wasm
+}
+
+provide_bullmq() {
+    from_npm tests/clients/bullmq
 }
 
 provide_cxx() {

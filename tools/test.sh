@@ -33,7 +33,7 @@ suite_wasm_core() {
 }
 
 suite_clients() {
-    need python redis
+    need python redis bullmq
     # Naming redis-server in RUDDLE_SERVER checks the tests' own expectations.
     if [ -z "${RUDDLE_SERVER:-}" ]; then
         cargo build --locked -p ruddle-server

@@ -53,7 +53,9 @@ impl Episode {
     }
 
     pub fn play(&mut self) -> Checked {
-        self.redis.call(&request("FLUSHALL"));
+        for flush in ["FLUSHALL", "SCRIPT FLUSH", "FUNCTION FLUSH"] {
+            self.redis.call(&request(flush));
+        }
         let settings = self.dice.settings();
         self.replica.call(&settings);
         self.compare("config|set", &settings)?;

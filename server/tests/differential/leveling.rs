@@ -7,7 +7,7 @@ use crate::nodes::{Request, Ruddle, about};
 
 /// Commands about the server, its files or the connection are not drawn. HELP texts are our
 /// own. Redis has no Bloom filters or CL.THROTTLE without modules.
-const NOT_DRAWN: &str = "auth client command config function hello info quit reset shutdown time help bf cl pfselftest \
+const NOT_DRAWN: &str = "auth client command config hello info quit reset shutdown time help bf cl pfselftest \
      dump restore debug save bgsave lastsave bgrewriteaof waitaof wait";
 
 /// Ruddle's documented refusals, of requests that Redis would take or that would exhaust it.
@@ -116,6 +116,10 @@ impl Leveler {
                 !has("GET")
                     || digest.and_then(|at| request.get(at + 1)).is_none_or(|it| it.len() == 16)
             }
+            // Libraries are listed in the order of a hash table.
+            "function|list" => {
+                !matches!(ruddle.call(request).reply, Reply::Array(listed) if listed.len() > 1)
+            }
             // Only the low 32 bits of the index are used.
             "lset" => i32::try_from(request.get(2).map_or(0, integer)).is_ok(),
             // The range check overflows on a value near the least.
@@ -148,6 +152,7 @@ pub fn suits_transactions(command: &str, request: &Request) -> bool {
     let depends_on_data = ["x", "sort", "object", "smembers", "hkeys", "hvals", "hgetall"];
     let mut empty = Ruddle::new(ruddle_core::Protocol::Resp2, 0);
     !depends_on_data.iter().any(|start| command.starts_with(start))
+        && command != "function|list"
         && !command.contains("lex")
         && !command.ends_with("subscribe")
         && position(request, "BYLEX").or(position(request, "STOREDIST")).is_none()

@@ -19,6 +19,7 @@ mod following;
 mod leveling;
 mod nodes;
 mod read_back;
+mod scripts;
 
 use std::collections::BTreeMap;
 use std::env;

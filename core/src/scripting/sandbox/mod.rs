@@ -15,6 +15,8 @@ pub mod watchdog;
 use rilua::stdlib::open_libs_selective;
 use rilua::{LuaResult, StdLib, Val};
 
+pub use base::throw_from;
+
 use super::values::{self, Returned, State};
 use super::{libraries, loan};
 
@@ -26,7 +28,7 @@ const MAX_RESULTS: i64 = 8000;
 pub fn open(state: &mut State, seed: u32) -> LuaResult<()> {
     let wanted = StdLib::BASE | StdLib::STRING | StdLib::TABLE | StdLib::MATH | StdLib::COROUTINE;
     open_libs_selective(state, wanted)?;
-    libraries::open(state)?;
+    libraries::open(state);
     let (globals, os) = (state.global, values::new_table(state, 0, 1));
     values::set_field(state, globals, "os", Val::Table(os));
     for name in REMOVED {

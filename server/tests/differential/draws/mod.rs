@@ -8,6 +8,7 @@ mod geo;
 mod hash;
 mod hyperloglog;
 mod list;
+mod scripting;
 mod set;
 mod sort;
 mod sorted_set;
@@ -184,7 +185,10 @@ impl Dice {
         };
         let mut request = request(&command.name().replace('|', " "));
         let name_len = request.len();
-        self.sequence(command, &command.arguments(), &mut request);
+        match scripting::arguments(self, command.name()) {
+            Some(arguments) => request.extend(arguments),
+            None => self.sequence(command, &command.arguments(), &mut request),
+        }
         if self.rng.u8(..8) == 0 {
             self.damage(command, name_len, &mut request);
         }
