@@ -1,0 +1,5 @@
+//! The `ruddle-cli` program.
+
+fn main() {
+    println!("ruddle-cli {}", ruddle_server::VERSION);
+}
