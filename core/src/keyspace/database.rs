@@ -59,6 +59,10 @@ impl Database {
         self.expiring
     }
 
+    pub fn timed_hashes(&self) -> usize {
+        self.timed_hashes
+    }
+
     pub fn has_field_deadlines(&self) -> bool {
         self.timed_hashes > 0
     }

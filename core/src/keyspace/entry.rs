@@ -104,16 +104,22 @@ impl<'a> Entry<'a> {
     #[inline]
     pub fn announce(&mut self, event: Event) {
         if self.db.config.events.has(event.0) {
-            let Keyspace { databases, notifications, .. } = self.db.space;
-            let key = databases[self.db.index].table[self.place.slot].key();
-            Keyspace::notify(notifications, self.db.config, event, self.db.index, key);
+            self.queue_notification(event);
         }
+    }
+
+    /// Apart, so that with notifications off a write inlines one test and makes no call.
+    #[inline(never)]
+    fn queue_notification(&mut self, event: Event) {
+        let Keyspace { databases, notifications, .. } = self.db.space;
+        let key = databases[self.db.index].table[self.place.slot].key();
+        Keyspace::notify(notifications, self.db.config, event, self.db.index, key);
     }
 
     #[inline]
     pub(super) fn announce_overwrite(&mut self, with: ValueType) {
         self.announce(OVERWRITTEN);
-        if self.record().value_type() != with {
+        if self.db.config.events.has(TYPE_CHANGED.0) && self.record().value_type() != with {
             self.announce(TYPE_CHANGED);
         }
     }

@@ -24,7 +24,7 @@ impl Db<'_> {
     }
 
     /// The place of the record, if anything is left of it once its due parts have expired.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unless_expired(&mut self, place: Place) -> Option<Place> {
         if !self.is_past(Item::deadline(self.at(place))) {
             return Some(place);

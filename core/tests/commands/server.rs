@@ -25,7 +25,7 @@ fn info_counts_what_happened() {
     session.run("SET a v EX 10 => OK \n SET b v => OK \n MGET a c d => [\"v\", nil, nil]");
     session.call("INCR a");
     session.call("INCR");
-    assert_eq!(info(&mut session, "keyspace", "db0"), "keys=2,expires=1,avg_ttl=10000");
+    assert_eq!(info(&mut session, "keyspace", "db0"), "keys=2,expires=1,avg_ttl=10000,subexpiry=0");
     assert_eq!(info(&mut session, "stats", "keyspace_misses"), "2");
     assert_eq!(info(&mut session, "", "errorstat_ERR"), "count=2");
     assert_eq!(

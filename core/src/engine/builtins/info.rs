@@ -170,9 +170,10 @@ fn keyspace(engine: &Engine, report: &mut Report) {
     for (index, database) in databases.filter(|(_, database)| !database.is_empty()) {
         let mean_ttl = database.mean_deadline().unwrap_or(0).saturating_sub(engine.now.unix_ms());
         let (keys, expiring) = (database.len(), database.expiring());
+        let timed_hashes = database.timed_hashes();
         report.add(
             format!("db{index}"),
-            format!("keys={keys},expires={expiring},avg_ttl={mean_ttl}"),
+            format!("keys={keys},expires={expiring},avg_ttl={mean_ttl},subexpiry={timed_hashes}"),
         );
     }
 }

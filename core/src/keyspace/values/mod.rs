@@ -168,6 +168,12 @@ impl Record {
         self.allocated_bytes() + self.as_boxed().map_or(0, large)
     }
 
+    /// Whether the value is of a form that can hold deadlines of its own. It reads only the header.
+    #[inline]
+    pub fn may_have_field_deadlines(&self) -> bool {
+        self.is_boxed() || self.tag() == Form::HashWithDeadlines as u8
+    }
+
     #[inline]
     pub fn is_empty_collection(&self) -> bool {
         match self.as_boxed() {
@@ -187,10 +193,10 @@ impl Item for Record {
     }
 
     /// The key's own deadline, or that of a field if it is earlier.
-    #[inline]
+    #[inline(always)]
     fn deadline(&self) -> Option<u64> {
         let own = Record::deadline(self);
-        if !matches!(self.form(), None | Some(Form::HashWithDeadlines)) {
+        if !self.may_have_field_deadlines() {
             return own;
         }
         own.into_iter().chain(hash::field_deadline_hint(self)).min()

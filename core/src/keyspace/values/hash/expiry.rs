@@ -11,7 +11,7 @@ use crate::types::packed::Packed;
 const READS_PER_EXPIRY: usize = 16;
 
 /// A time before which no field of `record` expires, in constant time. `record` may be of any type.
-#[inline]
+#[inline(never)]
 pub fn field_deadline_hint(record: &Record) -> Option<u64> {
     match (record.as_boxed(), record.form()) {
         (Some(Large::Hash(LargeHash(dict))), _) => dict.deadline_hint(),
@@ -27,8 +27,8 @@ pub fn field_deadline_hint(record: &Record) -> Option<u64> {
 pub fn field_deadline_floor(record: &Record) -> Option<u64> {
     match record.as_boxed() {
         Some(Large::Hash(LargeHash(dict))) if !dict.has_deadlines() => None,
-        None if record.tag() != Form::HashWithDeadlines as u8 => None,
-        _ => field_deadline_hint(record),
+        _ if record.may_have_field_deadlines() => field_deadline_hint(record),
+        _ => None,
     }
 }
 
