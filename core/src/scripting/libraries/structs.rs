@@ -4,7 +4,7 @@
 
 use rilua::{LuaError, LuaResult, RustFn, Val, runtime_error};
 
-use super::support::{self, Output, STACK_SLOTS, finish, finish_with_string};
+use super::support::{self, Input, Output, STACK_SLOTS, finish, finish_with_string};
 use crate::scripting::sandbox;
 use crate::scripting::values::{self, Returned, State, TableRef, arguments};
 
@@ -152,7 +152,7 @@ fn pack(state: &mut State) -> Returned {
             Kind::Double => format.write(&mut out, number()?.to_bits(), size)?,
             Kind::Padding => out.write_zeros(size)?,
             Kind::Chars | Kind::ZeroTerminated => {
-                let string = state.check_string(position)?;
+                let string = values::text_argument(state, position)?;
                 let bytes = string.get(..if size == 0 { string.len() } else { size });
                 // Redis blames the argument after it.
                 out.write(bytes.ok_or_else(|| state.arg_error(position + 1, "string too short"))?)?;
@@ -176,18 +176,18 @@ fn integer_bits(number: f64) -> u64 {
 
 /// Gives the values, and then the position after them.
 fn unpack(state: &mut State) -> Returned {
-    let (text, data) = (state.check_string(1)?, state.check_string(2)?);
+    let (text, mut data) = (state.check_string(1)?, Input::argument(state, 2)?);
     let mut format = Format::new(&text);
-    let mut offset = match state.opt_integer(3, 1)? {
+    data.offset = match state.opt_integer(3, 1)? {
         0 => return Err(state.arg_error(3, "offset must be 1 or greater")),
-        position => position as u64 - 1,
+        position => usize::try_from(position).unwrap_or(usize::MAX) - 1,
     };
     // The values go straight to the stack, where a `c0` finds its length.
     let argument_count = arguments(state).len();
-    while let Some(field @ Field { kind, mut size }) = format.next()? {
-        offset = offset.saturating_add(format.gap(&field, offset) as u64);
-        let rest = usize::try_from(offset).ok().and_then(|offset| data.get(offset..));
-        let rest = rest.filter(|rest| size <= rest.len()).ok_or_else(|| too_short(state))?;
+    while let Some(field @ Field { kind, size }) = format.next()? {
+        data.offset = data.offset.saturating_add(format.gap(&field, data.offset as u64));
+        let rest = data.rest(state).filter(|rest| size <= rest.len());
+        let rest = rest.ok_or_else(|| too_short(state))?;
         if arguments(state).len() + 2 > STACK_SLOTS {
             return Err(runtime_error("stack overflow (too many results)"));
         }
@@ -198,24 +198,23 @@ fn unpack(state: &mut State) -> Returned {
             Kind::Float => state.push_number(f32::from_bits(bits() as u32).into()),
             Kind::Double => state.push_number(f64::from_bits(bits())),
             Kind::Chars => {
-                if size == 0 {
-                    size = pop_length(state, argument_count)?;
-                }
-                push_string(state, rest.get(..size).ok_or_else(|| too_short(state))?);
+                let len = if size == 0 { pop_length(state, argument_count)? } else { size };
+                push_string(state, &mut data, len)?;
+                continue;
             }
             Kind::ZeroTerminated => {
                 let len = memchr::memchr(0, rest);
                 let len = len.ok_or_else(|| runtime_error("unfinished string in data"))?;
-                push_string(state, &rest[..len]);
-                size = len + 1;
+                push_string(state, &mut data, len)?;
+                data.offset += 1;
             }
             Kind::Padding | Kind::Directive => {}
             Kind::Unknown(letter) => return Err(invalid_option(state, letter)),
         }
-        offset += size as u64;
+        data.offset += size;
     }
     let value_count = (arguments(state).len() - argument_count) as u32;
-    Ok(value_count + finish(state, &[Val::Num((offset + 1) as i64 as f64)])?)
+    Ok(value_count + finish(state, &[Val::Num(data.offset as f64 + 1.0)])?)
 }
 
 fn sign_extended(bits: u64, size: usize) -> i64 {
@@ -232,9 +231,10 @@ fn pop_length(state: &mut State, argument_count: usize) -> LuaResult<usize> {
     Ok(if length > -1.0 { length as usize } else { usize::MAX })
 }
 
-fn push_string(state: &mut State, bytes: &[u8]) {
-    let string = values::string(state, bytes);
+fn push_string(state: &mut State, data: &mut Input, len: usize) -> LuaResult<()> {
+    let string = data.take_string(state, len).ok_or_else(|| too_short(state))?;
     state.push(string);
+    Ok(())
 }
 
 fn size(state: &mut State) -> Returned {

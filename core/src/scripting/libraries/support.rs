@@ -1,5 +1,6 @@
 //! What the libraries share: reading tables, and making values within the memory limit.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rilua::vm::table::Table;
@@ -90,17 +91,58 @@ pub fn count_and_highest_index(table: &Table) -> Option<(u32, u32)> {
     })
 }
 
+/// A string argument, read in place: a script may take a long one apart in many calls.
+pub struct Input {
+    string: Val,
+    pub offset: usize,
+}
+
+impl Input {
+    pub fn argument(state: &mut State, position: usize) -> LuaResult<Self> {
+        let string = match values::text_argument(state, position)? {
+            Cow::Borrowed(_) => values::argument(state, position),
+            Cow::Owned(number) => values::string(state, number),
+        };
+        Ok(Self { string, offset: 0 })
+    }
+
+    /// `None` if the offset is beyond the end.
+    pub fn rest<'a>(&self, state: &'a State) -> Option<&'a [u8]> {
+        values::bytes(state, self.string)?.get(self.offset..)
+    }
+
+    pub fn take<'a>(&mut self, state: &'a State, len: usize) -> Option<&'a [u8]> {
+        let taken = self.rest(state)?.get(..len)?;
+        self.offset += len;
+        Some(taken)
+    }
+
+    pub fn take_string(&mut self, state: &mut State, len: usize) -> Option<Val> {
+        let bytes = self.take(state, len)?.to_vec();
+        Some(values::string(state, bytes))
+    }
+}
+
 /// A string in the making. A few tables that refer to each other can spell an enormous one, so it
 /// stops at what the memory limit leaves.
 pub struct Output {
     bytes: Vec<u8>,
     limit: usize,
+    /// How many more slots of tables may be looked at. Emptied ones take time but add no bytes.
+    slots_left: usize,
 }
 
 impl Output {
     pub fn new(state: &State) -> Self {
         let limit = memory::limit(state).saturating_sub(memory::used(state));
-        Self { bytes: Vec::with_capacity(128), limit }
+        Self { bytes: Vec::with_capacity(128), limit, slots_left: memory::limit(state) }
+    }
+
+    /// Must come before each walk through a table.
+    pub fn visit(&mut self, table: &Table) -> LuaResult<()> {
+        let slots = entries(table).slots.len();
+        self.slots_left = self.slots_left.checked_sub(slots).ok_or(LuaError::Memory)?;
+        Ok(())
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> LuaResult<()> {

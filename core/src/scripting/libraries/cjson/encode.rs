@@ -126,6 +126,7 @@ impl<'a> Encoder<'a> {
         if !allows_depth(self.settings.encode_max_depth, depth) {
             return Err(runtime_error(format!("Cannot serialise, excessive nesting ({depth})")));
         }
+        self.out.visit(table)?;
         let (open, opener) = match self.array_len(table)? {
             Some(len) => (Open::Array(table, 1..=len), b"["),
             None => (Open::Object(support::entries(table)), b"{"),

@@ -5,7 +5,7 @@ mod unpack;
 
 use rilua::{RustFn, Val, runtime_error};
 
-use super::support::{self, Output, finish, finish_with_string};
+use super::support::{self, Input, Output, finish, finish_with_string};
 use crate::scripting::values::{Returned, State, TableRef, arguments};
 
 const FUNCTIONS: &[(&str, RustFn)] = &[
@@ -35,26 +35,27 @@ fn pack(state: &mut State) -> Returned {
 /// Gives the offset to go on from, or -1 at the end, and then up to `limit` values. With neither
 /// a limit nor an offset, it gives every value and nothing else.
 fn unpack(state: &mut State, limit: i64, offset: i64) -> Returned {
-    let packed = state.check_string(1)?;
-    let len = packed.len();
+    let mut input = Input::argument(state, 1)?;
+    let len = input.rest(state).map_or(0, <[u8]>::len);
     if offset < 0 || limit < 0 {
         // Redis shows the length where it speaks of the limit.
         return Err(runtime_error(format!(
             "Invalid request to unpack with offset of {offset} and limit of {len}."
         )));
     }
-    let Some(mut rest) = usize::try_from(offset).ok().and_then(|start| packed.get(start..)) else {
+    if offset > len as i64 {
         return Err(runtime_error(format!(
             "Start offset {offset} greater than input length {len}."
         )));
-    };
+    }
+    input.offset = offset as usize;
     let takes_all = limit == 0 && offset == 0;
     let mut values = Vec::new();
-    while !rest.is_empty() && (takes_all || (values.len() as i64) < limit) {
-        values.push(unpack::unpack(state, &mut rest, values.len())?);
+    while input.offset < len && (takes_all || (values.len() as i64) < limit) {
+        values.push(unpack::unpack(state, &mut input, values.len())?);
     }
     if !takes_all {
-        values.insert(0, Val::Num(if rest.is_empty() { -1.0 } else { (len - rest.len()) as f64 }));
+        values.insert(0, Val::Num(if input.offset == len { -1.0 } else { input.offset as f64 }));
     }
     finish(state, &values)
 }

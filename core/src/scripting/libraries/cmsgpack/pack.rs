@@ -52,6 +52,7 @@ impl Packer<'_> {
 
     /// A table is an array if its keys are 1 to n, so also if it is empty.
     fn table(&mut self, table: &Table, depth: usize) -> LuaResult<()> {
+        self.out.visit(table)?;
         match support::count_and_highest_index(table) {
             Some((count, highest)) if count == highest => {
                 self.head(|out| encode::write_array_len(out, count))?;

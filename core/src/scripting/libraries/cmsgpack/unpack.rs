@@ -3,7 +3,7 @@
 use rilua::{LuaError, LuaResult, Val, runtime_error};
 use rmp::Marker;
 
-use crate::scripting::libraries::support::{self, STACK_SLOTS};
+use crate::scripting::libraries::support::{self, Input, STACK_SLOTS};
 use crate::scripting::values::{self, State, TableRef};
 
 /// What a marker and the bytes that belong to it say.
@@ -23,7 +23,7 @@ struct Open {
 }
 
 /// Takes one value off `input`. The caller holds `earlier` values already.
-pub fn unpack(state: &mut State, input: &mut &[u8], earlier: usize) -> LuaResult<Val> {
+pub fn unpack(state: &mut State, input: &mut Input, earlier: usize) -> LuaResult<Val> {
     let mut open: Vec<Open> = Vec::new();
     loop {
         check_room(earlier, &open)?;
@@ -79,52 +79,49 @@ impl Open {
     }
 }
 
-fn head(state: &mut State, input: &mut &[u8]) -> LuaResult<Head> {
+fn head(state: &mut State, input: &mut Input) -> LuaResult<Head> {
     let number = |number: f64| Head::Value(Val::Num(number));
-    let [marker] = take(input)?;
+    let [marker] = take(state, input)?;
     Ok(match Marker::from_u8(marker) {
         Marker::Null => Head::Value(Val::Nil),
         Marker::False => Head::Value(Val::Bool(false)),
         Marker::True => Head::Value(Val::Bool(true)),
         Marker::FixPos(value) => number(value.into()),
         Marker::FixNeg(value) => number(value.into()),
-        Marker::U8 => number(unsigned::<1>(input)?.into()),
-        Marker::U16 => number(unsigned::<2>(input)?.into()),
-        Marker::U32 => number(unsigned::<4>(input)?.into()),
-        Marker::I8 => number(i8::from_be_bytes(take(input)?).into()),
-        Marker::I16 => number(i16::from_be_bytes(take(input)?).into()),
-        Marker::I32 => number(i32::from_be_bytes(take(input)?).into()),
+        Marker::U8 => number(unsigned::<1>(state, input)?.into()),
+        Marker::U16 => number(unsigned::<2>(state, input)?.into()),
+        Marker::U32 => number(unsigned::<4>(state, input)?.into()),
+        Marker::I8 => number(i8::from_be_bytes(take(state, input)?).into()),
+        Marker::I16 => number(i16::from_be_bytes(take(state, input)?).into()),
+        Marker::I32 => number(i32::from_be_bytes(take(state, input)?).into()),
         // From 2^63 on, an unsigned integer comes out negative in Redis too.
-        Marker::U64 | Marker::I64 => number(i64::from_be_bytes(take(input)?) as f64),
-        Marker::F32 => number(f32::from_be_bytes(take(input)?).into()),
-        Marker::F64 => number(f64::from_be_bytes(take(input)?)),
-        Marker::FixStr(len) => string(state, len.into(), input)?,
-        Marker::Str8 => string(state, unsigned::<1>(input)?, input)?,
-        Marker::Str16 => string(state, unsigned::<2>(input)?, input)?,
-        Marker::Str32 => string(state, unsigned::<4>(input)?, input)?,
+        Marker::U64 | Marker::I64 => number(i64::from_be_bytes(take(state, input)?) as f64),
+        Marker::F32 => number(f32::from_be_bytes(take(state, input)?).into()),
+        Marker::F64 => number(f64::from_be_bytes(take(state, input)?)),
+        Marker::FixStr(len) => string(len.into(), state, input)?,
+        Marker::Str8 => string(unsigned::<1>(state, input)?, state, input)?,
+        Marker::Str16 => string(unsigned::<2>(state, input)?, state, input)?,
+        Marker::Str32 => string(unsigned::<4>(state, input)?, state, input)?,
         Marker::FixArray(len) => Head::Array(len.into()),
-        Marker::Array16 => Head::Array(unsigned::<2>(input)?),
-        Marker::Array32 => Head::Array(unsigned::<4>(input)?),
+        Marker::Array16 => Head::Array(unsigned::<2>(state, input)?),
+        Marker::Array32 => Head::Array(unsigned::<4>(state, input)?),
         Marker::FixMap(len) => Head::Map(len.into()),
-        Marker::Map16 => Head::Map(unsigned::<2>(input)?),
-        Marker::Map32 => Head::Map(unsigned::<4>(input)?),
+        Marker::Map16 => Head::Map(unsigned::<2>(state, input)?),
+        Marker::Map32 => Head::Map(unsigned::<4>(state, input)?),
         _ => return Err(runtime_error("Bad data format in input.")),
     })
 }
 
-fn string(state: &mut State, len: u32, input: &mut &[u8]) -> LuaResult<Head> {
-    let bytes = input.split_off(..len as usize).ok_or_else(missing_bytes)?;
-    Ok(Head::Value(values::string(state, bytes)))
+fn string(len: u32, state: &mut State, input: &mut Input) -> LuaResult<Head> {
+    input.take_string(state, len as usize).map(Head::Value).ok_or_else(missing_bytes)
 }
 
-fn unsigned<const LEN: usize>(input: &mut &[u8]) -> LuaResult<u32> {
-    Ok(take::<LEN>(input)?.iter().fold(0, |value, &byte| value << 8 | u32::from(byte)))
+fn unsigned<const LEN: usize>(state: &State, input: &mut Input) -> LuaResult<u32> {
+    Ok(take::<LEN>(state, input)?.iter().fold(0, |value, &byte| value << 8 | u32::from(byte)))
 }
 
-fn take<const LEN: usize>(input: &mut &[u8]) -> LuaResult<[u8; LEN]> {
-    let (bytes, rest) = input.split_first_chunk().ok_or_else(missing_bytes)?;
-    *input = rest;
-    Ok(*bytes)
+fn take<const LEN: usize>(state: &State, input: &mut Input) -> LuaResult<[u8; LEN]> {
+    input.take(state, LEN).and_then(|bytes| bytes.try_into().ok()).ok_or_else(missing_bytes)
 }
 
 fn missing_bytes() -> LuaError {
