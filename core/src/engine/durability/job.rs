@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use std::io::{self, ErrorKind};
 
 use super::checking::Repairable;
+use super::logging::Log;
 use super::{Fallible, Phase};
 use crate::engine::{ClientId, Engine, Now};
 use crate::persistence::folder::{self, Survey};
@@ -26,7 +27,8 @@ pub enum Action {
     Then(Sequel<()>),
     /// A slice of long work, which gets a turn of the host's loop to itself.
     Work(Sequel<()>),
-    Until(fn(&Engine) -> bool),
+    /// Waits for the other lanes.
+    Until(Box<dyn Fn(&Log) -> bool + Send>),
 }
 
 #[derive(Clone, PartialEq)]
@@ -110,6 +112,10 @@ pub fn then(next: impl FnOnce(&mut Engine) -> Fallible<Plan> + Send + 'static) -
 
 pub fn work(slice: impl FnOnce(&mut Engine) -> Fallible<Plan> + Send + 'static) -> Action {
     Action::Work(Box::new(|engine, ()| slice(engine)))
+}
+
+pub fn until(is_ready: impl Fn(&Log) -> bool + Send + 'static) -> Action {
+    Action::Until(Box::new(is_ready))
 }
 
 pub fn sync_folder(folder: &str) -> Action {
@@ -221,7 +227,7 @@ impl Engine {
                     self.follow(|engine| sequel(engine, ()));
                     continue;
                 }
-                Some(Action::Until(is_ready)) if is_ready(self) => continue,
+                Some(Action::Until(is_ready)) if is_ready(&self.durability.log) => continue,
                 Some(waiting) => {
                     self.job().plan.push_front(waiting);
                     return None;
@@ -267,7 +273,7 @@ impl Engine {
     fn unwind(&mut self, error: Option<StorageError>) {
         self.give_up_starting_log(error.as_ref());
         let mut plan = VecDeque::from(self.abandon_snapshot());
-        plan.push_back(Action::Until(|engine| !engine.durability.log.appender.has_stale_tasks()));
+        plan.push_back(until(|log| !log.appender.has_stale_tasks()));
         let job = self.job();
         plan.extend(job.drafts.drain(..).map(|file| Action::Try(Step::Remove { file })));
         (job.plan, job.course) = (plan, Course::Unwinding(error));

@@ -29,6 +29,8 @@ pub struct Log {
     pub is_stored: bool,
     /// Why the log is not on, although it should be.
     pub failure: Option<StorageError>,
+    /// How often the appender has been abandoned.
+    pub drops: u64,
     /// The bytes of effects that the appender has been given, which is the offset of the next.
     pub taken: u64,
     /// Of all its files, now and after it was last opened or rewritten.
@@ -106,6 +108,7 @@ impl Engine {
         self.keyspace.effects.set_on(false);
         let log = &mut self.durability.log;
         log.appender.abandon(offset);
+        log.drops += 1;
         (log.state, log.failure, log.taken) = (state, failure, offset);
     }
 

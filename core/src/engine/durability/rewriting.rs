@@ -6,7 +6,7 @@
 //!
 //! So the manifest in place names a whole log at every moment, and a failure costs only the drafts.
 
-use super::job::{Action, Goal, Plan, perform, perform_and, survey, sync_folder, then};
+use super::job::{Action, Goal, Plan, perform, perform_and, survey, sync_folder, then, until};
 use super::saving::{retire, write_snapshot};
 use super::{Fallible, LogState};
 use crate::engine::{Engine, Now};
@@ -108,12 +108,10 @@ impl Engine {
         let file = self.config.storage.log_path(&base.name);
         let manifest = Manifest { base: Some(base), increments: vec![increment] };
         vec![write_snapshot(file, move |_, base_len| {
-            let has_left_old_files = |engine: &Engine| {
-                let appender = &engine.durability.log.appender;
-                !appender.is_switching() || appender.stall().is_some()
-            };
+            let has_left_old_files =
+                until(|log| !log.appender.is_switching() || log.appender.stall().is_some());
             let commit = then(move |engine| engine.commit_log(manifest, old, base_len, len_at_cut));
-            vec![Action::Until(has_left_old_files), commit]
+            vec![has_left_old_files, commit]
         })]
     }
 

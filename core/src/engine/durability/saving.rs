@@ -2,7 +2,9 @@
 
 use std::mem;
 
-use super::job::{Action, Goal, Plan, perform, perform_and, survey, sync_folder, then, work};
+use super::job::{
+    Action, Goal, Plan, perform, perform_and, survey, sync_folder, then, until, work,
+};
 use super::loading::{Role, Source};
 use super::replies::Wait;
 use super::{Fallible, LogState, Phase};
@@ -64,9 +66,10 @@ impl Engine {
         let (file, changes) = (self.config.storage.snapshot_name.clone(), self.keyspace.changes);
         let mut plan = self.lock(file.clone());
         plan.push(replace_with_snapshot(file, |_, _| Plan::new()));
-        if self.durability.log.is_stored && self.durability.log.state != LogState::On {
-            plan.extend(self.retire_log());
-        }
+        plan.extend(match self.durability.log.state {
+            LogState::On => self.catch_log_up(),
+            _ => self.retire_log(),
+        });
         plan.push(then(move |engine| {
             engine.durability.last_save = Some((engine.now, changes));
             Ok(Plan::new())
@@ -74,19 +77,44 @@ impl Engine {
         plan
     }
 
+    /// A log that is on would be loaded in place of the snapshot, so it must hold as much.
+    fn catch_log_up(&mut self) -> Plan {
+        let (offset, log) = (self.effects_offset(), &mut self.durability.log);
+        log.appender.sync_soon(offset);
+        let drops = log.drops;
+        let verify = then(move |engine| match engine.durability.log.drops == drops {
+            true => Ok(Plan::new()),
+            false => {
+                let folder = &engine.config.storage.log_folder;
+                Err(StorageError::new(StorageErrorKind::Io, folder, "the log failed meanwhile"))
+            }
+        });
+        vec![until(move |log| log.appender.has_synced_what_it_can(offset)), verify]
+    }
+
     /// Sets aside a log that is older than the snapshot, so that it is never loaded in its place.
     pub(super) fn retire_log(&self) -> Plan {
-        let mut plan = self.lock(self.config.storage.manifest_path());
-        plan.push(survey(|engine: &mut Engine, found: Survey| {
+        let is_stored = self.durability.log.is_stored;
+        let mut plan =
+            if is_stored { self.lock(self.config.storage.manifest_path()) } else { Plan::new() };
+        plan.push(survey(move |engine: &mut Engine, found: Survey| {
+            let (config, mut plan) = (&engine.config.storage, Plan::new());
             // The single file goes first, since only the manifest keeps it from being loaded.
-            let mut plan =
-                Plan::from_iter(found.single_log.into_iter().flat_map(|f| retire(f.name)));
-            if found.has_manifest {
-                plan.extend(retire(engine.config.storage.manifest_path()));
+            if let Some(single) = found.single_log.filter(|_| is_stored) {
+                plan.extend(retire(single.name));
+            }
+            if is_stored && found.has_manifest {
+                plan.extend(retire(config.manifest_path()));
+            } else if found.has_traces_of_manifest {
+                // An earlier try may have got no further than the rename.
+                plan.push(sync_folder(&config.log_folder));
             }
             plan.push(then(|engine| {
-                engine.durability.log.is_stored = false;
-                engine.durability.inform("The snapshot is newer than the log, which is set aside");
+                if mem::take(&mut engine.durability.log.is_stored) {
+                    engine
+                        .durability
+                        .inform("The snapshot is newer than the log, which is set aside");
+                }
                 Ok(Plan::new())
             }));
             Ok(plan)

@@ -1,0 +1,102 @@
+//! Steps that fail.
+
+use ruddle_core::storage::{FinalSave, Step, StorageErrorKind};
+
+use crate::disk::Disk;
+use crate::host::*;
+
+fn is_append(step: &Step) -> bool {
+    matches!(step, Step::Append { .. })
+}
+
+#[test]
+fn a_full_disk_refuses_writes_and_serves_reads_until_there_is_room() {
+    for settings in [LOG, ALWAYS] {
+        let mut host = Host::fresh(settings);
+        host.run("SET a 1 => OK \n @ann MULTI; SET c 3 => OK; QUEUED").fails = is_append;
+        host.run(
+            r#"
+            GET a; SET b 2; GET a => "1"; (error) MISCONF Errors writing to the AOF file: …no room; "1"
+            +1000ms
+            SET c 3; GET a => (error) MISCONF…; "1"
+            EVAL "return redis.call('set', 'c', 3)" 0 => (error) MISCONF…
+            @ann EXEC => (error) EXECABORT …MISCONF…
+            info aof_last_write_status => err
+            "#,
+        );
+        host.restart(settings).run("KEYS * => [\"a\"]");
+        host.fails = |_| false;
+        host.run("+100ms \n SET d 4 => OK \n info aof_last_write_status => ok");
+        host.restart(settings).run(r#"MGET a b c d => ["1", "2", nil, "4"]"#);
+    }
+}
+
+#[test]
+fn after_a_failed_sync_the_log_is_written_anew() {
+    let mut host = Host::fresh(ALWAYS);
+    host.run("SET a 1 => OK").fails = |step| matches!(step, Step::Sync { .. });
+    host.run("SET b 2 => (error) MISCONF… \n +3000ms \n SET c 3; GET a => (error) MISCONF…; \"1\"");
+    host.fails = |_| false;
+    host.run("+5000ms \n SET d 4 => OK");
+    assert_eq!(host.disk.names().len(), 3);
+    host.restart(ALWAYS).run(r#"MGET a b c d => ["1", "2", nil, "4"]"#);
+}
+
+#[test]
+fn turning_the_log_off_ends_its_refusals() {
+    let mut host = Host::fresh(LOG);
+    host.fails = is_append;
+    host.run("SET a 1 => (error) MISCONF… \n CONFIG SET appendonly no => OK \n SET b 2 => OK");
+    host.run("CONFIG SET appendonly yes => OK \n SET c 3 => (error) MISCONF…").fails = |_| false;
+    host.run("+1000ms \n SET d 4 => OK").restart("").run("DBSIZE => 3");
+}
+
+#[test]
+fn a_failed_save_keeps_the_old_snapshot_and_stops_writes_until_one_succeeds() {
+    let mut host = Host::fresh("");
+    host.run("SET k old; SAVE; SET k new => OK; OK; OK").fails = is_append;
+    host.run(
+        r#"
+        SAVE => (error) ERR 'temp-dump.rdb': cannot write to it: no room
+        SET k newer; GET k => (error) MISCONF Redis is configured to save RDB snapshots…; "new"
+        info rdb_last_bgsave_status => err
+        SHUTDOWN => (error) ERR Errors trying to shutdown. Check logs.
+        CONFIG SET stop-writes-on-bgsave-error no; SET k newer => OK; OK
+        CONFIG SET stop-writes-on-bgsave-error yes => OK
+        "#,
+    );
+    assert_eq!(host.disk.names(), ["dump.rdb"]);
+    host.restart("").run("GET k => \"old\"");
+    host.fails = |_| false;
+    host.run("+5000ms \n SET other v => OK").restart("").run("GET k => \"newer\"");
+}
+
+#[test]
+fn a_shutdown_that_would_lose_data_fails_unless_it_is_forced() {
+    let mut host = Host::fresh("");
+    host.run("SET k v => OK").fails = is_append;
+    host.engine.shut_down(FinalSave::AsConfigured);
+    assert_eq!(host.outcome().map_err(|error| error.kind()), Err(StorageErrorKind::Io));
+    host.run("GET k; SHUTDOWN FORCE => \"v\"");
+    assert_eq!(host.outcome(), Ok(()));
+}
+
+#[test]
+fn a_failed_rewrite_leaves_the_log_working() {
+    let mut host = Host::fresh(ALWAYS);
+    host.fails = |step| matches!(step, Step::Append { file, .. } if file.ends_with(".rdb"));
+    host.run(
+        "SET a 1; BGREWRITEAOF => OK; … \n info aof_last_bgrewrite_status => err \n SET b 2 => OK",
+    );
+    assert!(!host.disk.names().iter().any(|name| name.ends_with("2.base.rdb")));
+    host.restart(ALWAYS).run("DBSIZE => 2");
+}
+
+#[test]
+fn a_folder_that_cannot_be_read_is_not_taken_for_an_empty_one() {
+    let mut host = Host::new(Disk::default(), "");
+    host.fails = |step| matches!(step, Step::List { .. });
+    host.engine.open_storage();
+    assert_eq!(host.outcome().unwrap_err().to_string(), "'.': cannot list it: no room");
+    host.run("SET k v => (error) LOADING…");
+}

@@ -1,0 +1,10 @@
+//! Snapshots, the log and recovery, on a disk in memory that can fail and lose power.
+
+mod damage;
+mod disk;
+mod faults;
+mod host;
+mod log;
+mod opening;
+mod power_cuts;
+mod snapshots;
