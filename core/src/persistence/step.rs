@@ -15,8 +15,8 @@ use std::{fmt, io};
 #[non_exhaustive]
 pub enum Step {
     /// Become the only writer of `file`, which need not exist, until the host drops the engine.
-    /// Fails with [`WouldBlock`](std::io::ErrorKind::WouldBlock) if there is another writer. It is
-    /// not asked for again once it has succeeded.
+    /// Fails with [`WouldBlock`](std::io::ErrorKind::WouldBlock) if there is another writer, whom
+    /// the error's text should name. It is not asked for again once it has succeeded.
     Lock { file: String },
     /// Answer with the [`Answer::Files`] directly in `folder`, or fail with
     /// [`NotFound`](std::io::ErrorKind::NotFound) if there is no such folder.
@@ -208,7 +208,8 @@ impl StorageError {
     pub(crate) fn of_step(step: &Step, error: &io::Error) -> Self {
         let (verb, file) = match step {
             Step::Lock { file } if error.kind() == io::ErrorKind::WouldBlock => {
-                return Self::new(StorageErrorKind::Locked, file, "another writer is using it")
+                let cause = format!("another writer is using it ({error})");
+                return Self::new(StorageErrorKind::Locked, file, cause)
                     .advising("Stop that one, or give this one a folder of its own with --dir");
             }
             Step::Lock { file } => ("lock", file),

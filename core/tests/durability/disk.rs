@@ -23,6 +23,8 @@ pub struct Disk {
     names: BTreeMap<String, usize>,
     synced_names: BTreeMap<String, usize>,
     unsynced_changes: Vec<Change>,
+    /// Files whose sync has failed. As on Linux, the next one succeeds, and means nothing.
+    unsyncable: BTreeSet<usize>,
     folders: BTreeSet<String>,
     synced_folders: BTreeSet<String>,
     /// By anybody. Cloning the disk keeps them, as for a second process.
@@ -80,7 +82,7 @@ impl Disk {
 
     /// After the process has died, but not the machine.
     pub fn after_kill(&self) -> Self {
-        Self { locks: BTreeSet::new(), ..self.clone() }
+        Self { locks: BTreeSet::new(), unsyncable: BTreeSet::new(), ..self.clone() }
     }
 
     /// Each unsynced change of names has happened or not. Each file has some of its unsynced bytes,
@@ -109,17 +111,13 @@ impl Disk {
         disk
     }
 
-    /// Leaves what a step may that then fails: half an append, or zeros where a sync lost bytes.
+    /// Leaves what a step may that then fails: half an append, or a file that no sync will mend.
     pub fn botch(&mut self, step: &Step) {
         match step {
             Step::Append { file, bytes } => {
                 _ = self.edit(file, |file| file.bytes.extend(&bytes[..bytes.len() / 2]));
             }
-            Step::Sync { file } => {
-                _ = self.edit(file, |file| {
-                    file.bytes.iter_mut().skip(file.synced.len()).for_each(|byte| *byte = 0);
-                });
-            }
+            Step::Sync { file } => self.unsyncable.extend(self.index(file)),
             _ => {}
         }
     }
@@ -191,7 +189,9 @@ impl Disk {
             }
             Step::Sync { file } => {
                 let index = self.index(&file)?;
-                self.files[index].synced = self.files[index].bytes.clone();
+                if !self.unsyncable.contains(&index) {
+                    self.files[index].synced = self.files[index].bytes.clone();
+                }
             }
             Step::Rename { from, to } => {
                 let index = self.index(&from)?;

@@ -1,6 +1,6 @@
 //! Steps that fail.
 
-use ruddle_core::storage::{FinalSave, Step, StorageErrorKind};
+use ruddle_core::storage::{FinalSave, Lane, Step, StorageErrorKind};
 
 use crate::disk::Disk;
 use crate::host::*;
@@ -60,7 +60,7 @@ fn a_failed_save_keeps_the_old_snapshot_and_stops_writes_until_one_succeeds() {
         SAVE => (error) ERR 'temp-dump.rdb': cannot write to it: no room
         SET k newer; GET k => (error) MISCONF Redis is configured to save RDB snapshots…; "new"
         info rdb_last_bgsave_status => err
-        SHUTDOWN => (error) ERR Errors trying to shutdown. Check logs.
+        SHUTDOWN => (error) ERR Errors trying to SHUTDOWN. Check logs.
         CONFIG SET stop-writes-on-bgsave-error no; SET k newer => OK; OK
         CONFIG SET stop-writes-on-bgsave-error yes => OK
         "#,
@@ -99,4 +99,16 @@ fn a_folder_that_cannot_be_read_is_not_taken_for_an_empty_one() {
     host.engine.open_storage();
     assert_eq!(host.outcome().unwrap_err().to_string(), "'.': cannot list it: no room");
     host.run("SET k v => (error) LOADING…");
+}
+
+#[test]
+fn a_snapshot_is_given_up_when_a_stalled_disk_costs_too_much_memory() {
+    let mut host = Host::fresh("save=");
+    let for_each_key =
+        |call| format!("EVAL \"for key = 1, 5000 do redis.call({call}) end\" 0 => nil");
+    host.run(&for_each_key("'setrange', key, 60000, 'v'")).paused = vec![Lane::Background];
+    host.run("BGSAVE => Background saving started").run(&for_each_key("'set', key, 'v'"));
+    host.run("+10000ms \n PING => PONG").paused.clear();
+    assert!(host.run("PING => PONG \n info rdb_last_bgsave_status => err").has_warned("too slow"));
+    host.run("SAVE => OK").restart("").run("DBSIZE; GET 1 => 5000; \"v\"");
 }

@@ -70,6 +70,7 @@ struct Life<'a> {
     policy: Crash,
     is_open: bool,
     is_logging: bool,
+    has_written: bool,
     requests: Vec<Request>,
     clients: usize,
 }
@@ -100,12 +101,22 @@ impl<'a> Life<'a> {
         );
         // The history goes on from the state that these settings find.
         let state = model.admit(&recover(disk.clone(), opening), crash);
-        model.states.truncate(state + 1);
+        model.states.push(model.states[state].clone());
         model.floors[Crash::Kill as usize] = model.floors[crash as usize];
         let mut host = Host::new(disk, &settings);
         host.engine.open_storage();
         let (is_open, is_logging, requests) = (false, false, Vec::new());
-        Self { host, rng, model, policy, is_open, is_logging, requests, clients: 0 }
+        Self {
+            host,
+            rng,
+            model,
+            policy,
+            is_open,
+            is_logging,
+            has_written: false,
+            requests,
+            clients: 0,
+        }
     }
 
     fn make_move(&mut self) {
@@ -141,6 +152,7 @@ impl<'a> Life<'a> {
         let promise = self.is_logging.then_some((self.model.states.len(), self.policy));
         if self.send(&format!("SELECT {db}; {}", commands.join("; ")), promise) {
             self.model.states.push(state);
+            self.has_written = true;
         }
     }
 
@@ -173,7 +185,8 @@ impl<'a> Life<'a> {
     }
 
     fn administer(&mut self) {
-        let durable = Some((self.model.states.len() - 1, Crash::PowerCut));
+        // Until a write, a crashed save's snapshot may be newer than the log that was loaded.
+        let durable = self.has_written.then_some((self.model.states.len() - 1, Crash::PowerCut));
         match self.rng.usize(..8) {
             0 => _ = self.send("BGSAVE SCHEDULE", None),
             1 | 2 => _ = self.send("BGREWRITEAOF", None),

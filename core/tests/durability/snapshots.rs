@@ -108,7 +108,7 @@ fn no_write_is_taken_during_a_shutdown_until_it_is_aborted() {
         SHUTDOWN =>
         @ann SET k v; GET k => (error) ERR the server is shutting down; nil
         @ann SHUTDOWN ABORT; SET k v => OK; OK
-        => (error) ERR Errors trying to shutdown. Check logs.
+        => (error) ERR Errors trying to SHUTDOWN. Check logs.
         ",
     );
 }

@@ -52,8 +52,8 @@ pub enum Goal {
 #[derive(PartialEq)]
 enum Course {
     Running,
-    /// To stop as soon as no step is out.
-    Cancelled,
+    /// To stop as soon as no step is out, and to count as this failure if there is one.
+    Cancelled(Option<StorageError>),
     /// Its files are in place, and it is too late to cancel.
     Committed,
     /// Cleaning up after this failure, or without one after a cancellation.
@@ -68,8 +68,8 @@ pub struct Job {
     /// In a check that is to repair what it finds.
     pub repairable: Option<Repairable>,
     plan: VecDeque<Action>,
-    /// While a step is out: what to do with its answer, unless it is only tried.
-    awaited: Option<Option<Sequel<Answer>>>,
+    /// While a step is out: since when, and what to do with its answer unless it is only tried.
+    awaited: Option<(Now, Option<Sequel<Answer>>)>,
     course: Course,
 }
 
@@ -78,9 +78,14 @@ impl Job {
         self.awaited.is_none() && matches!(self.plan.front(), Some(Action::Work(_)))
     }
 
-    pub fn cancel(&mut self) {
+    /// For how long the host has had its step.
+    pub fn seconds_stalled(&self, now: Now) -> u64 {
+        self.awaited.as_ref().map_or(0, |(asked, _)| now.seconds_since(*asked))
+    }
+
+    pub fn cancel(&mut self, error: Option<StorageError>) {
         if self.course == Course::Running {
-            self.course = Course::Cancelled;
+            self.course = Course::Cancelled(error);
         }
     }
 
@@ -186,7 +191,7 @@ impl Engine {
     pub(super) fn cancel(&mut self, goal: &Goal) {
         self.durability.goals.retain(|waiting| waiting != goal);
         if self.is_pursuing(goal) {
-            self.job().cancel();
+            self.job().cancel(None);
         }
     }
 
@@ -216,8 +221,9 @@ impl Engine {
     pub(super) fn next_job_step(&mut self) -> Option<Step> {
         loop {
             let job = self.durability.job.as_mut().filter(|job| job.awaited.is_none())?;
-            if job.course == Course::Cancelled {
-                self.unwind(None);
+            if let Course::Cancelled(error) = &mut job.course {
+                let error = error.take();
+                self.unwind(error);
                 continue;
             }
             let (step, sequel) = match job.plan.pop_front() {
@@ -238,14 +244,14 @@ impl Engine {
                     continue;
                 }
             };
-            self.job().awaited = Some(sequel);
+            self.job().awaited = Some((self.now, sequel));
             return Some(step);
         }
     }
 
     pub(super) fn handle_job_answer(&mut self, step: &Step, result: io::Result<Answer>) {
         let awaited = self.durability.job.as_mut().and_then(|job| job.awaited.take());
-        let Some(Some(sequel)) = awaited else { return };
+        let Some((_, Some(sequel))) = awaited else { return };
         self.follow(|engine| match (result, step) {
             (Ok(answer), _) => sequel(engine, answer),
             (Err(error), Step::List { .. }) if error.kind() == ErrorKind::NotFound => {

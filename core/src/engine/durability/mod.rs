@@ -234,6 +234,7 @@ impl Engine {
     }
 
     pub(super) fn handle_storage_timeout(&mut self) {
+        self.bound_snapshot_backlog();
         self.work_on_job();
         self.end_sync_waits();
     }

@@ -10,6 +10,7 @@ use super::replies::Wait;
 use super::{Fallible, LogState, Phase};
 use crate::commands::Error;
 use crate::engine::{ClientId, Engine, Now};
+use crate::keyspace::Database;
 use crate::persistence::folder::{self, STALE_SUFFIX, Survey, VERSION_FIELD};
 use crate::persistence::log::is_flush;
 use crate::persistence::rdb::write::{Omission, Omitted, Options, Snapshot};
@@ -19,6 +20,10 @@ use crate::persistence::step::{ExportFor, LeftOut, Notice, Step, StorageError, S
 const SLICE_BYTES: usize = 256 << 10;
 /// A snapshot goes to the host in pieces of at least this size.
 const PIECE_BYTES: usize = 1 << 20;
+/// A snapshot fails once one step has taken this long, and the old values that writers have left
+/// for it meanwhile exceed both this size and a quarter of the data.
+const MAX_STALL_SECONDS: u64 = 10;
+const MAX_BACKLOG_BYTES: usize = 256 << 20;
 const RETRY_PAUSE_MS: u64 = 1000;
 const MAX_RETRY_PAUSES: u64 = 5;
 
@@ -53,6 +58,25 @@ impl Engine {
         vec![work(walk_on)]
     }
 
+    /// Keeps a disk that has stopped from costing all the memory too.
+    pub(super) fn bound_snapshot_backlog(&mut self) {
+        let (Some(job), Some(snapshot)) = (&mut self.durability.job, &mut self.durability.snapshot)
+        else {
+            return;
+        };
+        let backlog = self.keyspace.surrendered_bytes();
+        let data_bytes =
+            || self.keyspace.databases().iter().map(Database::heap_bytes).sum::<usize>();
+        if backlog > MAX_BACKLOG_BYTES
+            && job.seconds_stalled(self.now) >= MAX_STALL_SECONDS
+            && backlog > data_bytes() / 4
+        {
+            let cause = "the disk is too slow to keep up with the writes to a snapshot's keys";
+            job.cancel(Some(StorageError::new(StorageErrorKind::Io, "", cause)));
+            snapshot.abandon(&mut self.keyspace);
+        }
+    }
+
     /// Returns the snapshot once it has ended.
     fn step_snapshot(&mut self, out: &mut Vec<u8>) -> Option<Snapshot> {
         self.durability
@@ -82,14 +106,17 @@ impl Engine {
         let (offset, log) = (self.effects_offset(), &mut self.durability.log);
         log.appender.sync_soon(offset);
         let drops = log.drops;
-        let verify = then(move |engine| match engine.durability.log.drops == drops {
-            true => Ok(Plan::new()),
-            false => {
-                let folder = &engine.config.storage.log_folder;
-                Err(StorageError::new(StorageErrorKind::Io, folder, "the log failed meanwhile"))
+        let has_ended = until(move |log| log.appender.synced() >= offset || log.error().is_some());
+        let verify = then(move |engine| {
+            let log = &engine.durability.log;
+            if log.drops == drops && log.appender.synced() >= offset {
+                return Ok(Plan::new());
             }
+            let (folder, cause) = (&engine.config.storage.log_folder, "the log has failed");
+            let unknown = || StorageError::new(StorageErrorKind::Io, folder, cause);
+            Err(log.error().cloned().unwrap_or_else(unknown))
         });
-        vec![until(move |log| log.appender.has_synced_what_it_can(offset)), verify]
+        vec![has_ended, verify]
     }
 
     /// Sets aside a log that is older than the snapshot, so that it is never loaded in its place.

@@ -7,7 +7,7 @@ use crate::commands::Error;
 use crate::engine::{Engine, Event};
 use crate::persistence::step::{FinalSave, Notice, StorageError, StorageErrorKind};
 
-const FAILED: Error = Error::fixed("ERR Errors trying to shutdown. Check logs.");
+const FAILED: Error = Error::fixed("ERR Errors trying to SHUTDOWN. Check logs.");
 
 pub struct Closing {
     saves: bool,

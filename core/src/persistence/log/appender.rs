@@ -79,11 +79,6 @@ impl Appender {
         self.synced
     }
 
-    /// Whether it is synced up to `offset`, or up to a stall before that.
-    pub fn has_synced_what_it_can(&self, offset: u64) -> bool {
-        self.synced >= if self.stall.is_some() { offset.min(self.appended) } else { offset }
-    }
-
     /// How far the log is as safe as `policy` wants it before a reply leaves.
     #[inline]
     pub fn secured(&self, policy: SyncPolicy) -> u64 {
