@@ -8,11 +8,33 @@ use ruddle_core::storage::{ExportFor, LeftOut, Notice};
 
 use crate::storage::{self, Storage};
 
-/// Verifies a snapshot, a log file, or a whole log by its manifest or its folder. With `fix`, it
-/// cuts a log off before its first damage, and keeps a copy of each file that this changes.
-pub fn check(path: &Path, fix: bool, mut config: Config) -> io::Result<()> {
+/// Verifies a snapshot, a log file, or a manifest with all its files; or, given a folder, those in
+/// it that `config` names. With `fix`, it cuts a log off before its first damage, and keeps a copy
+/// of each file that this changes.
+pub fn check(path: &Path, fix: bool, config: Config) -> io::Result<()> {
     let is_folder = path.metadata().map_err(|error| about(path, error.kind(), error))?.is_dir();
-    let path = if is_folder { &only_manifest(path)? } else { path };
+    let files = if is_folder { data_files(path, &config) } else { vec![path.into()] };
+    if files.is_empty() {
+        return Err(about(
+            path,
+            ErrorKind::NotFound,
+            "no snapshot or log is there by its usual name",
+        ));
+    }
+    files.iter().try_for_each(|file| check_file(file, fix, config.clone()))
+}
+
+/// `folder` is either a `dir` or the log's own.
+fn data_files(folder: &Path, config: &Config) -> Vec<PathBuf> {
+    let [snapshot, log, log_folder] = ["dbfilename", "appendfilename", "appenddirname"]
+        .map(|setting| config.get(setting).unwrap_or_default());
+    let manifest = format!("{log}.manifest");
+    let names = [format!("{log_folder}/{manifest}"), manifest, log, snapshot];
+    names.iter().map(|name| folder.join(name)).filter(|path| path.exists()).collect()
+}
+
+fn check_file(path: &Path, fix: bool, mut config: Config) -> io::Result<()> {
+    log::info!("Checking {path:?}");
     let (folder, name) = path.parent().zip(path.file_name()).ok_or(ErrorKind::InvalidInput)?;
     let root = storage::settle_in(&Path::new(".").join(folder), &mut config)?;
     let mut engine = crate::new_engine(config)?;
@@ -36,15 +58,6 @@ pub fn export(path: &Path, reader: ExportFor, mut config: Config) -> io::Result<
     engine.export(&path::absolute(path)?.to_string_lossy(), reader);
     let exported = |notice| if let Notice::Exported(result) = notice { Some(result) } else { None };
     storage.run_until(&mut engine, exported).map_err(io::Error::other)
-}
-
-fn only_manifest(folder: &Path) -> io::Result<PathBuf> {
-    let paths = folder.read_dir()?.map(|entry| Ok(entry?.path()));
-    let mut paths = paths.collect::<io::Result<Vec<_>>>()?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "manifest"));
-    let cause = format!("the folder has {} manifests: name the file to check", paths.len());
-    let [path] = paths.try_into().map_err(|_| about(folder, ErrorKind::InvalidInput, cause))?;
-    Ok(path)
 }
 
 fn about(path: &Path, kind: ErrorKind, cause: impl std::fmt::Display) -> io::Error {

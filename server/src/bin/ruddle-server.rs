@@ -19,7 +19,7 @@ Usage: ruddle-server [--SETTING VALUE]...
 
 A Redis-compatible server. Settings have the names that redis.conf gives them.
 
-  --check   verify a snapshot, a log file, or a whole log by its manifest or folder
+  --check   verify a snapshot, a log file, a manifest with its files, or a folder
   --fix     cut a damaged log off before the damage, after keeping a copy
   --export  write the data in --dir to a snapshot that another server can load
 

@@ -11,7 +11,7 @@ use crate::{LOG, assert_mentions, sample};
 fn a_check_finds_damage_and_a_fix_keeps_a_copy() {
     let folder = three_writes();
     let (folder, log) = (folder.path(), live_log(folder.path()));
-    let paths = [MANIFEST, "appendonlydir", log.to_str().unwrap()];
+    let paths = [MANIFEST, ".", "appendonlydir", log.to_str().unwrap()];
     paths.iter().for_each(|path| assert!(run_tool(folder, &["--check", path]).0, "{path}"));
 
     replace(&log, "second", "secund");
@@ -85,7 +85,7 @@ fn misuse_is_explained() {
     let folder = folder();
     let said = |words| run_tool(folder.path(), words).1;
     assert_mentions(&said(&["--check", "missing.rdb"]), &["missing.rdb", "No such file"]);
-    assert_mentions(&said(&["--check", "."]), &["manifest"]);
+    assert_mentions(&said(&["--check", "."]), &["no snapshot or log"]);
     assert_mentions(&said(&["--check", "--fix"]), &["Usage"]);
     assert_mentions(&said(&["--export", "out.rdb"]), &["Usage"]);
     assert_mentions(&said(&["--export", "out.rdb", "--for", "keydb"]), &["redis or valkey"]);
