@@ -7,12 +7,15 @@
 use rilua::compiler::lexer::Lexer;
 use rilua::compiler::token::Token;
 use rilua::error::SyntaxError;
-use rilua::{LuaApiMut, LuaError, LuaResult, Val};
+use rilua::vm::closure::Closure;
+use rilua::vm::instructions::{Instruction, OpCode};
+use rilua::{LuaApiMut, LuaError, LuaResult, ProtoRef, Val};
 
 use super::memory;
 use super::values::State;
 
 const MAX_TREE_DEPTH: usize = 500;
+const MAX_JOINED: u32 = 4;
 /// Roughly what a byte of source takes while it is a syntax tree.
 const TREE_BYTES_PER_SOURCE_BYTE: usize = 32;
 
@@ -26,7 +29,51 @@ pub fn compile(state: &mut State, source: &[u8], name: &str) -> LuaResult<Val> {
     }
     let function = state.load_bytes(&source, name)?;
     state.gc.gc_state.track_alloc(source.len());
+    let closure = state.gc.closures.get_mut(function.gc_ref()).and_then(Closure::as_lua_mut);
+    closure.into_iter().for_each(|closure| split_concatenations(&mut closure.proto));
     Ok(Val::Function(function.gc_ref()))
+}
+
+/// One instruction joins any number of strings, and memory is checked only before it. Joining a few
+/// at a time, from the right as Lua does, bounds how far past the limit that can go.
+fn split_concatenations(function: &mut ProtoRef) {
+    let function = ProtoRef::make_mut(function);
+    function.protos.iter_mut().for_each(split_concatenations);
+    let (mut code, mut lines, mut moved_to, mut jumps) = (vec![], vec![], vec![], vec![]);
+    let mut is_operand = false;
+    for (at, (&word, &line)) in function.code.iter().zip(&function.line_info).enumerate() {
+        moved_to.push(code.len());
+        let instruction = (!is_operand).then(|| Instruction::from_raw(word));
+        is_operand = instruction.is_some_and(|it| it.opcode() == OpCode::SetList && it.c() == 0);
+        match instruction.map(|it| (it.opcode(), it)) {
+            Some((OpCode::Concat, whole)) => {
+                let mut last = whole.c();
+                while last - whole.b() >= MAX_JOINED {
+                    let first = last + 1 - MAX_JOINED;
+                    code.push(Instruction::abc(OpCode::Concat, first, first, last).raw());
+                    last = first;
+                }
+                code.push(Instruction::abc(OpCode::Concat, whole.a(), whole.b(), last).raw());
+            }
+            Some((OpCode::Jmp | OpCode::ForLoop | OpCode::ForPrep, jump)) => {
+                jumps.push((code.len(), jump, (at + 1).wrapping_add_signed(jump.sbx() as isize)));
+                code.push(word);
+            }
+            _ => code.push(word),
+        }
+        lines.resize(code.len(), line);
+    }
+    moved_to.push(code.len());
+    for (at, mut jump, target) in jumps {
+        jump.set_sbx(moved_to[target] as i32 - (at as i32 + 1));
+        code[at] = jump.raw();
+    }
+    for local in &mut function.local_vars {
+        for bound in [&mut local.start_pc, &mut local.end_pc] {
+            *bound = moved_to.get(*bound as usize).map_or(*bound, |&at| at as u32);
+        }
+    }
+    (function.code, function.line_info) = (code, lines);
 }
 
 /// The text of an error that carries no Lua value.

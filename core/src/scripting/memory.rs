@@ -69,6 +69,19 @@ pub fn charge(state: &mut State, bytes: usize) -> LuaResult<()> {
     reserve(state, 0)
 }
 
+/// Counts `bytes` of a native function's own against the limit, while it calls into Lua.
+pub fn holding<T>(
+    state: &mut State,
+    bytes: usize,
+    work: impl FnOnce(&mut State) -> LuaResult<T>,
+) -> LuaResult<T> {
+    let whole = limit(state);
+    set_limit(state, whole.checked_sub(bytes).ok_or(LuaError::Memory)?);
+    let result = work(state);
+    set_limit(state, whole);
+    result
+}
+
 /// Must follow each caught error, which may be that the stack had no room for the finalizer.
 pub fn recover(state: &mut State) -> LuaResult<()> {
     if state.gc.gc_state.phase == GcPhase::Pause {

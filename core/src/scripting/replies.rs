@@ -5,7 +5,7 @@
 
 use rilua::{LuaError, LuaResult, Val, runtime_error};
 
-use super::values::{self, State, TableRef};
+use super::values::{self, State, TableRef, truncate};
 use super::{Failure, memory};
 use crate::resp::{Mark, Protocol, Token, Writer, read_token};
 
@@ -21,7 +21,7 @@ pub fn error_table(state: &mut State, text: &[u8]) -> TableRef {
 
 /// The error that a table stands for, if it has an `err`.
 pub fn as_failure(state: &mut State, table: TableRef) -> Option<Failure> {
-    let text = values::field(state, table, "err");
+    let text @ Val::Str(_) = values::field(state, table, "err") else { return None };
     let text = trim_line_ends(until_zero(values::bytes(state, text)?)).to_vec();
     Some(Failure { text, is_counted: values::field(state, table, IS_COUNTED) == Val::Bool(true) })
 }
@@ -100,11 +100,6 @@ struct Output<'a> {
     protocol: Protocol,
     start: Mark,
     max_bytes: usize,
-}
-
-/// Out of range, it gives what Redis's cast gives on x86-64.
-fn truncate(number: f64) -> i64 {
-    if number < i64::MAX as f64 { number as i64 } else { i64::MIN }
 }
 
 impl Output<'_> {

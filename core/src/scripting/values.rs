@@ -85,6 +85,11 @@ pub fn text(state: &State, value: Val) -> Option<Cow<'_, [u8]>> {
     }
 }
 
+/// Out of range, it gives what Redis's cast gives on x86-64.
+pub fn truncate(number: f64) -> i64 {
+    if number < i64::MAX as f64 { number as i64 } else { i64::MIN }
+}
+
 #[inline]
 pub fn string(state: &mut State, bytes: impl AsRef<[u8]>) -> Val {
     Val::Str(state.gc.intern_string(bytes.as_ref()))

@@ -1,4 +1,4 @@
-//! Errors, loading code, the collector, `pairs` and `unpack`.
+//! Errors, loading code, the collector, iterators and lists of values.
 
 use rilua::error::chunkid;
 use rilua::stdlib::base;
@@ -20,21 +20,45 @@ pub const FUNCTIONS: &[(&str, RustFn)] = &[
     ("loadstring", loadstring),
     ("collectgarbage", collectgarbage),
     ("gcinfo", |state| give(state, Val::Num((memory::used(state) / 1024) as f64))),
+    ("select", select),
     ("unpack", unpack),
 ];
 
-pub fn define_pairs(state: &mut State) {
-    let next = values::field(state, state.global, "next");
-    let pairs = values::closure(state, pairs, &[next]);
+pub fn define_iterators(state: &mut State) {
+    let (next, next_item) =
+        (values::field(state, state.global, "next"), values::closure(state, next_item, &[]));
+    let pairs = values::closure(state, |state| iterate(state, Val::Nil), &[next]);
+    let ipairs = values::closure(state, |state| iterate(state, Val::Num(0.0)), &[next_item]);
     values::set_field(state, state.global, "pairs", pairs);
+    values::set_field(state, state.global, "ipairs", ipairs);
 }
 
-fn pairs(state: &mut State) -> Returned {
+fn iterate(state: &mut State, first_key: Val) -> Returned {
     let table = values::table_argument(state, 1)?;
-    for value in [values::upvalue(state), Val::Table(table), Val::Nil] {
+    for value in [values::upvalue(state), Val::Table(table), first_key] {
         state.push(value);
     }
     Ok(3)
+}
+
+fn next_item(state: &mut State) -> Returned {
+    let index = state.check_integer(2)?.saturating_add(1);
+    let item = values::item(state, values::table_argument(state, 1)?, index);
+    state.push(Val::Num(index as f64));
+    state.push(item);
+    Ok(if item.is_nil() { 0 } else { 2 })
+}
+
+fn select(state: &mut State) -> Returned {
+    let count = values::arguments(state).len() as i64 - 1;
+    if values::bytes(state, argument(state, 1)).is_some_and(|text| text.starts_with(b"#")) {
+        return give(state, Val::Num(count as f64));
+    }
+    match state.check_integer(1)? {
+        first @ 1.. => Ok((count - (first - 1)).max(0) as u32),
+        from_end @ ..0 if from_end >= -count => Ok(-from_end as u32),
+        _ => Err(state.arg_error(1, "index out of range")),
+    }
 }
 
 /// Raises a value. A message gets the position `level` frames up, and need not be UTF-8.
@@ -97,16 +121,13 @@ fn load(state: &mut State) -> Returned {
     };
     let mut source = Vec::new();
     loop {
-        let piece = values::call(state, reader, &[])?;
+        let piece = memory::holding(state, source.len(), |state| values::call(state, reader, &[]))?;
         match values::text(state, piece) {
             Some(piece) if !piece.is_empty() => source.extend_from_slice(&piece),
             None if !piece.is_nil() => {
                 return Err(runtime_error("reader function must return a string"));
             }
             _ => return give_compiled(state, &source, b"=(load)"),
-        }
-        if source.len() > memory::limit(state) {
-            return Err(LuaError::Memory);
         }
     }
 }

@@ -1,11 +1,15 @@
 //! Lua's standard library, less all that reaches outside, and with a bound on all that could
 //! exhaust the host's memory, stack or time.
 //!
-//! Most functions are rilua's own. Those here check first, or replace one that differs from
-//! Lua 5.1.5 in a way that scripts would meet.
+//! What is not here is rilua's own. A function here adds a bound, or replaces one that differs
+//! from Lua 5.1.5 in a way that scripts would meet.
 
 mod base;
+mod conversions;
 mod coroutines;
+mod format;
+mod matcher;
+mod patterns;
 mod random;
 pub mod readonly;
 mod strings;
@@ -36,18 +40,20 @@ pub fn open(state: &mut State, seed: u32) -> LuaResult<()> {
     }
     for (library, functions) in [
         ("_G", base::FUNCTIONS),
+        ("_G", conversions::FUNCTIONS),
         ("_G", readonly::FUNCTIONS),
         ("coroutine", coroutines::FUNCTIONS),
         ("math", random::FUNCTIONS),
         ("os", &[("clock", clock)]),
         ("string", strings::FUNCTIONS),
+        ("string", patterns::FUNCTIONS),
         ("table", tables::FUNCTIONS),
     ] {
         if let Val::Table(library) = values::field(state, globals, library) {
             values::define(state, library, functions);
         }
     }
-    base::define_pairs(state);
+    base::define_iterators(state);
     random::seed(state, seed);
     watchdog::install(state);
     Ok(())

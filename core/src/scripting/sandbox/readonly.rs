@@ -15,7 +15,7 @@ const REFUSAL: &str = "Attempt to modify a readonly table";
 const REAL: Val = Val::LightUserdata(usize::MAX);
 
 pub const FUNCTIONS: &[(&str, RustFn)] = &[
-    ("next", |state| reading(state, base::lua_next)),
+    ("next", |state| values::table_argument(state, 1).and_then(|_| reading(state, base::lua_next))),
     ("rawget", |state| reading(state, base::lua_rawget)),
     ("getmetatable", |state| reading(state, base::lua_getmetatable)),
     ("rawset", |state| writing(state, base::lua_rawset)),

@@ -1,24 +1,17 @@
-//! The `string` functions that could make a result of any size, and those that scripts call once
-//! for each byte, which must not copy the whole string each time.
+//! The plain `string` functions. Scripts call some once for each byte, so none copies its subject.
 
 use std::ops::Range;
 
-use rilua::stdlib::string;
-use rilua::{LuaResult, RustFn, Val, runtime_error};
+use rilua::{LuaError, LuaResult, RustFn, Val, runtime_error};
 
 use super::MAX_RESULTS;
 use crate::scripting::memory;
 use crate::scripting::values::{self, Returned, State, argument, give, text_argument};
 
-/// Of a width or a precision, as in Lua.
-const MAX_FORMAT_DIGITS: usize = 2;
-/// `%q` writes a zero byte as four.
-const MAX_QUOTED_BYTES_PER_BYTE: usize = 4;
-
 pub const FUNCTIONS: &[(&str, RustFn)] = &[
     ("byte", byte),
-    ("format", format),
-    ("gsub", gsub),
+    ("char", char),
+    ("format", super::format::format),
     ("len", |state| give(state, Val::Num(text_argument(state, 1)?.len() as f64))),
     ("lower", |state| give_string(state, &text_argument(state, 1)?.to_ascii_lowercase())),
     ("upper", |state| give_string(state, &text_argument(state, 1)?.to_ascii_uppercase())),
@@ -27,10 +20,57 @@ pub const FUNCTIONS: &[(&str, RustFn)] = &[
     ("sub", sub),
 ];
 
-pub fn give_string(state: &mut State, bytes: &[u8]) -> Returned {
+/// A string in the making, which cannot outgrow the memory limit.
+pub struct Buffer {
+    bytes: Vec<u8>,
+    max_len: usize,
+}
+
+impl Buffer {
+    pub fn new(state: &State) -> Self {
+        Self { bytes: Vec::new(), max_len: memory::limit(state) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub fn add(&mut self, bytes: &[u8]) -> LuaResult<()> {
+        if bytes.len() > self.max_len - self.len() {
+            return Err(LuaError::Memory);
+        }
+        self.bytes.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    pub fn give(self, state: &mut State) -> Returned {
+        give_string(state, &self.bytes)
+    }
+}
+
+fn give_string(state: &mut State, bytes: &[u8]) -> Returned {
     memory::reserve(state, bytes.len())?;
     let string = values::string(state, bytes);
     give(state, string)
+}
+
+/// A number is turned into a string where it stands, which keeps that from the collector.
+pub fn string_argument(state: &mut State, position: usize) -> LuaResult<Val> {
+    if let string @ Val::Str(_) = argument(state, position) {
+        return Ok(string);
+    }
+    let string = values::string(state, state.check_string(position)?);
+    state.stack_set(state.base + position - 1, string);
+    Ok(string)
+}
+
+fn char(state: &mut State) -> Returned {
+    let byte = |position| {
+        let number = state.check_integer(position)?;
+        u8::try_from(number).map_err(|_| state.arg_error(position, "invalid value"))
+    };
+    let bytes = (1..=values::arguments(state).len()).map(byte).collect::<LuaResult<Vec<_>>>()?;
+    give_string(state, &bytes)
 }
 
 /// Lua's positions count from one, or back from the end, and include the last.
@@ -74,103 +114,4 @@ fn rep(state: &mut State) -> Returned {
     memory::reserve(state, text.len().saturating_mul(count))?;
     let repeated = values::string(state, text.repeat(count));
     give(state, repeated)
-}
-
-fn format(state: &mut State) -> Returned {
-    let template = text_argument(state, 1)?;
-    let (mut rest, mut position, mut bytes) = (&*template, 1, template.len());
-    while let Some(percent) = memchr::memchr(b'%', rest) {
-        let is_modifier = |byte: &&u8| b"-+ #.0123456789".contains(byte);
-        rest = &rest[percent + 1..];
-        let modifiers;
-        (modifiers, rest) = rest.split_at(rest.iter().take_while(is_modifier).count());
-        let numbers =
-            &modifiers[modifiers.iter().take_while(|&&byte| byte < b'.' || byte == b'0').count()..];
-        if numbers.split(|&byte| byte == b'.').any(|digits| digits.len() > MAX_FORMAT_DIGITS) {
-            return Err(runtime_error("invalid format (width or precision too long)"));
-        }
-        let Some((&conversion, after)) = rest.split_first() else { break };
-        rest = after;
-        position += usize::from(conversion != b'%');
-        let growth = match conversion {
-            b'%' => 0,
-            b's' => text_argument(state, position)?.len(),
-            b'q' => text_argument(state, position)?.len().saturating_mul(MAX_QUOTED_BYTES_PER_BYTE),
-            other if b"cdiouxXeEfgG".contains(&other) => state.check_number(position).map(|_| 0)?,
-            other => {
-                let option = other.escape_ascii();
-                return Err(runtime_error(format!("invalid option '%{option}' to 'format'")));
-            }
-        };
-        bytes = bytes.saturating_add(growth);
-    }
-    memory::reserve(state, bytes)?;
-    string::str_format(state)
-}
-
-fn gsub(state: &mut State) -> Returned {
-    let subject_len = text_argument(state, 1)?.len();
-    let replacement = match argument(state, 3) {
-        source @ (Val::Function(_) | Val::Table(_)) => {
-            let tally = values::new_table(state, 2, 0);
-            values::set(state, tally, Val::Num(SOURCE as f64), source);
-            values::closure(state, metered_replacement, &[Val::Table(tally)])
-        }
-        Val::Str(_) | Val::Num(_) => {
-            reserve_for_template(state, subject_len)?;
-            let template = state.check_string(3)?;
-            values::string(state, template)
-        }
-        _ => return Err(state.arg_error(3, "string/function/table expected")),
-    };
-    state.stack_set(state.base + 2, replacement);
-    string::str_gsub(state)
-}
-
-/// Matches do not overlap, so each `%1` of a template adds at most the subject once over.
-fn reserve_for_template(state: &mut State, subject_len: usize) -> LuaResult<()> {
-    let template = text_argument(state, 3)?;
-    let (template_len, captures) = (template.len(), memchr::memchr_iter(b'%', &template).count());
-    let bound = |matches: usize| {
-        matches
-            .saturating_mul(template_len)
-            .saturating_add(subject_len.saturating_mul(captures + 1))
-    };
-    if memory::used(state).saturating_add(bound(subject_len + 1)) <= memory::limit(state) {
-        return memory::reserve(state, subject_len);
-    }
-    // It would not fit if everything matched, so a dry run counts the matches.
-    let (top, template, nothing) = (state.top, argument(state, 3), values::string(state, ""));
-    state.stack_set(state.base + 2, nothing);
-    string::str_gsub(state)?;
-    let matches = state.pop().as_number().unwrap_or_default() as usize;
-    state.stack_set(state.base + 2, template);
-    state.top = top;
-    memory::reserve(state, bound(matches))
-}
-
-/// The items of a tally: the script's function or table, and how much it has given so far.
-const SOURCE: i64 = 1;
-const TOTAL_BYTES: i64 = 2;
-
-fn metered_replacement(state: &mut State) -> Returned {
-    let Val::Table(tally) = values::upvalue(state) else { return Ok(0) };
-    let replacement = match values::item(state, tally, SOURCE) {
-        table @ Val::Table(_) => state.gettable(table, argument(state, 1))?,
-        function => values::call(state, function, &values::arguments(state).to_owned())?,
-    };
-    let len = match values::text(state, replacement) {
-        Some(text) => text.len(),
-        None if !replacement.is_truthy() => 0,
-        None => {
-            let kind = replacement.type_name();
-            return Err(runtime_error(format!("invalid replacement value (a {kind})")));
-        }
-    };
-    let total = values::item(state, tally, TOTAL_BYTES).as_number().unwrap_or(0.0) + len as f64;
-    values::set(state, tally, Val::Num(TOTAL_BYTES as f64), Val::Num(total));
-    if total > memory::limit(state) as f64 {
-        return Err(rilua::LuaError::Memory);
-    }
-    give(state, replacement)
 }

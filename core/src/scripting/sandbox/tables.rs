@@ -1,10 +1,10 @@
 //! The `table` functions that write, or whose work an argument could make endless.
 
 use rilua::stdlib::table;
-use rilua::{LuaError, RustFn, Val, runtime_error};
+use rilua::{RustFn, Val, runtime_error};
 
 use super::readonly::writing;
-use crate::scripting::memory;
+use super::strings::Buffer;
 use crate::scripting::values::{self, Returned, State};
 
 /// An insertion shifts every index from its position up, whether or not it holds anything.
@@ -47,20 +47,17 @@ fn concat(state: &mut State) -> Returned {
     let separator = state.opt_string(2)?.unwrap_or_default();
     let first = state.opt_integer(3, 1)?;
     let last = state.opt_integer(4, values::length(state, table))?;
-    let (mut joined, limit) = (Vec::new(), memory::limit(state));
+    let mut joined = Buffer::new(state);
     for index in first..=last {
         let item = values::item(state, table, index);
         let text = values::text(state, item).ok_or_else(|| {
             let kind = item.type_name();
             runtime_error(format!("invalid value ({kind}) at index {index} in table for 'concat'"))
         })?;
-        if joined.len() + text.len() > limit {
-            return Err(LuaError::Memory);
-        }
-        joined.extend_from_slice(&text);
+        joined.add(&text)?;
         if index < last {
-            joined.extend_from_slice(&separator);
+            joined.add(&separator)?;
         }
     }
-    super::strings::give_string(state, &joined)
+    joined.give(state)
 }

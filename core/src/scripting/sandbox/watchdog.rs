@@ -1,7 +1,7 @@
 //! The hook that interrupts a running script, to check its limits and give the host a turn.
 
-use rilua::runtime_error;
 use rilua::vm::state::MASK_COUNT;
+use rilua::{LuaResult, runtime_error};
 
 use crate::scripting::values::{self, Returned, State};
 use crate::scripting::{api, loan, memory};
@@ -24,12 +24,19 @@ fn check_every(state: &mut State, instructions: i32) {
     (state.hook.base_hook_count, state.hook.hook_count) = (instructions, instructions);
 }
 
+/// For a native function that may take long.
+pub fn check_time(state: &mut State) -> LuaResult<()> {
+    loan::borrow(state, |state, run| {
+        run.host.keep_running().map_err(|reason| {
+            // Whatever catches this error gets it again at its next instruction.
+            check_every(state, 1);
+            api::throw(state, reason)
+        })
+    })
+}
+
 fn check(state: &mut State) -> Returned {
-    if let Err(reason) = loan::borrow(state, |_, run| Ok(run.host.keep_running()))? {
-        // Whatever catches this error gets it again at its next instruction.
-        check_every(state, 1);
-        return Err(api::throw(state, reason));
-    }
+    check_time(state)?;
     let waiting: usize = state.saved_threads.iter().map(|thread| thread.top).sum();
     if state.top + waiting > MAX_STACK_SLOTS {
         return Err(runtime_error("stack overflow"));
