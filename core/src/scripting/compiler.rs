@@ -8,7 +8,7 @@ use rilua::compiler::lexer::Lexer;
 use rilua::compiler::token::Token;
 use rilua::error::SyntaxError;
 use rilua::vm::closure::Closure;
-use rilua::vm::instructions::{Instruction, OpCode};
+use rilua::vm::instructions::{Instruction, MAXARG_SBX, OpCode};
 use rilua::{LuaApiMut, LuaError, LuaResult, ProtoRef, Val};
 
 use super::memory;
@@ -23,22 +23,28 @@ pub fn compile(state: &mut State, source: &[u8], name: &str) -> LuaResult<Val> {
     memory::reserve(state, source.len().saturating_mul(TREE_BYTES_PER_SOURCE_BYTE))?;
     // After a space, the marks of bytecode and of a shebang are the syntax errors they should be.
     let source = [b" ", source].concat();
+    let refusal = |line, message: &str| {
+        let (message, source) = (message.into(), name.into());
+        LuaError::Syntax(SyntaxError { message, source, line, raw_message: None })
+    };
     if let Some(line) = line_too_deep(&source) {
-        let (message, source) = ("chunk has too many syntax levels".into(), name.into());
-        return Err(LuaError::Syntax(SyntaxError { message, source, line, raw_message: None }));
+        return Err(refusal(line, "chunk has too many syntax levels"));
     }
     let function = state.load_bytes(&source, name)?;
     state.gc.gc_state.track_alloc(source.len());
     let closure = state.gc.closures.get_mut(function.gc_ref()).and_then(Closure::as_lua_mut);
-    closure.into_iter().for_each(|closure| split_concatenations(&mut closure.proto));
+    let split = closure.map_or(Ok(()), |closure| split_concatenations(&mut closure.proto));
+    split.map_err(|line| refusal(line, "control structure too long"))?;
     Ok(Val::Function(function.gc_ref()))
 }
 
 /// One instruction joins any number of strings, and memory is checked only before it. Joining a few
 /// at a time, from the right as Lua does, bounds how far past the limit that can go.
-fn split_concatenations(function: &mut ProtoRef) {
+///
+/// The error is the line of a jump that no longer reaches.
+fn split_concatenations(function: &mut ProtoRef) -> Result<(), u32> {
     let function = ProtoRef::make_mut(function);
-    function.protos.iter_mut().for_each(split_concatenations);
+    function.protos.iter_mut().try_for_each(split_concatenations)?;
     let (mut code, mut lines, mut moved_to, mut jumps) = (vec![], vec![], vec![], vec![]);
     let mut is_operand = false;
     for (at, (&word, &line)) in function.code.iter().zip(&function.line_info).enumerate() {
@@ -65,7 +71,11 @@ fn split_concatenations(function: &mut ProtoRef) {
     }
     moved_to.push(code.len());
     for (at, mut jump, target) in jumps {
-        jump.set_sbx(moved_to[target] as i32 - (at as i32 + 1));
+        let offset = moved_to[target] as i32 - (at as i32 + 1);
+        if offset.abs() > MAXARG_SBX {
+            return Err(lines[at]);
+        }
+        jump.set_sbx(offset);
         code[at] = jump.raw();
     }
     for local in &mut function.local_vars {
@@ -74,6 +84,7 @@ fn split_concatenations(function: &mut ProtoRef) {
         }
     }
     (function.code, function.line_info) = (code, lines);
+    Ok(())
 }
 
 /// The text of an error that carries no Lua value.

@@ -56,7 +56,7 @@ fn select(state: &mut State) -> Returned {
     }
     match state.check_integer(1)? {
         first @ 1.. => Ok((count - (first - 1)).max(0) as u32),
-        from_end @ ..0 if from_end >= -count => Ok(-from_end as u32),
+        from_end @ ..=-1 if from_end >= -count => Ok(-from_end as u32),
         _ => Err(state.arg_error(1, "index out of range")),
     }
 }
