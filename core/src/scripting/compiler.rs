@@ -11,8 +11,8 @@ use rilua::vm::closure::Closure;
 use rilua::vm::instructions::{Instruction, MAXARG_SBX, OpCode};
 use rilua::{LuaApiMut, LuaError, LuaResult, ProtoRef, Val};
 
-use super::memory;
 use super::values::State;
+use super::{literals, memory};
 
 const MAX_TREE_DEPTH: usize = 500;
 const MAX_JOINED: u32 = 4;
@@ -22,7 +22,7 @@ const TREE_BYTES_PER_SOURCE_BYTE: usize = 32;
 pub fn compile(state: &mut State, source: &[u8], name: &str) -> LuaResult<Val> {
     memory::reserve(state, source.len().saturating_mul(TREE_BYTES_PER_SOURCE_BYTE))?;
     // After a space, the marks of bytecode and of a shebang are the syntax errors they should be.
-    let source = [b" ", source].concat();
+    let source = literals::in_decimal([b" ", source].concat());
     let refusal = |line, message: &str| {
         let (message, source) = (message.into(), name.into());
         LuaError::Syntax(SyntaxError { message, source, line, raw_message: None })

@@ -10,6 +10,7 @@ mod compiler;
 mod header;
 mod interpreter;
 mod libraries;
+mod literals;
 mod loan;
 mod memory;
 mod registration;

@@ -135,12 +135,12 @@ impl Engine {
     /// Refuses what may not run during a pause.
     #[cold]
     pub(in crate::engine) fn admit_while_busy(&self, command: &Command, args: Args) -> Outcome {
-        let is_allowed = command.spec.flags & ALLOW_BUSY != 0
-            && (command.name() != "shutdown" || args.iter().any(|word| is_keyword(word, "NOSAVE")));
-        match &self.scripts.busy {
-            Some(busy) if !is_allowed => Err(busy.refusal()),
-            _ => Ok(()),
-        }
+        let Some(busy) = &self.scripts.busy else { return Ok(()) };
+        let is_allowed = match command.name() {
+            "shutdown" => args.iter().any(|word| is_keyword(word, "NOSAVE")),
+            _ => command.spec.flags & ALLOW_BUSY != 0 && busy.fate != Fate::ShutDown,
+        };
+        if is_allowed { Ok(()) } else { Err(busy.refusal()) }
     }
 
     /// Ends a paused script for a shutdown by `id`. None of its writes is logged, or seen by anyone.
@@ -156,7 +156,7 @@ impl Engine {
         let Some(busy) = &mut self.scripts.busy else {
             return Err(Error::fixed("NOTBUSY No scripts in execution right now."));
         };
-        if busy.has_written || busy.fate == Fate::ShutDown {
+        if busy.has_written {
             return Err(Error::fixed(
                 "UNKILLABLE Sorry the script already executed write commands against the dataset. \
                  You can either wait the script termination or kill the server in a hard way using \

@@ -96,6 +96,14 @@ impl<'a> Call<'a> {
         } else if flags & WRITE != 0 && self.engine.durability.is_restricting {
             return self.engine.admit_write().map(|()| command);
         } else {
+            // Once a script has written it must be able to finish.
+            let is_first_write = flags & WRITE != 0 && !self.has_written;
+            if is_first_write
+                && self.engine.durability.is_restricting
+                && !self.engine.is_replaying(self.client)
+            {
+                self.engine.admit_to_storage(self.client, command)?;
+            }
             return Ok(command);
         };
         Err(Error::fixed(refusal))

@@ -90,14 +90,14 @@ fn a_shutdown_lets_none_of_the_script_out() {
         @ann BLPOP q 0 =>
         MULTI => OK
         SET first 1 => QUEUED
-        EVAL "redis.call('RPUSH', 'q', 'a') while true do end" 0 => QUEUED
+        EVAL "redis.call('RPUSH', 'q', 'a') redis.call('PEXPIRE', 'before', 1) while true do end" 0 => QUEUED
         SET last 1 => QUEUED
     "#,
     );
     let caller = session.client("");
     session.engine.handle_input(caller, b"EXEC\r\nSET after 1\r\n");
     finish();
-    session.run("@ann =>\neffects => SET before 1");
+    session.run("+100ms\n@ann =>\neffects => SET before 1");
     assert!(session.engine.is_closing(caller));
     assert!(std::iter::from_fn(|| session.engine.poll_event()).any(|it| it == Event::Shutdown));
 }

@@ -52,6 +52,14 @@ fn numbers_strings_and_tables() {
 }
 
 #[test]
+fn hexadecimal_is_read_only_where_it_is_a_number() {
+    let script = "local a0x1 = 0XfF --[=[ ' ]] ]=] return {a0x1, 0x100000000, 'a' .. 0x10, -- '\n\
+                  '0x1\\'0x2', \"'0x3\", [[0x4]], [=[]]0x5]=], 1e-0 + 0x1}";
+    let expected = r#"[255, 4294967296, "a16", "0x1\'0x2", "\'0x3", "0x4", "]]0x5", 2]"#;
+    assert_eq!(eval(&mut Session::new(), script), expected);
+}
+
+#[test]
 fn a_long_concatenation_keeps_its_order_its_jumps_and_its_names() {
     check_scripts(
         &mut Session::new(),
