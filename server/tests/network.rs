@@ -4,7 +4,7 @@ mod support;
 
 use std::net::{Shutdown, TcpStream};
 
-use support::{Client, Server, folder};
+use support::{Client, Server, folder, wait_until};
 
 #[test]
 fn a_protocol_error_ends_one_connection() {
@@ -94,4 +94,37 @@ fn a_port_in_use_is_a_clear_error() {
     let port = server.address.port().to_string();
     let message = Server::refusal(folder().path(), &["--port", &port]);
     assert!(message.contains(&format!("cannot listen on \"127.0.0.1\", port {port}")), "{message}");
+}
+
+/// Asks until the server is inside a script that has passed its threshold.
+fn wait_until_busy(client: &mut Client) {
+    wait_until("the server is busy", || client.call("PING").contains("BUSY"));
+}
+
+#[test]
+fn a_long_script_is_killed_and_its_client_loses_nothing() {
+    let server = Server::start(&["--busy-reply-threshold", "1"]);
+    let mut runner = server.connect();
+    runner.send("ECHO a\r\nEVAL \"while true do end\" 0\r\nECHO b\r\nEC");
+    let mut other = server.connect();
+    wait_until_busy(&mut other);
+    runner.send("HO c\r\n");
+    server.connect().send("QUIT\r\n").expect("+OK\r\n");
+    other.send("SCRIPT KILL\r\n").expect("+OK\r\n");
+    runner.expect("$1\r\na\r\n-ERR Script killed by user with SCRIPT KILL... script: 694a5fe1ddb97a4c6a1bf299d9537c7d3d0f84e7, ");
+    runner.expect("on @user_script:1.\r\n$1\r\nb\r\n$1\r\nc\r\n");
+}
+
+#[test]
+fn a_long_script_outlives_its_client_and_a_shutdown_keeps_none_of_it() {
+    let (folder, flags) = (folder(), ["--busy-reply-threshold", "1", "--appendonly", "yes"]);
+    let mut server = Server::open(folder.path(), &flags);
+    let (mut runner, mut other) = (server.connect(), server.connect());
+    runner.send("SET k before\r\n").expect("+OK\r\n");
+    runner.send("EVAL \"redis.call('SET', 'k', 'during') while true do end\" 0\r\n");
+    wait_until_busy(&mut other);
+    drop(runner);
+    other.send("SCRIPT KILL\r\nSHUTDOWN NOSAVE\r\n").expect("-UNKILLABLE");
+    assert!(server.wait().success());
+    assert_eq!(Server::open(folder.path(), &flags).call("GET k"), r#""before""#);
 }

@@ -176,7 +176,7 @@ impl KeySpec {
     pub const ONE: KeyExtent = KeyExtent::Range { last: 0, step: 1, limit: 0 };
 
     /// `None` when the arguments do not fit.
-    fn positions(&self, args: Args, may_be_empty: bool) -> Option<Vec<usize>> {
+    fn positions(&self, args: Args) -> Option<Vec<usize>> {
         let first = match self.start {
             KeyStart::Index(index) => index,
             KeyStart::After(keyword, from) => {
@@ -197,9 +197,6 @@ impl KeySpec {
             }
             KeyExtent::Counted { step } => {
                 let count = usize::try_from(parse_int(args.get(first)?)?).ok()?;
-                if count == 0 && may_be_empty {
-                    return Some(Vec::new());
-                }
                 (first + 1, count.checked_mul(step)?.checked_add(first + 1)?, step)
             }
             KeyExtent::Unknown => return None,
@@ -302,8 +299,7 @@ impl Spec {
         }
         let mut keys = Vec::new();
         for spec in self.key_specs().filter(|spec| spec.flags & NOT_KEY == 0) {
-            let positions = spec.positions(args, self.flags & NO_MANDATORY_KEYS != 0)?;
-            keys.extend(positions.into_iter().map(|at| (at, spec.flags)));
+            keys.extend(spec.positions(args)?.into_iter().map(|at| (at, spec.flags)));
         }
         Some(keys)
     }

@@ -64,7 +64,7 @@ impl Default for Config {
             stream_node_max_entries: 100,
             hll_sparse_max_bytes: 3000,
             busy_reply_threshold_ms: 5000,
-            lua_memory_limit: 512 << 20,
+            lua_memory_limit: 256 << 20,
             storage: Default::default(),
         }
     }

@@ -26,6 +26,10 @@ impl Engine {
     }
 
     fn ms_until_sweep(&self) -> Option<u64> {
+        if self.scripts.is_busy() {
+            // A deadline may be the work of a script that a shutdown has cut short.
+            return None;
+        }
         if self.durability.suspends_expiry() {
             return None;
         }

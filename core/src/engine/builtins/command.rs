@@ -160,6 +160,7 @@ fn getkeys(engine: &mut Engine, id: ClientId, request: Args, with_flags: bool) -
         return Err(Error::fixed("ERR Invalid number of arguments specified for command"));
     }
     let keys = spec.find_keys(request).filter(|keys| !keys.is_empty());
+    let keys = keys.or((spec.flags & NO_MANDATORY_KEYS != 0).then(Vec::new));
     let keys = keys.ok_or(Error::fixed("ERR Invalid arguments specified for command"))?;
     let reply = &mut engine.clients[id].reply;
     reply.array(keys.len());
