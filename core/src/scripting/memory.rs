@@ -107,6 +107,8 @@ fn after_cycle(state: &mut State) -> Returned {
     let headroom = live.max(slots * HEADROOM_BYTES_PER_SLOT).min(limit.saturating_sub(live) / 2);
     // This is what rilua makes its next threshold of.
     state.gc.gc_state.estimate = counted + headroom.max(MIN_HEADROOM_BYTES);
+    // rilua multiplies this by 100, which may not fit in 32 bits, and then counts it afresh.
+    state.gc.gc_state.total_bytes = 0;
     // A few instructions that allocate much can take long, so the time is due for a look too.
     state.hook.hook_count = 1;
     Ok(0)
