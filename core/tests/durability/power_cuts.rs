@@ -265,6 +265,7 @@ fn simulate(seed: u64) {
 
 #[test]
 fn no_crash_loses_a_promised_write_or_leaves_part_of_one() {
+    #[expect(clippy::disallowed_methods, reason = "a test may look at its environment")]
     let seeds = std::env::var("RUDDLE_SEEDS").map_or(SEEDS, |count| count.parse().unwrap());
     for seed in 0..seeds {
         assert!(std::panic::catch_unwind(|| simulate(seed)).is_ok(), "with seed {seed}");
