@@ -1,6 +1,16 @@
 //! Settings, under the names that redis.conf gives them.
 
+// Some kinds and marks wait for their first use.
+#![allow(dead_code)]
+
+pub mod access;
+pub mod clients;
+mod data;
 mod events;
+mod kinds;
+pub mod memory;
+pub mod network;
+pub mod replication;
 mod settings;
 pub mod storage;
 
@@ -8,6 +18,7 @@ use std::fmt;
 
 pub use events::{EventClass, EventFilter};
 pub use settings::Setting;
+use settings::setting;
 
 /// No argument or string is longer than this, whatever `proto-max-bulk-len` says.
 pub(crate) const MAX_BULK_BYTES: usize = (2 << 30) - 1024;
@@ -15,13 +26,8 @@ pub(crate) const MAX_BULK_BYTES: usize = (2 << 30) - 1024;
 /// The settings of one engine. Start from the default, and change it with [`Config::set`].
 #[derive(Clone, Debug)]
 pub struct Config {
-    pub(crate) port: u16,
-    pub(crate) bind: Vec<String>,
-    pub(crate) tcp_backlog: u32,
-    pub(crate) max_clients: usize,
     pub(crate) databases: usize,
     pub(crate) proto_max_bulk_len: usize,
-    pub(crate) query_buffer_limit: usize,
     pub(crate) events: EventFilter,
     pub(crate) hash_max_entries: usize,
     pub(crate) hash_max_value: usize,
@@ -37,19 +43,19 @@ pub struct Config {
     pub(crate) hll_sparse_max_bytes: usize,
     pub(crate) busy_reply_threshold_ms: u64,
     pub(crate) lua_memory_limit: usize,
+    pub(crate) network: network::NetworkConfig,
+    pub(crate) access: access::AccessConfig,
+    pub(crate) clients: clients::ClientsConfig,
+    pub(crate) memory: memory::MemoryConfig,
+    pub(crate) replication: replication::ReplicationConfig,
     pub(crate) storage: storage::StorageConfig,
 }
 
 impl Default for Config {
     fn default() -> Self {
         Self {
-            port: 6379,
-            bind: vec!["127.0.0.1".into(), "-::1".into()],
-            tcp_backlog: 511,
-            max_clients: 10_000,
             databases: 16,
             proto_max_bulk_len: 512 << 20,
-            query_buffer_limit: 1 << 30,
             events: EventFilter::default(),
             hash_max_entries: 512,
             hash_max_value: 64,
@@ -65,6 +71,11 @@ impl Default for Config {
             hll_sparse_max_bytes: 3000,
             busy_reply_threshold_ms: 5000,
             lua_memory_limit: 256 << 20,
+            network: Default::default(),
+            access: Default::default(),
+            clients: Default::default(),
+            memory: Default::default(),
+            replication: Default::default(),
             storage: Default::default(),
         }
     }
@@ -87,23 +98,6 @@ impl Config {
 
     pub fn get(&self, name: &str) -> Option<String> {
         Setting::find(name.as_bytes()).map(|setting| (setting.get)(self))
-    }
-
-    pub fn port(&self) -> u16 {
-        self.port
-    }
-
-    /// The addresses to listen on. One that starts with `-` may be missing on this machine.
-    pub fn bind(&self) -> &[String] {
-        &self.bind
-    }
-
-    pub fn tcp_backlog(&self) -> u32 {
-        self.tcp_backlog
-    }
-
-    pub fn max_clients(&self) -> usize {
-        self.max_clients
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! The settings of snapshots and of the log.
 
-use super::settings::{bytes, integer};
-use super::{Config, Setting};
+use super::kinds::*;
+use super::{Config, Setting, setting};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SyncPolicy {
@@ -80,71 +80,63 @@ impl Config {
     }
 }
 
-const YES_NO: &[(&str, bool)] = &[("yes", true), ("no", false)];
-const POLICIES: &[(&str, SyncPolicy)] = &[
+const POLICIES: OneOf<SyncPolicy> = OneOf(&[
     ("everysec", SyncPolicy::EverySecond),
     ("always", SyncPolicy::Always),
     ("no", SyncPolicy::Never),
-];
-const ACCESS: &[(&str, DebugAccess)] =
-    &[("no", DebugAccess::Nobody), ("yes", DebugAccess::Everybody), ("local", DebugAccess::Local)];
+]);
+pub(super) const ACCESS: OneOf<DebugAccess> = OneOf(&[
+    ("no", DebugAccess::Nobody),
+    ("yes", DebugAccess::Everybody),
+    ("local", DebugAccess::Local),
+]);
+const FOLDER: Custom<String> = Custom { takes: "path", parse: folder, show: String::clone };
+const NAME: Custom<String> = Custom { takes: "name", parse: plain_name, show: String::clone };
 
-macro_rules! setting {
-    ($name:literal, $field:ident, one of $choices:expr) => {
-        setting!($name, $field, |value| name_of(value, $choices), |text| choose(text, $choices))
-    };
-    ($name:literal, $field:ident, $show:expr, $parse:expr) => {
-        Setting {
-            name: $name,
-            alias: None,
-            is_live: true,
-            get: |config| $show(&config.storage.$field),
-            set: |config, text| $parse(text).map(|value| config.storage.$field = value),
-        }
-    };
-}
-
-/// Names are fixed at the start: the lock is on them, and no client may choose where files go.
 pub static SETTINGS: &[Setting] = &[
-    setting!("dir", dir, String::clone, folder).at_start_only(),
-    setting!("dbfilename", snapshot_name, String::clone, plain_name).at_start_only(),
-    setting!("appendfilename", log_name, String::clone, plain_name).at_start_only(),
-    setting!("appenddirname", log_folder, String::clone, plain_name).at_start_only(),
-    Setting {
-        set: |config, text| {
-            config.storage.save_rules = parse_rules(text)?;
-            config.storage.has_set_save_rules = true;
-            Ok(())
-        },
-        ..setting!("save", save_rules, show_rules, parse_rules)
-    },
-    setting!("rdbcompression", compresses, one of YES_NO),
-    setting!("stop-writes-on-bgsave-error", stops_writes_on_save_error, one of YES_NO),
-    setting!("appendonly", logs, |logs| name_of(&(logs == &Some(true)), YES_NO), |text| {
-        choose(text, YES_NO).map(Some)
-    }),
-    setting!("appendfsync", sync_policy, one of POLICIES),
-    setting!("auto-aof-rewrite-percentage", rewrite_percentage, u64::to_string, |text| {
-        integer(text, 0..=i32::MAX.into()).map(i64::unsigned_abs)
-    }),
-    setting!("auto-aof-rewrite-min-size", rewrite_min_bytes, u64::to_string, |text| {
-        bytes(text, 0..=i64::MAX).map(|size| size as u64)
-    }),
-    setting!("enable-debug-command", debug_access, one of ACCESS).at_start_only(),
+    setting!("dir", storage.dir, FOLDER, "The data folder.").at_start_only(),
+    setting!("dbfilename", storage.snapshot_name, NAME, "The snapshot's file.").at_start_only(),
+    setting!("appendfilename", storage.log_name, NAME, "How the names of the log's files begin.")
+        .at_start_only(),
+    setting!("appenddirname", storage.log_folder, NAME, "The log's folder, inside `dir`.")
+        .at_start_only(),
+    Setting::new(
+        "save",
+        "Take a snapshot after so many seconds, given so many changes. `\"\"` for never.",
+        |_| "pairs of seconds and changes".into(),
+        |config| rule_words(config).concat().join(" "),
+        set_rules,
+    )
+    .of_lines(add_rules, list_rules),
+    setting!("rdbcompression", storage.compresses, YES_NO, "Compress strings in snapshots."),
+    setting!(
+        "stop-writes-on-bgsave-error",
+        storage.stops_writes_on_save_error,
+        YES_NO,
+        "Refuse writes while snapshots fail."
+    ),
+    setting!(
+        "appendonly",
+        storage.logs,
+        Unset(YES_NO, false),
+        "Log every change. If it is not set, the log is on when the folder has one."
+    ),
+    setting!("appendfsync", storage.sync_policy, POLICIES, "When the log is synced to disk."),
+    setting!(
+        "auto-aof-rewrite-percentage",
+        storage.rewrite_percentage,
+        Integer(0..=INT_MAX),
+        "Rewrite the log once it has grown by this much, or 0 for never."
+    ),
+    setting!(
+        "auto-aof-rewrite-min-size",
+        storage.rewrite_min_bytes,
+        Bytes(ANY_SIZE),
+        "Leave a log smaller than this as it is."
+    ),
+    setting!("enable-debug-command", storage.debug_access, ACCESS, "Who may use DEBUG.")
+        .at_start_only(),
 ];
-
-fn choose<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T, String> {
-    let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
-    let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
-    found.map(|(_, value)| *value).ok_or_else(|| match names[..] {
-        [first, second] => format!("argument must be '{first}' or '{second}'"),
-        _ => format!("argument(s) must be one of the following: {}", names.join(", ")),
-    })
-}
-
-fn name_of<T: PartialEq>(value: &T, choices: &[(&str, T)]) -> String {
-    choices.iter().filter(|(_, choice)| choice == value).map(|(name, _)| *name).collect()
-}
 
 fn folder(text: &str) -> Result<String, String> {
     if text.is_empty() { Err("the name can't be empty".into()) } else { Ok(text.into()) }
@@ -155,15 +147,39 @@ fn plain_name(text: &str) -> Result<String, String> {
     if is_path { Err("it can't be a path, just a name".into()) } else { folder(text) }
 }
 
-fn show_rules(rules: &impl AsRef<[SaveRule]>) -> String {
-    let pairs = rules.as_ref().iter().map(|rule| format!("{} {}", rule.seconds, rule.changes));
-    pairs.collect::<Vec<_>>().join(" ")
+fn rule_words(config: &Config) -> Vec<Vec<String>> {
+    let words = |rule: &SaveRule| vec![rule.seconds.to_string(), rule.changes.to_string()];
+    config.storage.save_rules.iter().map(words).collect()
+}
+
+fn list_rules(config: &Config) -> Vec<Vec<String>> {
+    match rule_words(config) {
+        _ if !config.storage.has_set_save_rules => Vec::new(),
+        lines if lines.is_empty() => vec![vec![String::new()]],
+        lines => lines,
+    }
+}
+
+fn set_rules(config: &mut Config, text: &str) -> Result<(), String> {
+    config.storage.save_rules = parse_rules(text)?;
+    config.storage.has_set_save_rules = true;
+    Ok(())
+}
+
+/// The first line replaces the default rules, and an empty one all that came before it.
+fn add_rules(config: &mut Config, words: &[&str]) -> Result<(), String> {
+    let (rules, storage) = (parse_rules(&words.join(" "))?, &mut config.storage);
+    if !std::mem::replace(&mut storage.has_set_save_rules, true) || rules.is_empty() {
+        storage.save_rules.clear();
+    }
+    storage.save_rules.extend(rules);
+    Ok(())
 }
 
 fn parse_rules(text: &str) -> Result<Vec<SaveRule>, String> {
     let words: Vec<_> = text.split_whitespace().collect();
     let rule = |pair: &[&str]| {
-        let number = |at: usize, min| Some(integer(pair.get(at)?, min..=i64::MAX).ok()? as u64);
+        let number = |at: usize, min| Integer(min..=i64::MAX).parse(pair.get(at)?).ok();
         Some(SaveRule { seconds: number(0, 1)?, changes: number(1, 0)? })
     };
     words.chunks(2).map(rule).collect::<Option<_>>().ok_or("Invalid save parameters".into())
