@@ -91,7 +91,7 @@ impl Engine {
         if bytes.is_empty() || client.is_closing {
             return;
         }
-        if client.input.pending().len() + bytes.len() > self.config.query_buffer_limit {
+        if client.input.pending().len() + bytes.len() > self.config.clients.query_buffer_limit {
             return self.overflow_input(id);
         }
         client.input.extend(bytes);

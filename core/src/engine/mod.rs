@@ -128,7 +128,7 @@ impl Engine {
 
     /// Adds a client. One over `maxclients` is given an error and is closing from the start.
     pub fn connect(&mut self, peer: Peer) -> ClientId {
-        let is_refused = peer.is_remote() && self.clients.len() >= self.config.max_clients;
+        let is_refused = peer.is_remote() && self.clients.len() >= self.config.clients.max_clients;
         let id = self.clients.add(peer, self.now);
         if is_refused {
             self.stats.rejected_connections += 1;

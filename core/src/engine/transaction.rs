@@ -47,7 +47,7 @@ impl Engine {
         if !transaction.is_doomed {
             let bytes = args.iter().map(|argument| argument.len() + size_of::<Box<[u8]>>());
             transaction.queued_bytes += bytes.sum::<usize>();
-            if transaction.queued_bytes > self.config.query_buffer_limit {
+            if transaction.queued_bytes > self.config.clients.query_buffer_limit {
                 return self.overflow_input(id);
             }
             transaction.queue.push((command, OwnedArgs::new(args)));

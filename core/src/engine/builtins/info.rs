@@ -75,7 +75,7 @@ fn server(engine: &Engine, report: &mut Report) {
 fn clients(engine: &Engine, report: &mut Report) {
     let count = |is_so: fn(&&Client) -> bool| engine.clients.iter().filter(is_so).count();
     report.add("connected_clients", engine.clients.len());
-    report.add("maxclients", engine.config.max_clients);
+    report.add("maxclients", engine.config.clients.max_clients);
     report.add("blocked_clients", engine.blocked.client_count);
     report.add("pubsub_clients", count(|client| client.subscriptions.is_active()));
     report.add("watching_clients", count(|client| !client.watches.is_empty()));
