@@ -1,0 +1,70 @@
+//! Where the layers above the engine plug into it. The crate's `layers` module lists them.
+
+use std::fmt::Display;
+
+use super::builtins::Builtin;
+use super::{ClientId, Command, Engine};
+use crate::commands::spec::{Family, Row};
+use crate::commands::{Args, Outcome};
+use crate::layers::LAYERS;
+
+/// Adds a field to a section of INFO.
+pub type AddField<'a> = &'a mut dyn FnMut(&str, &dyn Display);
+
+pub struct Layer {
+    pub commands: &'static [(Family, &'static [Row<Builtin>])],
+    /// Whether `admit` has to be asked. Call [`Engine::refresh_layer_gate`] when that changes.
+    pub restricts: fn(&Engine) -> bool,
+    /// May refuse a request of a client's, or a command that a script calls.
+    pub admit: fn(&Engine, ClientId, &Command, Args) -> Outcome,
+    /// The monotonic millisecond at which `work` is due. Zero is now.
+    pub deadline_ms: fn(&Engine) -> Option<u64>,
+    /// Does what is due, in a short step. It is called in every turn of the host's loop.
+    pub work: fn(&mut Engine),
+    /// Acts on the settings: at the start, and after CONFIG SET.
+    pub follow_settings: fn(&mut Engine),
+    /// Adds its fields to the section of INFO that has this title.
+    pub report: fn(&Engine, &str, AddField),
+}
+
+impl Layer {
+    /// A layer that does nothing, to take the hooks that another has no use for.
+    pub const IDLE: Self = Self {
+        commands: &[],
+        restricts: |_| false,
+        admit: |_, _, _, _| Ok(()),
+        deadline_ms: |_| None,
+        work: |_| {},
+        follow_settings: |_| {},
+        report: |_, _, _| {},
+    };
+}
+
+impl Engine {
+    pub(crate) fn refresh_layer_gate(&mut self) {
+        self.is_restricted_by_layers = LAYERS.iter().any(|layer| (layer.restricts)(self));
+    }
+
+    /// To be asked while `is_restricted_by_layers`.
+    #[inline(never)]
+    pub(super) fn admit_to_layers(&self, id: ClientId, command: &Command, args: Args) -> Outcome {
+        LAYERS.iter().try_for_each(|layer| (layer.admit)(self, id, command, args))
+    }
+
+    pub(super) fn layers_deadline_ms(&self) -> Option<u64> {
+        LAYERS.iter().filter_map(|layer| (layer.deadline_ms)(self)).min()
+    }
+
+    pub(super) fn work_on_layers(&mut self) {
+        LAYERS.iter().for_each(|layer| (layer.work)(self));
+    }
+
+    pub(super) fn tell_layers_of_settings(&mut self) {
+        LAYERS.iter().for_each(|layer| (layer.follow_settings)(self));
+        self.refresh_layer_gate();
+    }
+
+    pub(super) fn report_layers(&self, section: &str, add: AddField) {
+        LAYERS.iter().for_each(|layer| (layer.report)(self, section, add));
+    }
+}
