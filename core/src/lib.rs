@@ -17,6 +17,7 @@ mod commands;
 mod config;
 mod engine;
 mod keyspace;
+mod layers;
 mod persistence;
 mod resp;
 mod scripting;
@@ -25,7 +26,7 @@ mod types;
 
 pub use commands::spec::Family;
 pub use config::{Config, ConfigError};
-pub use engine::{ClientId, Command, Engine, Event, HostInfo, Now, Peer, commands};
+pub use engine::{ClientId, Command, DialTarget, Engine, Event, HostInfo, Now, Peer, commands};
 pub use resp::{Protocol, ReadError, Reply, Token, read_token};
 pub use text::split_words;
 

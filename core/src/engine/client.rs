@@ -8,6 +8,7 @@ use slab::Slab;
 use super::backlog::Backlog;
 use super::blocking::Parked;
 use super::durability::Pending;
+use super::link::Link;
 use super::pubsub::Subscriptions;
 use super::transaction::{Transaction, Watches};
 use super::{Command, Event, Now};
@@ -38,7 +39,7 @@ impl ClientId {
 #[derive(Clone, Debug)]
 pub struct Peer {
     pub(super) kind: PeerKind,
-    pub(super) address: String,
+    pub(crate) address: String,
     pub(super) local_address: String,
     /// -1 without one, as in Redis.
     pub(super) descriptor: i64,
@@ -116,6 +117,7 @@ pub struct Client {
     pub watches: Watches,
     pub parked: Option<Parked>,
     pub pending: Pending,
+    pub link: Option<Box<Link>>,
     pub subscriptions: Subscriptions,
     pub is_closing: bool,
     /// An `Event::Output` for this client is in the queue.
@@ -136,7 +138,10 @@ impl Client {
 
     #[inline]
     pub fn takes_requests(&self) -> bool {
-        self.parked.is_none() && !self.is_closing && !self.pending.is_waiting()
+        self.parked.is_none()
+            && !self.is_closing
+            && !self.pending.is_waiting()
+            && self.link.is_none()
     }
 
     /// Drops what the client is owed, with the holds that point into it.
@@ -193,6 +198,7 @@ impl Clients {
             watches: Watches::default(),
             parked: None,
             pending: Pending::default(),
+            link: None,
             subscriptions: Subscriptions::default(),
             is_closing: false,
             is_announced: false,

@@ -106,6 +106,9 @@ impl Engine {
         if self.durability.is_restricting {
             self.admit_to_storage(id, command)?;
         }
+        if self.is_restricted_by_layers {
+            self.admit_to_layers(id, command, args)?;
+        }
         Ok(command)
     }
 

@@ -15,24 +15,24 @@ impl Now {
         Self { unix_us, monotonic_us }
     }
 
-    pub(super) fn unix_us(self) -> u64 {
+    pub(crate) fn unix_us(self) -> u64 {
         self.unix_us
     }
 
-    pub(super) fn monotonic_us(self) -> u64 {
+    pub(crate) fn monotonic_us(self) -> u64 {
         self.monotonic_us
     }
 
     #[inline]
-    pub(super) fn unix_ms(self) -> u64 {
+    pub(crate) fn unix_ms(self) -> u64 {
         self.unix_us / 1000
     }
 
-    pub(super) fn monotonic_ms(self) -> u64 {
+    pub(crate) fn monotonic_ms(self) -> u64 {
         self.monotonic_us / 1000
     }
 
-    pub(super) fn seconds_since(self, earlier: Self) -> u64 {
+    pub(crate) fn seconds_since(self, earlier: Self) -> u64 {
         self.monotonic_us.saturating_sub(earlier.monotonic_us) / 1_000_000
     }
 }

@@ -6,6 +6,7 @@
 
 use std::mem;
 
+use super::link::LinkEvent;
 use super::{ClientId, Command, Engine};
 use crate::commands::Args;
 use crate::resp::{Frame, ProtocolError, parse_request};
@@ -30,7 +31,9 @@ impl Engine {
         };
         client.last_active = self.now;
         self.stats.input_bytes += bytes.len() as u64;
-        if client.input.pending().is_empty() {
+        if client.link.is_some() {
+            self.tell_owner(id, LinkEvent::Input(bytes));
+        } else if client.input.pending().is_empty() {
             let used = self.run_requests(id, bytes);
             self.keep_input(id, &bytes[used..]);
         } else {

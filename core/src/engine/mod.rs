@@ -8,6 +8,10 @@ mod dispatch;
 mod durability;
 mod host;
 mod input;
+#[allow(dead_code, reason = "without the `links` feature, no layer uses it")]
+mod layer;
+#[allow(dead_code, reason = "without the `links` feature, no layer uses it")]
+mod link;
 mod pubsub;
 mod scripts;
 mod stats;
@@ -20,10 +24,13 @@ use std::collections::VecDeque;
 use fastrand::Rng;
 
 use blocking::Blocked;
+pub(crate) use builtins::Builtin;
 use client::Clients;
 pub use client::{ClientId, Peer};
 use durability::Durability;
 pub use host::{HostInfo, Now};
+pub(crate) use layer::{AddField, Layer};
+pub use link::DialTarget;
 use pubsub::PubSub;
 use scripts::Scripts;
 use stats::Stats;
@@ -43,6 +50,13 @@ pub enum Event {
     Output(ClientId),
     /// A shutdown has ended, whether a client or the host asked for it.
     Shutdown,
+    /// The engine has added a client of its own, a link to another server. The host connects to its
+    /// [`Engine::dial_target`] and calls [`Engine::handle_connected`], or else
+    /// [`Engine::handle_link_error`] and [`Engine::disconnect`].
+    ///
+    /// The engine keeps the time limit. An [`Event::Output`] that comes before the connection is
+    /// made means that the link [is closing](Engine::is_closing): give up, and disconnect it.
+    Dial(ClientId),
 }
 
 /// A set of databases and the clients that use them.
@@ -57,23 +71,27 @@ pub enum Event {
 ///
 /// A [`ClientId`] that has been disconnected is ignored.
 pub struct Engine {
-    config: Config,
-    keyspace: Keyspace,
-    table: &'static CommandTable,
-    clients: Clients,
+    pub(crate) config: Config,
+    pub(crate) keyspace: Keyspace,
+    pub(crate) table: &'static CommandTable,
+    pub(crate) clients: Clients,
     blocked: Blocked,
     pubsub: PubSub,
     scripts: Scripts,
     events: VecDeque<Event>,
-    rng: Rng,
-    now: Now,
+    pub(crate) rng: Rng,
+    pub(crate) now: Now,
     started: Now,
     /// The expiry sweep rests until this monotonic millisecond.
     next_sweep_ms: u64,
     run_id: String,
-    host: HostInfo,
+    pub(crate) host: HostInfo,
     stats: Stats,
     durability: Durability,
+    #[allow(dead_code, reason = "without the `links` feature, no layer has state")]
+    pub(crate) layers: crate::layers::States,
+    /// A layer may have to refuse some commands.
+    is_restricted_by_layers: bool,
 }
 
 /// One of several words that do not give each other away. Replies reveal the generator's state, and
@@ -107,8 +125,11 @@ impl Engine {
             host: HostInfo::default(),
             stats: Stats::new(table),
             durability: Durability::default(),
+            layers: Default::default(),
+            is_restricted_by_layers: false,
         };
         engine.set_time(now);
+        engine.tell_layers_of_settings();
         engine
     }
 
@@ -154,7 +175,9 @@ impl Engine {
     pub fn disconnect(&mut self, id: ClientId) {
         if self.clients.get(id).is_some() {
             self.release(id);
+            let link = self.clients[id].link.take();
             self.clients.remove(id);
+            link.inspect(|link| self.end_link(id, link));
         }
     }
 

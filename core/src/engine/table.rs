@@ -6,6 +6,7 @@ use super::builtins::{self, Builtin};
 use crate::commands::spec::{self, Family, KeyExtent, KeyStart, Spec};
 use crate::commands::syntax::{self, Argument};
 use crate::commands::{self, Args};
+use crate::layers::LAYERS;
 
 /// More than three times the number of commands, so that a lookup seldom probes twice.
 const INDEX_SLOTS: usize = 1024;
@@ -18,7 +19,7 @@ pub(super) enum Handler {
 
 /// A command or a subcommand.
 pub struct Command {
-    pub(super) spec: Spec,
+    pub(crate) spec: Spec,
     pub(super) handler: Handler,
     /// Numbers the commands and subcommands from zero.
     pub(super) id: usize,
@@ -101,7 +102,7 @@ impl Command {
     }
 }
 
-pub(super) struct CommandTable {
+pub(crate) struct CommandTable {
     commands: Vec<Command>,
     /// Open addressing by [`slot_of`]. An entry is an index into `commands`, or past its end.
     index: [u16; INDEX_SLOTS],
@@ -129,7 +130,9 @@ impl CommandTable {
             let rows = parts.iter().copied().flatten();
             all.extend(rows.map(|row| Command::new(row.spec, *family, Handler::Data(row.handler))));
         }
-        for (family, rows) in builtins::FAMILIES {
+        for (family, rows) in
+            builtins::FAMILIES.iter().chain(LAYERS.iter().flat_map(|layer| layer.commands))
+        {
             let rows = rows.iter();
             all.extend(
                 rows.map(|row| Command::new(row.spec, *family, Handler::Builtin(row.handler))),

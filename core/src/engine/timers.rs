@@ -19,9 +19,9 @@ impl Engine {
         let until_timeout = self.blocked.next_deadline_us().map(|deadline| {
             Duration::from_micros(deadline.saturating_sub(self.now.monotonic_us()))
         });
-        let until_storage =
-            self.storage_deadline_ms().map(|ms| ms.saturating_sub(self.now.monotonic_ms()));
-        let others = self.ms_until_sweep().into_iter().chain(until_storage);
+        let deadlines = self.storage_deadline_ms().into_iter().chain(self.layers_deadline_ms());
+        let until_deadlines = deadlines.map(|ms| ms.saturating_sub(self.now.monotonic_ms()));
+        let others = self.ms_until_sweep().into_iter().chain(until_deadlines);
         others.map(Duration::from_millis).chain(until_timeout).min()
     }
 
@@ -44,6 +44,7 @@ impl Engine {
         if self.ms_until_sweep() == Some(0) {
             self.sweep();
         }
+        self.work_on_layers();
         self.resume_woken_clients();
         self.stats.stop_timing(&self.host);
     }

@@ -26,7 +26,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("Memory", memory),
     ("Persistence", persistence),
     ("Stats", stats),
-    ("Replication", replication),
+    ("Replication", |_, _| {}),
     ("Commandstats", commandstats),
     ("Errorstats", errorstats),
     ("Cluster", |_, report| report.add("cluster_enabled", 0)),
@@ -51,6 +51,7 @@ fn info(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
         if wants_all || is_asked(title) || wants_default && *title != "Commandstats" {
             let mut report = Report(format!("# {title}\r\n"));
             section(engine, &mut report);
+            engine.report_layers(title, &mut |name, value| report.add(name, value));
             parts.push(report.0);
         }
     }
@@ -135,11 +136,6 @@ fn stats(engine: &Engine, report: &mut Report) {
     report.add("pubsubshard_channels", engine.pubsub.listeners(Topic::Shard).len());
     report.add("total_error_replies", stats.errors.values().sum::<u64>());
     report.add("client_query_buffer_limit_disconnections", stats.input_overflows);
-}
-
-fn replication(_: &Engine, report: &mut Report) {
-    report.add("role", "master");
-    report.add("connected_slaves", 0);
 }
 
 fn commandstats(engine: &Engine, report: &mut Report) {
