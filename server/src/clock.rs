@@ -8,10 +8,51 @@ use ruddle_core::Now;
 static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 pub fn now() -> Now {
-    let unix = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    Now::new(unix.as_micros() as u64, monotonic_ns() / 1000)
+    Now::new(unix_us(), monotonic_ns() / 1000)
+}
+
+#[inline]
+fn unix_us() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64
 }
 
 pub fn monotonic_ns() -> u64 {
     ORIGIN.elapsed().as_nanos() as u64
+}
+
+/// A [`Clock`] reads the monotonic clock at least this often.
+const TICK_US: u64 = 1000;
+
+/// The clocks of an embedded database, which can be moved forward.
+///
+/// Reading a system clock costs as much as a GET, so between ticks only the wall clock is read, and
+/// the monotonic one is taken to have moved as far. A step of the wall clock ends the tick.
+#[derive(Default)]
+pub struct Clock {
+    /// Both system clocks at the last tick.
+    tick_unix_us: u64,
+    tick_monotonic_us: u64,
+    /// The latest monotonic time that was given out.
+    monotonic_us: u64,
+    pub lead_us: u64,
+}
+
+impl Clock {
+    /// The time, and whether a tick has begun with it.
+    #[inline]
+    pub fn read(&mut self) -> (Now, bool) {
+        let unix_us = unix_us();
+        let is_tick = unix_us.wrapping_sub(self.tick_unix_us) >= TICK_US;
+        if is_tick {
+            (self.tick_unix_us, self.tick_monotonic_us) = (unix_us, monotonic_ns() / 1000);
+        }
+        let estimate_us = self.tick_monotonic_us + (unix_us - self.tick_unix_us);
+        self.monotonic_us = self.monotonic_us.max(estimate_us);
+        (Now::new(unix_us + self.lead_us, self.monotonic_us + self.lead_us), is_tick)
+    }
+
+    /// Makes the next reading begin a tick.
+    pub fn end_tick(&mut self) {
+        self.tick_unix_us = u64::MAX / 2;
+    }
 }

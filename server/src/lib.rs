@@ -5,11 +5,11 @@
 mod clock;
 mod embedded;
 mod flags;
-mod listeners;
 mod network;
 mod offline;
 mod server;
 mod storage;
+mod system;
 
 pub use embedded::{Connection, Database, Error};
 pub use flags::{FlagError, config_from_flags};

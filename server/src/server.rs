@@ -11,9 +11,10 @@ use mio::Waker;
 use ruddle_core::storage::{FinalSave, Notice, StorageError};
 use ruddle_core::{Config, Engine, HostInfo};
 
-use crate::network::Network;
+use crate::clock;
+use crate::network::listeners::Listener;
+use crate::network::{Network, listeners};
 use crate::storage::{self, Storage};
-use crate::{clock, listeners};
 
 pub struct Server {
     engine: Engine,
@@ -44,15 +45,15 @@ impl Server {
     pub fn bind(mut config: Config) -> io::Result<Self> {
         let folder = storage::settle_in(config.dir().to_owned().as_ref(), &mut config)?;
         let listeners = listeners::open(&config)?;
-        let addresses = listeners.iter().map(|listener| listener.local_addr());
-        let addresses = addresses.collect::<io::Result<Vec<_>>>()?;
+        let addresses: Vec<_> = listeners.iter().filter_map(Listener::address).collect();
         let mut host = HostInfo::default();
         host.process_id = Some(std::process::id());
         host.tcp_port = addresses.first().map(SocketAddr::port);
         host.stopwatch = Some(clock::monotonic_ns);
         let mut engine = crate::new_engine(config)?;
         engine.set_host_info(host);
-        let network = Network::new(listeners)?;
+        let network = Network::new()?;
+        listeners.into_iter().try_for_each(|listener| network.sockets().listen(listener))?;
         network.attach(&mut engine);
         let stopper = Stopper { is_asked: Arc::default(), waker: network.waker() };
         Ok(Self { engine, network, addresses, stopper, folder: Some(folder) })
@@ -71,14 +72,17 @@ impl Server {
     ///
     /// If they cannot be loaded, the error holds a [`StorageError`].
     pub fn run(&mut self) -> io::Result<()> {
+        let outcome = self.serve();
+        self.network.sockets().close();
+        outcome
+    }
+
+    fn serve(&mut self) -> io::Result<()> {
         let folder = self.folder.take().ok_or_else(|| io::Error::other("a server runs once"))?;
         let waker = self.network.waker();
         let mut storage = Storage::new(folder, move || _ = waker.wake());
         let Self { engine, network, stopper, .. } = self;
-        let begin_serving = |loaded: Result<(), StorageError>| {
-            loaded.map(|()| announce(&self.addresses)).map_err(io::Error::other)
-        };
-        storage.load_if_small(engine).map_or(Ok(()), begin_serving)?;
+        storage.load_if_small(engine).map_or(Ok(()), |loaded| begin_serving(network, loaded))?;
         loop {
             let flow = network.turn(engine, engine.poll_timeout(), |engine| {
                 if stopper.is_asked.swap(false, Ordering::Acquire) {
@@ -88,7 +92,7 @@ impl Server {
             })?;
             for outcome in storage::outcomes(engine) {
                 match outcome {
-                    Notice::Opened(loaded) => begin_serving(loaded)?,
+                    Notice::Opened(loaded) => begin_serving(network, loaded)?,
                     Notice::Closed(Err(error)) => log::error!("Not shutting down: {error}"),
                     _ => {}
                 }
@@ -100,7 +104,9 @@ impl Server {
     }
 }
 
-fn announce(addresses: &[SocketAddr]) {
-    let addresses: Vec<_> = addresses.iter().map(ToString::to_string).collect();
-    log::info!("Ready to accept connections on {}", addresses.join(" and "));
+fn begin_serving(network: &Network, loaded: Result<(), StorageError>) -> io::Result<()> {
+    loaded.map_err(io::Error::other)?;
+    let names: Vec<_> = network.sockets().listeners().iter().map(Listener::name).collect();
+    log::info!("Ready to accept connections on {}", names.join(" and "));
+    Ok(())
 }

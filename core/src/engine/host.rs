@@ -1,5 +1,7 @@
 //! What the engine cannot find out for itself.
 
+use super::Engine;
+
 /// A reading of the host's two clocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Now {
@@ -45,4 +47,13 @@ pub struct HostInfo {
     pub tcp_port: Option<u16>,
     /// Reads a monotonic clock in nanoseconds, to time commands.
     pub stopwatch: Option<fn() -> u64>,
+}
+
+impl Engine {
+    /// Goes up whenever a command changes data. A command that only reads sets no timer, so a host
+    /// can spare itself [`Engine::poll_timeout`] after most.
+    #[inline]
+    pub fn change_count(&self) -> u64 {
+        self.keyspace.changes
+    }
 }

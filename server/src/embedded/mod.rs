@@ -1,18 +1,21 @@
 //! The engine inside a program, safe to use from any number of threads.
 
 mod connection;
+mod keeper;
+mod listening;
 mod shared;
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
-use std::thread::{self, JoinHandle, Thread};
+use std::sync::Arc;
+use std::time::Duration;
 use std::{fmt, fs, io, mem};
 
-use ruddle_core::Config;
 use ruddle_core::storage::StorageError;
+use ruddle_core::{Config, Engine};
 
 use crate::storage::{self, Storage};
 pub use connection::Connection;
+use keeper::Alarm;
 use shared::Shared;
 
 /// A failure of the database itself. A command's own error is a [`Reply::Error`](crate::Reply).
@@ -23,7 +26,8 @@ pub enum Error {
     Closed,
     /// The engine has panicked, and its data can no longer be trusted.
     Panicked,
-    /// The database is in a folder, and this process is a fork of the one that opened it.
+    /// This process is a fork of the one that opened the database. It can still reach that one
+    /// through [`Database::listen`].
     Forked,
     /// The data could not be loaded, or could not be saved at the close.
     Storage(StorageError),
@@ -46,16 +50,17 @@ pub enum Error {
 pub struct Database(Arc<Owner>);
 
 /// Held by handles but not by the keeper thread, so that it is dropped with the last handle.
-struct Owner {
-    shared: Arc<Shared>,
-    keeper: Option<JoinHandle<()>>,
-}
+struct Owner(Arc<Shared>);
 
 impl Database {
-    /// A database that uses no file and no thread, whatever its settings.
+    /// A database that uses no file. It starts a thread when it first has a deadline or a socket.
     pub fn in_memory(config: Config) -> Result<Self, Error> {
-        let shared = Arc::new(Shared::new(crate::new_engine(config).map_err(Error::Io)?, None));
-        Ok(Self(Arc::new(Owner { shared, keeper: None })))
+        Self::start(crate::new_engine(config).map_err(Error::Io)?, None, Arc::default())
+    }
+
+    fn start(engine: Engine, storage: Option<Storage>, alarm: Arc<Alarm>) -> Result<Self, Error> {
+        let database = Self(Arc::new(Owner(Shared::new(engine, storage, alarm))));
+        database.shared().begin().map(|()| database)
     }
 
     /// Loads the data in `folder`, which is made if it is missing, and keeps it there. It is what
@@ -83,20 +88,12 @@ impl Database {
         config.default_to_log();
         let mut engine = crate::new_engine(config).map_err(Error::Io)?;
 
-        let to_wake = Arc::new(OnceLock::<Thread>::new());
-        let waking = Arc::clone(&to_wake);
-        let mut storage =
-            Storage::new(root, move || waking.get().into_iter().for_each(Thread::unpark));
+        let alarm = Arc::<Alarm>::default();
+        let ringing = Arc::clone(&alarm);
+        let mut storage = Storage::new(root, move || ringing.ring());
         engine.open_storage();
         storage.run_until(&mut engine, storage::opened).map_err(Error::Storage)?;
-
-        let shared = Arc::new(Shared::new(engine, Some(storage)));
-        let kept = Arc::clone(&shared);
-        let keeper = thread::Builder::new().name("ruddle-keeper".into()).spawn(move || {
-            to_wake.get_or_init(thread::current);
-            kept.keep();
-        });
-        Ok(Self(Arc::new(Owner { shared, keeper: Some(keeper.map_err(Error::Io)?) })))
+        Self::start(engine, Some(storage), alarm)
     }
 
     /// Opens a connection with its own database number, transaction and subscriptions. It speaks
@@ -105,8 +102,34 @@ impl Database {
         Connection::new(self.clone())
     }
 
+    /// Moves this database's clocks forward, for good: keys expire, and blocked commands time out.
+    /// They move by one more millisecond, so that a key whose TTL was exactly `by` is gone. In all
+    /// they can be moved by a thousand years.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    /// use ruddle_server::{Config, Database, Reply};
+    ///
+    /// let database = Database::in_memory(Config::default())?;
+    /// let mut connection = database.connect()?;
+    /// connection.call(&["SET", "session", "ann", "EX", "600"])?;
+    /// database.advance(Duration::from_secs(600))?;
+    /// assert_eq!(connection.call(&["GET", "session"])?, Reply::Null);
+    /// # Ok::<(), ruddle_server::Error>(())
+    /// ```
+    pub fn advance(&self, by: Duration) -> Result<(), Error> {
+        self.shared().advance(by)
+    }
+
+    /// Whether this process is a fork of the one that opened the database, so that every use of it
+    /// fails with [`Error::Forked`]. It makes no system call.
+    #[inline]
+    pub fn is_inherited(&self) -> bool {
+        self.shared().is_inherited()
+    }
+
     /// Syncs the log, takes a snapshot if there are `save` rules, and frees the folder. Every
-    /// connection then fails with [`Error::Closed`]. After an error the database stays open, so
+    /// socket is closed, and every connection fails with [`Error::Closed`]. After an error the database stays open, so
     /// that the caller can make room and try again.
     ///
     /// Dropping the last handle does the same, but can only log an error.
@@ -115,7 +138,7 @@ impl Database {
     }
 
     fn shared(&self) -> &Shared {
-        &self.0.shared
+        &self.0.0
     }
 }
 
@@ -133,16 +156,14 @@ fn make_folder(folder: &Path) -> io::Result<()> {
 
 impl Drop for Owner {
     fn drop(&mut self) {
-        let Some(keeper) = self.keeper.take() else { return };
-        if self.shared.is_inherited() {
-            return mem::forget(keeper);
+        if self.0.is_inherited() {
+            // The files, the sockets and their names are the parent's.
+            return mem::forget(Arc::clone(&self.0));
         }
-        if let Err(error) = self.shared.close() {
+        if let Err(error) = self.0.close() {
             log::error!("A database was dropped, and its last changes may be lost: {error}");
-            self.shared.abandon();
+            self.0.abandon();
         }
-        keeper.thread().unpark();
-        _ = keeper.join();
     }
 }
 
@@ -154,7 +175,7 @@ impl fmt::Display for Error {
                 out.write_str("the engine has panicked, and this database is unusable")
             }
             Self::Forked => {
-                out.write_str("only the process that opened a folder may use it, not a fork")
+                out.write_str("only the process that opened a database may use it, not a fork")
             }
             Self::Storage(error) => error.fmt(out),
             Self::Io(error) => error.fmt(out),

@@ -1,0 +1,79 @@
+//! One client's socket, and what is known of its readiness.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::mem;
+
+use mio::{Interest, Registry, Token};
+use ruddle_core::{ClientId, Engine};
+
+use super::Socket;
+
+pub struct Connection {
+    pub socket: Socket,
+    pub id: ClientId,
+    /// It is in the queue of readers.
+    pub is_readable: bool,
+    /// The peer has stopped sending, so no further event will announce the end of its input.
+    pub has_hung_up: bool,
+    /// A write has filled the socket, and no event has said since that there is room.
+    pub is_full: bool,
+    /// Not until it has been full: a unix socket announces room whenever its peer reads.
+    watches_for_room: bool,
+}
+
+impl Connection {
+    pub fn register(mut socket: Socket, id: ClientId, registry: &Registry) -> io::Result<Self> {
+        socket.source().register(registry, Token(id.slot()), Interest::READABLE)?;
+        Ok(Self {
+            socket,
+            id,
+            is_readable: false,
+            has_hung_up: false,
+            is_full: false,
+            watches_for_room: false,
+        })
+    }
+
+    /// Reads once, and notes whether there may be more. Zero is the end of the input.
+    #[inline]
+    pub fn read(&mut self, buffer: &mut [u8]) -> io::Result<Option<usize>> {
+        let read = self.socket.read(buffer);
+        self.is_readable = match &read {
+            Ok(0) => false,
+            // A short read has drained the socket, which saves the call that would say so.
+            // Windows signals again only after that call.
+            Ok(count) => *count == buffer.len() || self.has_hung_up || cfg!(windows),
+            Err(error) => error.kind() == ErrorKind::Interrupted,
+        };
+        match read {
+            Err(error) if self.is_readable || error.kind() == ErrorKind::WouldBlock => Ok(None),
+            read => read.map(Some),
+        }
+    }
+
+    /// Sends what fits of the client's output. True if that was all of it.
+    #[inline]
+    pub fn write(&mut self, engine: &mut Engine, registry: &Registry) -> io::Result<bool> {
+        loop {
+            let output = engine.output(self.id);
+            if output.is_empty() || self.is_full {
+                return Ok(output.is_empty());
+            }
+            match self.socket.write(output) {
+                Ok(count) => engine.consume_output(self.id, count),
+                Err(error) if error.kind() == ErrorKind::WouldBlock => self.await_room(registry)?,
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    fn await_room(&mut self, registry: &Registry) -> io::Result<()> {
+        self.is_full = true;
+        if mem::replace(&mut self.watches_for_room, true) {
+            return Ok(());
+        }
+        let interest = Interest::READABLE | Interest::WRITABLE;
+        self.socket.source().reregister(registry, Token(self.id.slot()), interest)
+    }
+}

@@ -1,0 +1,174 @@
+//! Opening the sockets that the settings ask for, and accepting connections on them.
+
+use std::io::{self, ErrorKind};
+use std::net::{Shutdown, SocketAddr, ToSocketAddrs};
+use std::path::Path;
+
+use mio::event::Source;
+use mio::net::TcpListener;
+use ruddle_core::Config;
+use socket2::{Domain, SockRef, Type};
+
+use super::Socket;
+#[cfg(unix)]
+use super::socket_file::SocketFile;
+
+pub struct Listener {
+    socket: Listening,
+    pub service: Service,
+}
+
+enum Listening {
+    Tcp(TcpListener, SocketAddr),
+    #[cfg(unix)]
+    Unix(SocketFile),
+}
+
+/// What becomes of a listener's connections.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Service {
+    Clients,
+    /// Only the user of an embedded database can reach it, so its clients count as direct callers.
+    Private,
+}
+
+impl Listener {
+    pub fn tcp(address: SocketAddr, backlog: u32, service: Service) -> io::Result<Self> {
+        let socket = socket2::Socket::new(Domain::for_address(address), Type::STREAM, None)?;
+        if address.is_ipv6() {
+            socket.set_only_v6(true)?;
+        }
+        // On Windows this option would let another process take the port over.
+        socket.set_reuse_address(cfg!(unix))?;
+        socket.set_nonblocking(true)?;
+        socket.bind(&address.into())?;
+        socket.listen(backlog as i32)?;
+        let socket = TcpListener::from_std(socket.into());
+        let address = socket.local_addr()?;
+        Ok(Self { socket: Listening::Tcp(socket, address), service })
+    }
+
+    /// A `mode` of zero leaves the file's permissions to the umask.
+    pub fn unix(path: &Path, mode: u32, backlog: u32, service: Service) -> io::Result<Self> {
+        #[cfg(unix)]
+        let socket = SocketFile::bind(path, mode, backlog).map(Listening::Unix);
+        #[cfg(not(unix))]
+        let socket = Err(io::Error::from(ErrorKind::Unsupported));
+        let socket = socket.map_err(|error| refusal(format!("the unix socket {path:?}"), error))?;
+        Ok(Self { socket, service })
+    }
+
+    pub fn address(&self) -> Option<SocketAddr> {
+        match self.socket {
+            Listening::Tcp(_, address) => Some(address),
+            #[cfg(unix)]
+            Listening::Unix(_) => None,
+        }
+    }
+
+    /// For the log.
+    pub fn name(&self) -> String {
+        match &self.socket {
+            Listening::Tcp(_, address) => address.to_string(),
+            #[cfg(unix)]
+            Listening::Unix(file) => format!("{:?}", file.path),
+        }
+    }
+
+    pub(super) fn source(&mut self) -> &mut dyn Source {
+        match &mut self.socket {
+            Listening::Tcp(socket, _) => socket,
+            #[cfg(unix)]
+            Listening::Unix(file) => &mut file.listener,
+        }
+    }
+
+    /// A connection, with its peer's address and its own as CLIENT LIST shows them.
+    pub(super) fn accept(&self) -> io::Result<(Socket, String, String)> {
+        match &self.socket {
+            Listening::Tcp(listener, _) => {
+                let (socket, address) = listener.accept()?;
+                // This fails only for a connection that has been reset already.
+                let local = socket.local_addr().map_err(|_| ErrorKind::ConnectionAborted)?;
+                Ok((Socket::Tcp(socket), address.to_string(), local.to_string()))
+            }
+            #[cfg(unix)]
+            Listening::Unix(file) => {
+                let socket = Socket::Unix(file.listener.accept()?.0);
+                let address = format!("{}:0", file.path.display());
+                Ok((socket, address.clone(), address))
+            }
+        }
+    }
+}
+
+impl Drop for Listener {
+    /// Frees the port even if a forked child has a copy of the descriptor.
+    fn drop(&mut self) {
+        if let Listening::Tcp(socket, _) = &self.socket {
+            _ = SockRef::from(socket).shutdown(Shutdown::Both);
+        }
+    }
+}
+
+fn refusal(place: String, error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot listen on {place}: {error}"))
+}
+
+/// With port 0 the system picks a free one, which every address then shares.
+pub fn open(config: &Config) -> io::Result<Vec<Listener>> {
+    let mut listeners = open_port(config, config.port(), Service::Clients)?;
+    if let Some((path, mode)) = config.unix_socket() {
+        listeners.push(Listener::unix(
+            path.as_ref(),
+            mode,
+            config.tcp_backlog(),
+            Service::Clients,
+        )?);
+    }
+    if listeners.is_empty() {
+        return Err(io::Error::new(ErrorKind::InvalidInput, "'bind' has no address to listen on"));
+    }
+    Ok(listeners)
+}
+
+fn open_port(config: &Config, mut port: u16, service: Service) -> io::Result<Vec<Listener>> {
+    let mut listeners = Vec::new();
+    for entry in config.bind() {
+        let (host, is_optional) =
+            entry.strip_prefix('-').map_or((&**entry, false), |host| (host, true));
+        let listen = |address| Listener::tcp(address, config.tcp_backlog(), service);
+        match resolve(host, port).and_then(listen) {
+            Ok(listener) => {
+                port = listener.address().map_or(port, |address| address.port());
+                listeners.push(listener);
+            }
+            Err(error) if is_optional && error.kind() != ErrorKind::AddrInUse => {
+                log::info!("Not listening on {host:?}: {error}");
+            }
+            Err(error) => return Err(refusal(format!("{host:?}, port {port}"), error)),
+        }
+    }
+    Ok(listeners)
+}
+
+fn resolve(host: &str, port: u16) -> io::Result<SocketAddr> {
+    let host = match host {
+        "*" => "0.0.0.0",
+        "::*" => "::",
+        other => other,
+    };
+    (host, port).to_socket_addrs()?.next().ok_or(ErrorKind::AddrNotAvailable.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_is_loopback_only() {
+        for entry in Config::default().bind() {
+            assert!(resolve(entry.trim_start_matches('-'), 0).unwrap().ip().is_loopback());
+        }
+    }
+}

@@ -1,0 +1,274 @@
+//! Every socket of a network, and which of them have something to do.
+
+use std::collections::VecDeque;
+use std::io::{self, ErrorKind};
+use std::mem;
+use std::sync::Arc;
+use std::time::Duration;
+
+use mio::{Events, Interest, Registry, Waker};
+use ruddle_core::{ClientId, Engine, Event, Peer};
+
+use super::connection::Connection;
+use super::dialer::Dialer;
+use super::listeners::{Listener, Service};
+use super::{LISTENERS, Socket};
+
+const MAX_ACCEPTS_PER_TURN: usize = 1000;
+/// How soon to try again after running out of descriptors.
+const ACCEPT_RETRY: Duration = Duration::from_millis(100);
+
+pub struct Sockets {
+    registry: Registry,
+    listeners: Vec<Listener>,
+    /// Connections may be waiting to be accepted, which is to be tried after this long.
+    accept_after: Option<Duration>,
+    /// Ends of socket pairs, which the next turn admits.
+    adopted: Vec<Socket>,
+    dialer: Dialer,
+    connections: Vec<Option<Connection>>,
+    readers: VecDeque<usize>,
+    /// The slot of the client whose script is paused. It is not read, written or dropped.
+    pub(super) paused: Option<usize>,
+    pub(super) has_shut_down: bool,
+    /// The program may fork, and a socket that a child still has is not ended by closing it.
+    pub may_be_inherited: bool,
+}
+
+impl Sockets {
+    pub(super) fn new(registry: Registry, waker: Arc<Waker>) -> Self {
+        Self {
+            registry,
+            listeners: Vec::new(),
+            accept_after: None,
+            adopted: Vec::new(),
+            dialer: Dialer::new(waker),
+            connections: Vec::new(),
+            readers: VecDeque::new(),
+            paused: None,
+            has_shut_down: false,
+            may_be_inherited: false,
+        }
+    }
+
+    pub fn listeners(&self) -> &[Listener] {
+        &self.listeners
+    }
+
+    pub fn listen(&mut self, mut listener: Listener) -> io::Result<()> {
+        listener.source().register(&self.registry, LISTENERS, Interest::READABLE)?;
+        self.listeners.push(listener);
+        Ok(())
+    }
+
+    /// Takes a socket whose other end is in this process. The wait must be ended for it.
+    pub fn adopt(&mut self, socket: Socket) {
+        self.adopted.push(socket);
+        self.accept_after.get_or_insert(Duration::ZERO);
+    }
+
+    /// How long a wait may last, given the engine's `timeout`.
+    pub fn shorten(&self, timeout: Option<Duration>) -> Option<Duration> {
+        let unread = (!self.readers.is_empty()).then_some(Duration::ZERO);
+        [timeout, unread, self.accept_after].into_iter().flatten().min()
+    }
+
+    pub(super) fn has_hung_up(&self, id: ClientId) -> bool {
+        self.connections[id.slot()].as_ref().is_some_and(|connection| connection.has_hung_up)
+    }
+
+    /// Uses up `events`. Returns how many sockets are to be read.
+    pub(super) fn note_readiness(&mut self, engine: &mut Engine, events: &mut Events) -> usize {
+        let (mut writers, mut dialled) = (Vec::new(), Vec::new());
+        for event in &*events {
+            if event.token() == LISTENERS {
+                self.accept_after.get_or_insert(Duration::ZERO);
+            }
+            let slot = event.token().0;
+            let Some(Some(connection)) = self.connections.get_mut(slot) else {
+                dialled.extend((!self.dialer.is_idle()).then_some(slot));
+                continue;
+            };
+            connection.has_hung_up |= event.is_read_closed() || event.is_error();
+            let is_paused = self.paused == Some(slot);
+            if connection.has_hung_up && !is_paused && engine.is_blocked(connection.id) {
+                // Before anybody's input is read, so that this one is handed no element.
+                engine.handle_end_of_input(connection.id);
+            }
+            let has_input = event.is_readable() || connection.has_hung_up;
+            if has_input && !mem::replace(&mut connection.is_readable, true) {
+                self.readers.push_back(slot);
+            }
+            let has_room = event.is_writable() || event.is_write_closed() || event.is_error();
+            if has_room && mem::take(&mut connection.is_full) {
+                writers.push(slot);
+            }
+        }
+        events.clear();
+        writers.into_iter().for_each(|slot| self.write(engine, slot));
+        if self.accept_after.is_some() {
+            self.accept(engine);
+        }
+        if !self.dialer.is_idle() {
+            self.connect_links(engine, &dialled);
+        }
+        self.readers.len()
+    }
+
+    fn connect_links(&mut self, engine: &mut Engine, slots: &[usize]) {
+        for (id, outcome) in self.dialer.advance(slots, &self.registry) {
+            let connected = outcome.and_then(|(socket, local, remote)| {
+                self.insert(engine, id, Socket::Tcp(socket)).map(|()| (local, remote))
+            });
+            match connected {
+                Ok((local, remote)) => {
+                    engine.handle_connected(id, local.to_string(), remote.to_string());
+                }
+                Err(error) => fail(engine, id, &error),
+            }
+        }
+    }
+
+    fn accept(&mut self, engine: &mut Engine) {
+        for socket in mem::take(&mut self.adopted) {
+            self.admit(engine, socket, Peer::embedded());
+        }
+        let was_failing = self.accept_after.take() == Some(ACCEPT_RETRY);
+        for listener in 0..self.listeners.len() {
+            if let Err(error) = self.accept_from(engine, listener) {
+                if !was_failing {
+                    log::warn!("Cannot accept connections for now: {error}");
+                }
+                self.accept_after = Some(ACCEPT_RETRY);
+                return;
+            }
+        }
+    }
+
+    fn accept_from(&mut self, engine: &mut Engine, listener: usize) -> io::Result<()> {
+        for _ in 0..MAX_ACCEPTS_PER_TURN {
+            let listener = &self.listeners[listener];
+            let (socket, address, local_address) = match listener.accept() {
+                Ok(accepted) => accepted,
+                Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(()),
+                Err(error) if error.kind() == ErrorKind::ConnectionAborted => continue,
+                Err(error) => return Err(error),
+            };
+            let peer = match listener.service {
+                Service::Clients => Peer::remote(address, local_address),
+                Service::Private => Peer::embedded(),
+            };
+            self.admit(engine, socket, peer);
+        }
+        self.accept_after = Some(Duration::ZERO);
+        Ok(())
+    }
+
+    fn admit(&mut self, engine: &mut Engine, socket: Socket, peer: Peer) {
+        let id = engine.connect(peer.with_descriptor(socket.descriptor()));
+        if let Err(error) = self.insert(engine, id, socket) {
+            fail(engine, id, &error);
+        }
+    }
+
+    fn insert(&mut self, engine: &Engine, id: ClientId, socket: Socket) -> io::Result<()> {
+        socket.tune(engine.config().tcp_keepalive())?;
+        let (connection, slot) = (Connection::register(socket, id, &self.registry)?, id.slot());
+        if self.connections.len() <= slot {
+            self.connections.resize_with(slot + 1, || None);
+        }
+        self.connections[slot] = Some(connection);
+        Ok(())
+    }
+
+    /// Reads from the first socket in the queue. Returns whose input it got, and how much.
+    pub(super) fn read_next(
+        &mut self,
+        engine: &mut Engine,
+        buffer: &mut [u8],
+    ) -> Option<(ClientId, usize)> {
+        let slot = self.readers.pop_front()?;
+        let connection = self.connections[slot].as_mut()?;
+        if self.paused == Some(slot) {
+            self.readers.push_back(slot);
+            return None;
+        }
+        let read = match connection.read(buffer) {
+            Ok(read) => read,
+            Err(error) => {
+                self.drop_connection(engine, slot, Some(error));
+                return None;
+            }
+        };
+        if connection.is_readable {
+            self.readers.push_back(slot);
+        }
+        if read == Some(0) {
+            engine.handle_end_of_input(connection.id);
+            return None;
+        }
+        Some((connection.id, read?))
+    }
+
+    /// Acts on an event, and says whether it was one for a socket.
+    #[inline]
+    pub fn handle(&mut self, engine: &mut Engine, event: Event) -> bool {
+        match event {
+            Event::Output(id) if matches!(self.connections.get(id.slot()), Some(Some(_))) => {
+                self.write(engine, id.slot());
+            }
+            Event::Output(id) if !self.dialer.is_idle() && engine.is_closing(id) => {
+                if !self.dialer.abandon(id, &self.registry) {
+                    return false;
+                }
+                engine.disconnect(id);
+            }
+            Event::Dial(id) => match engine.dial_target(id) {
+                Some(target) if !engine.is_closing(id) => self.dialer.begin(id, target),
+                _ => engine.disconnect(id),
+            },
+            _ => return false,
+        }
+        true
+    }
+
+    fn write(&mut self, engine: &mut Engine, slot: usize) {
+        if self.paused == Some(slot) {
+            // The end of its script announces its output again.
+            return;
+        }
+        let Some(connection) = &mut self.connections[slot] else { return };
+        match connection.write(engine, &self.registry) {
+            Ok(is_sent) if !is_sent || !engine.is_closing(connection.id) => {}
+            outcome => self.drop_connection(engine, slot, outcome.err()),
+        }
+    }
+
+    /// Closing a socket takes it out of the poll, unless another process has it too.
+    fn drop_connection(&mut self, engine: &mut Engine, slot: usize, error: Option<io::Error>) {
+        let Some(mut connection) = self.connections[slot].take() else { return };
+        match error {
+            Some(error) => fail(engine, connection.id, &error),
+            None => engine.disconnect(connection.id),
+        }
+        if self.may_be_inherited {
+            _ = connection.socket.source().deregister(&self.registry);
+            connection.socket.hang_up();
+        }
+    }
+
+    /// Stops listening, and ends every connection.
+    pub fn close(&mut self) {
+        self.listeners.clear();
+        self.readers.clear();
+        self.dialer.clear();
+        let connected = self.connections.drain(..).flatten().map(|connection| connection.socket);
+        connected.chain(self.adopted.drain(..)).for_each(|socket| socket.hang_up());
+    }
+}
+
+fn fail(engine: &mut Engine, id: ClientId, error: &io::Error) {
+    log::debug!("Lost the connection of client {}: {error}", id.number());
+    engine.handle_link_error(id, &error.to_string());
+    engine.disconnect(id);
+}

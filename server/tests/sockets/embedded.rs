@@ -1,0 +1,122 @@
+//! The sockets, timers and clock of an embedded database.
+
+use std::io::Read;
+use std::net::TcpStream;
+use std::os::unix::fs::PermissionsExt;
+use std::time::Duration;
+use std::{fs, thread};
+
+use ruddle_server::{Config, Database, Error};
+
+use crate::support::{Client, folder, wait_until};
+use crate::{PATIENCE, call, connect_to, exchange, large_value, open, patient};
+
+#[test]
+fn its_unix_socket_is_private_and_goes_with_it() {
+    let database = open();
+    let path = database.socket_path().unwrap();
+    assert_eq!(database.listen().unwrap(), format!("unix://{}", path.display()));
+    let folder = path.parent().unwrap();
+    assert_eq!(fs::metadata(folder).unwrap().permissions().mode() & 0o777, 0o700);
+
+    let mut client = connect_to(&path);
+    exchange(&mut client, "SET k v\r\n", "+OK\r\n");
+    assert_eq!(call(&database, "GET k"), r#""v""#);
+    drop(database);
+    assert!(!folder.exists());
+    assert_eq!(client.read(&mut [0]).unwrap(), 0);
+}
+
+#[test]
+fn its_tcp_port_is_on_loopback_and_goes_with_it() {
+    let database = open();
+    let url = database.listen_tcp(0).unwrap();
+    let port: u16 = url.strip_prefix("redis://127.0.0.1:").unwrap().parse().unwrap();
+    assert_eq!([0, port].map(|port| database.listen_tcp(port).unwrap()), [&*url; 2]);
+    assert!(open().listen_tcp(port).unwrap_err().to_string().contains("cannot listen on"));
+
+    let mut client = TcpStream::connect(("127.0.0.1", port)).unwrap();
+    client.set_read_timeout(PATIENCE).unwrap();
+    exchange(&mut client, "PING\r\n", "+PONG\r\n");
+    database.close().unwrap();
+    assert_eq!(client.read(&mut [0]).unwrap(), 0);
+    assert!(matches!(database.listen_tcp(0), Err(Error::Closed)));
+}
+
+#[test]
+fn sockets_and_direct_callers_wake_each_other() {
+    let database = open();
+    let mut socket = patient(database.connect_socket().unwrap());
+    exchange(&mut socket, "PING\r\nBLPOP there 0\r\n", "+PONG\r\n");
+    let mut caller = database.connect().unwrap();
+    assert!(caller.start(&["BLPOP", "back", "0"]).unwrap().is_none());
+    call(&database, "RPUSH there a");
+    exchange(&mut socket, "RPUSH back b\r\n", "*2\r\n$5\r\nthere\r\n$1\r\na\r\n:1\r\n");
+    assert_eq!(caller.finish(Duration::MAX).unwrap().unwrap().to_string(), r#"["back", "b"]"#);
+
+    let (set, value) = large_value();
+    exchange(&mut socket, &(set + "GET k\r\n"), &format!("+OK\r\n{value}"));
+    drop((socket, caller));
+    wait_until("it has left", || {
+        call(&database, "INFO clients").contains("connected_clients:1\\r")
+    });
+}
+
+#[test]
+fn sockets_come_and_go_beside_callers_in_a_folder() {
+    let folder = folder();
+    let mut config = Config::default();
+    config.set("appendfsync", "always").unwrap();
+    let database = Database::open(&folder, config).unwrap();
+    let visit = |_| {
+        let mut socket = patient(database.connect_socket().unwrap());
+        exchange(&mut socket, "APPEND log x\r\n", ":");
+        call(&database, "APPEND log y");
+    };
+    thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(|| (0..10).for_each(visit))));
+    assert_eq!(call(&database, "STRLEN log"), "80");
+}
+
+#[test]
+fn keys_expire_while_the_program_is_elsewhere() {
+    let database = open();
+    call(&database, "CONFIG SET notify-keyspace-events Ex");
+    let mut socket = patient(database.connect_socket().unwrap());
+    let channel = "$22\r\n__keyevent@0__:expired\r\n";
+    let subscribed = format!("*3\r\n$9\r\nsubscribe\r\n{channel}:1\r\n");
+    exchange(&mut socket, "SUBSCRIBE __keyevent@0__:expired\r\n", &subscribed);
+    // The first key outlasts the keeper's attention, so the second has to wake it.
+    for ttl in [300, 1] {
+        call(&database, &format!("SET k v PX {ttl}"));
+        exchange(&mut socket, "", &format!("*3\r\n$7\r\nmessage\r\n{channel}$1\r\nk\r\n"));
+    }
+}
+
+#[test]
+fn advancing_the_clock_expires_keys_and_ends_waits() {
+    let folder = folder();
+    for database in [open(), Database::open(&folder, Config::default()).unwrap()] {
+        call(&database, "SET soon v EX 600");
+        call(&database, "SET later v EX 6000");
+        let mut waiter = database.connect().unwrap();
+        assert!(waiter.start(&["BLPOP", "q", "600"]).unwrap().is_none());
+        database.advance(Duration::from_secs(600)).unwrap();
+        assert_eq!(call(&database, "DBSIZE"), "1");
+        assert_eq!(waiter.finish(Duration::ZERO).unwrap().unwrap().to_string(), "nil");
+
+        assert!(database.advance(Duration::MAX).unwrap_err().to_string().contains("1000 years"));
+        assert!((5300..=5400).contains(&call(&database, "TTL later").parse().unwrap()));
+        database.close().unwrap();
+    }
+}
+
+#[test]
+fn a_shutdown_over_tcp_closes_it() {
+    let database = open();
+    let mut socket = patient(database.connect_socket().unwrap());
+    exchange(&mut socket, "SHUTDOWN\r\n", "-ERR an embedded database is closed by its program");
+    let url = database.listen_tcp(0).unwrap();
+    let mut remote = Client(TcpStream::connect(url.strip_prefix("redis://").unwrap()).unwrap());
+    remote.send("SHUTDOWN\r\n").expect_end();
+    assert!(matches!(database.connect(), Err(Error::Closed)));
+}
