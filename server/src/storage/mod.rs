@@ -20,7 +20,7 @@ use std::time::Duration;
 use ruddle_core::storage::{Answer, Lane, Notice, StorageError, Task};
 use ruddle_core::{Config, Engine};
 
-use crate::clock;
+use crate::clock::Clock;
 use folder::Folder;
 pub use folder::sync_folder;
 
@@ -37,6 +37,8 @@ pub struct Storage {
     finished: Receiver<Finished>,
     wake: Arc<dyn Fn() + Send + Sync>,
     bytes_read: u64,
+    /// For the turns that storage takes by itself.
+    pub clock: Clock,
 }
 
 struct Worker {
@@ -50,7 +52,8 @@ impl Storage {
         let (report, finished) = mpsc::channel();
         let folder = Arc::new(Folder::new(root));
         let wake = Arc::new(wake);
-        Self { folder, workers: HashMap::new(), report, finished, wake, bytes_read: 0 }
+        let clock = Clock::default();
+        Self { folder, workers: HashMap::new(), report, finished, wake, bytes_read: 0, clock }
     }
 
     /// Hands back the finished tasks and starts the new ones, without waiting for any thread.
@@ -91,7 +94,7 @@ impl Storage {
     }
 
     fn turn<T>(&mut self, engine: &mut Engine, pick: impl Fn(Notice) -> Option<T>) -> Option<T> {
-        engine.set_time(clock::now());
+        engine.set_time(self.clock.read().0);
         engine.handle_timeout();
         self.advance(engine);
         if let Some(found) = outcomes(engine).find_map(pick) {

@@ -89,7 +89,7 @@ impl Server {
     pub fn once_ready(mut self) -> Self {
         let line = self.wait_for_line("Ready to accept connections");
         if self.address.port() == 0 {
-            self.address = line.rsplit(' ').next().unwrap().parse().unwrap();
+            self.address = line.split(' ').find_map(|word| word.parse().ok()).unwrap();
         }
         self
     }
