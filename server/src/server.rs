@@ -63,6 +63,11 @@ impl Server {
         &self.addresses
     }
 
+    #[allow(dead_code)]
+    pub(crate) fn engine(&mut self) -> &mut Engine {
+        &mut self.engine
+    }
+
     pub fn stopper(&self) -> Stopper {
         self.stopper.clone()
     }
@@ -72,17 +77,24 @@ impl Server {
     ///
     /// If they cannot be loaded, the error holds a [`StorageError`].
     pub fn run(&mut self) -> io::Result<()> {
-        let outcome = self.serve();
+        self.run_then(|| {})
+    }
+
+    /// As [`Server::run`], calling `on_ready` once the data is loaded.
+    pub(crate) fn run_then(&mut self, on_ready: impl FnMut()) -> io::Result<()> {
+        let outcome = self.serve(on_ready);
         self.network.sockets().close();
         outcome
     }
 
-    fn serve(&mut self) -> io::Result<()> {
+    fn serve(&mut self, mut on_ready: impl FnMut()) -> io::Result<()> {
         let folder = self.folder.take().ok_or_else(|| io::Error::other("a server runs once"))?;
         let waker = self.network.waker();
         let mut storage = Storage::new(folder, move || _ = waker.wake());
         let Self { engine, network, stopper, .. } = self;
-        storage.load_if_small(engine).map_or(Ok(()), |loaded| begin_serving(network, loaded))?;
+        if let Some(loaded) = storage.load_if_small(engine) {
+            begin_serving(network, loaded).map(|()| on_ready())?;
+        }
         loop {
             let flow = network.turn(engine, engine.poll_timeout(), |engine| {
                 if stopper.is_asked.swap(false, Ordering::Acquire) {
@@ -92,7 +104,9 @@ impl Server {
             })?;
             for outcome in storage::outcomes(engine) {
                 match outcome {
-                    Notice::Opened(loaded) => begin_serving(network, loaded)?,
+                    Notice::Opened(loaded) => {
+                        begin_serving(network, loaded).map(|()| on_ready())?
+                    }
                     Notice::Closed(Err(error)) => log::error!("Not shutting down: {error}"),
                     _ => {}
                 }
