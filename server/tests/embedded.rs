@@ -56,3 +56,12 @@ fn a_connection_that_has_quit_says_so() {
     assert_eq!(call(&mut connection, "QUIT"), "OK");
     assert!(matches!(connection.call(&["PING"]), Err(Error::Closed)));
 }
+
+#[test]
+fn a_raw_reply_is_one_frame_without_the_pushes_around_it() {
+    let mut connection = open().connect().unwrap();
+    assert_eq!(connection.start_raw(&[b"SUBSCRIBE", b"a"]).unwrap().unwrap(), b"_\r\n");
+    assert_eq!(connection.start_raw(&[b"PUBLISH", b"a", b"hi"]).unwrap().unwrap(), b":1\r\n");
+    let push = connection.next_push_raw(Duration::ZERO).unwrap().unwrap();
+    assert_eq!(push, b">3\r\n$9\r\nsubscribe\r\n$1\r\na\r\n:1\r\n");
+}

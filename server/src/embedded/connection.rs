@@ -3,22 +3,34 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use ruddle_core::{ClientId, Engine, Peer, Protocol, Reply};
+use ruddle_core::{ClientId, Engine, Peer, Protocol, Reply, Token, read_token};
 
 use super::{Database, Error};
+
+/// A reply that needed more room than this gives it back at the next call.
+const KEPT_CAPACITY: usize = 1 << 20;
 
 pub struct Connection {
     database: Database,
     id: ClientId,
-    /// Pushes that have been read from the engine but not asked for.
-    inbox: VecDeque<Reply>,
+    mailbox: Mailbox,
+}
+
+/// Whole RESP3 frames that have been taken from the engine. They are copied, so that a caller reads
+/// them without the engine's lock.
+#[derive(Default)]
+struct Mailbox {
+    /// The frame that the caller was given last.
+    current: Vec<u8>,
+    /// Pushes that have not been asked for.
+    pushes: VecDeque<Vec<u8>>,
 }
 
 impl Connection {
     pub(super) fn new(database: Database) -> Result<Self, Error> {
         let id =
             database.shared().lock()?.engine.connect(Peer::embedded().speaking(Protocol::Resp3));
-        Ok(Self { database, id, inbox: VecDeque::new() })
+        Ok(Self { database, id, mailbox: Mailbox::default() })
     }
 
     /// Runs a command, and waits for its reply if it blocks or needs the disk. A command that answers
@@ -35,20 +47,33 @@ impl Connection {
     /// or [`Connection::cancel`] must end the command before another is started.
     pub fn start(&mut self, args: &[impl AsRef<[u8]>]) -> Result<Option<Reply>, Error> {
         let args: Vec<&[u8]> = args.iter().map(AsRef::as_ref).collect();
+        Ok(self.start_raw(&args)?.map(parse))
+    }
+
+    /// As [`Connection::start`], but allocates nothing: it lends the reply as one frame of RESP3,
+    /// for [`read_token`].
+    #[inline]
+    pub fn start_raw(&mut self, args: &[&[u8]]) -> Result<Option<&[u8]>, Error> {
         let (shared, id) = (self.database.shared(), self.id);
-        shared.guard(|| {
+        let has_ended = shared.guard(|| {
             let mut state = shared.lock()?;
             if state.engine.is_closing(id) {
                 return Err(Error::Closed);
             }
-            shared.drive(&mut state, Some(id), |engine| engine.handle_command(id, &args));
-            Ok(take_reply(&mut state.engine, id, &mut self.inbox))
-        })
+            shared.drive(&mut state, Some(id), |engine| engine.handle_command(id, args));
+            Ok(self.mailbox.take_reply(&mut state.engine, id))
+        })?;
+        Ok(has_ended.then_some(&self.mailbox.current))
     }
 
     /// Waits up to `timeout` for the reply to a command that was started.
     pub fn finish(&mut self, timeout: Duration) -> Result<Option<Reply>, Error> {
-        self.wait(timeout, take_reply)
+        Ok(self.finish_raw(timeout)?.map(parse))
+    }
+
+    /// As [`Connection::finish`], with the reply as [`Connection::start_raw`] gives it.
+    pub fn finish_raw(&mut self, timeout: Duration) -> Result<Option<&[u8]>, Error> {
+        self.wait(timeout, Mailbox::take_reply)
     }
 
     /// Ends a blocked command as its timeout would, and returns its reply: a real one, if that
@@ -61,56 +86,97 @@ impl Connection {
 
     /// Waits up to `timeout` for a published message, or the confirmation of a subscription.
     pub fn next_push(&mut self, timeout: Duration) -> Result<Option<Reply>, Error> {
-        self.wait(timeout, |engine, id, inbox| {
-            let reply = take_output(engine, id, inbox);
-            inbox.extend(reply);
-            inbox.pop_front()
-        })
+        Ok(self.next_push_raw(timeout)?.map(parse))
+    }
+
+    /// As [`Connection::next_push`], with the push as [`Connection::start_raw`] gives a reply.
+    pub fn next_push_raw(&mut self, timeout: Duration) -> Result<Option<&[u8]>, Error> {
+        self.wait(timeout, Mailbox::take_push)
     }
 
     fn wait(
         &mut self,
         timeout: Duration,
-        take: impl Fn(&mut Engine, ClientId, &mut VecDeque<Reply>) -> Option<Reply>,
-    ) -> Result<Option<Reply>, Error> {
+        take: impl Fn(&mut Mailbox, &mut Engine, ClientId) -> bool,
+    ) -> Result<Option<&[u8]>, Error> {
         let (shared, id, started) = (self.database.shared(), self.id, Instant::now());
-        shared.guard(|| {
+        let is_found = shared.guard(|| {
             let mut state = shared.lock_even_if_closed()?;
             loop {
                 shared.drive(&mut state, Some(id), |_| {});
-                let found = take(&mut state.engine, id, &mut self.inbox);
+                let is_found = take(&mut self.mailbox, &mut state.engine, id);
                 let left = timeout.saturating_sub(started.elapsed());
-                if found.is_none() && (state.is_closed || state.engine.is_closing(id)) {
+                if !is_found && (state.is_closed || state.engine.is_closing(id)) {
                     return Err(Error::Closed);
-                } else if found.is_some() || left.is_zero() {
-                    return Ok(found);
+                } else if is_found || left.is_zero() {
+                    return Ok(is_found);
                 }
                 state = shared.nap(state, left)?;
             }
-        })
+        })?;
+        Ok(is_found.then_some(&self.mailbox.current))
     }
 }
 
-/// As [`take_output`], with [`Reply::Null`] for a command that has ended without a reply.
-fn take_reply(engine: &mut Engine, id: ClientId, inbox: &mut VecDeque<Reply>) -> Option<Reply> {
-    take_output(engine, id, inbox).or_else(|| {
-        let is_owed = engine.is_blocked(id) || engine.is_awaiting_storage(id);
-        (!is_owed && !engine.is_closing(id)).then_some(Reply::Null)
-    })
+impl Mailbox {
+    /// Whether the command has ended. Its reply is then `current`, and null if it gave none.
+    #[inline]
+    fn take_reply(&mut self, engine: &mut Engine, id: ClientId) -> bool {
+        self.current.clear();
+        self.current.shrink_to(KEPT_CAPACITY);
+        drain(engine, id, |frame| match frame {
+            [kind, ..] if *kind != b'>' && self.current.is_empty() => {
+                self.current.extend_from_slice(frame);
+            }
+            _ => self.pushes.push_back(frame.to_vec()),
+        });
+        if self.current.is_empty() {
+            if engine.is_blocked(id) || engine.is_awaiting_storage(id) || engine.is_closing(id) {
+                return false;
+            }
+            self.current.extend_from_slice(b"_\r\n");
+        }
+        true
+    }
+
+    /// Whether there was a push, which is then `current`.
+    fn take_push(&mut self, engine: &mut Engine, id: ClientId) -> bool {
+        drain(engine, id, |frame| self.pushes.push_back(frame.to_vec()));
+        self.pushes.pop_front().map(|push| self.current = push).is_some()
+    }
 }
 
-/// Moves a client's pushes to `inbox`, and returns its reply if it has one.
-fn take_output(engine: &mut Engine, id: ClientId, inbox: &mut VecDeque<Reply>) -> Option<Reply> {
-    let (mut output, mut reply) = (engine.output(id), None);
+/// Hands over each frame of a client's output.
+#[inline]
+fn drain(engine: &mut Engine, id: ClientId, mut take: impl FnMut(&[u8])) {
+    let mut output = engine.output(id);
     let len = output.len();
-    while let Ok(frame) = Reply::read(&mut output) {
-        match frame {
-            _ if reply.is_some() || matches!(frame, Reply::Push(_)) => inbox.push_back(frame),
-            _ => reply = Some(frame),
-        }
+    while let Some((frame, rest)) = split_frame(output) {
+        take(frame);
+        output = rest;
     }
     engine.consume_output(id, len);
-    reply
+}
+
+#[inline]
+fn split_frame(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (mut rest, mut tokens_left) = (bytes, 1_usize);
+    while tokens_left > 0 {
+        rest.first()?;
+        tokens_left += match read_token(&mut rest).ok()? {
+            Token::Array(len) | Token::Set(len) | Token::Push(len) => len,
+            Token::Map(pairs) => 2 * pairs,
+            _ => 0,
+        };
+        tokens_left -= 1;
+    }
+    Some(bytes.split_at(bytes.len() - rest.len()))
+}
+
+/// The engine's frames are well formed, so only their depth can be refused.
+fn parse(mut frame: &[u8]) -> Reply {
+    Reply::read(&mut frame)
+        .unwrap_or_else(|_| Reply::Error(b"ERR the reply is nested too deeply".to_vec()))
 }
 
 impl Drop for Connection {
