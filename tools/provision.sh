@@ -66,8 +66,10 @@ provide_wasm() {
 }
 
 provide_python() {
-    local venv=$cache/python
-    # The copy of the requirements is the stamp: written last, and stale once they change.
+    # One for each list of requirements, so that checkouts which differ do not rebuild each other's.
+    local venv
+    venv=$cache/python-$(cksum <"$tools/requirements.txt" | cut -d ' ' -f 1)
+    # The copy of the requirements is the stamp, and is written last.
     if ! cmp -s "$tools/requirements.txt" "$venv/requirements.txt"; then
         echo "installing tools/requirements.txt into $venv" >&2
         python3 -m venv --clear "$venv" >&2 || fail "it needs python3 with the venv module"

@@ -15,7 +15,7 @@ pub use embedded::{Connection, Database, Error};
 pub use flags::{FlagError, config_from_flags};
 pub use offline::{check, export};
 pub use ruddle_core::storage::{ExportFor, LeftOut, StorageError, StorageErrorKind};
-pub use ruddle_core::{Config, ConfigError, Reply, VERSION};
+pub use ruddle_core::{Config, ConfigError, ReadError, Reply, Token, VERSION, read_token};
 pub use server::{Server, Stopper};
 
 use std::io;

@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use memchr::memmem;
-
 use crate::text::parse_int;
 
 /// The deepest nesting that [`Reply::read`] follows.
@@ -37,7 +35,8 @@ pub enum Token<'a> {
 /// Reads one token and moves `input` past it.
 #[inline]
 pub fn read_token<'a>(input: &mut &'a [u8]) -> Result<Token<'a>, ReadError> {
-    let end = memmem::find(input, b"\r\n").ok_or(ReadError::Incomplete)?;
+    // Lines are a few bytes long, so a plain scan ends before a vector search has started.
+    let end = input.windows(2).position(|pair| pair == b"\r\n").ok_or(ReadError::Incomplete)?;
     let (kind, line) = input[..end].split_first().ok_or(ReadError::Malformed)?;
     let mut rest = &input[end + 2..];
     let integer = || parse_int(line).ok_or(ReadError::Malformed);
