@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::snapshot::Walk;
 use super::values::{Record, hash};
 use crate::types::hasher::Hasher;
-use crate::types::table::{Slot, Table};
+use crate::types::table::{Slot, Stripe, Table};
 
 pub struct Database {
     pub(super) table: Table<Record>,
@@ -22,6 +22,8 @@ pub struct Database {
     pub(super) epoch: bool,
     /// There while any record may be owed.
     pub(super) walk: Option<Walk>,
+    /// Where eviction samples next.
+    pub(super) hand: Stripe,
 }
 
 /// A record's place, until the next insertion or removal.
@@ -42,6 +44,7 @@ impl Database {
             timed_hashes: 0,
             epoch: false,
             walk: None,
+            hand: Stripe::default(),
         }
     }
 
@@ -71,6 +74,12 @@ impl Database {
         self.deadline_sum.checked_div(self.expiring as u128).map(|mean| mean as u64)
     }
 
+    /// The part of [`Database::heap_bytes`] that is not keys and values.
+    pub fn table_bytes(&self) -> usize {
+        self.table.heap_bytes()
+    }
+
+    #[inline]
     pub fn heap_bytes(&self) -> usize {
         self.table.heap_bytes() + self.record_bytes
     }

@@ -2,7 +2,7 @@
 
 use super::database::Place;
 use super::values::{Record, hash};
-use super::{Db, Keyspace};
+use super::{Db, Event, Keyspace};
 use crate::config::{Config, EventClass};
 use crate::types::table::Item;
 
@@ -39,9 +39,7 @@ impl Db<'_> {
         let before = (self.space.changes, self.space.effects.command_is_logged);
         let len_before = self.database().len();
         let count = if self.is_expired(self.at(place)) {
-            let record = self.entry_at(place, false).take();
-            self.log(&[b"DEL", record.key()]);
-            self.announce((EventClass::Expired, "expired"), record.key());
+            self.remove_unasked(place, (EventClass::Expired, "expired"));
             self.space.stats.expired_keys += 1;
             1
         } else {
@@ -51,6 +49,16 @@ impl Db<'_> {
         };
         (self.space.changes, self.space.effects.command_is_logged) = before;
         ((self.database().len() == len_before).then_some(place), count)
+    }
+
+    /// Removes a key that no command asked to, which so counts as no command's change.
+    pub(super) fn remove_unasked(&mut self, place: Place, event: Event) {
+        let changes = self.space.changes;
+        let mut record = self.entry_at(place, false).take();
+        self.log(&[b"DEL", record.key()]);
+        self.announce(event, record.key());
+        self.space.garbage.salvage(&mut record);
+        self.space.changes = changes;
     }
 
     /// Sweeps the next segment that may have something due. `None` ends a round of the database.

@@ -7,6 +7,7 @@ use std::convert::Infallible;
 
 use fastrand::Rng;
 
+use super::allocation::Pieces;
 use super::hasher::Hasher;
 use super::record::Record;
 use super::shared::Shared;
@@ -54,6 +55,12 @@ impl Dict {
 
     pub fn heap_bytes(&self) -> usize {
         self.table.heap_bytes() + self.record_bytes
+    }
+
+    pub fn into_pieces(self) -> impl Pieces {
+        self.table.into_segments().map(|segment| {
+            segment.heap_bytes() + segment.items().map(Field::allocated_bytes).sum::<usize>()
+        })
     }
 
     #[inline]

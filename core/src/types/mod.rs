@@ -1,5 +1,6 @@
 //! Data structures, one to a module. None knows about keys, commands or clients.
 
+pub mod allocation;
 pub mod bits;
 pub mod bloom;
 pub mod buffer;

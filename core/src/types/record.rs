@@ -22,6 +22,7 @@ use std::ops::Range;
 use std::ptr::{self, NonNull};
 use std::slice;
 
+use super::allocation::footprint;
 use super::buffer::{Buffer, total_len};
 use super::prefetch::prefetch;
 
@@ -205,7 +206,7 @@ impl<B> Record<B> {
     }
 
     /// Moves the box out, leaving an inline record of meaningless bytes.
-    fn take_box(&mut self) -> Option<Box<B>> {
+    pub fn take_box(&mut self) -> Option<Box<B>> {
         let pointer = self.box_ptr()?;
         self.set_header(self.header() & !BOXED);
         // SAFETY: the pointer came from `Box::into_raw`, and the record has just given it up.
@@ -322,10 +323,11 @@ impl<B> Record<B> {
         *self = Self::with_box(self.header(), self.deadline(), self.key(), Box::new(value));
     }
 
-    /// The size of the record's own allocation, without its box.
+    /// What the record's own allocation costs, without its box.
     #[inline]
     pub fn allocated_bytes(&self) -> usize {
-        self.shape().layout().size()
+        let shape = self.shape();
+        footprint(shape.payload_at() + shape.payload_len)
     }
 
     /// Starts loading the record without touching it.

@@ -14,6 +14,7 @@ pub mod stream;
 pub mod string;
 
 use super::{Entry, WrongType};
+use crate::types::allocation::{Pieces, footprint};
 use crate::types::buffer::Buffer;
 use crate::types::shared::{Shared, Unshared};
 use crate::types::table::{Buckets, CacheLine, Item};
@@ -86,6 +87,32 @@ pub trait LargeValue {
 }
 
 impl Large {
+    /// Whether it is made of more than a few dozen allocations.
+    pub(super) fn is_slow_to_free(&self) -> bool {
+        let allocations = match self {
+            Self::String(_) | Self::Bloom(_) => 1,
+            Self::List(list) => list.chunk_count(),
+            Self::Hash(hash::LargeHash(dict)) | Self::Set(set::LargeSet(dict)) => dict.len(),
+            Self::SortedSet(set) => set.heap_bytes() / 512,
+            Self::Stream(stream) => stream.log.chunk_count() + stream.groups.heap_bytes() / 256,
+        };
+        allocations > 64
+    }
+
+    pub(super) fn into_pieces(self) -> Box<dyn Pieces> {
+        match self {
+            Self::String(_) | Self::Bloom(_) => Box::new(std::iter::empty()),
+            Self::List(list) => Box::new(list.into_pieces()),
+            Self::Hash(hash::LargeHash(dict)) | Self::Set(set::LargeSet(dict)) => {
+                Box::new(dict.into_pieces())
+            }
+            Self::SortedSet(set) => Box::new(set.into_pieces()),
+            Self::Stream(stream) => {
+                Box::new(stream.log.into_pieces().chain(stream.groups.into_pieces()))
+            }
+        }
+    }
+
     fn common(&self) -> &dyn LargeValue {
         match self {
             Self::String(value) => &**value,
@@ -164,7 +191,7 @@ impl Record {
 
     #[inline]
     pub fn heap_bytes(&self) -> usize {
-        let large = |large: &Large| size_of::<Large>() + large.common().heap_bytes();
+        let large = |large: &Large| footprint(size_of::<Large>()) + large.common().heap_bytes();
         self.allocated_bytes() + self.as_boxed().map_or(0, large)
     }
 

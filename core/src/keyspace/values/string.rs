@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::{Editor, Form, Large, LargeValue, Record, ValueType, View};
 use crate::keyspace::Entry;
 use crate::text::parse_int;
+use crate::types::allocation::footprint;
 use crate::types::buffer::{Buffer, total_len};
 
 const MAX_INLINE_BYTES: usize = 1024;
@@ -15,7 +16,7 @@ const MAX_EMBSTR_BYTES: usize = 44;
 
 impl LargeValue for Vec<u8> {
     fn heap_bytes(&self) -> usize {
-        self.capacity()
+        footprint(self.capacity())
     }
 
     fn is_spent(&self) -> bool {

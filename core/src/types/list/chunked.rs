@@ -15,6 +15,7 @@ use std::ops::{ControlFlow, Range};
 
 use super::chunk::Chunk;
 use super::{Element, Encoded, End, Limit, Run};
+use crate::types::allocation::Pieces;
 
 /// What Redis allows for the encoding of a new element. Allowing the same ends chunks at the same
 /// elements, which OBJECT ENCODING shows when a list shrinks.
@@ -48,6 +49,10 @@ impl Chunked {
     #[inline]
     pub fn heap_bytes(&self) -> usize {
         self.chunk_bytes + self.chunks.capacity() * size_of::<Chunk>()
+    }
+
+    pub fn into_pieces(self) -> impl Pieces {
+        self.chunks.into_iter().map(|chunk| chunk.heap_bytes())
     }
 
     /// Whether all of the list is in one chunk that is within `limit`.

@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 
 use super::Scored;
+use crate::types::allocation::Pieces;
 use crate::types::shared::Shared;
 
 const PAGE_SLOTS: usize = 256;
@@ -107,6 +108,12 @@ pub struct Arena {
 }
 
 impl Arena {
+    pub fn into_pieces(self) -> impl Pieces {
+        self.pages.into_iter().map(|page| {
+            page.heap_bytes() + page.long_members.iter().map(|member| member.len()).sum::<usize>()
+        })
+    }
+
     pub fn heap_bytes(&self) -> usize {
         self.buffer_bytes
             + self.pages.capacity() * size_of::<Page>()

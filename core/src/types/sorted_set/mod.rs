@@ -24,6 +24,7 @@ pub use arena::{MAX_MEMBERS, Page};
 pub use small::{Small, SmallIter};
 use tree::{Key, Tree};
 
+use super::allocation::Pieces;
 use super::hasher::Hasher;
 use super::shared::Unshared;
 use super::table::{Buckets, Item, Slot, Table};
@@ -67,6 +68,11 @@ impl Lookup {
 impl Indexed {
     pub fn new(hasher: Hasher) -> Self {
         Self { table: Table::default(), arena: Arena::default(), tree: Tree::default(), hasher }
+    }
+
+    pub fn into_pieces(self) -> impl Pieces {
+        let segments = self.table.into_segments().map(|segment| segment.heap_bytes());
+        segments.chain(self.arena.into_pieces()).chain(self.tree.into_pieces())
     }
 
     /// `members` are all different.

@@ -12,6 +12,7 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::arena::Id;
+use crate::types::allocation::Pieces;
 use crate::types::prefetch::prefetch;
 
 /// With this many, a node and a list of children take at most 768 bytes each: twelve cache lines.
@@ -59,6 +60,16 @@ impl Default for Tree {
 impl Tree {
     pub fn heap_bytes(&self) -> usize {
         self.heap_bytes
+    }
+
+    pub fn into_pieces(self) -> impl Pieces {
+        let mut nodes = vec![self.root];
+        std::iter::from_fn(move || {
+            if let Some(children) = nodes.pop()?.children {
+                nodes.extend(children.nodes.into_iter().flatten());
+            }
+            Some(size_of::<Node>())
+        })
     }
 
     /// How many keys pass the test.

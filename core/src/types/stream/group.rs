@@ -4,10 +4,12 @@
 //! [`Delivery`], and the consumer that the delivery names, and no other, lists the ID too.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 
 use slab::Slab;
 
 use super::{Progress, StreamId};
+use crate::types::allocation::Pieces;
 use crate::types::shared::Shared;
 
 /// A stream's groups, in the order of their names.
@@ -57,6 +59,18 @@ impl Groups {
     #[inline]
     pub fn heap_bytes(&self) -> usize {
         tree_bytes::<(Box<[u8]>, Shared<Box<Group>>)>(self.by_name.len()) + self.group_bytes
+    }
+
+    /// A group that a snapshot shares is let go whole.
+    pub fn into_pieces(self) -> impl Pieces {
+        let groups = self.by_name.into_values();
+        let owned = groups.filter_map(|mut group| group.as_own().map(|own| mem::take(&mut **own)));
+        owned.flat_map(|Group { pending, consumers, consumer_ids, .. }| {
+            let ids = consumers.into_iter().flat_map(|(_, consumer)| consumer.pending);
+            let deliveries = pending.into_iter().map(|entry| 2 * size_of_val(&entry));
+            let names = consumer_ids.into_keys().map(|name| name.len());
+            deliveries.chain(ids.map(|id| 2 * size_of_val(&id))).chain(names)
+        })
     }
 
     pub fn get(&self, name: &[u8]) -> Option<&Group> {

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::chunk::Chunk;
 use super::{ChunkLimits, StreamEntry, StreamId};
+use crate::types::allocation::Pieces;
 use crate::types::buffer::total_len;
 
 #[derive(Default)]
@@ -51,6 +52,10 @@ impl Log {
     #[inline]
     pub fn heap_bytes(&self) -> usize {
         self.chunks.capacity() * size_of::<Chunk>() + self.chunk_bytes
+    }
+
+    pub fn into_pieces(self) -> impl Pieces {
+        self.chunks.into_iter().map(|chunk| chunk.heap_bytes())
     }
 
     #[inline]

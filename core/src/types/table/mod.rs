@@ -12,6 +12,7 @@
 //! pointer or a 32-bit id.
 
 mod segment;
+mod stripes;
 #[cfg(test)]
 mod tests;
 
@@ -21,6 +22,7 @@ use fastrand::Rng;
 
 use segment::{Bucket, ITEMS_PER_BUCKET, SLOTS_PER_BUCKET};
 pub use segment::{Buckets, Segment};
+pub use stripes::Stripe;
 
 use super::shared::Shared;
 
@@ -248,6 +250,17 @@ impl<T: Item> Table<T> {
         self.segments.iter().flat_map(Segment::items)
     }
 
+    pub fn into_segments(self) -> impl Iterator<Item = Segment<T>> {
+        self.segments.into_iter().inspect(Segment::prefetch_items)
+    }
+
+    /// Frees each segment once its items have been taken.
+    pub fn into_items(self) -> impl Iterator<Item = T> {
+        let buckets =
+            self.into_segments().flat_map(|mut segment| std::mem::take(&mut *segment.buckets));
+        buckets.flat_map(|bucket| bucket.slots).flatten()
+    }
+
     /// Visits the items of the segment that has `hash`, none of which may get another hash. Returns
     /// the hash to go on from: the same after a break, and none after the last segment.
     pub fn visit_segment(
@@ -329,8 +342,7 @@ impl<T: Item> Table<T> {
     #[inline]
     pub fn note_deadline(&mut self, slot: Slot) {
         if let Some(deadline) = self[slot].deadline() {
-            let segment = &mut self.segments[slot.segment as usize];
-            segment.deadline_hint = segment.deadline_hint.min(deadline);
+            self.segments[slot.segment as usize].note_deadline(slot.bucket.into(), deadline);
             self.deadline_hint = self.deadline_hint.min(deadline);
         }
     }

@@ -12,6 +12,8 @@ use crate::types::prefetch::prefetch;
 pub const SLOTS_PER_BUCKET: usize = 7;
 /// A segment grows before its buckets average more items than this.
 pub const ITEMS_PER_BUCKET: usize = 6;
+/// See [`super::stripes`].
+pub const STRIPES: usize = u64::BITS as usize;
 const OVERFLOW: usize = SLOTS_PER_BUCKET;
 
 pub type Buckets<T> = Box<[Bucket<T>]>;
@@ -63,6 +65,8 @@ pub struct Segment<T: Item> {
     pub(super) buckets: T::Holder,
     /// No item here has an earlier deadline.
     pub deadline_hint: u64,
+    /// A bit for each stripe that may have an item with a deadline.
+    pub(super) timed_stripes: u64,
     pub len: u16,
     /// Every hash here starts with the `depth` bits of `prefix`.
     pub depth: u8,
@@ -77,7 +81,8 @@ impl<T: Item> Segment<T> {
         let power = needed.next_power_of_two();
         let count = if power / 4 * 3 >= needed { power / 4 * 3 } else { power };
         let buckets = (0..count).map(|_| Bucket::empty()).collect::<Buckets<T>>().into();
-        let mut segment = Self { buckets, deadline_hint: u64::MAX, len: 0, depth, prefix };
+        let mut segment =
+            Self { buckets, deadline_hint: u64::MAX, timed_stripes: 0, len: 0, depth, prefix };
         for (hash, item) in items {
             segment.insert(hash, item);
         }
@@ -130,18 +135,27 @@ impl<T: Item> Segment<T> {
     #[inline]
     pub fn insert(&mut self, hash: u64, item: T) -> (usize, usize) {
         self.len += 1;
-        self.deadline_hint = self.deadline_hint.min(item.deadline().unwrap_or(u64::MAX));
+        let deadline = item.deadline();
         let mut at = self.home(hash);
         loop {
             let bucket = &mut self.buckets[at];
             if let Some(slot) = bucket.matches(0).next() {
                 bucket.control[slot] = tag_of(hash);
                 bucket.slots[slot] = Some(item);
+                if let Some(deadline) = deadline {
+                    self.note_deadline(at, deadline);
+                }
                 return (at, slot);
             }
             bucket.control[OVERFLOW] = bucket.control[OVERFLOW].saturating_add(1);
             at = self.after(at);
         }
+    }
+
+    #[inline]
+    pub fn note_deadline(&mut self, bucket: usize, deadline: u64) {
+        self.deadline_hint = self.deadline_hint.min(deadline);
+        self.timed_stripes |= 1 << (bucket % STRIPES);
     }
 
     pub fn remove(&mut self, hash: u64, bucket: usize, slot: usize) -> T {
@@ -162,6 +176,15 @@ impl<T: Item> Segment<T> {
         prefetch(home);
         // About one item in eight has spilled over, and a miss probes on more often than that.
         prefetch(home.wrapping_add(1));
+    }
+
+    pub fn stripe(&self, index: usize) -> impl Iterator<Item = &T> {
+        self.buckets.iter().skip(index).step_by(STRIPES).flat_map(Bucket::items)
+    }
+
+    /// The segment's own memory, without what its items point to.
+    pub fn heap_bytes(&self) -> usize {
+        size_of_val(&**self.buckets)
     }
 
     pub fn prefetch_items(&self) {

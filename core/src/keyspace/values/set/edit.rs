@@ -177,7 +177,7 @@ impl SetMut<'_> {
     }
 
     pub fn clear(&mut self) {
-        self.entry.record_mut().set_inline(Form::IntSet as u8, b"");
+        self.entry.record_to_overwrite().set_inline(Form::IntSet as u8, b"");
     }
 
     /// A new form is not a new value.

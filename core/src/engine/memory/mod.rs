@@ -1,0 +1,168 @@
+//! Keeping within `maxmemory`, and freeing garbage, in steps short enough to hold nobody up.
+//!
+//! The limit covers the data. It leaves out clients' buffers, which have limits of their own, so a
+//! stalled reader cannot empty the cache.
+//!
+//! Room is made before each command. When there is much to do, as after the limit is lowered,
+//! timers do it a step at a time, and a command only makes up for what earlier ones have added.
+//! So neither data nor garbage can outgrow the steps, even under a host that runs no timers.
+
+mod commands;
+mod report;
+
+use std::cell::Cell;
+
+pub use commands::ROWS;
+pub use report::Allocator;
+
+use super::client::PeerKind;
+use super::{ClientId, Command, Engine};
+use crate::commands::spec::DENY_OOM;
+use crate::commands::{Args, Error, Outcome};
+use crate::config::memory::Policy;
+use crate::keyspace::Database;
+
+pub const OVER_LIMIT: Error =
+    Error::fixed("OOM command not allowed when used memory > 'maxmemory'.");
+
+/// A step evicts this many keys, or frees this much garbage, in well under a millisecond.
+const STEP_KEYS: usize = 512;
+const STEP_BYTES: usize = 256 << 10;
+/// What a command frees beyond its share, so that the work ends even if no timer runs.
+const COMMAND_BYTES: usize = 256;
+
+#[derive(Default)]
+pub struct Memory {
+    /// The running command began over the limit, with nothing left to evict.
+    is_exhausted: bool,
+    /// A step ended over the limit, so the next is due.
+    is_behind: bool,
+    /// The limit and policy that were last enforced.
+    enforced: (usize, Policy),
+    /// While behind, what counted against the limit after the last eviction.
+    level: usize,
+    /// Sampled at each turn of the host's loop, and by each report.
+    peak_bytes: Cell<usize>,
+}
+
+impl Memory {
+    fn note_peak(&self, used: usize) -> usize {
+        self.peak_bytes.update(|peak| peak.max(used));
+        self.peak_bytes.get()
+    }
+}
+
+impl Engine {
+    /// Whether keys are not this engine's to remove just now. No command is then refused either.
+    fn suspends_eviction(&self) -> bool {
+        self.durability.suspends_expiry()
+    }
+
+    /// The memory that an engine has with no keys and no clients.
+    fn base_bytes(&self) -> usize {
+        size_of::<Self>() + self.config.databases * size_of::<Database>()
+    }
+
+    fn counted_bytes(&self) -> usize {
+        self.base_bytes() + self.keyspace.data_bytes()
+    }
+
+    /// Whether [`Engine::admit_to_memory`] has anything to do.
+    #[inline]
+    pub(super) fn watches_memory(&self) -> bool {
+        self.config.memory.limit | self.keyspace.garbage.bytes() != 0
+    }
+
+    /// Makes room for a request, and refuses it if it needs some and there is none.
+    #[inline(never)]
+    pub(super) fn admit_to_memory(
+        &mut self,
+        id: ClientId,
+        command: &'static Command,
+        args: Args,
+    ) -> Outcome<&'static Command> {
+        if self.scripts.is_busy() {
+            return Ok(command);
+        }
+        if self.clients[id].peer.kind == PeerKind::Replay {
+            self.memory.is_exhausted = false;
+        } else {
+            self.make_room(if self.memory.is_behind { 0 } else { STEP_KEYS });
+        }
+        self.free_garbage(COMMAND_BYTES);
+        if self.is_out_of_memory() && self.needs_memory(id, command, args) {
+            return Err(OVER_LIMIT);
+        }
+        Ok(command)
+    }
+
+    /// As it was when the outermost command began: one that has been let in may finish.
+    #[inline]
+    pub(super) fn is_out_of_memory(&self) -> bool {
+        self.memory.is_exhausted && self.config.memory.limit != 0
+    }
+
+    fn needs_memory(&self, id: ClientId, command: &Command, args: Args) -> bool {
+        let needs = |command: &Command, args: Args| match self.declared_flags(command, args) {
+            Some(flags) => !flags.allow_oom(),
+            None => command.spec.flags & DENY_OOM != 0,
+        };
+        match &self.clients[id].transaction {
+            Some(transaction) if command.name() == "exec" => {
+                transaction.queue.iter().any(|(command, args)| needs(command, &args.slices()))
+            }
+            _ => needs(command, args),
+        }
+    }
+
+    /// Evicts up to `budget` keys, and beyond that only what has been added since the last time.
+    fn make_room(&mut self, mut budget: usize) {
+        let (limit, policy) = (self.config.memory.limit, self.config.memory.policy);
+        let mut used = self.counted_bytes();
+        if self.memory.enforced != (limit, policy) {
+            (self.memory.enforced, self.memory.level) = ((limit, policy), used);
+        }
+        (self.memory.is_exhausted, self.memory.is_behind) = (false, false);
+        if limit == 0 || used <= limit || self.suspends_eviction() {
+            self.memory.level = usize::MAX;
+            return;
+        }
+        self.memory.note_peak(used);
+        while used > limit {
+            if budget == 0 && used.saturating_add(COMMAND_BYTES) <= self.memory.level {
+                self.memory.is_behind = true;
+                break;
+            }
+            if !self.keyspace.evict(&self.config) {
+                self.memory.is_exhausted = true;
+                break;
+            }
+            (used, budget) = (self.counted_bytes(), budget.saturating_sub(1));
+        }
+        self.memory.level = if self.memory.is_behind { used } else { usize::MAX };
+        self.publish_notifications(None);
+        self.serve_ready_keys();
+    }
+
+    fn free_garbage(&mut self, budget: usize) {
+        if self.keyspace.garbage.bytes() == 0 {
+            return;
+        }
+        self.memory.note_peak(self.counted_bytes() + self.keyspace.garbage.bytes());
+        self.keyspace.free_garbage(budget);
+    }
+
+    pub(super) fn is_memory_step_due(&self) -> bool {
+        let limits = (self.config.memory.limit, self.config.memory.policy);
+        let has_work = self.memory.is_behind || self.memory.enforced != limits;
+        (has_work || self.keyspace.garbage.bytes() != 0) && !self.scripts.is_busy()
+    }
+
+    pub(super) fn handle_memory_timeout(&mut self) {
+        self.memory.note_peak(self.counted_bytes());
+        if self.is_memory_step_due() {
+            self.make_room(STEP_KEYS);
+            self.free_garbage(STEP_BYTES);
+        }
+    }
+}
