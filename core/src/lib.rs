@@ -26,7 +26,9 @@ mod types;
 
 pub use commands::spec::Family;
 pub use config::{Config, ConfigError};
-pub use engine::{ClientId, Command, DialTarget, Engine, Event, HostInfo, Now, Peer, commands};
+pub use engine::{
+    Allocator, ClientId, Command, DialTarget, Engine, Event, HostInfo, Now, Peer, commands,
+};
 pub use resp::{Protocol, ReadError, Reply, Token, read_token};
 pub use text::split_words;
 

@@ -22,8 +22,7 @@ struct Terms {
     replaces: bool,
     is_ttl_absolute: bool,
     idle_seconds: Option<u64>,
-    /// Only an eviction policy that counts accesses would have a use for the number.
-    has_frequency: bool,
+    frequency: Option<u8>,
 }
 
 impl Terms {
@@ -33,14 +32,13 @@ impl Terms {
             match &*option {
                 "REPLACE" => terms.replaces = true,
                 "ABSTTL" => terms.is_ttl_absolute = true,
-                "IDLETIME" if !terms.has_frequency => {
+                "IDLETIME" if terms.frequency.is_none() => {
                     let refusal = Error::fixed("ERR Invalid IDLETIME value, must be >= 0");
                     terms.idle_seconds = Some(int(options.value()?)?.try_into().or(Err(refusal))?);
                 }
                 "FREQ" if terms.idle_seconds.is_none() => {
                     let refusal = Error::fixed("ERR Invalid FREQ value, must be >= 0 and <= 255");
-                    u8::try_from(int(options.value()?)?).or(Err(refusal))?;
-                    terms.has_frequency = true;
+                    terms.frequency = Some(int(options.value()?)?.try_into().or(Err(refusal))?);
                 }
                 _ => return Err(Error::SYNTAX),
             }
@@ -82,9 +80,8 @@ fn restore(cx: &mut Context, args: Args) -> Outcome {
             .then(|| write::payload(&record, db.config.storage.compresses));
         record.set_deadline(deadline.map(|deadline| deadline as u64));
         put_as(db, record, key, &[("restore", key)]);
-        if let Some(stamp) = terms.idle_seconds.map(|idle| db.stamp_for_idle(idle))
-            && let Some(mut entry) = db.entry(key)
-        {
+        let stamp = db.stamp_for(terms.idle_seconds, terms.frequency);
+        if let Some(mut entry) = db.entry(key) {
             entry.housekeep(|record| record.set_access(stamp));
         }
         let (deadline, bytes) = (IntText::new(deadline.unwrap_or(0)), portable.as_deref());

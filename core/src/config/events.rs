@@ -12,7 +12,8 @@ pub enum EventClass {
     Hash,
     SortedSet,
     Expired,
-    Stream = 8,
+    Evicted,
+    Stream,
     NewKey = 11,
     Overwritten,
     TypeChanged,
@@ -23,7 +24,7 @@ pub enum EventClass {
     KeyMiss,
 }
 
-/// `e` (evictions), `d` (modules) and `a` (arrays) are accepted, though nothing here raises them.
+/// `d` (modules) and `a` (arrays) are accepted, though nothing here raises them.
 const LETTERS: &str = "g$lshzxetdanocKEm";
 /// The classes that `A` stands for.
 const ALL: u32 = (1 << EventClass::NewKey as u32) - 1;

@@ -16,11 +16,15 @@ impl Engine {
         if args.is_empty() {
             return;
         }
+        let mut admitted = self.admit(id, command, args);
+        if self.watches_memory() {
+            admitted = admitted.and_then(|command| self.admit_to_memory(id, command, args));
+        }
         let client = &mut self.clients[id];
         (client.last_command, client.reply_is_push) = (command, false);
         let (replies, start) = (client.replies, client.reply.mark());
         let earlier_effects = self.keyspace.effects.pending().len();
-        match self.admit(id, command, args) {
+        match admitted {
             Err(error) => self.reject(id, command, &error),
             Ok(command) if self.queues(id, command) => self.enqueue(id, command, args),
             Ok(command) => {

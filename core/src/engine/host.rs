@@ -47,6 +47,7 @@ pub struct HostInfo {
     pub tcp_port: Option<u16>,
     /// Reads a monotonic clock in nanoseconds, to time commands.
     pub stopwatch: Option<fn() -> u64>,
+    pub allocator: Option<super::Allocator>,
 }
 
 impl Engine {

@@ -12,6 +12,7 @@ mod input;
 mod layer;
 #[allow(dead_code, reason = "without the `links` feature, no layer uses it")]
 mod link;
+mod memory;
 mod pubsub;
 mod scripts;
 mod stats;
@@ -31,6 +32,7 @@ use durability::Durability;
 pub use host::{HostInfo, Now};
 pub(crate) use layer::{AddField, Layer};
 pub use link::DialTarget;
+pub use memory::Allocator;
 use pubsub::PubSub;
 use scripts::Scripts;
 use stats::Stats;
@@ -73,6 +75,7 @@ pub enum Event {
 pub struct Engine {
     pub(crate) config: Config,
     pub(crate) keyspace: Keyspace,
+    memory: memory::Memory,
     pub(crate) table: &'static CommandTable,
     pub(crate) clients: Clients,
     blocked: Blocked,
@@ -111,6 +114,7 @@ impl Engine {
         let mut engine = Self {
             keyspace: Keyspace::new(config.databases, hasher.clone()),
             config,
+            memory: Default::default(),
             table,
             clients: Clients::default(),
             blocked: Blocked::new(&hasher),

@@ -16,6 +16,9 @@ impl Engine {
     /// How long the host may wait before [`Engine::handle_timeout`]. `None` is for ever: an idle
     /// engine needs no ticks.
     pub fn poll_timeout(&self) -> Option<Duration> {
+        if self.is_memory_step_due() {
+            return Some(Duration::ZERO);
+        }
         let until_timeout = self.blocked.next_deadline_us().map(|deadline| {
             Duration::from_micros(deadline.saturating_sub(self.now.monotonic_us()))
         });
@@ -40,6 +43,7 @@ impl Engine {
     /// Does whatever is due, in a short step. It may be called at any time.
     pub fn handle_timeout(&mut self) {
         self.time_out_waits();
+        self.handle_memory_timeout();
         self.handle_storage_timeout();
         if self.ms_until_sweep() == Some(0) {
             self.sweep();

@@ -3,11 +3,10 @@
 use fastrand::Rng;
 
 use super::database::{Database, Place};
-use super::values::{Editor, Record, View, string};
+use super::values::{Editor, Record, ValueType, View, string};
 use super::{DELETED, Entry, Event, Keyspace};
 use crate::config::{Config, EventClass};
 use crate::types::hasher::Hasher;
-use crate::types::record::ACCESS_MASK;
 
 /// The key holds another type than the command works on.
 #[derive(Debug)]
@@ -78,18 +77,11 @@ impl Db<'_> {
     }
 
     #[inline]
-    pub(super) fn access_stamp(&self) -> u32 {
-        (self.now_ms() / 1000) as u32 & ACCESS_MASK
-    }
-
-    pub fn idle_seconds(&self, access: u32) -> u32 {
-        self.access_stamp().wrapping_sub(access) & ACCESS_MASK
-    }
-
-    #[inline]
-    fn touch(&mut self, place: Place) {
-        let stamp = self.access_stamp();
-        self.database_mut().table[place.slot].set_access(stamp);
+    pub(super) fn insert(&mut self, record: Record) -> Place {
+        if self.database().is_empty() {
+            self.space.occupy(self.index);
+        }
+        self.database_mut().insert(record)
     }
 
     #[inline]
@@ -124,7 +116,7 @@ impl Db<'_> {
     #[inline]
     pub fn read_record(&mut self, key: &[u8]) -> Option<&Record> {
         let place = self.find_counted(key)?;
-        self.touch(place);
+        self.touch_to_read(place);
         Some(self.at(place))
     }
 
@@ -173,7 +165,7 @@ impl Db<'_> {
     #[inline]
     pub fn edit_or_create<'b, T: Editor<'b>>(&'b mut self, key: &[u8]) -> Result<T, WrongType> {
         let found = self.find(key);
-        let place = found.unwrap_or_else(|| self.database_mut().insert(T::empty(key)));
+        let place = found.unwrap_or_else(|| self.insert(T::empty(key)));
         self.touch(place);
         self.entry_at(place, found.is_none()).into_editor()
     }
@@ -184,12 +176,13 @@ impl Db<'_> {
     }
 
     /// Stores a record, in place of any with its key.
-    pub fn put(&mut self, record: Record) -> Entry<'_> {
+    pub fn put(&mut self, mut record: Record) -> Entry<'_> {
         let mut entry = match self.find(record.key()) {
             Some(place) => {
                 let mut entry = self.entry_at(place, false);
                 entry.announce_overwrite(record.value_type());
-                *entry.record_mut() = record;
+                record.set_access(entry.record().access());
+                *entry.record_to_overwrite() = record;
                 entry
             }
             None => self.create(record),
@@ -200,7 +193,7 @@ impl Db<'_> {
 
     #[inline]
     fn create(&mut self, record: Record) -> Entry<'_> {
-        let place = self.database_mut().insert(record);
+        let place = self.insert(record);
         let mut entry = self.entry_at(place, true);
         entry.record_mut();
         entry
@@ -210,17 +203,16 @@ impl Db<'_> {
     #[inline]
     pub fn put_string(&mut self, key: &[u8], value: &[u8], ttl: Ttl) -> Entry<'_> {
         let deadline = if let Ttl::At(deadline) = ttl { Some(deadline) } else { None };
-        let stamp = self.access_stamp();
         let Some(place) = self.find(key) else {
             let mut record = string::record(key, value, deadline);
-            record.set_access(stamp);
+            record.set_access(self.stamp_for(None, None));
             return self.create(record);
         };
+        self.touch(place);
         let mut entry = self.entry_at(place, false);
         entry.announce_overwrite(string::Str::TYPE);
-        let record = entry.record_mut();
+        let record = entry.record_to_overwrite();
         string::assign(record, value);
-        record.set_access(stamp);
         if ttl != Ttl::Keep {
             record.set_deadline(deadline);
         }
@@ -232,15 +224,29 @@ impl Db<'_> {
         self.entry(key).map(Entry::take)
     }
 
+    /// As [`Db::take`], for a value that nobody wants. Returns its type.
+    pub fn discard(&mut self, key: &[u8]) -> Option<ValueType> {
+        let mut record = self.take(key)?;
+        let value_type = record.value_type();
+        self.space.garbage.salvage(&mut record);
+        Some(value_type)
+    }
+
     /// Removes a key as DEL does.
     pub fn delete(&mut self, key: &[u8]) -> bool {
-        let existed = self.take(key).is_some();
+        let existed = self.discard(key).is_some();
         if existed {
             self.announce(DELETED, key);
         }
         existed
     }
 
+    /// Frees at once what has been deleted or flushed.
+    pub fn free_garbage(&mut self) {
+        self.space.garbage.free(usize::MAX);
+    }
+
+    /// Empties the database. Its memory is freed in steps.
     pub fn flush(&mut self) {
         let emptied = Database::new(self.space.hasher.clone());
         let old = std::mem::replace(self.database_mut(), emptied);
@@ -260,8 +266,9 @@ impl Db<'_> {
         for key in both.map(|db| self.space.interests.keys(db)).concat() {
             both.iter().for_each(|&db| _ = self.other(db).find(&key));
         }
+        self.space.databases.swap(both[0], both[1]);
+        both.iter().for_each(|&db| self.space.occupy(db));
         let Keyspace { databases, interests, .. } = self.space;
-        databases.swap(both[0], both[1]);
         let exists = |key: &[u8]| both.iter().any(|&db| databases[db].find(key).is_some());
         both.iter().for_each(|&db| interests.touch_where(db, exists));
     }

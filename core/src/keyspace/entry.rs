@@ -49,6 +49,16 @@ impl<'a> Entry<'a> {
         &mut self.db.database_mut().table[self.place.slot]
     }
 
+    /// As [`Entry::record_mut`], to replace the whole value. The old one may be gone already.
+    #[inline]
+    pub(super) fn record_to_overwrite(&mut self) -> &mut Record {
+        self.record_mut();
+        let Keyspace { databases, garbage, .. } = self.db.space;
+        let record = &mut databases[self.db.index].table[self.place.slot];
+        garbage.salvage(record);
+        record
+    }
+
     /// Changes what WATCH does not count as the value: a hint, or a consumer group's progress. If
     /// that must outlive a restart, the caller logs it.
     pub fn housekeep<R>(&mut self, change: impl FnOnce(&mut Record) -> R) -> R {

@@ -9,10 +9,13 @@ mod database;
 mod db;
 mod effects;
 mod entry;
+mod eviction;
 mod expiry;
+mod garbage;
 mod interest;
 mod load;
 mod snapshot;
+mod usage;
 pub mod values;
 
 use std::collections::VecDeque;
@@ -40,6 +43,8 @@ pub struct Stats {
     pub misses: u64,
     pub expired_keys: u64,
     pub expired_fields: u64,
+    pub evicted_keys: u64,
+    pub lazily_freed: u64,
 }
 
 pub struct Keyspace {
@@ -58,6 +63,12 @@ pub struct Keyspace {
     pub effects: Effects,
     pub notifications: VecDeque<Notification>,
     pub stats: Stats,
+    pub garbage: garbage::Garbage,
+    /// The numbers of all databases that have keys, and of some that had.
+    occupied: Vec<usize>,
+    pool: eviction::Pool,
+    /// For eviction and its counters, apart from the generator that replies reveal.
+    rng: fastrand::Rng,
     /// The database that the expiry sweep is in.
     sweep_at: usize,
     /// There while a snapshot runs.
@@ -69,6 +80,7 @@ impl Keyspace {
         Self {
             databases: (0..databases).map(|_| Database::new(hasher.clone())).collect(),
             interests: Interests::new(databases, &hasher),
+            rng: fastrand::Rng::with_seed(hasher.derive(0).hash(b"")),
             hasher,
             hashers_derived: 0,
             now_ms: 0,
@@ -78,6 +90,9 @@ impl Keyspace {
             effects: Effects::default(),
             notifications: VecDeque::new(),
             stats: Stats::default(),
+            garbage: Default::default(),
+            occupied: Vec::new(),
+            pool: Default::default(),
             sweep_at: 0,
             ledger: None,
         }

@@ -78,6 +78,7 @@ impl Keyspace {
     /// From now on, what is owed is struck off instead of handed over.
     pub fn abandon_snapshot(&mut self) {
         if let Some(ledger) = &mut self.ledger {
+            ledger.flushed.drain(..).for_each(|database| self.garbage.add_database(database));
             *ledger = Ledger { is_abandoned: true, ..Ledger::default() };
         }
     }
@@ -107,7 +108,9 @@ impl Keyspace {
         // Flushed databases go first, because finishing one frees it.
         if let Some(database) = flushed.last_mut() {
             let stretch = database.walk_segment(budget, write);
-            flushed.pop_if(|database| database.walk.is_none());
+            if let Some(finished) = flushed.pop_if(|database| database.walk.is_none()) {
+                self.garbage.add_database(finished);
+            }
             return stretch;
         }
         // SWAPDB can move an unfinished database to anywhere.
@@ -120,13 +123,15 @@ impl Keyspace {
         self.databases[index].walk_segment(budget, write)
     }
 
-    /// Drops a flushed database, unless the snapshot still needs it.
+    /// Makes garbage of a flushed database, unless the snapshot still needs it.
     pub(super) fn retire(&mut self, database: Database) {
         if let Some(ledger) = &mut self.ledger
             && database.walk.is_some()
             && !ledger.is_abandoned
         {
             ledger.flushed.push(database);
+        } else {
+            self.garbage.add_database(database);
         }
     }
 }

@@ -52,6 +52,10 @@ impl Cache {
         self.loaded.contains_key(digest) || self.evaluated.contains_key(digest)
     }
 
+    pub fn peek(&self, digest: &Digest) -> Option<&Script> {
+        self.loaded.get(digest).or_else(|| self.evaluated.get(digest).map(|(script, _)| script))
+    }
+
     /// Counts as a use.
     pub fn find(&mut self, digest: &Digest) -> Option<Script> {
         self.loaded.get(digest).copied().or_else(|| {

@@ -21,6 +21,11 @@ impl Flags {
         self.0 & 1 != 0
     }
 
+    /// Whether it may start over `maxmemory`, as one that writes nothing may too.
+    pub fn allow_oom(self) -> bool {
+        self.0 & 0b11 != 0
+    }
+
     pub fn names(self) -> impl Iterator<Item = &'static str> {
         let numbered = Self::NAMES.into_iter().enumerate();
         numbered.filter(move |(bit, _)| self.0 & 1 << bit != 0).map(|(_, name)| name)

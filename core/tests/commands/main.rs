@@ -15,6 +15,7 @@ mod hyperloglog;
 mod keys;
 mod lists;
 mod lua_libraries;
+mod memory;
 mod notifications;
 mod protocol;
 mod pubsub;

@@ -39,12 +39,16 @@ fn dbsize(cx: &mut Context, _: Args) -> Outcome {
 }
 
 fn flush(cx: &mut Context, args: Args, databases: std::ops::Range<usize>) -> Outcome {
-    match args {
-        [_] => {}
-        [_, mode] if is_keyword(mode, "SYNC") || is_keyword(mode, "ASYNC") => {}
+    let is_lazy = match args {
+        [_] => cx.db.config.memory.flushes_lazily,
+        [_, mode] if is_keyword(mode, "SYNC") => false,
+        [_, mode] if is_keyword(mode, "ASYNC") => true,
         _ => return Err(Error::SYNTAX),
-    }
+    };
     databases.for_each(|index| cx.db.other(index).flush());
+    if !is_lazy {
+        cx.db.free_garbage();
+    }
     cx.reply.ok();
     Ok(())
 }

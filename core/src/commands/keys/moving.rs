@@ -39,7 +39,7 @@ const SAME_OBJECT: Error = Error::fixed("ERR source and destination objects are 
 /// Stores `record` under `key`. As in Redis the key is announced as new even if it replaces one,
 /// and the replacement only after the command's own `events`.
 pub fn put_as(db: &mut Db, mut record: Record, key: &[u8], events: &[(&'static str, &[u8])]) {
-    let (old_type, new_type) = (db.take(key).map(|old| old.value_type()), record.value_type());
+    let (old_type, new_type) = (db.discard(key), record.value_type());
     record.set_key(key);
     db.put(record);
     events.iter().for_each(|(event, key)| db.announce((Generic, event), key));

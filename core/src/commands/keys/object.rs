@@ -15,7 +15,7 @@ pub const ROWS: &[Row<Handler>] = &[
         .summary("Returns 1 for a key that exists: values are never shared.")
         .run(refcount),
     object("object|freq")
-        .summary("Fails for a key that exists: no eviction policy counts accesses.")
+        .summary("Returns how often a key is used, on a logarithmic scale. Needs an LFU policy.")
         .run(freq),
 ];
 
@@ -36,6 +36,7 @@ fn encoding(cx: &mut Context, args: Args) -> Outcome {
 
 fn idletime(cx: &mut Context, args: Args) -> Outcome {
     match cx.db.inspect(args[2]).map(|record| record.access()) {
+        Some(_) if cx.db.counts_uses() => return Err(untracked("selected, idle time")),
         Some(access) => cx.reply.int(cx.db.idle_seconds(access).into()),
         None => cx.reply.null(),
     }
@@ -65,13 +66,17 @@ fn memory_usage(cx: &mut Context, args: Args) -> Outcome {
 }
 
 fn freq(cx: &mut Context, args: Args) -> Outcome {
-    if cx.db.inspect(args[2]).is_some() {
-        return Err(Error::fixed(
-            "ERR An LFU maxmemory policy is not selected, access frequency not tracked. Please note \
-             that when switching between policies at runtime LRU and LFU data will take some time \
-             to adjust.",
-        ));
+    match cx.db.inspect(args[2]).map(|record| record.access()) {
+        Some(access) if cx.db.counts_uses() => cx.reply.int(cx.db.frequency(access).into()),
+        Some(_) => return Err(untracked("not selected, access frequency")),
+        None => cx.reply.null(),
     }
-    cx.reply.null();
     Ok(())
+}
+
+fn untracked(what: &str) -> Error {
+    Error::new(format!(
+        "ERR An LFU maxmemory policy is {what} not tracked. Please note that when switching between \
+         policies at runtime LRU and LFU data will take some time to adjust."
+    ))
 }

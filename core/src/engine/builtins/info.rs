@@ -9,8 +9,7 @@ use crate::commands::{Args, Outcome};
 use crate::engine::client::Client;
 use crate::engine::pubsub::Topic;
 use crate::engine::{ClientId, Engine};
-use crate::keyspace::Database;
-use crate::scripting::{Kind, REDIS_VERSION};
+use crate::scripting::REDIS_VERSION;
 
 pub const ROWS: &[Row<Builtin>] = &[command("info", -1, LOADING | STALE)
     .syntax("[section...]")
@@ -86,31 +85,7 @@ fn clients(engine: &Engine, report: &mut Report) {
 }
 
 fn memory(engine: &Engine, report: &mut Report) {
-    let data: usize = engine.keyspace.databases().iter().map(Database::heap_bytes).sum();
-    let clients: usize = engine.clients.iter().map(Client::heap_bytes).sum();
-    report.add("used_memory", data + clients);
-    report.add("used_memory_human", human_bytes(data + clients));
-    report.add("used_memory_dataset", data);
-    let scripts = &engine.scripts;
-    report.add("used_memory_lua", scripts.heap_bytes(Kind::Script));
-    report.add("used_memory_vm_eval", scripts.heap_bytes(Kind::Script));
-    report.add("used_memory_vm_functions", scripts.heap_bytes(Kind::Function));
-    report.add("number_of_cached_scripts", scripts.cache.len());
-    report.add("number_of_functions", scripts.catalog.function_count());
-    report.add("number_of_libraries", scripts.catalog.libraries().len());
-    report.add("maxmemory", 0);
-    report.add("maxmemory_policy", "noeviction");
-    report.add("mem_clients_normal", clients);
-}
-
-fn human_bytes(bytes: usize) -> String {
-    match bytes.max(1).ilog(1024).min(4) {
-        0 => format!("{bytes}B"),
-        power => {
-            let scaled = bytes as f64 / (1u64 << (10 * power)) as f64;
-            format!("{scaled:.2}{}", ["K", "M", "G", "T"][power as usize - 1])
-        }
-    }
+    engine.report_memory(|name, value| report.add(name, value));
 }
 
 fn persistence(engine: &Engine, report: &mut Report) {
@@ -127,7 +102,7 @@ fn stats(engine: &Engine, report: &mut Report) {
     report.add("rejected_connections", stats.rejected_connections);
     report.add("expired_subkeys", keys.expired_fields);
     report.add("expired_keys", keys.expired_keys);
-    report.add("evicted_keys", 0);
+    report.add("evicted_keys", keys.evicted_keys);
     report.add("evicted_scripts", stats.evicted_scripts);
     report.add("keyspace_hits", keys.hits);
     report.add("keyspace_misses", keys.misses);

@@ -34,7 +34,7 @@ pub static FAMILIES: &[(Family, &[Row<Builtin>])] = &[
     (Family::Generic, durability::WAIT_ROWS),
     (Family::Scripting, scripts::SCRIPT_ROWS),
     (Family::Scripting, scripts::FUNCTION_ROWS),
-    (Family::Server, &[help::row("memory|help")]),
+    (Family::Server, super::memory::ROWS),
     (Family::Generic, &[help::row("object|help")]),
     (Family::Stream, &[help::row("xgroup|help"), help::row("xinfo|help")]),
 ];

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::busy::Patience;
-use crate::commands::spec::{NO_SCRIPT, WRITE};
+use crate::commands::spec::{DENY_OOM, NO_SCRIPT, WRITE};
 use crate::commands::{Args, Error, Outcome};
 use crate::engine::{ClientId, Command, Engine};
 use crate::resp::{Protocol, Writer};
@@ -40,6 +40,12 @@ impl Engine {
         if is_read_only && flags.is_some_and(|flags| !flags.forbid_writes()) {
             return Err(Error::fixed(
                 "ERR Can not execute a script with write flag using *_ro command.",
+            ));
+        }
+        if self.is_out_of_memory() && flags.is_some_and(|flags| !flags.allow_oom()) {
+            return Err(Error::fixed(
+                "OOM allow-oom flag is not set on the script, can not run it when used memory > \
+                 'maxmemory'",
             ));
         }
         let client = self.script_client();
@@ -93,6 +99,12 @@ impl<'a> Call<'a> {
             && (flags & WRITE != 0 || REPLICATED_READS.contains(&command.name()))
         {
             "ERR Write commands are not allowed from read-only scripts."
+        } else if flags & DENY_OOM != 0
+            && self.engine.is_out_of_memory()
+            && !self.has_written
+            && self.invocation.is_some_and(|invocation| invocation.flags.is_none())
+        {
+            return Err(crate::engine::memory::OVER_LIMIT);
         } else if flags & WRITE != 0 && self.engine.durability.is_restricting {
             return self.engine.admit_write().map(|()| command);
         } else {

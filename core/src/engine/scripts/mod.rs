@@ -14,10 +14,10 @@ use busy::{Busy, Pump};
 pub use eval::ROWS as SCRIPT_ROWS;
 pub use functions::ROWS as FUNCTION_ROWS;
 
-use super::{ClientId, Engine};
+use super::{ClientId, Command, Engine};
 use crate::commands::args::is_keyword;
 use crate::commands::{Args, Error, Outcome};
-use crate::scripting::{Cache, Catalog, Interpreter, Kind};
+use crate::scripting::{Cache, Catalog, Digest, Flags, Interpreter, Kind, script_header};
 
 #[derive(Default)]
 pub struct Scripts {
@@ -63,6 +63,16 @@ impl Engine {
     /// wait, set the time, run timers or storage, or pass the script's client to any method.
     pub fn set_script_pump(&mut self, pump: impl FnMut(&mut Self, ClientId) + Send + 'static) {
         self.scripts.pump = Some(Box::new(pump));
+    }
+
+    /// What the script or function that a request would run declares, if that can be told yet.
+    pub(super) fn declared_flags(&self, command: &Command, args: Args) -> Option<Flags> {
+        match command.name() {
+            "eval" | "eval_ro" => script_header(args[1]).ok()?.0,
+            "evalsha" | "evalsha_ro" => self.scripts.cache.peek(&Digest::parse(args[1])?)?.flags,
+            "fcall" | "fcall_ro" => Some(self.scripts.catalog.function(args[1])?.flags),
+            _ => None,
+        }
     }
 
     #[inline]

@@ -34,7 +34,8 @@ pub struct FileReader {
     key: Vec<u8>,
     /// What the records before the next key have said about it.
     deadline: Option<u64>,
-    idle_seconds: u64,
+    idle_seconds: Option<u64>,
+    frequency: Option<u8>,
 }
 
 impl FileReader {
@@ -49,7 +50,8 @@ impl FileReader {
             db_index: 0,
             key: Vec::new(),
             deadline: None,
-            idle_seconds: 0,
+            idle_seconds: None,
+            frequency: None,
         }
     }
 
@@ -117,8 +119,8 @@ impl FileReader {
             opcode::DEADLINE_SECONDS => {
                 self.deadline = Some(i32::from_le_bytes(input.array()?).max(0) as u64 * 1000);
             }
-            opcode::IDLE => self.idle_seconds = input.length()?,
-            opcode::FREQUENCY => _ = input.byte()?,
+            opcode::IDLE => self.idle_seconds = Some(input.length()?),
+            opcode::FREQUENCY => self.frequency = Some(input.byte()?),
             opcode::SELECT => match input.length()? {
                 index if index < db.config.databases as u64 => self.db_index = index as usize,
                 index => return Err(Stop::Refused(Cause::NoSuchDatabase(index))),
@@ -163,7 +165,7 @@ impl FileReader {
     #[inline]
     fn complete(&mut self, record: Option<Record>, db: &Db) -> Option<Record> {
         let is_due = self.deadline.take().is_some_and(|deadline| deadline < self.cutoff_ms(db));
-        let stamp = db.stamp_for_idle(mem::take(&mut self.idle_seconds));
+        let stamp = db.stamp_for(self.idle_seconds.take(), self.frequency.take());
         let Some(mut record) = record.filter(|_| !is_due) else {
             self.summary.keys_expired += 1;
             return None;
