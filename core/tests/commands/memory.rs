@@ -103,7 +103,7 @@ fn an_eviction_is_announced_logged_and_seen_by_watch() {
         SET other 1 => (error) {OOM}
         @ear => >["message", "__keyevent@0__:evicted", "k"]
         effects => DEL k
-        @watcher EXEC => null
+        @watcher EXEC => nil
         KEYS * => ["kept"]
         "#
     ));
