@@ -9,12 +9,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use mio::Waker;
 use ruddle_core::storage::{FinalSave, Notice, StorageError};
-use ruddle_core::{Config, Engine, HostInfo};
+use ruddle_core::{Config, Engine};
 
-use crate::clock;
 use crate::network::listeners::Listener;
 use crate::network::{Network, listeners};
 use crate::storage::{self, Storage};
+use crate::{clock, system};
 
 pub struct Server {
     engine: Engine,
@@ -46,12 +46,12 @@ impl Server {
         let folder = storage::settle_in(config.dir().to_owned().as_ref(), &mut config)?;
         let listeners = listeners::open(&config)?;
         let addresses: Vec<_> = listeners.iter().filter_map(Listener::address).collect();
-        let mut host = HostInfo::default();
+        let mut engine = crate::new_engine(config)?;
+        let host = engine.host_info_mut();
+        host.multiplexing_api = system::MULTIPLEXING_API;
         host.process_id = Some(std::process::id());
         host.tcp_port = addresses.first().map(SocketAddr::port);
         host.stopwatch = Some(clock::monotonic_ns);
-        let mut engine = crate::new_engine(config)?;
-        engine.set_host_info(host);
         let network = Network::new()?;
         listeners.into_iter().try_for_each(|listener| network.sockets().listen(listener))?;
         network.attach(&mut engine);

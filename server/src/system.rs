@@ -4,6 +4,8 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use ruddle_core::ProcessFacts;
+
 static FORKS: AtomicU32 = AtomicU32::new(0);
 
 /// Tells a process from its forks, without the system call that its id would cost.
@@ -28,5 +30,73 @@ impl Process {
     #[inline]
     pub fn is_current(self) -> bool {
         self.0 == FORKS.load(Ordering::Relaxed)
+    }
+}
+
+pub const MULTIPLEXING_API: Option<&str> = if cfg!(any(target_os = "linux", target_os = "android"))
+{
+    Some("epoll")
+} else if cfg!(any(target_vendor = "apple", target_os = "freebsd", target_os = "openbsd")) {
+    Some("kqueue")
+} else {
+    None
+};
+
+pub fn facts() -> ProcessFacts {
+    let mut facts = ProcessFacts::default();
+    facts.executable = std::env::current_exe().ok().map(|path| path.display().to_string());
+    #[cfg(unix)]
+    {
+        facts.os = unix::os();
+        (facts.user_cpu, facts.system_cpu) = unix::cpu_times().unzip();
+        facts.resident_bytes = unix::resident_bytes();
+        facts.system_memory_bytes = unix::system_memory_bytes();
+    }
+    facts
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::mem;
+    use std::time::Duration;
+
+    pub fn os() -> Option<String> {
+        // SAFETY: the struct is plain data, for which zeroes are valid, and the call only fills it.
+        let names = unsafe {
+            let mut names = mem::zeroed();
+            (libc::uname(&mut names) == 0).then_some(names)?
+        };
+        let text = |name: &[libc::c_char]| -> String {
+            let bytes = name.iter().map(|byte| byte.to_ne_bytes()[0]);
+            bytes.take_while(|&byte| byte != 0).map(char::from).collect()
+        };
+        Some([text(&names.sysname), text(&names.release), text(&names.machine)].join(" "))
+    }
+
+    /// In user mode and in the kernel.
+    pub fn cpu_times() -> Option<(Duration, Duration)> {
+        // SAFETY: the struct is plain data, for which zeroes are valid, and the call only fills it.
+        let usage = unsafe {
+            let mut usage = mem::zeroed();
+            (libc::getrusage(libc::RUSAGE_SELF, &mut usage) == 0).then_some(usage)?
+        };
+        let time =
+            |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+        Some((time(usage.ru_utime), time(usage.ru_stime)))
+    }
+
+    /// Only where there is Linux's /proc.
+    pub fn resident_bytes() -> Option<u64> {
+        let sizes = std::fs::read_to_string("/proc/self/statm").ok()?;
+        Some(sizes.split(' ').nth(1)?.parse::<u64>().ok()? * sysconf(libc::_SC_PAGESIZE)?)
+    }
+
+    pub fn system_memory_bytes() -> Option<u64> {
+        Some(sysconf(libc::_SC_PHYS_PAGES)? * sysconf(libc::_SC_PAGESIZE)?)
+    }
+
+    fn sysconf(name: libc::c_int) -> Option<u64> {
+        // SAFETY: it takes any number, and gives -1 for one that it does not know.
+        unsafe { libc::sysconf(name) }.try_into().ok()
     }
 }

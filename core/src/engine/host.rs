@@ -1,5 +1,7 @@
 //! What the engine cannot find out for itself.
 
+use std::time::Duration;
+
 use super::Engine;
 
 /// A reading of the host's two clocks.
@@ -44,13 +46,44 @@ impl Now {
 #[non_exhaustive]
 pub struct HostInfo {
     pub process_id: Option<u32>,
+    /// The port at which other servers reach this one.
     pub tcp_port: Option<u16>,
+    /// What the host waits for its sockets with, such as `epoll`.
+    pub multiplexing_api: Option<&'static str>,
+    /// Asks the system, which may take some microseconds.
+    pub facts: Option<fn() -> ProcessFacts>,
     /// Reads a monotonic clock in nanoseconds, to time commands.
     pub stopwatch: Option<fn() -> u64>,
+    /// For DEBUG SLEEP.
+    pub sleep: Option<fn(Duration)>,
     pub allocator: Option<super::Allocator>,
 }
 
+/// What the system says of the whole process, and of its machine.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ProcessFacts {
+    /// The system's name, release and architecture.
+    pub os: Option<String>,
+    pub executable: Option<String>,
+    pub resident_bytes: Option<u64>,
+    pub system_memory_bytes: Option<u64>,
+    pub user_cpu: Option<Duration>,
+    pub system_cpu: Option<Duration>,
+}
+
+impl HostInfo {
+    pub fn facts(&self) -> ProcessFacts {
+        self.facts.map(|ask| ask()).unwrap_or_default()
+    }
+}
+
 impl Engine {
+    /// For facts that change, or that are learnt after [`Engine::set_host_info`].
+    pub fn host_info_mut(&mut self) -> &mut HostInfo {
+        &mut self.host
+    }
+
     /// Goes up whenever a command changes data. A command that only reads sets no timer, so a host
     /// can spare itself [`Engine::poll_timeout`] after most.
     #[inline]
