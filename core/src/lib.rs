@@ -27,7 +27,8 @@ mod types;
 pub use commands::spec::Family;
 pub use config::{Config, ConfigError};
 pub use engine::{
-    Allocator, ClientId, Command, DialTarget, Engine, Event, HostInfo, Now, Peer, commands,
+    Allocator, ClientId, Command, DialTarget, Engine, Event, HostInfo, Now, Peer, ProcessFacts,
+    commands,
 };
 pub use resp::{Protocol, ReadError, Reply, Token, read_token};
 pub use text::split_words;

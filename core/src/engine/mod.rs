@@ -29,7 +29,7 @@ pub(crate) use builtins::Builtin;
 use client::Clients;
 pub use client::{ClientId, Peer};
 use durability::Durability;
-pub use host::{HostInfo, Now};
+pub use host::{HostInfo, Now, ProcessFacts};
 pub(crate) use layer::{AddField, Layer};
 pub use link::DialTarget;
 pub use memory::Allocator;
