@@ -29,6 +29,7 @@ fn new_engine(config: Config) -> io::Result<Engine> {
     let mut engine = Engine::new(config, u128::from_le_bytes(seed), clock::now());
     engine.set_script_clock(clock::monotonic_ns);
     let host = engine.host_info_mut();
-    (host.facts, host.sleep) = (Some(system::facts), Some(std::thread::sleep));
+    host.facts = Some(system::facts);
+    host.sleep = Some(std::thread::sleep);
     Ok(engine)
 }
