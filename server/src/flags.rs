@@ -1,18 +1,23 @@
-//! Command-line flags, in the form that redis-server takes: `--name value…`.
+//! The command line, in the form that redis-server takes: `[file] [-] [--name value…]…`.
 
-use std::fmt;
+use std::{fmt, io, path};
 
-use ruddle_core::{Config, ConfigError};
+use ruddle_core::{Config, ConfigError, ConfigReader, split_words};
+
+use crate::files::{DiskFiles, read_bounded};
 
 #[derive(Debug, PartialEq)]
 #[non_exhaustive]
 pub enum FlagError {
-    /// A word before the first flag, where redis-server takes the path of a file.
+    /// A word that is neither the file, a flag nor a value.
     NotAFlag(String),
     Setting(ConfigError),
+    /// In the config file, in one that it includes, or on standard input.
+    File(ConfigError),
 }
 
-/// Applies flags to the default settings. The words up to the next flag are one value.
+/// Applies a config file to the default settings, then standard input if the first or last word is
+/// `-`, and then flags. The words up to the next flag are one value.
 ///
 /// ```
 /// let config = ruddle_server::config_from_flags(&["--port", "6380", "--save", ""]).unwrap();
@@ -20,23 +25,64 @@ pub enum FlagError {
 /// ```
 pub fn config_from_flags(words: &[impl AsRef<str>]) -> Result<Config, FlagError> {
     let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
-    let mut config = Config::default();
-    for group in words.chunk_by(|_, next| !next.starts_with("--")) {
-        let line = group.join(" ");
-        let flag = line.strip_prefix("--").ok_or_else(|| FlagError::NotAFlag(group[0].into()))?;
-        let (name, value) = flag.split_once([' ', '=']).unwrap_or((flag, ""));
-        config.set(name, value).map_err(FlagError::Setting)?;
+    let (files, mut words) = (DiskFiles::here(), &words[..]);
+    let mut reader = ConfigReader::new(&files);
+    let unreadable =
+        |name, error: io::Error| FlagError::File(ConfigError::new(name, error.to_string()));
+    if let [file, rest @ ..] = words
+        && !file.starts_with('-')
+    {
+        let path = path::absolute(file).map_err(|error| unreadable(*file, error))?;
+        reader.read_file(&path.to_string_lossy()).map_err(FlagError::File)?;
+        words = rest;
     }
-    Ok(config)
+    if let ["-", rest @ ..] | [rest @ .., "-"] = words {
+        let text = read_bounded(io::stdin()).map_err(|error| unreadable("-", error))?;
+        reader.read_text("standard input", &text).map_err(FlagError::File)?;
+        words = rest;
+    }
+    while !words.is_empty() {
+        reader.read_directive(&take_flag(&mut words)?).map_err(FlagError::Setting)?;
+    }
+    Ok(reader.finish())
+}
+
+/// The first flag, as the words of a line in a file.
+fn take_flag(words: &mut &[&str]) -> Result<Vec<String>, FlagError> {
+    let (first, rest) = (words[0], &words[1..]);
+    let stray = || FlagError::NotAFlag(first.into());
+    let flag = first.strip_prefix("--").filter(|flag| !flag.trim().is_empty()).ok_or_else(stray)?;
+    let mut line: Vec<String> = match flag.split_once('=') {
+        Some((name, value)) if !name.contains(' ') => vec![name.into(), value.into()],
+        _ => {
+            let parts = split_words(flag.as_bytes()).ok_or_else(stray)?;
+            parts
+                .into_iter()
+                .map(String::from_utf8)
+                .collect::<Result<_, _>>()
+                .map_err(|_| stray())?
+        }
+    };
+    let is_value = |word: &&str| !word.starts_with("--");
+    if line.len() == 1 && flag.eq_ignore_ascii_case("save") && !rest.first().is_some_and(is_value) {
+        line.push(String::new());
+    }
+    // The word after a bare name is its value, even if it looks like a flag.
+    let certain = rest.len().min(usize::from(line.len() == 1));
+    let count = certain + rest[certain..].iter().copied().take_while(is_value).count();
+    line.extend(rest[..count].iter().map(ToString::to_string));
+    *words = &rest[count..];
+    Ok(line)
 }
 
 impl fmt::Display for FlagError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::NotAFlag(word) => {
-                write!(out, "{word:?} is not a flag, and configuration files are not supported")
+                write!(out, "{word:?} is not a flag. A config file comes first, and only one")
             }
             Self::Setting(error) => write!(out, "flag {error}"),
+            Self::File(error) => error.fmt(out),
         }
     }
 }
@@ -47,12 +93,20 @@ impl std::error::Error for FlagError {}
 mod tests {
     use super::*;
 
+    fn value(words: &[&str], name: &str) -> String {
+        config_from_flags(words).unwrap().get(name).unwrap()
+    }
+
     #[test]
     fn a_value_is_any_number_of_words() {
         let words = ["--bind", "127.0.0.1", "-::1", "--save", "--PORT 7000", "--databases=2"];
-        let config = config_from_flags(&words).unwrap();
-        assert_eq!(config.bind(), ["127.0.0.1", "-::1"]);
-        assert_eq!((config.port(), config.get("databases").unwrap().as_str()), (7000, "2"));
+        let values = ["bind", "save", "port", "databases"].map(|name| value(&words, name));
+        assert_eq!(values, ["127.0.0.1 -::1", "", "7000", "2"]);
+        assert_eq!(value(&["--save", "9 1", "--save", "8", "2"], "save"), "9 1 8 2");
+        assert_eq!(value(&["--save", "9 1", "--save"], "save"), "");
+        assert_eq!(value(&["--logfile", "--odd", "--port", "1"], "logfile"), "--odd");
+        assert_eq!(value(&["--logfile", "a 'b\nport 1"], "logfile"), "a 'b\nport 1");
+        assert_eq!(value(&["--logfile 'a=b c'"], "logfile"), "a=b c");
     }
 
     #[test]
@@ -67,9 +121,9 @@ mod tests {
             error(&["--appendonly", "on"]),
             "flag 'appendonly': argument must be 'yes' or 'no'"
         );
-        assert_eq!(
-            error(&["redis.conf"]),
-            "\"redis.conf\" is not a flag, and configuration files are not supported"
-        );
+        assert_eq!(error(&["--port"]), "flag 'port': wrong number of arguments");
+        assert_eq!(error(&["--port", "1", "2"]), "flag 'port': wrong number of arguments");
+        assert!(error(&["-p", "1"]).starts_with("\"-p\" is not a flag"));
+        assert!(error(&["absent.conf"]).contains("absent.conf: cannot read it: "));
     }
 }

@@ -15,6 +15,11 @@ pub trait Kind<T> {
     fn show(&self, value: &T) -> String;
     /// What it takes, for the manual. The field only tells the compiler which `T` is meant.
     fn describe(&self, field: &T) -> String;
+
+    /// False while leaving the setting out of a file means something that no value does.
+    fn is_set(&self, _: &T) -> bool {
+        true
+    }
 }
 
 /// An integer field. On a 32-bit host, a size past the address space means no limit.
@@ -144,6 +149,10 @@ impl<T, K: Kind<T>> Kind<Option<T>> for Unset<K, T> {
 
     fn describe(&self, _: &Option<T>) -> String {
         self.0.describe(&self.1)
+    }
+
+    fn is_set(&self, value: &Option<T>) -> bool {
+        value.is_some()
     }
 }
 

@@ -6,22 +6,32 @@
 pub mod access;
 pub mod clients;
 mod data;
+mod directive;
 mod events;
+pub mod file;
+mod foreign;
 mod kinds;
+mod manual;
 pub mod memory;
 pub mod network;
+mod process;
 pub mod replication;
 mod settings;
 pub mod storage;
 
+use std::collections::BTreeMap;
 use std::fmt;
 
+pub use directive::Directive;
 pub use events::{EventClass, EventFilter};
-pub use settings::Setting;
+pub use manual::settings_manual;
 use settings::setting;
+pub use settings::{Setting, Shape};
 
 /// No argument or string is longer than this, whatever `proto-max-bulk-len` says.
 pub(crate) const MAX_BULK_BYTES: usize = (2 << 30) - 1024;
+
+pub(crate) const UNKNOWN: &str = "unknown or unsupported setting";
 
 /// The settings of one engine. Start from the default, and change it with [`Config::set`].
 #[derive(Clone, Debug)]
@@ -48,6 +58,9 @@ pub struct Config {
     pub(crate) clients: clients::ClientsConfig,
     pub(crate) memory: memory::MemoryConfig,
     pub(crate) replication: replication::ReplicationConfig,
+    pub(crate) process: process::ProcessConfig,
+    /// What was given for directives that mean nothing here.
+    ignored: BTreeMap<&'static str, String>,
     pub(crate) storage: storage::StorageConfig,
 }
 
@@ -76,6 +89,8 @@ impl Default for Config {
             clients: Default::default(),
             memory: Default::default(),
             replication: Default::default(),
+            process: Default::default(),
+            ignored: BTreeMap::new(),
             storage: Default::default(),
         }
     }
@@ -90,9 +105,9 @@ impl Config {
     /// assert_eq!(config.get("proto-max-bulk-len").unwrap(), "2097152");
     /// ```
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), ConfigError> {
-        let error = |cause| ConfigError { name: name.to_owned(), cause };
+        let error = |cause: String| ConfigError::new(name, cause);
         let setting = Setting::find(name.as_bytes());
-        let setting = setting.ok_or_else(|| error("unknown or unsupported setting".into()))?;
+        let setting = setting.ok_or_else(|| error(UNKNOWN.into()))?;
         (setting.set)(self, value).map_err(error)
     }
 
@@ -109,13 +124,26 @@ impl Config {
 /// A setting that does not exist, or a value that it cannot take.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ConfigError {
-    name: String,
-    cause: String,
+    /// The file and line, if it came from one.
+    pub(crate) place: Option<String>,
+    /// Empty if the line could not be read that far.
+    pub(crate) name: String,
+    pub(crate) cause: String,
+}
+
+impl ConfigError {
+    pub fn new(name: impl Into<String>, cause: impl Into<String>) -> Self {
+        Self { place: None, name: name.into(), cause: cause.into() }
+    }
 }
 
 impl fmt::Display for ConfigError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "'{}': {}", self.name.escape_debug(), self.cause)
+        self.place.iter().try_for_each(|place| write!(out, "{place}: "))?;
+        if !self.name.is_empty() || self.place.is_none() {
+            write!(out, "'{}': ", self.name.escape_debug())?;
+        }
+        out.write_str(&self.cause)
     }
 }
 

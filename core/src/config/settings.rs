@@ -6,10 +6,11 @@
 //! setting!("tcp-backlog", network.backlog, Integer(0..=INT_MAX), "What it does.").at_start_only()
 //! ```
 
-use super::{Config, access, clients, data, memory, network, replication, storage};
+use super::{Config, access, clients, data, memory, network, process, replication, storage};
 
 /// The groups, under their headings in the manual.
 pub static GROUPS: &[(&str, &[Setting])] = &[
+    ("Process", process::SETTINGS),
     ("Network", network::SETTINGS),
     ("Access", access::SETTINGS),
     ("Clients", clients::SETTINGS),
@@ -30,6 +31,8 @@ pub struct Setting {
     pub get: fn(&Config) -> String,
     /// The error is the cause, in Redis's words where it has some.
     pub set: fn(&mut Config, &str) -> Result<(), String>,
+    /// See [`Kind::is_set`](super::kinds::Kind::is_set).
+    pub is_set: fn(&Config) -> bool,
     pub shape: Shape,
     /// Whether CONFIG SET may change it.
     pub is_live: bool,
@@ -86,6 +89,7 @@ impl Setting {
             takes,
             get,
             set,
+            is_set: |_| true,
             shape: Shape::Word,
             is_live: true,
             is_protected: false,
@@ -123,6 +127,10 @@ impl Setting {
         Self { is_sensitive: true, ..self }
     }
 
+    pub const fn set_if(self, is_set: fn(&Config) -> bool) -> Self {
+        Self { is_set, ..self }
+    }
+
     pub const fn of_words(self) -> Self {
         Self { shape: Shape::Words, ..self }
     }
@@ -143,6 +151,7 @@ macro_rules! setting {
             |config| Kind::show(&$kind, &config.$($field).+),
             |config, text| Kind::parse(&$kind, text).map(|value| config.$($field).+ = value),
         )
+        .set_if(|config| Kind::is_set(&$kind, &config.$($field).+))
     }};
 }
 pub(super) use setting;

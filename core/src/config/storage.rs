@@ -18,12 +18,18 @@ pub struct SaveRule {
     pub changes: u64,
 }
 
-/// Who may use DEBUG.
+/// Who may use DEBUG, or change protected settings.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DebugAccess {
     Nobody,
     Local,
     Everybody,
+}
+
+impl DebugAccess {
+    pub fn admits(self, is_local: bool) -> bool {
+        self == Self::Everybody || self == Self::Local && is_local
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -94,8 +100,8 @@ const FOLDER: Custom<String> = Custom { takes: "path", parse: folder, show: Stri
 const NAME: Custom<String> = Custom { takes: "name", parse: plain_name, show: String::clone };
 
 pub static SETTINGS: &[Setting] = &[
-    setting!("dir", storage.dir, FOLDER, "The data folder.").at_start_only(),
-    setting!("dbfilename", storage.snapshot_name, NAME, "The snapshot's file.").at_start_only(),
+    setting!("dir", storage.dir, FOLDER, "The data folder.").protected(),
+    setting!("dbfilename", storage.snapshot_name, NAME, "The snapshot's file.").protected(),
     setting!("appendfilename", storage.log_name, NAME, "How the names of the log's files begin.")
         .at_start_only(),
     setting!("appenddirname", storage.log_folder, NAME, "The log's folder, inside `dir`.")

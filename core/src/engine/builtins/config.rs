@@ -1,9 +1,12 @@
-//! CONFIG.
+//! CONFIG, and what there is of MODULE.
+
+use std::collections::BTreeMap;
 
 use super::{Builtin, help};
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome};
-use crate::config::Setting;
+use crate::config::Directive;
+use crate::config::file::NOT_UTF8;
 use crate::engine::stats::Stats;
 use crate::engine::{ClientId, Engine};
 use crate::text::glob_matches;
@@ -20,20 +23,29 @@ pub const ROWS: &[Row<Builtin>] = &[
         .summary("Changes settings: all of them, or on an error none.")
         .run(set),
     command("config|resetstat", 2, FLAGS).summary("Zeroes the counters of INFO.").run(resetstat),
+    command("config|rewrite", 2, FLAGS)
+        .summary("Writes the settings in force to the config file.")
+        .run(rewrite),
     help::row("config|help"),
+    command("module|list", 2, ADMIN | NO_SCRIPT)
+        .summary("Lists the modules, of which there are never any.")
+        .run(list_modules),
+    help::row("module|help"),
 ];
 
+/// A directive that is ignored is found only by its whole name, as Redis's hidden settings are.
 fn get(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     let patterns: Vec<_> = args[2..].iter().map(|pattern| pattern.to_ascii_lowercase()).collect();
-    let found: Vec<_> = Setting::all()
-        .flat_map(|setting| setting.names().map(move |name| (name, setting)))
-        .filter(|(name, _)| patterns.iter().any(|pattern| glob_matches(pattern, name.as_bytes())))
-        .collect();
+    let mut names: Vec<&[u8]> = Directive::listed().map(str::as_bytes).collect();
+    names.retain(|name| patterns.iter().any(|pattern| glob_matches(pattern, name)));
+    names.extend(patterns.iter().map(Vec::as_slice));
+    let find = |name| Some((name, Directive::find_parameter(name)?));
+    let found: BTreeMap<_, _> = names.into_iter().filter_map(find).collect();
     let reply = &mut engine.clients[id].reply;
     reply.map(found.len());
-    for (name, setting) in found {
+    for (name, directive) in found {
         reply.bulk(name);
-        reply.bulk((setting.get)(&engine.config));
+        reply.bulk(directive.get(&engine.config));
     }
     Ok(())
 }
@@ -44,26 +56,50 @@ fn set(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
         let before = "ERR CONFIG SET failed (possibly related to argument '";
         Error::quoting(before, name, &format!("') - {cause}"))
     };
-    let mut settings = Vec::<&Setting>::new();
+    let mut directives = Vec::<Directive>::new();
     for [name, _] in pairs {
         let unknown = "ERR Unknown option or number of arguments for CONFIG SET - '";
-        let setting = Setting::find(name).ok_or_else(|| Error::quoting(unknown, name, "'"))?;
-        if !setting.is_live {
-            return Err(failure(name, "can't set immutable config"));
+        let directive =
+            Directive::find_parameter(name).ok_or_else(|| Error::quoting(unknown, name, "'"))?;
+        if let Directive::Setting(setting) = directive {
+            if !setting.is_live {
+                return Err(failure(name, "can't set immutable config"));
+            } else if setting.is_protected && !is_trusted(engine, id) {
+                return Err(failure(name, "can't set protected config"));
+            }
         }
-        if settings.iter().any(|earlier| earlier.name == setting.name) {
+        if directives.iter().any(|earlier| earlier.name() == directive.name()) {
             return Err(failure(name, "duplicate parameter"));
         }
-        settings.push(setting);
+        directives.push(directive);
     }
     let mut config = engine.config.clone();
-    for (setting, [name, value]) in settings.iter().zip(pairs) {
-        (setting.set)(&mut config, &String::from_utf8_lossy(value))
+    for (directive, [name, value]) in directives.iter().zip(pairs) {
+        let text = str::from_utf8(value).map_err(|_| NOT_UTF8.into());
+        text.and_then(|text| directive.set(&mut config, text))
             .map_err(|cause| failure(&name.to_ascii_lowercase(), &cause))?;
     }
-    engine.admit_settings(&config).map_err(|(name, cause)| failure(name.as_bytes(), cause))?;
+    engine
+        .apply_settings(&mut config)
+        .map_err(|error| failure(error.name.as_bytes(), &error.cause))?;
     engine.config = config;
+    engine.tell_layers_of_settings();
     engine.clients[id].reply.ok();
+    Ok(())
+}
+
+fn is_trusted(engine: &Engine, id: ClientId) -> bool {
+    engine.config.process.protected_access.admits(engine.clients[id].peer.is_local())
+}
+
+fn rewrite(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
+    engine.rewrite_config().map_err(|cause| Error::quoting("ERR ", cause.as_bytes(), ""))?;
+    engine.clients[id].reply.ok();
+    Ok(())
+}
+
+fn list_modules(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
+    engine.clients[id].reply.array(0);
     Ok(())
 }
 

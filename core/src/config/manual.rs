@@ -1,0 +1,53 @@
+//! The table of settings as Markdown, for docs/configuration.md.
+
+use super::foreign::{Foreign, Rule};
+use super::settings::GROUPS;
+use super::{Config, Setting};
+
+#[doc(hidden)]
+pub fn settings_manual() -> String {
+    let mut page = String::new();
+    for (title, settings) in GROUPS.iter().filter(|(_, settings)| !settings.is_empty()) {
+        page += &format!("\n### {title}\n\n| setting | takes | default | what it does |\n");
+        page += "|---|---|---|---|\n";
+        page.extend(settings.iter().map(row));
+    }
+    page += "\n### Refused\n\n| directive | value | why |\n|---|---|---|\n";
+    let mut ignored = Vec::new();
+    for Foreign { name, default, rule } in Foreign::all() {
+        let (value, reason) = match rule {
+            Rule::Fixed(reason) => (format!("any but {}", code(default)), reason),
+            Rule::Unless(word, reason) => (code(word), reason),
+            Rule::Ignored | Rule::Anything => {
+                ignored.push(code(name));
+                continue;
+            }
+        };
+        page += &format!("| `{name}` | {value} | {reason} |\n");
+    }
+    ignored.sort();
+    let families = ignored.chunk_by(|left, right| left[..2] == right[..2]);
+    let families: Vec<_> = families.map(|names| names.join(", ")).collect();
+    format!("{page}\n### Ignored\n\n{}.\n", families.join(",\n"))
+}
+
+fn row(setting: &Setting) -> String {
+    let config = Config::default();
+    let marks = [
+        (setting.is_file_only, " *File or flag only.*"),
+        (!setting.is_live, " *Start only.*"),
+        (setting.is_protected, " *Protected.*"),
+    ];
+    let marks: String = marks.iter().filter(|(has, _)| *has).map(|(_, mark)| *mark).collect();
+    let cells = [
+        setting.names().map(code).collect::<Vec<_>>().join(", "),
+        (setting.takes)(&config),
+        if setting.is_file_only { String::new() } else { code(&(setting.get)(&config)) },
+        format!("{}{marks}", setting.summary),
+    ];
+    format!("| {} |\n", cells.map(|cell| cell.replace('|', "\\|")).join(" | "))
+}
+
+fn code(text: &str) -> String {
+    format!("`{}`", if text.is_empty() { "\"\"" } else { text })
+}

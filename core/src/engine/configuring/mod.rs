@@ -1,0 +1,95 @@
+//! Reading config files, changing the settings of a running engine, and writing them back.
+
+mod reader;
+mod renames;
+mod rewrite;
+
+use std::io;
+
+pub use reader::ConfigReader;
+
+use super::Engine;
+use crate::config::{Config, ConfigError};
+
+/// The small files that people edit, as opposed to the data. Each call is over when it returns.
+pub trait Files: Send {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>>;
+
+    /// Replaces a file, or makes it. After a crash it has all of the old text or all of the new.
+    fn replace(&self, path: &str, text: &[u8]) -> io::Result<()>;
+
+    /// The paths that an `include` stands for, in order, where a relative one starts from `dir`. A
+    /// pattern without wildcards stands for its path whether or not there is such a file.
+    fn expand(&self, pattern: &str, dir: &str) -> io::Result<Vec<String>>;
+}
+
+type Hook = Box<dyn FnMut(&Config, &mut Config) -> Result<(), ConfigError> + Send>;
+
+/// What the host has supplied.
+#[derive(Default)]
+pub struct Configuring {
+    files: Option<Box<dyn Files>>,
+    hooks: Vec<Hook>,
+    relocate: Option<Hook>,
+}
+
+impl Engine {
+    /// Lets CONFIG REWRITE, and other commands that keep a file of settings, reach it.
+    pub fn set_files(&mut self, files: impl Files + 'static) {
+        self.configuring.files = Some(Box::new(files));
+    }
+
+    pub(crate) fn files(&self) -> Option<&dyn Files> {
+        self.configuring.files.as_deref()
+    }
+
+    /// Has CONFIG SET call `apply` with the old and the new settings, before the new take effect.
+    /// It may make them more exact. If it fails the command does too, and the hooks that were added
+    /// before it are called again with old and new swapped.
+    pub fn on_reconfigure(
+        &mut self,
+        apply: impl FnMut(&Config, &mut Config) -> Result<(), ConfigError> + Send + 'static,
+    ) {
+        self.configuring.hooks.push(Box::new(apply));
+    }
+
+    /// Lets CONFIG SET change `dir` and `dbfilename`. When it does, `relocate` is the last hook to
+    /// be called. It takes the lock on the new snapshot, and gives up those on the files that are
+    /// left behind. No background step is out, and if `dir` changes, no step at all.
+    pub fn on_relocate(
+        &mut self,
+        relocate: impl FnMut(&Config, &mut Config) -> Result<(), ConfigError> + Send + 'static,
+    ) {
+        self.configuring.relocate = Some(Box::new(relocate));
+    }
+
+    /// Has the host put `new` into effect: all of it, or on an error none.
+    pub(super) fn apply_settings(&mut self, new: &mut Config) -> Result<(), ConfigError> {
+        self.admit_settings(new).map_err(|(name, cause)| ConfigError::new(name, cause))?;
+        let changes_dir = new.storage.dir != self.config.storage.dir;
+        let moves = changes_dir || new.storage.snapshot_name != self.config.storage.snapshot_name;
+        if moves {
+            let refusal = match self.configuring.relocate {
+                Some(_) => self.obstacle_to_moving(changes_dir),
+                None => Some("an embedded database stays where it was opened"),
+            };
+            let name = if changes_dir { "dir" } else { "dbfilename" };
+            refusal.map_or(Ok(()), |cause| Err(ConfigError::new(name, cause)))?;
+        }
+        let Configuring { hooks, relocate, .. } = &mut self.configuring;
+        let mut hooks: Vec<_> =
+            hooks.iter_mut().chain(relocate.as_mut().filter(|_| moves)).collect();
+        for at in 0..hooks.len() {
+            if let Err(error) = hooks[at](&self.config, new) {
+                for undo in hooks[..at].iter_mut().rev() {
+                    _ = undo(new, &mut self.config.clone());
+                }
+                return Err(error);
+            }
+        }
+        if moves {
+            self.note_move(new);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,45 @@
+//! The host's part of CONFIG SET `dir` and `dbfilename`.
+
+use std::io::{self, ErrorKind};
+use std::path::Path;
+use std::sync::Arc;
+
+use ruddle_core::{Config, ConfigError};
+
+use super::folder::Folder;
+use super::lock::Lock;
+use super::settle_in;
+
+pub fn relocate(
+    folder: Option<Arc<Folder>>,
+    old: &Config,
+    new: &mut Config,
+) -> Result<(), ConfigError> {
+    let name = if old.dir() == new.dir() { "dbfilename" } else { "dir" };
+    let folder = folder.ok_or_else(|| ConfigError::new(name, "the server has stopped"))?;
+    try_to_relocate(&folder, old, new).map_err(|error| match error.kind() {
+        ErrorKind::WouldBlock => {
+            ConfigError::new(name, format!("another writer is using it ({error})"))
+        }
+        _ => ConfigError::new(name, error.to_string()),
+    })
+}
+
+fn try_to_relocate(folder: &Folder, old: &Config, new: &mut Config) -> io::Result<()> {
+    let get = |config: &Config, name| config.get(name).unwrap_or_default();
+    let old_root = Path::new(old.dir());
+    let root = settle_in(&old_root.join(new.dir()), new)?;
+    let (old_name, name) = (get(old, "dbfilename"), get(new, "dbfilename"));
+    let log = get(new, "appendfilename");
+    let manifest = Path::new(&get(new, "appenddirname")).join(format!("{log}.manifest"));
+    if root != old_root && (root.join(manifest).exists() || root.join(&log).exists()) {
+        return Err(io::Error::other(
+            "it has a log, which a start would load in place of this data",
+        ));
+    } else if name == log {
+        return Err(io::Error::other("it is the name of the log"));
+    } else if root != old_root || name != old_name {
+        folder.relocate(&root, &old_name, Lock::take(&root.join(&name))?, name);
+    }
+    Ok(())
+}
