@@ -25,7 +25,7 @@ lint-typescript:
 header:
 	RUDDLE_WRITE_HEADER=1 cargo test --locked -p ruddle-c --test header
 
-# Regenerates docs/commands.md.
+# Regenerates docs/commands.md and the tables of docs/configuration.md.
 docs:
 	UPDATE_DOCS=1 cargo test --locked -p ruddle-core --test reference
 

@@ -25,11 +25,12 @@ mod text;
 mod types;
 
 pub use commands::spec::Family;
-pub use config::{Config, ConfigError};
+pub use config::{Config, ConfigError, settings_manual};
 pub use engine::{
     Allocator, ClientId, Command, DialTarget, Engine, Event, HostInfo, Now, Peer, ProcessFacts,
     commands,
 };
+pub use engine::{ConfigReader, Files};
 pub use resp::{Protocol, ReadError, Reply, Token, read_token};
 pub use text::split_words;
 

@@ -1,12 +1,12 @@
-//! Keeps docs/commands.md in step with the command table. `make docs` rewrites it.
+//! Keeps the manual in step with the tables of commands and settings. `make docs` rewrites it.
 
 #![allow(clippy::disallowed_methods, reason = "this test is about a file")]
 
 use std::fmt::Write;
 
-use ruddle_core::{Command, Family, commands};
+use ruddle_core::{Command, Family, commands, settings_manual};
 
-const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/commands.md");
+const DOCS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs");
 
 const INTRODUCTION: &str = "\
 # Commands
@@ -58,11 +58,24 @@ fn reference() -> String {
     page
 }
 
+fn keep_current(name: &str, page: &str) {
+    let path = format!("{DOCS}/{name}");
+    if std::env::var("UPDATE_DOCS").is_ok() {
+        std::fs::write(&path, page).unwrap();
+    }
+    let is_current = std::fs::read_to_string(path).unwrap() == page;
+    assert!(is_current, "docs/{name} is stale: run `make docs`");
+}
+
 #[test]
 fn the_command_reference_is_current() {
-    if std::env::var("UPDATE_DOCS").is_ok() {
-        std::fs::write(PATH, reference()).unwrap();
-    }
-    let is_current = std::fs::read_to_string(PATH).unwrap() == reference();
-    assert!(is_current, "docs/commands.md is stale: run `make docs`");
+    keep_current("commands.md", &reference());
+}
+
+#[test]
+fn the_settings_reference_is_current() {
+    const LAST_WORDS: &str = "from the table of settings.\n";
+    let page = std::fs::read_to_string(format!("{DOCS}/configuration.md")).unwrap();
+    let (prose, _) = page.split_once(LAST_WORDS).unwrap();
+    keep_current("configuration.md", &format!("{prose}{LAST_WORDS}{}", settings_manual()));
 }

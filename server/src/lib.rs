@@ -4,9 +4,12 @@
 
 mod clock;
 mod embedded;
+mod files;
 mod flags;
 mod network;
 mod offline;
+#[cfg(feature = "program")]
+mod program;
 mod server;
 mod storage;
 mod system;
@@ -14,6 +17,8 @@ mod system;
 pub use embedded::{Connection, Database, Error};
 pub use flags::{FlagError, config_from_flags};
 pub use offline::{check, export};
+#[cfg(feature = "program")]
+pub use program::run_program;
 pub use ruddle_core::storage::{ExportFor, LeftOut, StorageError, StorageErrorKind};
 pub use ruddle_core::{Config, ConfigError, ReadError, Reply, Token, VERSION, read_token};
 pub use server::{Server, Stopper};
@@ -31,5 +36,6 @@ fn new_engine(config: Config) -> io::Result<Engine> {
     let host = engine.host_info_mut();
     host.facts = Some(system::facts);
     host.sleep = Some(std::thread::sleep);
+    engine.set_files(files::DiskFiles::here());
     Ok(engine)
 }

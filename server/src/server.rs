@@ -63,7 +63,6 @@ impl Server {
         &self.addresses
     }
 
-    #[allow(dead_code)]
     pub(crate) fn engine(&mut self) -> &mut Engine {
         &mut self.engine
     }

@@ -86,6 +86,15 @@ impl Peer {
         Self { descriptor, ..self }
     }
 
+    /// In this process, on a unix socket, whose address is a path, or on the loopback interface.
+    pub(super) fn is_local(&self) -> bool {
+        let address = self.address.parse::<std::net::SocketAddr>();
+        let is_loopback = address.is_ok_and(|address| address.ip().to_canonical().is_loopback());
+        !self.is_remote()
+            || is_loopback
+            || self.address.ends_with(":0") && self.address == self.local_address
+    }
+
     pub(super) fn is_remote(&self) -> bool {
         self.kind == PeerKind::Remote
     }

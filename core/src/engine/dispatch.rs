@@ -13,6 +13,19 @@ impl Engine {
     /// Handles one request of a client's. `command` is what the table has under its name.
     #[inline]
     pub(super) fn execute(&mut self, id: ClientId, command: Option<&'static Command>, args: Args) {
+        if self.has_renames() {
+            return self.execute_renamed(id, command, args);
+        }
+        self.execute_resolved(id, command, args);
+    }
+
+    #[inline]
+    pub(super) fn execute_resolved(
+        &mut self,
+        id: ClientId,
+        command: Option<&'static Command>,
+        args: Args,
+    ) {
         if args.is_empty() {
             return;
         }
@@ -121,7 +134,7 @@ impl Engine {
         let quote = |before: &str, word: &[u8], limit: usize, after: &str| {
             Error::quoting(before, &word[..word.len().min(limit)], after)
         };
-        if let Some(parent) = self.table.find(args[0]) {
+        if let Some(parent) = self.find_as_named(args[0]) {
             let hint = format!("'. Try {} HELP.", parent.name().to_uppercase());
             return quote("ERR unknown subcommand '", args[1], MAX_QUOTED_BYTES, &hint);
         }

@@ -4,6 +4,7 @@ mod backlog;
 mod blocking;
 mod builtins;
 mod client;
+mod configuring;
 mod dispatch;
 mod durability;
 mod host;
@@ -28,6 +29,7 @@ use blocking::Blocked;
 pub(crate) use builtins::Builtin;
 use client::Clients;
 pub use client::{ClientId, Peer};
+pub use configuring::{ConfigReader, Files};
 use durability::Durability;
 pub use host::{HostInfo, Now, ProcessFacts};
 pub(crate) use layer::{AddField, Layer};
@@ -77,6 +79,7 @@ pub struct Engine {
     pub(crate) keyspace: Keyspace,
     memory: memory::Memory,
     pub(crate) table: &'static CommandTable,
+    configuring: configuring::Configuring,
     pub(crate) clients: Clients,
     blocked: Blocked,
     pubsub: PubSub,
@@ -114,6 +117,7 @@ impl Engine {
         let mut engine = Self {
             keyspace: Keyspace::new(config.databases, hasher.clone()),
             config,
+            configuring: Default::default(),
             memory: Default::default(),
             table,
             clients: Clients::default(),

@@ -14,19 +14,32 @@ use super::lock::Lock;
 /// Any number of threads may perform steps at once. None holds a mutex across a system call, so an
 /// append never waits for a sync or a removal.
 pub struct Folder {
-    root: PathBuf,
+    root: Mutex<PathBuf>,
     /// A sync uses the descriptor that did the writing, which is the one to be told of a failure.
     appending: Mutex<HashMap<String, Arc<File>>>,
-    locks: Mutex<Vec<Lock>>,
+    locks: Mutex<HashMap<String, Lock>>,
 }
 
 impl Folder {
     pub fn new(root: PathBuf) -> Self {
-        Self { root, appending: Mutex::default(), locks: Mutex::default() }
+        Self { root: root.into(), appending: Mutex::default(), locks: Mutex::default() }
+    }
+
+    /// Goes on in `root`, with the lock on the snapshot `name` in place of that on `old_name`.
+    pub fn relocate(&self, root: &Path, old_name: &str, lock: Lock, name: String) {
+        let old_root = std::mem::replace(&mut *enter(&self.root), root.into());
+        let mut locks = std::mem::take(&mut *enter(&self.locks));
+        if old_root != root {
+            locks.clear();
+            let _closed_outside_the_mutex = std::mem::take(&mut *enter(&self.appending));
+        }
+        locks.remove(old_name);
+        locks.insert(name, lock);
+        *enter(&self.locks) = locks;
     }
 
     pub fn perform(&self, step: &Step) -> io::Result<Answer> {
-        let path = |name: &str| self.root.join(name);
+        let path = |name: &str| enter(&self.root).join(name);
         match step {
             Step::List { folder } => return list(path(folder)).map(Answer::Files),
             Step::Read { file, offset, len } => {
@@ -34,7 +47,7 @@ impl Folder {
             }
             Step::Lock { file } => {
                 let lock = Lock::take(&path(file))?;
-                enter(&self.locks).push(lock);
+                enter(&self.locks).insert(file.clone(), lock);
             }
             Step::Create { file } => {
                 self.close(file);
@@ -68,7 +81,8 @@ impl Folder {
         if let Some(file) = enter(&self.appending).get(name) {
             return Ok(Arc::clone(file));
         }
-        let file = Arc::new(File::options().append(true).open(self.root.join(name))?);
+        let path = enter(&self.root).join(name);
+        let file = Arc::new(File::options().append(true).open(path)?);
         Ok(Arc::clone(enter(&self.appending).entry(name.into()).or_insert(file)))
     }
 

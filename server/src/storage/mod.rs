@@ -6,6 +6,7 @@
 
 mod folder;
 mod lock;
+mod moving;
 mod processes;
 
 use std::collections::HashMap;
@@ -84,6 +85,9 @@ impl Storage {
     /// Starts loading, and sees it through unless there is much to load. So a client that connects
     /// as soon as it can is not told LOADING by a server that has next to no data.
     pub fn load_if_small(&mut self, engine: &mut Engine) -> Option<Result<(), StorageError>> {
+        // The locks end with the storage, though the engine may outlive it.
+        let folder = Arc::downgrade(&self.folder);
+        engine.on_relocate(move |old, new| moving::relocate(folder.upgrade(), old, new));
         engine.open_storage();
         let mut outcome = None;
         while outcome.is_none() && self.bytes_read <= SMALL_BYTES {

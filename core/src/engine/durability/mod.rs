@@ -14,6 +14,7 @@ mod info;
 mod job;
 mod loading;
 mod logging;
+mod moving;
 mod opening;
 mod replies;
 mod rewriting;

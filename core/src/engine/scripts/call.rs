@@ -124,7 +124,8 @@ impl<'a> Call<'a> {
 
 impl Host for Call<'_> {
     fn call(&mut self, args: Args, protocol: Protocol, is_logged: bool) -> &[u8] {
-        let (client, command) = (self.client, self.engine.table.resolve(args));
+        let (command, args) = self.engine.resolve_as_named(args);
+        let (client, args) = (self.client, &*args);
         let reply = &mut self.engine.clients[client].reply;
         reply.consume(usize::MAX);
         reply.protocol = protocol;
@@ -148,7 +149,7 @@ impl Host for Call<'_> {
     }
 
     fn accepts(&self, args: Args) -> Option<bool> {
-        self.engine.table.resolve(args).map(|command| command.spec.accepts(args.len()))
+        self.engine.resolve_as_named(args).0.map(|command| command.spec.accepts(args.len()))
     }
 
     fn keep_running(&mut self) -> Result<(), &'static str> {
