@@ -1,12 +1,20 @@
 //! The counters behind INFO.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
-use super::HostInfo;
+use hdrhistogram::Histogram;
+
+use super::Now;
 use super::table::CommandTable;
+use super::timing::Timer;
 
 /// Scripts can make up error codes without end. Those past this many count as `ERR`.
 const MAX_ERROR_CODES: usize = 128;
+/// Latencies are kept to within one percent.
+const LATENCY_DIGITS: u8 = 2;
+/// A rate is taken over the last `RATE_SLOTS` whole slots of time.
+const RATE_SLOT_US: u64 = 100_000;
+const RATE_SLOTS: u64 = 16;
 
 #[derive(Clone, Copy, Default)]
 pub struct CommandStats {
@@ -29,13 +37,26 @@ pub struct Stats {
     pub evicted_scripts: u64,
     pub input_bytes: u64,
     pub output_bytes: u64,
-    /// The command being timed, and since when.
-    timed: Option<(usize, u64)>,
+    pub output_overflows: u64,
+    pub timer: Timer,
+    /// In nanoseconds, by command id.
+    pub latencies: Vec<Option<Box<Histogram<u64>>>>,
+    /// The totals at the start of each recent slot in which the engine was awake.
+    samples: VecDeque<(u64, Traffic)>,
+    next_sample_us: u64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Traffic {
+    pub commands: u64,
+    pub input_bytes: u64,
+    pub output_bytes: u64,
 }
 
 impl Stats {
     pub fn new(table: &CommandTable) -> Self {
-        Self { commands: vec![CommandStats::default(); table.id_count], ..Self::default() }
+        let commands = vec![CommandStats::default(); table.id_count];
+        Self { commands, latencies: vec![None; table.id_count], ..Self::default() }
     }
 
     pub fn count_error(&mut self, text: &[u8]) {
@@ -48,28 +69,36 @@ impl Stats {
         *self.errors.entry(code.unwrap_or("ERR").to_owned()).or_default() += 1;
     }
 
-    /// Reading a clock costs as much as a GET, so a run of one command is timed as a whole.
+    pub fn record_latency(&mut self, command: usize, nanoseconds: u64, count: u64) {
+        let new = || Box::new(Histogram::new(LATENCY_DIGITS).expect("two digits are allowed"));
+        let recorded = self.latencies[command].get_or_insert_with(new).record_n(nanoseconds, count);
+        recorded.expect("the histogram grows to fit");
+    }
+
+    pub fn totals(&self) -> Traffic {
+        let commands = self.commands.iter().map(|command| command.calls).sum();
+        Traffic { commands, input_bytes: self.input_bytes, output_bytes: self.output_bytes }
+    }
+
+    /// Nothing is counted while the engine sleeps, so rates need no ticks.
     #[inline]
-    pub fn start_timing(&mut self, command: usize, host: &HostInfo) {
-        if let Some(stopwatch) = host.stopwatch
-            && self.timed.is_none_or(|(timed, _)| timed != command)
-        {
-            let now = stopwatch();
-            self.charge(now);
-            self.timed = Some((command, now));
+    pub fn note_time(&mut self, now: Now) {
+        if now.monotonic_us() >= self.next_sample_us {
+            self.sample(now.monotonic_us() / RATE_SLOT_US);
         }
     }
 
-    #[inline]
-    pub fn stop_timing(&mut self, host: &HostInfo) {
-        if let (Some(stopwatch), Some(_)) = (host.stopwatch, self.timed) {
-            self.charge(stopwatch());
-        }
+    #[cold]
+    fn sample(&mut self, slot: u64) {
+        self.next_sample_us = (slot + 1) * RATE_SLOT_US;
+        self.samples.retain(|(earlier, _)| earlier + RATE_SLOTS >= slot);
+        self.samples.push_back((slot, self.totals()));
     }
 
-    fn charge(&mut self, now: u64) {
-        if let Some((command, since)) = self.timed.take() {
-            self.commands[command].nanoseconds += now.saturating_sub(since);
-        }
+    /// How fast one of the totals has lately grown.
+    pub fn per_second(&self, total: fn(&Traffic) -> u64) -> f64 {
+        let ends = self.samples.front().zip(self.samples.back());
+        let growth = ends.map_or(0, |((_, first), (_, last))| total(last) - total(first));
+        growth as f64 * 1e6 / (RATE_SLOTS * RATE_SLOT_US) as f64
     }
 }

@@ -1,13 +1,17 @@
 //! CLIENT: naming, listing and steering connections.
 
 use super::client_kill::ClientType;
+use super::client_tracking::redirect_number;
 use super::connection::printable_name;
 use super::{Builtin, help};
-use crate::commands::args::{Keyword, int, is_keyword};
+use crate::commands::args::{Keyword, int, is_keyword, timeout_millis};
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome};
 use crate::engine::client::{Client, Replies};
+use crate::engine::link::LinkRole;
+use crate::engine::pause::{Cause, Scope};
 use crate::engine::pubsub::Topic;
+use crate::engine::tracking::Mode;
 use crate::engine::{ClientId, Engine};
 use crate::text::parse_int;
 
@@ -37,8 +41,34 @@ pub const ROWS: &[Row<Builtin>] = &[
         .syntax("client-id:int [TIMEOUT|ERROR]")
         .summary("Ends another connection's blocking command.")
         .run(unblock),
+    command("client|pause", -3, FLAGS | ADMIN)
+        .syntax("milliseconds:int [WRITE|ALL]")
+        .summary("Holds back all commands for a time, or those that may write.")
+        .run(pause),
+    command("client|unpause", 2, FLAGS | ADMIN).summary("Ends a CLIENT PAUSE.").run(unpause),
+    command("client|no-evict", 3, FLAGS | ADMIN)
+        .syntax("(ON|OFF)")
+        .summary("Marks the connection as one to keep when memory is short, as all are.")
+        .run(no_evict),
+    command("client|no-touch", 3, FLAGS)
+        .syntax("(ON|OFF)")
+        .summary("Keeps the connection's commands, but for TOUCH, from counting as use of a key.")
+        .run(no_touch),
     help::row("client|help"),
 ];
+
+pub fn on_or_off(word: &[u8]) -> Outcome<bool> {
+    match &*Keyword::new(word) {
+        "ON" => Ok(true),
+        "OFF" => Ok(false),
+        _ => Err(Error::SYNTAX),
+    }
+}
+
+/// The client that CLIENT ID gives this number.
+pub fn numbered(engine: &Engine, number: i64) -> Option<ClientId> {
+    engine.clients.iter().map(|client| client.id).find(|id| id.number() as i64 == number)
+}
 
 fn client_id(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
     engine.clients[id].reply.int(id.number() as i64);
@@ -70,13 +100,24 @@ fn setinfo(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     Ok(())
 }
 
-fn describe(engine: &Engine, client: &Client) -> String {
+fn describe(engine: &Engine, client: &Client, caller: ClientId) -> String {
     let queued = client.transaction.as_ref();
+    let tracker = engine.tracking.trackers.get(&client.id);
+    let role = client.link.as_ref().map(|link| link.role);
     let states = [
+        ('O', client.is_monitor),
+        ('S', role == Some(LinkRole::Replica)),
+        ('M', role == Some(LinkRole::Primary)),
         ('P', client.subscriptions.is_active()),
         ('x', queued.is_some()),
-        ('b', client.parked.is_some()),
+        ('b', engine.is_blocked(client.id)),
+        ('t', tracker.is_some()),
+        ('R', tracker.is_some_and(|tracker| tracker.is_redirect_broken)),
+        ('B', tracker.is_some_and(|tracker| tracker.mode == Mode::Broadcast)),
         ('c', client.is_closing),
+        ('U', client.peer.socket_path().is_some()),
+        ('e', client.is_unevictable),
+        ('T', engine.observers.untouching.contains(&client.id)),
     ];
     let flags: String = states.iter().filter(|(_, is_so)| *is_so).map(|(flag, _)| flag).collect();
     let subscribed = |topic| client.subscriptions.of(topic).len();
@@ -102,15 +143,17 @@ fn describe(engine: &Engine, client: &Client) -> String {
         format!("argv-mem=0 multi-mem={queued_bytes}"),
         format!("obl={output_bytes} oll=0 omem={output_bytes}"),
         format!("tot-mem={}", client.heap_bytes()),
+        format!("events={}", if output_bytes > 0 && client.id != caller { "rw" } else { "r" }),
         format!("cmd={}", client.last_command.map_or("NULL", |command| command.name())),
-        format!("user=default redir=-1 resp={}", if client.reply.is_resp3() { 3 } else { 2 }),
+        format!("user=default redir={}", redirect_number(engine, client.id)),
+        format!("resp={}", if client.reply.is_resp3() { 3 } else { 2 }),
         format!("lib-name={} lib-ver={}", client.library_name, client.library_version),
     ];
     fields.join(" ") + "\n"
 }
 
 fn info(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
-    let text = describe(engine, &engine.clients[id]);
+    let text = describe(engine, &engine.clients[id], id);
     engine.clients[id].reply.verbatim(text);
     Ok(())
 }
@@ -134,7 +177,7 @@ fn list(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
         }
         _ => return Err(Error::SYNTAX),
     }
-    let text: String = listed.iter().map(|client| describe(engine, client)).collect();
+    let text: String = listed.iter().map(|client| describe(engine, client, id)).collect();
     engine.clients[id].reply.verbatim(text);
     Ok(())
 }
@@ -163,11 +206,55 @@ fn unblock(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
         [_] => return Err(Error::fixed("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR")),
         _ => return Err(Error::subcommand_syntax(args)),
     };
-    let number = int(args[2])?;
-    let mut ids = engine.clients.iter().map(|client| client.id);
-    let target = ids.find(|other| other.number() as i64 == number);
-    drop(ids);
+    let target = numbered(engine, int(args[2])?);
     let was_blocked = target.is_some_and(|target| engine.abandon_wait(target, error));
     engine.clients[id].reply.flag(was_blocked);
     Ok(())
+}
+
+fn pause(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
+    let scope = match args[3..] {
+        [] => Scope::All,
+        [mode] if is_keyword(mode, "ALL") => Scope::All,
+        [mode] if is_keyword(mode, "WRITE") => Scope::Writes,
+        [_] => return Err(Error::fixed("ERR CLIENT PAUSE mode must be WRITE or ALL")),
+        _ => return Err(Error::subcommand_syntax(args)),
+    };
+    let ms = timeout_millis(args[2], engine.now.unix_ms())?.unwrap_or(0);
+    let until_us = engine.now.monotonic_us().saturating_add(ms.saturating_mul(1000));
+    let was_paused = engine.keyspace.is_paused;
+    engine.pause(Cause::Client, scope, until_us);
+    if engine.clients[id].is_in_exec() {
+        // The rest of the transaction may still write, and so must be able to expire keys.
+        engine.keyspace.is_paused = was_paused;
+    }
+    engine.clients[id].reply.ok();
+    Ok(())
+}
+
+fn unpause(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
+    engine.unpause(Cause::Client);
+    engine.clients[id].reply.ok();
+    Ok(())
+}
+
+fn no_evict(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
+    let client = &mut engine.clients[id];
+    client.is_unevictable = on_or_off(args[2])?;
+    client.reply.ok();
+    Ok(())
+}
+
+fn no_touch(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
+    let untouching = &mut engine.observers.untouching;
+    _ = if on_or_off(args[2])? { untouching.insert(id) } else { untouching.remove(&id) };
+    engine.recount_observers();
+    engine.clients[id].reply.ok();
+    Ok(())
+}
+
+impl Client {
+    pub(super) fn is_in_exec(&self) -> bool {
+        self.last_command.is_some_and(|outermost| outermost.name() == "exec")
+    }
 }

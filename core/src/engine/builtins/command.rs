@@ -1,5 +1,6 @@
 //! COMMAND: the table, as clients read it.
 
+use super::command_tips::tips;
 use super::{Builtin, help};
 use crate::commands::args::{Keyword, is_keyword};
 use crate::commands::spec::*;
@@ -72,8 +73,9 @@ fn write_info(reply: &mut Writer, command: &Command) {
     reply.int(keys.last as i64);
     reply.count(keys.step);
     write_flags(reply, &acl::names(spec.acl_categories(command.family())));
-    // Tips, which are for cluster clients.
-    reply.set(0);
+    let tips: Vec<_> = tips(spec.name).collect();
+    reply.set(tips.len());
+    tips.iter().for_each(|tip| reply.bulk(tip));
     reply.set(spec.key_specs().count());
     spec.key_specs().for_each(|keys| write_key_spec(reply, keys));
     match command.subcommands().len() {

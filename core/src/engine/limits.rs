@@ -1,0 +1,158 @@
+//! Closing clients that leave too much output unread, or are idle for too long.
+//!
+//! Only clients on sockets are subject to these. Replication watches its own links.
+
+use std::collections::BTreeSet;
+
+use super::client::Client;
+use super::{ClientId, Engine, Now};
+use crate::config::Config;
+use crate::config::clients::OutputLimit;
+
+/// Clients are searched for idle ones no more often than this.
+const IDLE_SEARCH_REST_US: u64 = 250_000;
+
+pub struct Limits {
+    /// When each client that is over its soft limit will have been so for too long.
+    soft_deadlines: BTreeSet<(u64, ClientId)>,
+    /// No client that can time out has been idle since before this. `u64::MAX` if there is none.
+    idle_since_us: u64,
+    next_idle_search_us: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { soft_deadlines: BTreeSet::new(), idle_since_us: u64::MAX, next_idle_search_us: 0 }
+    }
+}
+
+impl Limits {
+    /// Says that a client has connected, sent or received.
+    #[inline]
+    pub fn note_activity(&mut self, client: &mut Client, now: Now) {
+        client.last_active = now;
+        self.idle_since_us = self.idle_since_us.min(now.monotonic_us());
+    }
+
+    pub fn next_deadline_us(&self, config: &Config) -> Option<u64> {
+        let soft = self.soft_deadlines.first().map(|(deadline, _)| *deadline);
+        soft.into_iter().chain(self.idle_deadline_us(config)).min()
+    }
+
+    fn idle_deadline_us(&self, config: &Config) -> Option<u64> {
+        let timeout_us = Some(config.clients.timeout_seconds * 1_000_000).filter(|&us| us > 0)?;
+        Some(self.idle_since_us.checked_add(timeout_us)?.max(self.next_idle_search_us))
+    }
+}
+
+impl Client {
+    /// Whether it is sent things that it has not asked for one by one.
+    #[inline]
+    fn listens(&self) -> bool {
+        self.subscriptions.is_active() || self.is_monitor
+    }
+
+    #[inline]
+    fn has_limits(&self) -> bool {
+        self.peer.is_remote() && self.link.is_none()
+    }
+
+    #[inline]
+    pub fn output_limit<'a>(&self, config: &'a Config) -> &'a OutputLimit {
+        match &config.clients.output_limits {
+            _ if !self.has_limits() => &OutputLimit::NONE,
+            limits if self.listens() => &limits.pubsub,
+            limits => &limits.normal,
+        }
+    }
+
+    /// Whether [`Engine::limit_output`] has anything to do.
+    #[inline]
+    pub fn may_be_over_limit(&self, config: &Config) -> bool {
+        self.reply.pending().len() >= config.clients.output_limits.lowest
+            || self.reply.has_overflowed()
+            || self.soft_deadline_us.is_some()
+    }
+
+    fn can_time_out(&self) -> bool {
+        self.has_limits() && (self.is_closing || self.takes_requests() && !self.listens())
+    }
+}
+
+impl Engine {
+    /// To be called when a client's output has grown or shrunk, but not in the middle of a reply.
+    #[inline]
+    pub(super) fn limit_output(&mut self, id: ClientId) {
+        if self.clients[id].may_be_over_limit(&self.config) {
+            self.judge_output(id);
+        }
+    }
+
+    #[cold]
+    fn judge_output(&mut self, id: ClientId) {
+        let (client, now_us) = (&mut self.clients[id], self.now.monotonic_us());
+        let (limit, len) = (client.output_limit(&self.config), client.reply.pending().len());
+        if len < limit.soft {
+            if let Some(deadline) = client.soft_deadline_us.take() {
+                self.limits.soft_deadlines.remove(&(deadline, id));
+            }
+        } else if client.soft_deadline_us.is_none() {
+            // Even with no seconds allowed, the host has a moment to send what was just written.
+            let allowed_us = limit.soft_seconds.saturating_mul(1_000_000).max(100_000);
+            let deadline = *client.soft_deadline_us.insert(now_us.saturating_add(allowed_us));
+            self.limits.soft_deadlines.insert((deadline, id));
+        }
+        let is_overdue = client.soft_deadline_us.is_some_and(|deadline| deadline <= now_us);
+        if len >= limit.hard || client.reply.has_overflowed() || is_overdue {
+            self.stats.output_overflows += 1;
+            log::warn!(
+                "Closing client {} at {}: its unread output is over client-output-buffer-limit",
+                id.number(),
+                client.peer.address
+            );
+            self.cut_off(id);
+        }
+    }
+
+    /// Closes a client without waiting for it to read what it is owed.
+    fn cut_off(&mut self, id: ClientId) {
+        self.forget_soft_limit(id);
+        self.clients[id].discard_output();
+        self.close(id);
+    }
+
+    pub(super) fn forget_soft_limit(&mut self, id: ClientId) {
+        if let Some(deadline) = self.clients[id].soft_deadline_us.take() {
+            self.limits.soft_deadlines.remove(&(deadline, id));
+        }
+    }
+
+    pub(super) fn enforce_time_limits(&mut self) {
+        let now_us = self.now.monotonic_us();
+        while let Some(&(deadline, id)) = self.limits.soft_deadlines.first()
+            && deadline <= now_us
+        {
+            self.judge_output(id);
+        }
+        if self.limits.idle_deadline_us(&self.config).is_some_and(|deadline| deadline <= now_us) {
+            self.close_idle_clients();
+        }
+    }
+
+    fn close_idle_clients(&mut self) {
+        let (mut idle, mut idle_since_us) = (Vec::new(), u64::MAX);
+        for client in self.clients.iter().filter(|client| client.can_time_out()) {
+            if self.now.seconds_since(client.last_active) >= self.config.clients.timeout_seconds {
+                idle.push(client.id);
+            } else {
+                idle_since_us = idle_since_us.min(client.last_active.monotonic_us());
+            }
+        }
+        self.limits.idle_since_us = idle_since_us;
+        self.limits.next_idle_search_us = self.now.monotonic_us() + IDLE_SEARCH_REST_US;
+        for id in idle {
+            log::debug!("Closing client {}, which is idle", id.number());
+            self.cut_off(id);
+        }
+    }
+}

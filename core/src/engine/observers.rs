@@ -1,0 +1,89 @@
+//! What follows commands for the sake of some clients: MONITOR, tracking and NO-TOUCH.
+//!
+//! Dispatch calls in here only while `Engine::is_observed`, which is while any client uses one.
+
+use std::collections::BTreeSet;
+
+use super::client::Replies;
+use super::{ClientId, Command, Engine};
+use crate::commands::Args;
+use crate::commands::spec::{ADMIN, SKIP_MONITOR};
+use crate::resp::Writer;
+
+#[derive(Default)]
+pub struct Observers {
+    pub monitors: BTreeSet<ClientId>,
+    /// The clients under CLIENT NO-TOUCH.
+    pub untouching: BTreeSet<ClientId>,
+    /// The running command is a blocked one's second try, which monitors have seen already.
+    pub is_retrying: bool,
+}
+
+impl Engine {
+    /// To be called when a client starts or stops observing.
+    pub(super) fn recount_observers(&mut self) {
+        let Observers { monitors, untouching, .. } = &self.observers;
+        self.is_observed = !monitors.is_empty() || !untouching.is_empty() || self.tracking.is_on();
+        self.keyspace.leaves_access = false;
+    }
+
+    pub(super) fn stop_observing(&mut self, id: ClientId) {
+        self.clients[id].is_unevictable = false;
+        if self.is_observed {
+            self.observers.monitors.remove(&id);
+            self.observers.untouching.remove(&id);
+            self.clients[id].is_monitor = false;
+            self.stop_tracking(id);
+        }
+    }
+
+    /// The client on whose behalf `id` runs a command.
+    pub(super) fn principal(&self, id: ClientId) -> ClientId {
+        self.scripts.caller.filter(|_| self.clients[id].runs_scripts()).unwrap_or(id)
+    }
+
+    #[cold]
+    pub(super) fn before_observed(
+        &mut self,
+        id: ClientId,
+        command: &Command,
+        args: Args,
+        is_outermost: bool,
+    ) {
+        // Keys may have been evicted for this command, which its client should hear of first.
+        let is_between_replies = is_outermost && self.clients[id].replies == Replies::On;
+        self.invalidate_changes((!is_between_replies).then_some(id), None);
+        self.keyspace.leaves_access =
+            self.observers.untouching.contains(&self.principal(id)) && command.name() != "touch";
+        // A script is shown before the commands that it calls.
+        if command.spec.flags & SKIP_MONITOR != 0 {
+            self.feed_monitors(id, command, args);
+        }
+    }
+
+    #[cold]
+    pub(super) fn after_observed(&mut self, id: ClientId, command: &Command, args: Args) {
+        self.keyspace.leaves_access = false;
+        if command.spec.flags & (SKIP_MONITOR | ADMIN) == 0 && !self.observers.is_retrying {
+            self.feed_monitors(id, command, args);
+        }
+        self.track_command(id, command, args);
+    }
+
+    /// Sends what no request asked for. If `to` is in the middle of a reply, as the `running`
+    /// client and the caller of a script are, it follows that reply.
+    pub(super) fn send_unasked(
+        &mut self,
+        running: Option<ClientId>,
+        to: ClientId,
+        message: &Writer,
+    ) {
+        if self.scripts.caller.or(running) == Some(to) {
+            self.pubsub.defer(message.pending());
+        } else if let Some(client) = self.clients.get_mut(to).filter(|client| !client.is_closing) {
+            client.reply.raw(message.pending());
+            client.announce_output(&mut self.events);
+            self.limit_output(to);
+        }
+    }
+}

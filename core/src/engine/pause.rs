@@ -1,0 +1,123 @@
+//! Holding back requests for a time: all of them, or those that may write.
+//!
+//! A request that is held back stays with its client, which takes no more. When a pause ends the
+//! clients are woken in order of arrival, and each request starts again from its checks.
+
+use std::collections::BTreeMap;
+
+use super::client::PeerKind;
+use super::{ClientId, Command, Engine};
+use crate::commands::args::is_keyword;
+use crate::commands::spec::WRITE;
+use crate::commands::{Args, Error, OwnedArgs};
+
+/// Who has asked for a pause. Each has one of its own, which the others cannot end.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    Client,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    /// Commands that may write, and with them expiry and eviction.
+    Writes,
+    All,
+}
+
+#[derive(Default)]
+pub struct Pauses {
+    /// Each with its end, on the monotonic clock.
+    by_cause: BTreeMap<Cause, (Scope, u64)>,
+    /// The widest among them.
+    pub scope: Option<Scope>,
+    /// In order of arrival. Some may have left since.
+    waiting: Vec<ClientId>,
+}
+
+impl Pauses {
+    pub fn next_deadline_us(&self) -> Option<u64> {
+        self.by_cause.values().map(|(_, until_us)| *until_us).min()
+    }
+}
+
+impl Engine {
+    /// A pause that is in force for the same cause gets neither shorter nor narrower.
+    pub(crate) fn pause(&mut self, cause: Cause, scope: Scope, until_us: u64) {
+        let pause = self.pauses.by_cause.entry(cause).or_insert((scope, until_us));
+        *pause = (scope.max(pause.0), until_us.max(pause.1));
+        self.apply_pauses();
+    }
+
+    pub(crate) fn unpause(&mut self, cause: Cause) {
+        self.pauses.by_cause.remove(&cause);
+        self.apply_pauses();
+    }
+
+    pub(super) fn end_due_pauses(&mut self) {
+        if self.pauses.scope.is_some() {
+            self.pauses.by_cause.retain(|_, (_, until_us)| *until_us > self.now.monotonic_us());
+            self.apply_pauses();
+        }
+    }
+
+    fn apply_pauses(&mut self) {
+        let scope = self.pauses.by_cause.values().map(|(scope, _)| *scope).max();
+        self.keyspace.is_paused = scope.is_some();
+        if scope < std::mem::replace(&mut self.pauses.scope, scope) {
+            self.blocked.woken.extend(self.pauses.waiting.drain(..));
+        }
+    }
+
+    /// Holds a request back if the pause in force covers it, and says whether it did.
+    #[cold]
+    pub(super) fn postpones(&mut self, id: ClientId, command: &Command, args: Args) -> bool {
+        self.keyspace.is_paused = true;
+        let is_covered = self.pauses.scope == Some(Scope::All) || self.may_write(id, command, args);
+        // A script that began before the pause must stay within reach of SCRIPT KILL.
+        if !is_covered || self.clients[id].peer.kind == PeerKind::Replay || self.scripts.is_busy() {
+            return false;
+        }
+        self.clients[id].postponed = Some(Box::new(OwnedArgs::new(args)));
+        let waiting = &mut self.pauses.waiting;
+        if waiting.len() == waiting.capacity() {
+            waiting.retain(|&id| self.clients.get(id).is_some());
+        }
+        waiting.push(id);
+        self.stats.stop_timing(&self.host);
+        true
+    }
+
+    #[inline]
+    pub(super) fn run_postponed(&mut self, id: ClientId) {
+        if let Some(request) = self.clients[id].postponed.take() {
+            let args = request.slices();
+            self.execute(id, self.table.resolve(&args), &args);
+        }
+    }
+
+    /// Refuses the request that a client has waiting, if it has one, for a host that cannot wait.
+    pub(super) fn refuse_postponed(&mut self, id: ClientId) -> bool {
+        let Some(request) = self.clients[id].postponed.take() else { return false };
+        let error = Error::fixed("UNBLOCKED the server is paused");
+        self.reject(id, self.table.resolve(&request.slices()), &error);
+        self.pauses.waiting.retain(|&other| other != id);
+        self.blocked.woken.push_back(id);
+        true
+    }
+
+    /// Whether a request may change data, or send anything to replicas.
+    fn may_write(&self, id: ClientId, command: &Command, args: Args) -> bool {
+        match command.name() {
+            "publish" | "spublish" | "pfcount" => true,
+            "debug" => is_keyword(args[1], "POPULATE"),
+            "exec" => {
+                let mut queue = self.clients[id].transaction.iter().flat_map(|open| &open.queue);
+                queue.any(|(command, args)| self.may_write(id, command, &args.slices()))
+            }
+            "eval" | "evalsha" | "fcall" => {
+                !self.declared_flags(command, args).is_some_and(|flags| flags.forbid_writes())
+            }
+            _ => command.spec.flags & WRITE != 0,
+        }
+    }
+}
