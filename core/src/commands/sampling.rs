@@ -54,7 +54,8 @@ pub fn reply_sample<P: Population>(
         chosen.into_iter().for_each(|element| write(reply, element));
         return Ok(());
     }
-    if count.unsigned_abs() > MAX_REPEATS {
+    // Under a lower limit on its output, the client is closed when the reply reaches that.
+    if count.unsigned_abs() > MAX_REPEATS && reply.limit > MAX_REPEATED_BYTES {
         return Err(TOO_LARGE);
     }
     let (start, mut listed) = (reply.mark(), None);
@@ -65,7 +66,9 @@ pub fn reply_sample<P: Population>(
             all[rng.usize(..all.len())]
         });
         write(reply, element);
-        if reply.since(start).len() > MAX_REPEATED_BYTES {
+        if reply.has_overflowed() {
+            break;
+        } else if reply.since(start).len() > MAX_REPEATED_BYTES {
             return Err(TOO_LARGE);
         }
     }

@@ -33,7 +33,6 @@ pub struct Blocked {
     queues: SeededMap<DbKey, Queue>,
     deadlines: BTreeSet<(u64, ClientId)>,
     tickets_issued: u64,
-    pub client_count: usize,
     /// No longer blocked, but with requests behind the blocking one still to run.
     pub woken: VecDeque<ClientId>,
 }
@@ -41,11 +40,15 @@ pub struct Blocked {
 impl Blocked {
     pub fn new(hasher: &Hasher) -> Self {
         let (queues, deadlines, woken) = (hasher.map(), BTreeSet::new(), VecDeque::new());
-        Self { queues, deadlines, tickets_issued: 0, client_count: 0, woken }
+        Self { queues, deadlines, tickets_issued: 0, woken }
     }
 
     pub fn next_deadline_us(&self) -> Option<u64> {
         self.deadlines.first().map(|(deadline, _)| *deadline)
+    }
+
+    pub fn deadline_count(&self) -> usize {
+        self.deadlines.len()
     }
 
     pub fn key_count(&self) -> usize {
@@ -61,7 +64,6 @@ impl Engine {
     pub(super) fn park(&mut self, id: ClientId, command: &'static Command, wait: Box<Wait>) {
         let (client, blocked) = (&mut self.clients[id], &mut self.blocked);
         blocked.tickets_issued += 1;
-        blocked.client_count += 1;
         let ticket = blocked.tickets_issued;
         for key in wait.keys.slices() {
             let queue = blocked.queues.entry((client.db, key.into())).or_default();
@@ -80,7 +82,6 @@ impl Engine {
         let (client, blocked) = (&mut self.clients[id], &mut self.blocked);
         let parked = client.parked.take()?;
         let Parked { ref wait, ticket, deadline_us, .. } = parked;
-        blocked.client_count -= 1;
         if let Some(deadline) = deadline_us {
             blocked.deadlines.remove(&(deadline, id));
         }
@@ -152,8 +153,10 @@ impl Engine {
         let Some(parked) = self.clients[id].parked.take() else { return };
         let (start, effects) =
             (self.clients[id].reply.mark(), self.keyspace.effects.pending().len());
+        self.observers.is_retrying = true;
         let still_waits =
             self.run(id, parked.command, &parked.wait.command.slices(), true).is_some();
+        self.observers.is_retrying = false;
         if parked.is_silent {
             self.clients[id].reply.rewind(start);
         }

@@ -12,6 +12,7 @@ use super::link::Link;
 use super::pubsub::Subscriptions;
 use super::transaction::{Transaction, Watches};
 use super::{Command, Event, Now};
+use crate::commands::OwnedArgs;
 use crate::resp::{Protocol, Writer};
 
 const SCRIPT_CLIENT_NUMBER: u64 = 0;
@@ -99,6 +100,10 @@ impl Peer {
         self.kind == PeerKind::Remote
     }
 
+    pub(super) fn socket_path(&self) -> Option<&str> {
+        self.address.strip_suffix(":0").filter(|_| self.is_remote())
+    }
+
     /// What the client speaks at first, and after RESET.
     pub(super) fn protocol(&self) -> Protocol {
         self.protocol
@@ -125,6 +130,12 @@ pub struct Client {
     pub transaction: Option<Transaction>,
     pub watches: Watches,
     pub parked: Option<Parked>,
+    /// The request that a pause holds back.
+    pub postponed: Option<Box<OwnedArgs>>,
+    /// While its output is over the soft limit, when that will have lasted too long.
+    pub soft_deadline_us: Option<u64>,
+    pub is_monitor: bool,
+    pub is_unevictable: bool,
     pub pending: Pending,
     pub link: Option<Box<Link>>,
     pub subscriptions: Subscriptions,
@@ -148,6 +159,7 @@ impl Client {
     #[inline]
     pub fn takes_requests(&self) -> bool {
         self.parked.is_none()
+            && self.postponed.is_none()
             && !self.is_closing
             && !self.pending.is_waiting()
             && self.link.is_none()
@@ -155,7 +167,7 @@ impl Client {
 
     /// Drops what the client is owed, with the holds that point into it.
     pub fn discard_output(&mut self) {
-        self.reply.consume(usize::MAX);
+        self.reply = Writer::new(self.reply.protocol);
         self.pending = Pending::default();
     }
 
@@ -206,6 +218,10 @@ impl Clients {
             transaction: None,
             watches: Watches::default(),
             parked: None,
+            postponed: None,
+            soft_deadline_us: None,
+            is_monitor: false,
+            is_unevictable: false,
             pending: Pending::default(),
             link: None,
             subscriptions: Subscriptions::default(),

@@ -33,6 +33,11 @@ impl Engine {
         if self.watches_memory() {
             admitted = admitted.and_then(|command| self.admit_to_memory(id, command, args));
         }
+        if self.pauses.scope.is_some()
+            && admitted.as_ref().is_ok_and(|command| self.postpones(id, command, args))
+        {
+            return;
+        }
         let client = &mut self.clients[id];
         (client.last_command, client.reply_is_push) = (command, false);
         let (replies, start) = (client.replies, client.reply.mark());
@@ -66,7 +71,11 @@ impl Engine {
     #[inline]
     pub(super) fn finish_unit(&mut self, id: ClientId) {
         self.keyspace.effects.end_unit();
+        if self.is_observed {
+            self.finish_tracking(id);
+        }
         self.pubsub.deliver_deferred(&mut self.clients[id].reply);
+        self.limit_output(id);
     }
 
     #[inline]
@@ -93,7 +102,7 @@ impl Engine {
     }
 
     #[inline]
-    fn admit(
+    pub(super) fn admit(
         &self,
         id: ClientId,
         command: Option<&'static Command>,
@@ -151,6 +160,7 @@ impl Engine {
     /// Refuses a request without running it, which dooms an open transaction.
     #[cold]
     pub(super) fn reject(&mut self, id: ClientId, command: Option<&Command>, error: &Error) {
+        self.stats.stop_timing(&self.host);
         if let Some(command) = command {
             self.stats.commands[command.id].rejected += 1;
         }
@@ -180,14 +190,27 @@ impl Engine {
         args: Args,
         may_block: bool,
     ) -> Option<Box<Wait>> {
-        self.stats.start_timing(command.id, &self.host);
-        let start = self.clients[id].reply.mark();
+        if self.is_observed {
+            self.before_observed(id, command, args, may_block);
+        }
+        let timing = self.start_timing();
+        let client = &mut self.clients[id];
+        client.reply.limit = client.output_limit(&self.config).hard;
+        let start = client.reply.mark();
         let outcome = match command.handler {
             Handler::Data(handler) => self.run_data(id, handler, args, may_block),
             Handler::Builtin(handler) => handler(self, id, args).map(|()| None),
         };
         if !self.keyspace.notifications.is_empty() {
             self.publish_notifications(Some(id));
+        }
+        if let Some(timing) = timing {
+            let reply_bytes = self.clients[id].reply.len_since(start);
+            let has_blocked = matches!(outcome, Ok(Some(_)));
+            self.end_timing(timing, id, command, args, (!has_blocked).then_some(reply_bytes));
+        }
+        if self.is_observed {
+            self.after_observed(id, command, args);
         }
         match outcome {
             Ok(None) => {}

@@ -29,7 +29,7 @@ impl Engine {
         let Some(client) = self.clients.get_mut(id).filter(|client| !client.is_closing) else {
             return;
         };
-        client.last_active = self.now;
+        self.limits.note_activity(client, self.now);
         self.stats.input_bytes += bytes.len() as u64;
         if client.link.is_some() {
             self.tell_owner(id, LinkEvent::Input(bytes));
@@ -82,6 +82,7 @@ impl Engine {
     pub(super) fn resume_woken_clients(&mut self) {
         while let Some(id) = self.blocked.woken.pop_front() {
             if self.clients.get(id).is_some() {
+                self.run_postponed(id);
                 self.run_kept_input(id);
                 self.announce_output(id);
             }
@@ -130,7 +131,9 @@ impl Engine {
             words.clear();
             let (count, ending) = self.parse_batch(input, used, &mut words, &mut batch);
             self.prefetch(id, &batch[..count], &words);
-            for request in &batch[..count] {
+            for (at, request) in batch[..count].iter().enumerate() {
+                let next = batch[..count].get(at + 1).and_then(|next| next.command);
+                self.foresee(request.command, request.end_byte - used, next);
                 self.execute(id, request.command, &words[request.first_word..request.end_word]);
                 used = request.end_byte;
                 if !self.clients[id].takes_requests() {

@@ -11,14 +11,20 @@ mod host;
 mod input;
 #[allow(dead_code, reason = "without the `links` feature, no layer uses it")]
 mod layer;
+mod limits;
 #[allow(dead_code, reason = "without the `links` feature, no layer uses it")]
 mod link;
 mod memory;
+mod observers;
+pub(crate) mod pause;
 mod pubsub;
+mod redaction;
 mod scripts;
 mod stats;
 mod table;
 mod timers;
+mod timing;
+mod tracking;
 mod transaction;
 
 use std::collections::VecDeque;
@@ -93,6 +99,16 @@ pub struct Engine {
     run_id: String,
     pub(crate) host: HostInfo,
     stats: Stats,
+    slow_log: builtins::SlowLog,
+    spikes: builtins::Spikes,
+    limits: limits::Limits,
+    pauses: pause::Pauses,
+    observers: observers::Observers,
+    tracking: tracking::Tracking,
+    /// Some client monitors, tracks or is under NO-TOUCH.
+    is_observed: bool,
+    /// False after DEBUG SET-ACTIVE-EXPIRE 0.
+    sweeps: bool,
     durability: Durability,
     #[allow(dead_code, reason = "without the `links` feature, no layer has state")]
     pub(crate) layers: crate::layers::States,
@@ -132,6 +148,14 @@ impl Engine {
             next_sweep_ms: 0,
             host: HostInfo::default(),
             stats: Stats::new(table),
+            slow_log: Default::default(),
+            spikes: Default::default(),
+            limits: Default::default(),
+            pauses: Default::default(),
+            observers: Default::default(),
+            tracking: Default::default(),
+            is_observed: false,
+            sweeps: true,
             durability: Durability::default(),
             layers: Default::default(),
             is_restricted_by_layers: false,
@@ -153,12 +177,14 @@ impl Engine {
     pub fn set_time(&mut self, now: Now) {
         self.now = now;
         self.keyspace.now_ms = now.unix_ms();
+        self.stats.note_time(now);
     }
 
     /// Adds a client. One over `maxclients` is given an error and is closing from the start.
     pub fn connect(&mut self, peer: Peer) -> ClientId {
         let is_refused = peer.is_remote() && self.clients.len() >= self.config.clients.max_clients;
         let id = self.clients.add(peer, self.now);
+        self.limits.note_activity(&mut self.clients[id], self.now);
         if is_refused {
             self.stats.rejected_connections += 1;
             self.clients[id].reply.error(b"ERR max number of clients reached");
@@ -183,6 +209,7 @@ impl Engine {
     pub fn disconnect(&mut self, id: ClientId) {
         if self.clients.get(id).is_some() {
             self.release(id);
+            self.forget_soft_limit(id);
             let link = self.clients[id].link.take();
             self.clients.remove(id);
             link.inspect(|link| self.end_link(id, link));
@@ -195,6 +222,8 @@ impl Engine {
         self.clients[id].pending.stop_waiting();
         self.end_transaction(id);
         self.unsubscribe_all(id);
+        self.stop_observing(id);
+        self.clients[id].postponed = None;
     }
 
     /// Takes no more requests from a client, and has the host drop it once its output is sent.
@@ -236,6 +265,10 @@ impl Engine {
             client.reply.consume(count);
             client.pending.delivered += count as u64;
             self.stats.output_bytes += count as u64;
+            self.limits.note_activity(client, self.now);
+            if client.soft_deadline_us.is_some() {
+                self.limit_output(id);
+            }
         }
     }
 
@@ -247,17 +280,18 @@ impl Engine {
             .is_none_or(|client| client.is_closing && !client.pending.is_owed_reply())
     }
 
-    /// Whether the client waits in a blocking command, whose reply will be an [`Event::Output`].
+    /// Whether the client waits in a blocking command or a pause. Its reply will be an [`Event::Output`].
     #[inline]
     pub fn is_blocked(&self, id: ClientId) -> bool {
-        self.clients
-            .get(id)
-            .is_some_and(|client| client.parked.is_some() || client.pending.is_blocked())
+        self.clients.get(id).is_some_and(|client| {
+            client.parked.is_some() || client.pending.is_blocked() || client.postponed.is_some()
+        })
     }
 
     /// Ends a client's blocking command as its timeout would. False if it was in none.
     pub fn unblock(&mut self, id: ClientId) -> bool {
-        let was_blocked = self.is_blocked(id) && self.abandon_wait(id, None);
+        let was_blocked =
+            self.is_blocked(id) && (self.abandon_wait(id, None) || self.refuse_postponed(id));
         self.resume_woken_clients();
         was_blocked
     }

@@ -56,6 +56,11 @@ impl PubSub {
         &self.by_topic[topic as usize]
     }
 
+    /// Sends RESP to the running client, once its reply is whole.
+    pub fn defer(&mut self, message: &[u8]) {
+        self.deferred.raw(message);
+    }
+
     #[inline]
     pub fn deliver_deferred(&mut self, reply: &mut Writer) {
         if !self.deferred.pending().is_empty() {
@@ -106,7 +111,7 @@ impl Engine {
     ) -> usize {
         let sender = self.scripts.caller.or(sender);
         let Self { pubsub: PubSub { by_topic, message, deferred }, clients, events, .. } = self;
-        let mut deliveries = 0;
+        let (config, mut deliveries, mut behind) = (&self.config, 0, Vec::new());
         let mut send = |listeners: &BTreeSet<ClientId>, parts: &[&[u8]]| {
             message.push(parts.len());
             parts.iter().for_each(|part| message.bulk(part));
@@ -114,6 +119,9 @@ impl Engine {
                 let deferred = (sender == Some(id)).then_some(&mut *deferred);
                 deliver(clients, id, deferred, message.pending());
                 clients[id].announce_output(events);
+                if clients[id].may_be_over_limit(config) && sender != Some(id) {
+                    behind.push(id);
+                }
             }
             message.consume(usize::MAX);
             deliveries += listeners.len();
@@ -130,6 +138,7 @@ impl Engine {
                 send(listeners, &[b"pmessage", pattern, channel, payload]);
             }
         }
+        behind.into_iter().for_each(|id| self.limit_output(id));
         deliveries
     }
 

@@ -24,6 +24,8 @@ pub struct Command {
     /// Numbers the commands and subcommands from zero.
     pub(super) id: usize,
     pub(super) key_range: KeyRange,
+    /// Whether it may be timed together with its neighbours.
+    pub(super) is_brief: bool,
     family: Family,
     subcommands: Vec<Command>,
 }
@@ -92,7 +94,8 @@ impl Command {
                 key_range = KeyRange { first, last, step };
             }
         }
-        Self { spec, handler, id: 0, key_range, family, subcommands: Vec::new() }
+        let is_brief = super::timing::is_brief(&spec);
+        Self { spec, handler, id: 0, key_range, is_brief, family, subcommands: Vec::new() }
     }
 
     /// A command that only holds subcommands. Its arity keeps its handler from running.

@@ -16,10 +16,15 @@ impl Engine {
     /// How long the host may wait before [`Engine::handle_timeout`]. `None` is for ever: an idle
     /// engine needs no ticks.
     pub fn poll_timeout(&self) -> Option<Duration> {
-        if self.is_memory_step_due() {
+        if self.is_memory_step_due() || self.is_tracking_behind() {
             return Some(Duration::ZERO);
         }
-        let until_timeout = self.blocked.next_deadline_us().map(|deadline| {
+        let timeouts = [
+            self.blocked.next_deadline_us(),
+            self.pauses.next_deadline_us(),
+            self.limits.next_deadline_us(&self.config),
+        ];
+        let until_timeout = timeouts.into_iter().flatten().min().map(|deadline| {
             Duration::from_micros(deadline.saturating_sub(self.now.monotonic_us()))
         });
         let deadlines = self.storage_deadline_ms().into_iter().chain(self.layers_deadline_ms());
@@ -33,7 +38,7 @@ impl Engine {
             // A deadline may be the work of a script that a shutdown has cut short.
             return None;
         }
-        if self.durability.suspends_expiry() {
+        if !self.sweeps || self.pauses.scope.is_some() || self.durability.suspends_expiry() {
             return None;
         }
         let until_due = (self.keyspace.deadline_hint()? + 1).saturating_sub(self.now.unix_ms());
@@ -42,13 +47,18 @@ impl Engine {
 
     /// Does whatever is due, in a short step. It may be called at any time.
     pub fn handle_timeout(&mut self) {
+        self.end_due_pauses();
         self.time_out_waits();
         self.handle_memory_timeout();
         self.handle_storage_timeout();
         if self.ms_until_sweep() == Some(0) {
-            self.sweep();
+            self.timed("expire-cycle", Self::sweep);
         }
         self.work_on_layers();
+        if self.is_observed {
+            self.settle_tracking(None);
+        }
+        self.enforce_time_limits();
         self.resume_woken_clients();
         self.stats.stop_timing(&self.host);
     }

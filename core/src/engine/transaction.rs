@@ -97,8 +97,11 @@ impl Engine {
             return Ok(());
         }
         self.clients[id].reply.array(transaction.queue.len());
-        for (command, args) in transaction.queue {
-            self.run(id, command, &args.slices(), false);
+        let mut queue = transaction.queue.into_iter().peekable();
+        while let Some((command, args)) = queue.next() {
+            let (args, next) = (args.slices(), queue.peek().map(|(next, _)| *next));
+            self.foresee(Some(command), args.iter().map(|word| word.len()).sum(), next);
+            self.run(id, command, &args, false);
             if self.scripts.is_busy() {
                 // A shutdown has cut a script short, and with it the whole transaction.
                 break;

@@ -293,6 +293,9 @@ impl Db<'_> {
             let place = self.database().random(rng)?;
             if let Some(place) = self.unless_expired(place) {
                 return Some(self.at(place));
+            } else if self.space.is_paused && rng.u8(..) == 0 {
+                // Expired keys stay just now, and there may be no others.
+                return self.records().next();
             }
         }
     }

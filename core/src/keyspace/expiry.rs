@@ -35,6 +35,9 @@ impl Db<'_> {
     /// Also returns how many keys or fields went: for fields, not many more than `budget`.
     #[cold]
     fn expire(&mut self, place: Place, budget: usize) -> (Option<Place>, usize) {
+        if self.space.is_paused {
+            return ((!self.is_expired(self.at(place))).then_some(place), 0);
+        }
         // Expiry is not the doing of the command that happened to notice it.
         let before = (self.space.changes, self.space.effects.command_is_logged);
         let len_before = self.database().len();

@@ -55,6 +55,10 @@ pub struct Keyspace {
     pub now_ms: u64,
     /// While a log is replayed nothing expires by itself: the log says when it did.
     pub is_replaying: bool,
+    /// Nothing may change: a key past its deadline reads as missing, but stays.
+    pub is_paused: bool,
+    /// The running command's lookups do not count as use of a key.
+    pub leaves_access: bool,
     /// Goes up with each change that a command makes, but not with expiry.
     pub changes: u64,
     /// The running command has changed what WATCH overlooks but a snapshot holds.
@@ -85,6 +89,8 @@ impl Keyspace {
             hashers_derived: 0,
             now_ms: 0,
             is_replaying: false,
+            is_paused: false,
+            leaves_access: false,
             changes: 0,
             has_quiet_change: false,
             effects: Effects::default(),

@@ -56,6 +56,9 @@ impl Db<'_> {
 
     #[inline]
     pub(super) fn touch(&mut self, place: Place) {
+        if self.space.leaves_access && self.at(place).access() != 0 {
+            return;
+        }
         let stamp = if self.counts_uses() { self.count_use(place) } else { self.second() };
         self.database_mut().table[place.slot].set_access(stamp);
     }
@@ -63,6 +66,7 @@ impl Db<'_> {
     #[inline]
     pub(super) fn touch_to_read(&mut self, place: Place) {
         let stamp = match self.config.memory.policy.order {
+            _ if self.space.leaves_access => return,
             Some(Order::LeastFrequent) => self.count_use(place),
             Some(Order::LeastModified) => return,
             _ => self.second(),

@@ -16,17 +16,31 @@ pub enum Protocol {
 #[derive(Clone, Copy)]
 pub struct Mark(usize);
 
-#[derive(Default)]
 pub struct Writer {
     buffer: Vec<u8>,
     /// The host has taken the bytes before this.
     consumed: usize,
     pub protocol: Protocol,
+    /// The buffer does not grow for a string that would bring the pending bytes to this many.
+    pub limit: usize,
+    has_overflowed: bool,
+}
+
+impl Default for Writer {
+    fn default() -> Self {
+        Self::new(Protocol::default())
+    }
 }
 
 impl Writer {
     pub fn new(protocol: Protocol) -> Self {
-        Self { protocol, ..Self::default() }
+        Self { buffer: Vec::new(), consumed: 0, protocol, limit: usize::MAX, has_overflowed: false }
+    }
+
+    /// Whether a string was left out for the limit, so that the output must not be sent.
+    #[inline]
+    pub fn has_overflowed(&self) -> bool {
+        self.has_overflowed
     }
 
     #[inline]
@@ -63,6 +77,12 @@ impl Writer {
 
     pub fn since(&self, mark: Mark) -> &[u8] {
         &self.buffer[mark.0..]
+    }
+
+    /// Zero if the output has been discarded since.
+    #[inline]
+    pub fn len_since(&self, mark: Mark) -> usize {
+        self.buffer.len().saturating_sub(mark.0)
     }
 
     pub fn rewind(&mut self, mark: Mark) {
@@ -156,10 +176,22 @@ impl Writer {
     pub fn bulk(&mut self, bytes: impl AsRef<[u8]>) {
         let bytes = bytes.as_ref();
         // With room for the header and the end, a large value makes the buffer grow only once.
-        self.buffer.reserve(bytes.len() + 16);
+        if self.buffer.capacity() - self.buffer.len() < bytes.len() + 16 && !self.grow(bytes.len())
+        {
+            return;
+        }
         self.header(b'$', bytes.len());
         self.raw(bytes);
         self.raw(b"\r\n");
+    }
+
+    #[inline(never)]
+    fn grow(&mut self, string_len: usize) -> bool {
+        self.has_overflowed |= self.pending().len().saturating_add(string_len) >= self.limit;
+        if !self.has_overflowed {
+            self.buffer.reserve(string_len + 16);
+        }
+        !self.has_overflowed
     }
 
     pub fn bulk_int(&mut self, value: impl itoa::Integer) {

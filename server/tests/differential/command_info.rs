@@ -4,7 +4,7 @@ use ruddle_core::{Protocol, Reply, commands};
 
 use crate::nodes::{RedisServer, Ruddle, request};
 
-/// Arity, flags, key positions, ACL categories and key specs: all but tips, notes and subcommands.
+/// Arity, flags, key positions, ACL categories, tips and key specs: all but notes and subcommands.
 fn facts(info: Reply) -> Option<String> {
     let Reply::Array(mut found) = info else { panic!("{info}") };
     let Reply::Array(mut fields) = found.remove(0) else { return None };
@@ -16,7 +16,6 @@ fn facts(info: Reply) -> Option<String> {
         }
     }
     fields.remove(9);
-    fields.remove(7);
     Some(Reply::Array(fields).to_string())
 }
 

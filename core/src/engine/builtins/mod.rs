@@ -2,16 +2,27 @@
 
 mod client;
 mod client_kill;
+mod client_tracking;
 mod command;
 mod command_docs;
+mod command_tips;
 mod config;
 mod connection;
+pub mod debug;
+mod digest;
 pub mod help;
 mod info;
+mod info_sections;
+mod latency;
+mod lolwut;
+mod monitor;
 mod pubsub;
 mod server;
+mod slowlog;
 
 pub use help::help;
+pub use latency::Spikes;
+pub use slowlog::SlowLog;
 
 use super::{ClientId, Engine, durability, scripts, transaction};
 use crate::commands::spec::{Family, Row};
@@ -24,12 +35,17 @@ pub static FAMILIES: &[(Family, &[Row<Builtin>])] = &[
     (Family::Transactions, transaction::ROWS),
     (Family::Connection, client::ROWS),
     (Family::Connection, client_kill::ROWS),
+    (Family::Connection, client_tracking::ROWS),
     (Family::PubSub, pubsub::ROWS),
     (Family::Server, command::ROWS),
     (Family::Server, command_docs::ROWS),
     (Family::Server, config::ROWS),
     (Family::Server, info::ROWS),
     (Family::Server, server::ROWS),
+    (Family::Server, latency::ROWS),
+    (Family::Server, lolwut::ROWS),
+    (Family::Server, monitor::ROWS),
+    (Family::Server, slowlog::ROWS),
     (Family::Server, durability::ROWS),
     (Family::Generic, durability::WAIT_ROWS),
     (Family::Scripting, scripts::SCRIPT_ROWS),

@@ -36,8 +36,8 @@ pub const ROWS: &[Row<Builtin>] = &[
         .summary("Syncs the log, saves if there are save rules, and stops the server.")
         .run(shutdown),
     command("debug", -2, ADMIN | NO_SCRIPT | LOADING | STALE)
-        .syntax("RELOAD")
-        .summary("Saves a snapshot and loads it back. It needs enable-debug-command.")
+        .syntax("subcommand [argument...]")
+        .summary("Has the tools for tests that DEBUG HELP lists. It needs enable-debug-command.")
         .run(debug),
 ];
 
@@ -188,8 +188,7 @@ fn debug(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
              option in the configuration file, and then restart the server.",
         ));
     } else if args.len() > 2 || !is_keyword(args[1], "RELOAD") {
-        let hint = "'. Only DEBUG RELOAD, with no options, is supported.";
-        return Err(Error::quoting("ERR unknown subcommand or arguments for '", args[1], hint));
+        return crate::engine::builtins::debug::run(engine, id, args);
     } else if !is_outermost(engine, id, "debug") {
         return Err(Error::fixed("ERR Command not allowed inside a transaction"));
     }

@@ -114,7 +114,7 @@ pub struct Durability {
 }
 
 impl Durability {
-    fn is_loading(&self) -> bool {
+    pub fn is_loading(&self) -> bool {
         self.phase == Phase::Loading
     }
 

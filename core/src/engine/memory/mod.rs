@@ -55,7 +55,7 @@ impl Memory {
 impl Engine {
     /// Whether keys are not this engine's to remove just now. No command is then refused either.
     fn suspends_eviction(&self) -> bool {
-        self.durability.suspends_expiry()
+        self.pauses.scope.is_some() || self.durability.suspends_expiry()
     }
 
     /// The memory that an engine has with no keys and no clients.
@@ -161,7 +161,7 @@ impl Engine {
     pub(super) fn handle_memory_timeout(&mut self) {
         self.memory.note_peak(self.counted_bytes());
         if self.is_memory_step_due() {
-            self.make_room(STEP_KEYS);
+            self.timed("eviction-cycle", |engine| engine.make_room(STEP_KEYS));
             self.free_garbage(STEP_BYTES);
         }
     }
