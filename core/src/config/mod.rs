@@ -60,7 +60,7 @@ pub struct Config {
     pub(crate) replication: replication::ReplicationConfig,
     pub(crate) process: process::ProcessConfig,
     /// What was given for directives that mean nothing here.
-    ignored: BTreeMap<&'static str, String>,
+    pub(crate) ignored: BTreeMap<&'static str, String>,
     pub(crate) storage: storage::StorageConfig,
 }
 
