@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from .rows import PEERS, SNAPSHOT_KEYS, VALUE, MemoryRow, Row, SnapshotRow, SpeedRow
+from .rows import PEERS, SNAPSHOT_KEYS, VALUE, EvictionRow, MemoryRow, Row, SnapshotRow, SpeedRow
 
 
 @dataclass
@@ -56,12 +56,25 @@ def memory_table(results: Sequence[Result], servers: Sequence[str]) -> str:
 
 
 def snapshot_table(results: Sequence[Result], servers: Sequence[str]) -> str:
+    return _figure_table(f"A snapshot of {SNAPSHOT_KEYS:,} keys", SnapshotRow, results, servers)
+
+
+def eviction_table(results: Sequence[Result], servers: Sequence[str]) -> str:
+    return _figure_table("Eviction and deletion", EvictionRow, results, servers)
+
+
+def _figure_table(
+    title: str,
+    kind: type[SnapshotRow | EvictionRow],
+    results: Sequence[Result],
+    servers: Sequence[str],
+) -> str:
     lines = [
         [row.name, row.figure, *_comparison(result, servers)]
         for result in results
-        if isinstance(row := result.row, SnapshotRow)
+        if isinstance(row := result.row, kind)
     ]
-    return _table(f"A snapshot of {SNAPSHOT_KEYS:,} keys", ["row", "figure"], servers, lines)
+    return _table(title, ["row", "figure"], servers, lines)
 
 
 def _table(title: str, leading: list[str], servers: Sequence[str], lines: list[list[str]]) -> str:

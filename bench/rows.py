@@ -4,6 +4,7 @@ import hashlib
 import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from .resp import Command
 
@@ -81,7 +82,16 @@ class SnapshotRow:
     target: Target
 
 
-Row = SpeedRow | MemoryRow | SnapshotRow
+@dataclass(frozen=True)
+class EvictionRow:
+    name: str
+    figure: str
+    measure: Callable[[Path], float]
+    """Takes a server's binary."""
+    target: Target
+
+
+Row = SpeedRow | MemoryRow | SnapshotRow | EvictionRow
 
 
 def string(index: int) -> Command:
@@ -259,11 +269,18 @@ MEMORY = (
         1_000_000,
         lambda i: ("SET", f"key:{i:012}", VALUE, "EX", "3600"),
         "DBSIZE",
+        Target(0.7),
     ),
     MemoryRow("mem-hash", 200_000, lambda i: ("HSET", f"key:{i:012}", *FIVE_FIELDS), "DBSIZE"),
-    MemoryRow("mem-set", 1_000_000, lambda i: ("SADD", "set", f"mem:{i:012}"), "SCARD set"),
     MemoryRow(
-        "mem-zset", 1_000_000, lambda i: ("ZADD", "zset", f"{i}", f"mem:{i:012}"), "ZCARD zset"
+        "mem-set", 1_000_000, lambda i: ("SADD", "set", f"mem:{i:012}"), "SCARD set", Target(0.9)
+    ),
+    MemoryRow(
+        "mem-zset",
+        1_000_000,
+        lambda i: ("ZADD", "zset", f"{i}", f"mem:{i:012}"),
+        "ZCARD zset",
+        Target(0.65),
     ),
 )
 

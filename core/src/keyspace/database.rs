@@ -3,9 +3,12 @@
 //! The totals cover every record except one that an [`Entry`](super::Entry) is changing, which
 //! takes it out with `uncount` and puts it back with `count`.
 
+use std::ops::ControlFlow;
+
 use fastrand::Rng;
 
 use super::snapshot::Walk;
+use super::values::frozen::MAX_COPIED_BYTES;
 use super::values::{Record, hash};
 use crate::types::hasher::Hasher;
 use crate::types::table::{Slot, Stripe, Table};
@@ -144,6 +147,20 @@ impl Database {
             self.expiring -= 1;
             self.deadline_sum -= u128::from(deadline);
         }
+    }
+
+    /// Copies the records of the segment that has `hash`, but for very large ones, and takes their
+    /// bytes off `budget`. Returns the hash to go on from, if there is more.
+    pub(super) fn relocate(&mut self, hash: u64, budget: &mut usize) -> Option<u64> {
+        self.table.visit_segment(hash, |record| {
+            let bytes = record.heap_bytes();
+            if bytes <= MAX_COPIED_BYTES {
+                *record = record.clone();
+                self.record_bytes = self.record_bytes - bytes + record.heap_bytes();
+            }
+            *budget = budget.saturating_sub(bytes.min(MAX_COPIED_BYTES));
+            ControlFlow::Continue(())
+        })
     }
 
     pub(super) fn random(&self, rng: &mut Rng) -> Option<Place> {

@@ -5,6 +5,7 @@
 //! accounting, deadlines, WATCH, snapshots, waking blocked clients, and deleting an emptied
 //! collection.
 
+mod compaction;
 mod database;
 mod db;
 mod effects;
@@ -20,6 +21,7 @@ pub mod values;
 
 use std::collections::VecDeque;
 
+pub use compaction::Compaction;
 pub use database::Database;
 pub use db::{Db, Ttl, WrongType};
 pub use effects::Effects;

@@ -1,7 +1,7 @@
-//! The large form of a hash or a set: a table of records, each a name, a value and a deadline.
+//! The large form of a hash: a table of records, each a name, a value and a deadline.
 //!
-//! A set's members have empty values. `record_bytes` and `expiring` are always totals over the
-//! records, so those change only through [`Dict::update`].
+//! `record_bytes` and `expiring` are always totals over the records, so those change only through
+//! [`Dict::update`].
 
 use std::convert::Infallible;
 
@@ -111,19 +111,10 @@ impl Dict {
 
     pub fn remove(&mut self, name: &[u8]) -> Option<Field> {
         let (hash, slot) = self.find(name);
-        Some(self.remove_at(slot?, hash))
-    }
-
-    pub fn remove_random(&mut self, rng: &mut Rng) -> Option<Field> {
-        let slot = self.table.random(rng)?;
-        Some(self.remove_at(slot, self.hasher.hash(self.table[slot].key())))
-    }
-
-    fn remove_at(&mut self, slot: Slot, hash: u64) -> Field {
-        let field = self.table.remove(slot, hash, |field| self.hasher.hash(field.key()));
+        let field = self.table.remove(slot?, hash, |field| self.hasher.hash(field.key()));
         self.record_bytes -= field.allocated_bytes();
         self.expiring -= usize::from(field.deadline().is_some());
-        field
+        Some(field)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Field> {
@@ -175,11 +166,7 @@ mod tests {
         for _ in 0..20_000 {
             let name = rng.u16(..3_000).to_string().into_bytes();
             match rng.u8(..8) {
-                0 => assert_eq!(dict.remove(&name).is_some(), model.remove(&name).is_some()),
-                1 => {
-                    let removed = dict.remove_random(&mut rng);
-                    assert!(removed.is_none_or(|field| model.remove(field.key()).is_some()));
-                }
+                0 | 1 => assert_eq!(dict.remove(&name).is_some(), model.remove(&name).is_some()),
                 _ => {
                     let value = (vec![rng.u8(..); rng.usize(..300)], rng.bool().then_some(9));
                     let added = dict.insert(&name, &value.0, value.1);

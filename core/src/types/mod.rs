@@ -1,6 +1,7 @@
 //! Data structures, one to a module. None knows about keys, commands or clients.
 
 pub mod allocation;
+pub mod arena;
 pub mod bits;
 pub mod bloom;
 pub mod buffer;
@@ -10,6 +11,7 @@ pub mod hasher;
 pub mod hyperloglog;
 pub mod intset;
 pub mod list;
+pub mod member_set;
 pub mod packed;
 pub mod pages;
 pub mod prefetch;

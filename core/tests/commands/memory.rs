@@ -1,5 +1,9 @@
 //! The memory limit, eviction, and freeing in steps.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use ruddle_core::Allocator;
+
 use crate::support::{Session, check};
 
 const OOM: &str = "OOM command not allowed when used memory > 'maxmemory'.";
@@ -210,7 +214,7 @@ fn every_way_to_lose_a_large_value_frees_it_in_steps() {
     for fill in fills {
         let mut session = Session::new();
         session.strings("CONFIG SET list-max-listpack-size 8 stream-node-max-entries 8");
-        session.repeat(0..2_000, &fill.replace(" k ", " model "));
+        session.repeat(0..3_000, &fill.replace(" k ", " model "));
         for (done, loss) in losses.into_iter().enumerate() {
             session.strings("COPY model k REPLACE");
             session.strings("SADD o x");
@@ -242,7 +246,7 @@ fn a_flush_frees_in_steps_if_it_is_asked_to() {
 #[test]
 fn garbage_does_not_pile_up_though_no_timer_runs() {
     let mut session = Session::new();
-    session.repeat(0..2_000, "SADD model m#");
+    session.repeat(0..2_000, "HSET model f# v");
     let one = session.figure("used_memory");
     session.repeat(0..100, "COPY model copy REPLACE");
     assert!(session.figure("used_memory_peak") < 5 * one);
@@ -260,4 +264,37 @@ fn the_doctor_names_what_is_wrong() {
     session.strings("CONFIG SET maxmemory 1");
     let report = session.strings("MEMORY DOCTOR").concat();
     assert!(report.contains("at the peak") && report.contains("writes fail"), "{report}");
+}
+
+#[test]
+fn memory_is_given_back_once_after_most_of_the_data_has_gone() {
+    static PURGES: AtomicUsize = AtomicUsize::new(0);
+    let purge = || _ = PURGES.fetch_add(1, Ordering::Relaxed);
+    let mut session = Session::new();
+    session.engine.host_info_mut().allocator =
+        Some(Allocator { name: String::new, purge, statistics: String::new });
+    session.repeat(0..3_000, "SET key:# value EX 1000");
+    session.repeat(0..600, "HSET hash f# value");
+    session.strings("SETRANGE large 8000000 x");
+    session.engine.handle_timeout();
+    session.strings("DEL large");
+    session.engine.handle_timeout();
+    let before = (session.counted(), session.strings("DUMP hash"));
+    session.advance(999);
+    assert_eq!(PURGES.load(Ordering::Relaxed), 0);
+    session.advance(60_000);
+    assert_eq!(PURGES.load(Ordering::Relaxed), 1);
+    assert_eq!((session.counted(), session.strings("DUMP hash")), before);
+    session.run("TTL key:000007 => 939 \n OBJECT IDLETIME key:000007 => 60 \n DBSIZE => 3001");
+}
+
+#[test]
+fn a_volatile_policy_finds_a_few_deadlines_among_many_keys() {
+    let mut session = with_policy("volatile-lru");
+    session.repeat(0..5_000, "SET key:# value");
+    session.repeat(0..2_000, "EXPIRE key:# 1000");
+    session.repeat(3..2_000, "PERSIST key:#");
+    session.strings("HSETEX hash EX 1000 FIELDS 1 f v");
+    session.limit_to(50);
+    session.run("DBSIZE => 4998 \n EXISTS key:000000 key:000001 key:000002 => 0");
 }

@@ -81,7 +81,8 @@ fn stats(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
 fn doctor(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
     let Usage { used, peak, resident, clients, garbage, .. } = engine.memory_usage();
     let is_notable = |part: usize| part > NOTABLE_BYTES.max(used / 3);
-    let unused = resident.unwrap_or(0).saturating_sub(used);
+    // In another program's process, what is resident is mostly that program's.
+    let unused = engine.host.allocator.and(resident).unwrap_or(0).saturating_sub(used);
     let lua = engine.scripts.heap_bytes(Kind::Script);
     let findings = [
         (peak - used, "more was in use at the peak than now. The allocator may still hold some."),

@@ -9,6 +9,7 @@
 
 mod commands;
 mod report;
+mod trimming;
 
 use std::cell::Cell;
 
@@ -43,6 +44,7 @@ pub struct Memory {
     level: usize,
     /// Sampled at each turn of the host's loop, and by each report.
     peak_bytes: Cell<usize>,
+    trimming: trimming::Trimming,
 }
 
 impl Memory {
@@ -152,17 +154,24 @@ impl Engine {
         self.keyspace.free_garbage(budget);
     }
 
-    pub(super) fn is_memory_step_due(&self) -> bool {
+    /// When [`Engine::handle_memory_timeout`] is next due, on the monotonic clock.
+    pub(super) fn memory_deadline_ms(&self) -> Option<u64> {
+        if self.is_memory_step_due() { Some(0) } else { self.memory.trimming.deadline_ms() }
+    }
+
+    fn is_memory_step_due(&self) -> bool {
         let limits = (self.config.memory.limit, self.config.memory.policy);
         let has_work = self.memory.is_behind || self.memory.enforced != limits;
         (has_work || self.keyspace.garbage.bytes() != 0) && !self.scripts.is_busy()
     }
 
     pub(super) fn handle_memory_timeout(&mut self) {
-        self.memory.note_peak(self.counted_bytes());
         if self.is_memory_step_due() {
             self.timed("eviction-cycle", |engine| engine.make_room(STEP_KEYS));
             self.free_garbage(STEP_BYTES);
         }
+        let used = self.counted_bytes() + self.keyspace.garbage.bytes();
+        self.memory.note_peak(used);
+        self.trim(used);
     }
 }

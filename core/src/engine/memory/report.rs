@@ -7,12 +7,11 @@ use crate::engine::client::Client;
 use crate::keyspace::Database;
 use crate::scripting::Kind;
 
-/// What a host can tell about the memory of its process, and do about it.
+/// The global allocator of a host that has chosen its own.
 #[derive(Clone, Copy, Debug)]
 pub struct Allocator {
     /// With its version, as INFO gives it.
     pub name: fn() -> String,
-    pub resident_bytes: fn() -> Option<usize>,
     /// Gives free memory back to the system.
     pub purge: fn(),
     /// The text for MEMORY MALLOC-STATS.
@@ -28,7 +27,9 @@ pub(super) struct Usage {
     pub clients: usize,
     pub used: usize,
     pub peak: usize,
+    /// Of the whole process, which in an embedded host is more than the engine.
     pub resident: Option<usize>,
+    pub system: Option<usize>,
 }
 
 impl Usage {
@@ -54,6 +55,7 @@ impl Engine {
     pub(super) fn memory_usage(&self) -> Usage {
         let tables = self.keyspace.databases().iter().map(Database::table_bytes).sum();
         let clients = self.clients.iter().map(Client::heap_bytes).sum();
+        let facts = self.host.facts();
         let garbage = self.keyspace.garbage.bytes();
         let used = self.counted_bytes() + garbage + clients;
         Usage {
@@ -64,7 +66,8 @@ impl Engine {
             clients,
             used,
             peak: self.memory.note_peak(used),
-            resident: self.host.allocator.and_then(|allocator| (allocator.resident_bytes)()),
+            resident: facts.resident_bytes.and_then(|bytes| bytes.try_into().ok()),
+            system: facts.system_memory_bytes.and_then(|bytes| bytes.try_into().ok()),
         }
     }
 
@@ -77,6 +80,7 @@ impl Engine {
             ("used_memory", Some(usage.used)),
             ("used_memory_rss", usage.resident),
             ("used_memory_peak", Some(usage.peak)),
+            ("total_system_memory", usage.system),
             ("used_memory_lua", Some(eval)),
             ("used_memory_vm_total", Some(eval + functions)),
             ("maxmemory", Some(self.config.memory.limit)),

@@ -4,11 +4,10 @@
 //! chunk and none for each element, and a write copies only the chunk that it changes.
 
 use super::hash::{self, LargeHash};
-use super::set::LargeSet;
 use super::{Large, Record};
 use crate::types::dict::Field;
-use crate::types::sorted_set::Page;
 use crate::types::table::Segment;
+use crate::types::{member_set, sorted_set};
 
 /// Copying or encoding a value of this size holds nobody up.
 pub const MAX_COPIED_BYTES: usize = 64 << 10;
@@ -32,8 +31,8 @@ pub enum Chunks {
         /// As [`hash::field_deadline_floor`].
         deadline_floor: Option<u64>,
     },
-    Set(Vec<Segment<Field>>),
-    SortedSet(Vec<Page>),
+    Set(Vec<member_set::Page>),
+    SortedSet(Vec<sorted_set::Page>),
 }
 
 impl Frozen {
@@ -47,7 +46,7 @@ impl Frozen {
             Some(Large::Hash(LargeHash(dict))) => {
                 (dict.len(), Chunks::Hash { segments: dict.lend(), deadline_floor })
             }
-            Some(Large::Set(LargeSet(dict))) => (dict.len(), Chunks::Set(dict.lend())),
+            Some(Large::Set(set)) => (set.len(), Chunks::Set(set.lend())),
             Some(Large::SortedSet(set)) => (set.len(), Chunks::SortedSet(set.lend())),
             other => {
                 match other {

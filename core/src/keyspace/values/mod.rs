@@ -92,7 +92,8 @@ impl Large {
         let allocations = match self {
             Self::String(_) | Self::Bloom(_) => 1,
             Self::List(list) => list.chunk_count(),
-            Self::Hash(hash::LargeHash(dict)) | Self::Set(set::LargeSet(dict)) => dict.len(),
+            Self::Hash(hash::LargeHash(dict)) => dict.len(),
+            Self::Set(set) => set.heap_bytes() / 512,
             Self::SortedSet(set) => set.heap_bytes() / 512,
             Self::Stream(stream) => stream.log.chunk_count() + stream.groups.heap_bytes() / 256,
         };
@@ -103,9 +104,8 @@ impl Large {
         match self {
             Self::String(_) | Self::Bloom(_) => Box::new(std::iter::empty()),
             Self::List(list) => Box::new(list.into_pieces()),
-            Self::Hash(hash::LargeHash(dict)) | Self::Set(set::LargeSet(dict)) => {
-                Box::new(dict.into_pieces())
-            }
+            Self::Hash(hash::LargeHash(dict)) => Box::new(dict.into_pieces()),
+            Self::Set(set) => Box::new(set.into_pieces()),
             Self::SortedSet(set) => Box::new(set.into_pieces()),
             Self::Stream(stream) => {
                 Box::new(stream.log.into_pieces().chain(stream.groups.into_pieces()))

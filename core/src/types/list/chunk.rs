@@ -6,6 +6,7 @@ use std::ops::Range;
 use lz4_flex::block;
 
 use super::{Encoded, End, Run};
+use crate::types::allocation::footprint;
 use crate::types::buffer::total_len;
 use crate::types::shared::Shared;
 
@@ -62,7 +63,7 @@ impl Chunk {
 
     #[inline]
     pub fn heap_bytes(&self) -> usize {
-        self.buffer.len()
+        footprint(self.buffer.len())
     }
 
     #[inline]

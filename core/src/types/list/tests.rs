@@ -4,6 +4,7 @@ use fastrand::Rng;
 
 use super::chunk::Chunk;
 use super::*;
+use crate::types::allocation::footprint;
 
 fn text_of(element: Element) -> Vec<u8> {
     element.with_text(<[u8]>::to_vec)
@@ -124,7 +125,7 @@ fn check_chunks(list: &Chunked, limit: Limit, depth: usize) {
     for (at, chunk) in chunks.iter().enumerate() {
         assert!(chunk.len() == 1 || chunk.len() > 1 && limit.allows(chunk.size(), chunk.len()));
         let distance = at.min(chunks.len() - 1 - at);
-        assert!(distance == 0 || chunk.heap_bytes() <= chunk.size() + chunk.size() / 32);
+        assert!(distance == 0 || chunk.heap_bytes() <= footprint(chunk.size() + chunk.size() / 32));
         if depth == 0 || distance < depth {
             assert!(!chunk.is_compressed());
         } else if !chunk.is_compressed() {

@@ -11,7 +11,6 @@
 //! The score is stored twice, so that finding a member's score never enters the tree, and a
 //! descent of the tree leaves it only to break a tie.
 
-mod arena;
 mod small;
 #[cfg(test)]
 mod tests;
@@ -19,15 +18,17 @@ mod tree;
 
 use std::ops::Range;
 
-use arena::{Arena, Id};
-pub use arena::{MAX_MEMBERS, Page};
 pub use small::{Small, SmallIter};
 use tree::{Key, Tree};
 
 use super::allocation::Pieces;
+pub use super::arena::MAX_MEMBERS;
+use super::arena::{self, Id, SCORE_BYTES};
 use super::hasher::Hasher;
-use super::shared::Unshared;
-use super::table::{Buckets, Item, Slot, Table};
+use super::table::{Slot, Table};
+
+type Arena = arena::Arena<SCORE_BYTES>;
+pub type Page = arena::Page<SCORE_BYTES>;
 
 /// A member and its score.
 pub type Scored<'a> = (&'a [u8], f64);
@@ -36,11 +37,6 @@ pub type Scored<'a> = (&'a [u8], f64);
 #[inline]
 pub fn precedes(left: Scored, right: Scored) -> bool {
     if left.1 == right.1 { left.0 < right.0 } else { left.1 < right.1 }
-}
-
-impl Item for Id {
-    type Align = ();
-    type Holder = Unshared<Buckets<Self>>;
 }
 
 #[derive(Clone)]
@@ -129,7 +125,7 @@ impl Indexed {
     pub fn scan<'a>(&'a self, cursor: u64, count: usize, mut visit: impl FnMut(Scored<'a>)) -> u64 {
         let Self { table, arena, hasher, .. } = self;
         let visit = |&id| visit((arena.member(id), arena.score(id)));
-        table.scan(cursor, count, rehash(arena, hasher), visit)
+        table.scan(cursor, count, arena.rehash(hasher), visit)
     }
 
     /// The members as they are now, in no order, on pages that they share with the set.
@@ -146,8 +142,9 @@ impl Indexed {
             arena.set_score(old.id, score);
             old.id
         } else {
-            let id = arena.add(member, score);
-            table.insert(lookup.hash, id, rehash(arena, hasher));
+            let id = arena.add(member);
+            arena.set_score(id, score);
+            table.insert(lookup.hash, id, arena.rehash(hasher));
             id
         };
         let key = Key { score, id };
@@ -159,11 +156,8 @@ impl Indexed {
         let Self { table, arena, tree, hasher } = self;
         let Some((slot, key)) = lookup.found else { return };
         tree.remove(up_to(arena, key));
-        table.remove(slot, lookup.hash, rehash(arena, hasher));
-        let heir = arena.heir(key.id);
-        if heir != key.id {
-            let slot = table.find(hasher.hash(arena.member(heir)), |&id| id == heir);
-            table[slot.expect("every member is in the table")] = key.id;
+        table.remove(slot, lookup.hash, arena.rehash(hasher));
+        if let Some(heir) = arena.bequeath(key.id, table, hasher) {
             tree.rename(up_to(arena, Key { score: arena.score(heir), id: heir }), key.id);
         }
         arena.remove(key.id);
@@ -194,11 +188,6 @@ fn up_to(arena: &Arena, last: Key) -> impl Fn(Key) -> bool {
             key.score < last.score
         }
     }
-}
-
-#[inline]
-fn rehash(arena: &Arena, hasher: &Hasher) -> impl Fn(&Id) -> u64 {
-    |&id| hasher.hash(arena.member(id))
 }
 
 pub struct IndexedIter<'a> {

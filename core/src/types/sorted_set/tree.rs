@@ -11,8 +11,8 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::arena::Id;
 use crate::types::allocation::Pieces;
+use crate::types::arena::Id;
 use crate::types::prefetch::prefetch;
 
 /// With this many, a node and a list of children take at most 768 bytes each: twelve cache lines.

@@ -12,6 +12,7 @@
 //! each other, so removing an entry leaves the rest as they are. Trimming only widens the gap.
 
 use super::{StreamId, listpack};
+use crate::types::allocation::footprint;
 use crate::types::shared::Shared;
 use crate::types::varint::{self, Varint};
 
@@ -62,7 +63,7 @@ impl Chunk {
 
     #[inline]
     pub fn heap_bytes(&self) -> usize {
-        self.bytes.capacity()
+        footprint(self.bytes.capacity())
     }
 
     /// Removed entries still count, as they do in Redis.

@@ -7,7 +7,6 @@ use crate::config::Config;
 use crate::keyspace::Entry;
 use crate::keyspace::values::{Editor, Form, Large, Record, ValueType, View};
 use crate::text::parse_int;
-use crate::types::dict::Dict;
 use crate::types::hasher::Hasher;
 use crate::types::intset::IntSet;
 use crate::types::packed::{MAX_ROWS, Packed};
@@ -42,9 +41,9 @@ fn has_room(packed: Packed<1>, member: &[u8], config: &Config) -> bool {
 }
 
 fn large<'a>(members: impl Iterator<Item = Member<'a>>, hasher: Hasher) -> Large {
-    let mut dict = Dict::new(hasher);
-    members.for_each(|member| _ = dict.insert(&member, b"", None));
-    Large::Set(LargeSet(dict))
+    let mut set = LargeSet::new(hasher);
+    members.for_each(|member| _ = set.insert(&member));
+    Large::Set(set)
 }
 
 /// A set of distinct `members`, in the smallest form that holds them.
@@ -117,7 +116,7 @@ impl SetMut<'_> {
     fn insert(&mut self, member: &[u8]) -> bool {
         let config = self.entry.config();
         match self.view() {
-            Set::Large(_) => return self.dict_mut().insert(member, b"", None),
+            Set::Large(_) => return self.large_mut().insert(member),
             Set::Packed(packed) if packed.find(member).is_some() => return false,
             Set::Packed(packed) if has_room(packed, member, config) => {
                 Packed::push(self.entry.record_mut(), [member]);
@@ -139,7 +138,7 @@ impl SetMut<'_> {
             }
         }
         self.enlarge();
-        self.dict_mut().insert(member, b"", None)
+        self.large_mut().insert(member)
     }
 
     /// Says whether `member` was there.
@@ -150,8 +149,8 @@ impl SetMut<'_> {
                 .map(|index| IntSet::remove_at(self.entry.record_mut(), index)),
             Set::Packed(packed) => (packed.find(member).map(|row| row.span))
                 .map(|span| Packed::<1>::remove(self.entry.record_mut(), span, 1)),
-            Set::Large(dict) if dict.get(member).is_none() => None,
-            Set::Large(_) => self.dict_mut().remove(member).map(drop),
+            Set::Large(set) if !set.contains(member) => None,
+            Set::Large(_) => self.large_mut().remove(member).then_some(()),
         };
         removed.is_some()
     }
@@ -170,9 +169,7 @@ impl SetMut<'_> {
                 let span = row.span;
                 Packed::<1>::remove(self.entry.record_mut(), span, 1);
             }
-            Set::Large(_) => {
-                visit(self.dict_mut().remove_random(rng).expect("the set has a member").key());
-            }
+            Set::Large(_) => self.large_mut().pop(rng, visit),
         }
     }
 
@@ -188,9 +185,9 @@ impl SetMut<'_> {
     }
 
     #[inline]
-    fn dict_mut(&mut self) -> &mut Dict {
+    fn large_mut(&mut self) -> &mut LargeSet {
         match self.entry.record_mut().as_boxed_mut() {
-            Some(Large::Set(LargeSet(dict))) => dict,
+            Some(Large::Set(set)) => set,
             _ => unreachable!("the set is large"),
         }
     }

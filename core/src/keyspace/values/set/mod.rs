@@ -11,21 +11,21 @@ pub use edit::{SetMut, record};
 
 use super::{Form, Large, LargeValue, Record, ValueType, View};
 use crate::text::{IntText, parse_int};
+pub use crate::types::arena::MAX_MEMBERS;
 use crate::types::buffer::Buffer;
-use crate::types::dict::Dict;
 use crate::types::intset::IntSet;
+use crate::types::member_set::MemberSet;
 use crate::types::packed::Packed;
 
-#[derive(Clone)]
-pub struct LargeSet(pub Dict);
+pub type LargeSet = MemberSet;
 
 impl LargeValue for LargeSet {
     fn heap_bytes(&self) -> usize {
-        self.0.heap_bytes()
+        self.heap_bytes()
     }
 
     fn is_spent(&self) -> bool {
-        self.0.is_empty()
+        self.len() == 0
     }
 }
 
@@ -73,7 +73,7 @@ impl Hash for Member<'_> {
 pub enum Set<'a> {
     Ints(IntSet<'a>),
     Packed(Packed<'a, 1>),
-    Large(&'a Dict),
+    Large(&'a MemberSet),
 }
 
 impl<'a> View<'a> for Set<'a> {
@@ -82,7 +82,7 @@ impl<'a> View<'a> for Set<'a> {
     #[inline]
     fn new(record: &'a Record) -> Self {
         match (record.as_boxed(), record.form()) {
-            (Some(Large::Set(LargeSet(dict))), _) => Self::Large(dict),
+            (Some(Large::Set(members)), _) => Self::Large(members),
             (_, Some(Form::IntSet)) => Self::Ints(IntSet::new(record.bytes())),
             _ => Self::Packed(Packed(record.bytes())),
         }
@@ -95,7 +95,7 @@ impl<'a> Set<'a> {
         match self {
             Self::Ints(ints) => ints.len(),
             Self::Packed(packed) => packed.len(),
-            Self::Large(dict) => dict.len(),
+            Self::Large(members) => members.len(),
         }
     }
 
@@ -104,7 +104,7 @@ impl<'a> Set<'a> {
         match self {
             Self::Ints(ints) => parse_int(member).is_some_and(|value| ints.search(value).is_ok()),
             Self::Packed(packed) => packed.find(member).is_some(),
-            Self::Large(dict) => dict.get(member).is_some(),
+            Self::Large(members) => members.contains(member),
         }
     }
 
@@ -113,7 +113,7 @@ impl<'a> Set<'a> {
         match self {
             Self::Ints(ints) => spelled = Some(ints.iter().map(Member::from)),
             Self::Packed(rows) => packed = Some(rows.rows().map(|row| row.cells[0])),
-            Self::Large(dict) => large = Some(dict.iter().map(|member| member.key())),
+            Self::Large(members) => large = Some(members.iter()),
         }
         let stored = packed.into_iter().flatten().chain(large.into_iter().flatten());
         spelled.into_iter().flatten().chain(stored.map(Member::Stored))
@@ -121,8 +121,8 @@ impl<'a> Set<'a> {
 
     /// Visits about `count` members, or all of a small set, and returns the next cursor.
     pub fn scan(self, cursor: u64, count: usize, mut visit: impl FnMut(&[u8])) -> u64 {
-        if let Self::Large(dict) = self {
-            return dict.scan(cursor, count, |member| visit(member.key()));
+        if let Self::Large(members) = self {
+            return members.scan(cursor, count, visit);
         }
         self.iter().for_each(|member| visit(&member));
         0

@@ -1,7 +1,8 @@
-//! Members and their scores under 32-bit ids, with no allocation or header for each.
+//! Members under 32-bit ids, with no allocation or header for each.
 //!
 //! An id is a page's number and a slot in it. All members of a page have one length, so a slot is
-//! just the score and the bytes. Long members are boxed, and count as one more length.
+//! just a note of `NOTE` bytes, which is a sorted set's score, and the member's bytes.
+//! Long members are boxed, and count as one more length.
 //!
 //! The pages of a length form a stack in which only the top has room. A removal fills its hole
 //! from the top, so there are never holes, and memory comes back as members go.
@@ -9,12 +10,13 @@
 use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 
-use super::Scored;
-use crate::types::allocation::Pieces;
-use crate::types::shared::Shared;
+use super::allocation::{Pieces, footprint};
+use super::hasher::Hasher;
+use super::shared::{Shared, Unshared};
+use super::table::{Buckets, Item, Table};
 
 const PAGE_SLOTS: usize = 256;
-const SCORE_BYTES: usize = size_of::<f64>();
+pub const SCORE_BYTES: usize = size_of::<f64>();
 /// Members of this length or more are boxed.
 const LONG: usize = 128;
 /// Each length may leave most of a page's ids unused.
@@ -33,29 +35,39 @@ impl Id {
         Self(id.expect("an arena stays within MAX_MEMBERS"))
     }
 
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+
     /// Its page and slot.
     #[inline]
     fn place(self) -> (usize, usize) {
-        let index = self.0.get() as usize - 1;
-        (index / PAGE_SLOTS, index % PAGE_SLOTS)
+        (self.index() / PAGE_SLOTS, self.index() % PAGE_SLOTS)
     }
+}
+
+impl Item for Id {
+    type Align = ();
+    type Holder = Unshared<Buckets<Self>>;
 }
 
 /// Buffers are boxed slices rather than vectors, so that a clone has the same size.
 #[derive(Clone, Default)]
-pub struct Page {
-    /// For each slot a score, then the member unless it is long.
+pub struct Page<const NOTE: usize> {
+    /// For each slot a note, then the member unless it is long.
     slots: Shared<Box<[u8]>>,
     /// For each slot its member, if they are long.
     long_members: Shared<Box<[Box<[u8]>]>>,
     /// The next page down in the stack.
     below: Option<u32>,
     len: u16,
+    capacity: u16,
     /// The length of the members, or [`LONG`].
     class: u8,
 }
 
-impl Page {
+impl<const NOTE: usize> Page<NOTE> {
     #[inline]
     fn is_long(&self) -> bool {
         usize::from(self.class) == LONG
@@ -63,7 +75,7 @@ impl Page {
 
     #[inline]
     fn stride(&self) -> usize {
-        SCORE_BYTES + if self.is_long() { 0 } else { self.class.into() }
+        NOTE + if self.is_long() { 0 } else { self.class.into() }
     }
 
     #[inline]
@@ -79,26 +91,32 @@ impl Page {
 
     #[inline]
     fn member(&self, slot: usize) -> &[u8] {
-        if self.is_long() { &self.long_members[slot] } else { &self.slot(slot)[SCORE_BYTES..] }
+        if self.is_long() { &self.long_members[slot] } else { &self.slot(slot)[NOTE..] }
     }
 
+    pub fn members(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.len.into()).map(|slot| self.member(slot))
+    }
+
+    fn heap_bytes(&self) -> usize {
+        footprint(self.slots.len()) + footprint(size_of_val(&**self.long_members))
+    }
+}
+
+impl Page<SCORE_BYTES> {
     #[inline]
     fn score(&self, slot: usize) -> f64 {
         f64::from_ne_bytes(*self.slot(slot).first_chunk().expect("a slot has a score"))
     }
 
-    pub fn members(&self) -> impl Iterator<Item = Scored<'_>> {
+    pub fn scored(&self) -> impl Iterator<Item = (&[u8], f64)> {
         (0..self.len.into()).map(|slot| (self.member(slot), self.score(slot)))
-    }
-
-    fn heap_bytes(&self) -> usize {
-        self.slots.len() + size_of_val(&**self.long_members)
     }
 }
 
 #[derive(Clone, Default)]
-pub struct Arena {
-    pages: Vec<Page>,
+pub struct Arena<const NOTE: usize> {
+    pages: Vec<Page<NOTE>>,
     /// For each class, the top of its stack.
     tops: Box<[Option<u32>]>,
     /// The pages in no stack. The last page is never one of them.
@@ -107,27 +125,7 @@ pub struct Arena {
     buffer_bytes: usize,
 }
 
-impl Arena {
-    pub fn into_pieces(self) -> impl Pieces {
-        self.pages.into_iter().map(|page| {
-            page.heap_bytes() + page.long_members.iter().map(|member| member.len()).sum::<usize>()
-        })
-    }
-
-    pub fn heap_bytes(&self) -> usize {
-        self.buffer_bytes
-            + self.pages.capacity() * size_of::<Page>()
-            + size_of_val(&*self.tops)
-            + self.vacant.len() * size_of::<u32>()
-    }
-
-    /// Does not touch the member's own memory, so a caller that only skips it takes no cache miss.
-    #[inline]
-    pub fn member(&self, id: Id) -> &[u8] {
-        let (page, slot) = id.place();
-        self.pages[page].member(slot)
-    }
-
+impl Arena<SCORE_BYTES> {
     #[inline]
     pub fn score(&self, id: Id) -> f64 {
         let (page, slot) = id.place();
@@ -139,25 +137,57 @@ impl Arena {
         let (page, slot) = id.place();
         self.pages[page].slot_mut(slot)[..SCORE_BYTES].copy_from_slice(&score.to_ne_bytes());
     }
+}
 
+impl<const NOTE: usize> Arena<NOTE> {
+    pub fn into_pieces(self) -> impl Pieces {
+        self.pages.into_iter().map(|page| {
+            page.heap_bytes() + page.long_members.iter().map(|member| member.len()).sum::<usize>()
+        })
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.buffer_bytes
+            + self.pages.capacity() * size_of::<Page<NOTE>>()
+            + size_of_val(&*self.tops)
+            + self.vacant.len() * size_of::<u32>()
+    }
+
+    /// Does not touch the member's own memory, so a caller that only skips it takes no cache miss.
     #[inline]
-    pub fn add(&mut self, member: &[u8], score: f64) -> Id {
+    pub fn member(&self, id: Id) -> &[u8] {
+        let (page, slot) = id.place();
+        self.pages[page].member(slot)
+    }
+
+    /// Some may be empty.
+    pub fn pages(&self) -> &[Page<NOTE>] {
+        &self.pages
+    }
+
+    /// The hash of each id's member, for a table of ids.
+    #[inline]
+    pub fn rehash(&self, hasher: &Hasher) -> impl Fn(&Id) -> u64 {
+        |&id| hasher.hash(self.member(id))
+    }
+
+    /// The new member's note is arbitrary.
+    #[inline]
+    pub fn add(&mut self, member: &[u8]) -> Id {
         let top = self.page_with_room(member.len().min(LONG));
         let page = &mut self.pages[top];
         let slot = usize::from(page.len);
         page.len += 1;
         if page.is_long() {
             page.long_members[slot] = member.into();
-            self.buffer_bytes += member.len();
+            self.buffer_bytes += footprint(member.len());
         } else {
-            page.slot_mut(slot)[SCORE_BYTES..].copy_from_slice(member);
+            page.slot_mut(slot)[NOTE..].copy_from_slice(member);
         }
-        let id = Id::new(top, slot);
-        self.set_score(id, score);
-        id
+        Id::new(top, slot)
     }
 
-    pub fn lend(&mut self) -> Vec<Page> {
+    pub fn lend(&mut self) -> Vec<Page<NOTE>> {
         for page in &mut self.pages {
             page.slots.share();
             if page.is_long() {
@@ -168,13 +198,22 @@ impl Arena {
     }
 
     /// The member that takes over `id` when that is removed, or `id` itself if none does.
-    pub fn heir(&self, id: Id) -> Id {
+    fn heir(&self, id: Id) -> Id {
         let class = self.pages[id.place().0].class;
         let top = self.tops[usize::from(class)].expect("a member's page is in a stack") as usize;
         Id::new(top, usize::from(self.pages[top].len) - 1)
     }
 
-    /// Removes a member, and gives its id to its [`Arena::heir`].
+    /// Must precede the removal of `id`, which `table` no longer has. If another member is to take
+    /// over the id, renames it in the table and returns its old id.
+    pub fn bequeath(&self, id: Id, table: &mut Table<Id>, hasher: &Hasher) -> Option<Id> {
+        let heir = Some(self.heir(id)).filter(|&heir| heir != id)?;
+        let slot = table.find(hasher.hash(self.member(heir)), |&other| other == heir);
+        table[slot.expect("every member is in the table")] = id;
+        Some(heir)
+    }
+
+    /// Removes a member, and gives its id to its heir.
     pub fn remove(&mut self, id: Id) {
         let ((page, slot), (top, last)) = (id.place(), self.heir(id).place());
         let stride = self.pages[top].stride();
@@ -182,7 +221,7 @@ impl Arena {
         moved.copy_from_slice(self.pages[top].slot(last));
         self.pages[page].slot_mut(slot).copy_from_slice(moved);
         if self.pages[top].is_long() {
-            self.buffer_bytes -= self.member(id).len();
+            self.buffer_bytes -= footprint(self.member(id).len());
             let heir = std::mem::take(&mut self.pages[top].long_members[last]);
             if (page, slot) != (top, last) {
                 self.pages[page].long_members[slot] = heir;
@@ -191,7 +230,7 @@ impl Arena {
         self.pages[top].len -= 1;
         if last == 0 {
             self.pop_page(top);
-        } else if last * stride < self.pages[top].slots.len() / 4 {
+        } else if last < usize::from(self.pages[top].capacity) / 4 {
             self.refit(top);
         }
     }
@@ -202,7 +241,7 @@ impl Arena {
         let top = top.filter(|&top| usize::from(self.pages[top].len) < PAGE_SLOTS);
         let top = top.unwrap_or_else(|| self.push_page(class));
         let page = &self.pages[top];
-        if usize::from(page.len) * page.stride() == page.slots.len() {
+        if page.len == page.capacity {
             self.refit(top);
         }
         top
@@ -215,6 +254,7 @@ impl Arena {
         let (capacity, stride) =
             ((usize::from(page.len) * 3 / 2 + 1).min(PAGE_SLOTS), page.stride());
         self.buffer_bytes -= page.heap_bytes();
+        page.capacity = capacity as u16;
         resize(&mut page.slots, capacity * stride);
         if page.is_long() {
             resize(&mut page.long_members, capacity);
