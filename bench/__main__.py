@@ -11,7 +11,7 @@ from functools import partial
 from itertools import chain, product
 from pathlib import Path
 
-from . import memory, report, servers, snapshots, speed, system
+from . import eviction, memory, report, servers, snapshots, speed, system
 from .report import Result
 from .resp import BenchError, in_batches
 from .rows import BGSAVE, LOAD, MEMORY, PEERS, SNAPSHOT, SNAPSHOT_KEYS, SPEED, string
@@ -21,6 +21,7 @@ def parse_options() -> argparse.Namespace:
     groups = {
         "speed": [row.name for row in SPEED],
         "memory": [row.name for row in MEMORY],
+        "eviction": [row.name for row in eviction.ROWS],
         "snapshot": [row.name for row in SNAPSHOT],
     }
     rows = [*groups, *chain(*groups.values())]
@@ -83,6 +84,13 @@ def run_memory(names: set[str], binaries: dict[str, Path]) -> list[Result]:
     return list(results.values())
 
 
+def run_eviction(names: set[str], binaries: dict[str, Path]) -> list[Result]:
+    results = {row: Result(row) for row in eviction.ROWS if row.name in names}
+    for (row, result), (name, binary) in product(results.items(), binaries.items()):
+        record(result, name, partial(row.measure, binary))
+    return list(results.values())
+
+
 def run_snapshots(names: set[str], binaries: dict[str, Path], rounds: int) -> list[Result]:
     results = {row: Result(row) for row in SNAPSHOT if row.name in names}
     keys = list(in_batches(map(string, range(SNAPSHOT_KEYS)))) if results else []
@@ -108,10 +116,12 @@ def main() -> int:
     versions = {name: servers.version(binary) for name, binary in binaries.items()}
     system.pin_as_client()
     results = run_speed(options.rows, binaries, options.rounds) + run_memory(options.rows, binaries)
+    results += run_eviction(options.rows, binaries)
     results += run_snapshots(options.rows, binaries, options.rounds)
 
     print(report.speed_table(results, list(binaries)), end="")
     print(report.memory_table(results, list(binaries)), end="")
+    print(report.eviction_table(results, list(binaries)), end="")
     print(report.snapshot_table(results, list(binaries)), end="")
     print(f"## Setup\n\n- Hardware: {system.hardware()}")
     pinning = "pinned to separate cores" if system.PINNED else "not pinned apart"

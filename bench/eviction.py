@@ -1,4 +1,4 @@
-"""Resident memory at the limit and after deletions, and how well a cache keeps what is asked for."""
+"""Resident memory at the limit and after deletions, and the hit rate of a cache."""
 
 import random
 import time

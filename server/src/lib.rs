@@ -18,9 +18,11 @@ pub use embedded::{Connection, Database, Error};
 pub use flags::{FlagError, config_from_flags};
 pub use offline::{check, export};
 #[cfg(feature = "program")]
-pub use program::run_program;
+pub use program::{run_program, run_program_with};
 pub use ruddle_core::storage::{ExportFor, LeftOut, StorageError, StorageErrorKind};
-pub use ruddle_core::{Config, ConfigError, ReadError, Reply, Token, VERSION, read_token};
+pub use ruddle_core::{
+    Allocator, Config, ConfigError, ReadError, Reply, Token, VERSION, read_token,
+};
 pub use server::{Server, Stopper};
 
 use std::io;

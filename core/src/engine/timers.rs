@@ -16,7 +16,7 @@ impl Engine {
     /// How long the host may wait before [`Engine::handle_timeout`]. `None` is for ever: an idle
     /// engine needs no ticks.
     pub fn poll_timeout(&self) -> Option<Duration> {
-        if self.is_memory_step_due() || self.is_tracking_behind() {
+        if self.is_tracking_behind() {
             return Some(Duration::ZERO);
         }
         let timeouts = [
@@ -28,6 +28,7 @@ impl Engine {
             Duration::from_micros(deadline.saturating_sub(self.now.monotonic_us()))
         });
         let deadlines = self.storage_deadline_ms().into_iter().chain(self.layers_deadline_ms());
+        let deadlines = deadlines.chain(self.memory_deadline_ms());
         let until_deadlines = deadlines.map(|ms| ms.saturating_sub(self.now.monotonic_ms()));
         let others = self.ms_until_sweep().into_iter().chain(until_deadlines);
         others.map(Duration::from_millis).chain(until_timeout).min()

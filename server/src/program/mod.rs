@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
 use crate::files::DiskFiles;
-use crate::{Config, ExportFor, Server, VERSION, config_from_flags, storage};
+use crate::{Allocator, Config, ExportFor, Server, VERSION, config_from_flags, storage};
 
 const USAGE: &str = "\
 Usage: ruddle-server [FILE] [-] [--SETTING VALUE]...
@@ -43,12 +43,17 @@ type Outcome = Result<(), Box<dyn Error>>;
 /// Runs the program with the arguments after its name, and returns its exit status. It takes over
 /// the process: its log, signals and working directory. With `daemonize` it forks.
 pub fn run_program(args: Vec<OsString>) -> u8 {
-    let Err(error) = run(args) else { return 0 };
+    run_program_with(args, None)
+}
+
+/// As [`run_program`], in a process whose global allocator can report and give memory back.
+pub fn run_program_with(args: Vec<OsString>, allocator: Option<Allocator>) -> u8 {
+    let Err(error) = run(args, allocator) else { return 0 };
     eprintln!("ruddle-server: {error}");
     1
 }
 
-fn run(args: Vec<OsString>) -> Outcome {
+fn run(args: Vec<OsString>, allocator: Option<Allocator>) -> Outcome {
     let words = args.into_iter().map(OsString::into_string);
     let words = words.collect::<Result<Vec<_>, _>>();
     let words = words.map_err(|word| format!("{word:?} is not UTF-8"))?;
@@ -67,7 +72,7 @@ fn run(args: Vec<OsString>) -> Outcome {
                 format!("--check and --export come first, with their path\n\n{USAGE}").into()
             );
         }
-        flags => serve(flags)?,
+        flags => serve(flags, allocator)?,
     }
     Ok(())
 }
@@ -97,21 +102,21 @@ fn setting(config: &Config, name: &str) -> String {
     config.get(name).expect("it is in the table of settings")
 }
 
-fn serve(flags: &[&str]) -> Outcome {
+fn serve(flags: &[&str], allocator: Option<Allocator>) -> Outcome {
     let files = DiskFiles::here();
     let mut config = config_from_flags(flags)?;
     // As in Redis, every relative path in the settings starts from there.
     env::set_current_dir(storage::settle_in(Path::new(&setting(&config, "dir")), &mut config)?)?;
     logging::start(&config)?;
     let has_log_file = !setting(&config, "logfile").is_empty();
-    serve_with(config, files).inspect_err(|error| {
+    serve_with(config, files, allocator).inspect_err(|error| {
         if has_log_file {
             log::error!("{error}");
         }
     })
 }
 
-fn serve_with(mut config: Config, files: DiskFiles) -> Outcome {
+fn serve_with(mut config: Config, files: DiskFiles, allocator: Option<Allocator>) -> Outcome {
     #[cfg(unix)]
     let service = service::Service::start(&config)?;
     logging::report_ignored(&Config::default(), &config);
@@ -123,6 +128,7 @@ fn serve_with(mut config: Config, files: DiskFiles) -> Outcome {
     // The system frees the data faster than dropping it key by key would.
     let mut server = ManuallyDrop::new(Server::bind(config)?);
     server.engine().set_files(files);
+    server.engine().host_info_mut().allocator = allocator;
     server.engine().on_reconfigure(|old, new| {
         logging::follow_level(new);
         logging::report_ignored(old, new);

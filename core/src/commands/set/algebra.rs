@@ -4,7 +4,7 @@ use crate::commands::args::{Options, count_from};
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
 use crate::config::{Config, EventClass};
-use crate::keyspace::values::MAX_ELEMENTS;
+use crate::keyspace::values::set::MAX_MEMBERS;
 use crate::keyspace::values::set::{self, Member, Set};
 use crate::text::parse_int;
 use crate::types::hasher::Hasher;
@@ -114,7 +114,7 @@ fn store(cx: &mut Context, args: Args, operation: Operation, event: &'static str
     let len = members.len();
     match len {
         0 => _ = cx.db.delete(destination),
-        1..=MAX_ELEMENTS => {
+        1..=MAX_MEMBERS => {
             let record = set::record(destination, &members, config, hasher);
             cx.db.put(record).announce((EventClass::Set, event));
         }

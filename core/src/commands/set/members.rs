@@ -6,8 +6,9 @@ use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
 use crate::config::EventClass;
 use crate::keyspace::Db;
+use crate::keyspace::values::Record;
+use crate::keyspace::values::set::MAX_MEMBERS;
 use crate::keyspace::values::set::{Set, SetMut};
-use crate::keyspace::values::{MAX_ELEMENTS, Record};
 
 pub const ROWS: &[Row<Handler>] = &[
     command("sadd", -3, WRITE | DENY_OOM | FAST)
@@ -54,7 +55,7 @@ pub const ROWS: &[Row<Handler>] = &[
 ];
 
 fn check_room(set: Set, more: usize) -> Outcome {
-    if more > MAX_ELEMENTS - set.len() { Err(Error::TOO_MANY_ELEMENTS) } else { Ok(()) }
+    if more > MAX_MEMBERS - set.len() { Err(Error::TOO_MANY_ELEMENTS) } else { Ok(()) }
 }
 
 fn add(db: &mut Db, key: &[u8], members: Args) -> Outcome<usize> {

@@ -45,10 +45,7 @@ impl<'a> Population for Set<'a> {
                 Some((index, ints.get(index).into()))
             }
             Set::Packed(_) => None,
-            Set::Large(dict) => {
-                let member = dict.random(rng)?.key();
-                Some((member.as_ptr().addr(), Member::Stored(member)))
-            }
+            Set::Large(set) => set.random(rng).map(|(id, member)| (id, Member::Stored(member))),
         }
     }
 }

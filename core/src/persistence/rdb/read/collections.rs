@@ -82,7 +82,7 @@ impl Builder for ListBuilder {
     }
 }
 
-/// The fields of a hash, or the members of a set, which have no values and no deadlines.
+/// The fields of a hash.
 #[derive(Default)]
 struct Fields {
     staged: Staged<Option<u64>>,
@@ -109,21 +109,36 @@ impl Fields {
 }
 
 #[derive(Default)]
-pub struct SetBuilder(Fields);
+pub struct SetBuilder {
+    staged: Staged<()>,
+    large: Option<LargeSet>,
+}
 
 impl SetBuilder {
     #[inline]
     pub fn add(&mut self, member: &[u8], db: &mut Db) -> Parsed {
-        let max_small = db.config.set_max_entries.max(db.config.set_max_intset_entries);
-        self.0.add(Field { name: member, value: b"", deadline: None }, max_small, db)
+        let insert = |set: &mut LargeSet, member: &[u8]| {
+            require(set.len() < MAX_MEMBERS, TOO_MANY)?;
+            require(set.insert(member), REPEATED)
+        };
+        if let Some(set) = &mut self.large {
+            return insert(set, member);
+        }
+        self.staged.push(member, b"", ());
+        if self.staged.rows.len() > db.config.set_max_entries.max(db.config.set_max_intset_entries)
+        {
+            let set = self.large.insert(LargeSet::new(db.new_hasher()));
+            mem::take(&mut self.staged).iter().try_for_each(|(member, ..)| insert(set, member))?;
+        }
+        Ok(())
     }
 }
 
 impl Builder for SetBuilder {
     fn finish(self, key: &[u8], db: &mut Db) -> Parsed<Option<Record>> {
-        let Fields { staged, large } = self.0;
-        if let Some(dict) = large {
-            return Ok(Some(Record::boxed(key, Large::Set(LargeSet(dict)), None)));
+        let Self { staged, large } = self;
+        if let Some(set) = large {
+            return Ok(Some(Record::boxed(key, Large::Set(set), None)));
         }
         let members: Vec<_> = staged.iter().map(|(name, ..)| Member::Stored(name)).collect();
         Ok(staged.has_any()?.then(|| set::record(key, &members, db.config, db.new_hasher())))

@@ -128,12 +128,11 @@ pub fn members_piece(encoder: &mut Encoder, members: &mut Members) -> bool {
             segment.prefetch_items();
             segment.items().for_each(|stored| field(encoder, stored.into(), *deadline_floor));
         }),
-        Chunks::Set(segments) => segments.pop().map(|segment| {
-            segment.prefetch_items();
-            segment.items().for_each(|member| encoder.string(member.key()));
-        }),
+        Chunks::Set(pages) => {
+            pages.pop().map(|page| page.members().for_each(|member| encoder.string(member)))
+        }
         Chunks::SortedSet(pages) => {
-            pages.pop().map(|page| page.members().for_each(|member| scored(encoder, member)))
+            pages.pop().map(|page| page.scored().for_each(|member| scored(encoder, member)))
         }
     }
     .is_none()
