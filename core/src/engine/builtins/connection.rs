@@ -4,6 +4,7 @@ use super::Builtin;
 use crate::commands::args::{Keyword, Options};
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome, database_index};
+use crate::engine::access::DEFAULT_USER;
 use crate::engine::client::Replies;
 use crate::engine::{ClientId, Engine};
 use crate::resp::Protocol;
@@ -31,7 +32,7 @@ pub const ROWS: &[Row<Builtin>] = &[
         .run(hello),
     command("auth", -2, HANDSHAKE)
         .syntax("[username] password")
-        .summary("Logs in. The only user is `default`, who needs no password.")
+        .summary("Logs in, as `default` if no user is named.")
         .run(auth),
     command("reset", 1, HANDSHAKE | NOT_QUEUED | WHILE_SUBSCRIBED)
         .summary("Puts the connection back as it was when it opened.")
@@ -76,15 +77,9 @@ pub fn printable_name(name: &[u8], what: &str) -> Outcome<String> {
     Ok(String::from_utf8_lossy(name).into_owned())
 }
 
-fn check_user(username: &[u8]) -> Outcome {
-    let refusal = Error::fixed("WRONGPASS invalid username-password pair or user is disabled.");
-    if username == b"default" { Ok(()) } else { Err(refusal) }
-}
-
 fn hello(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
-    let client = &mut engine.clients[id];
     let protocol = match args.get(1).map(|version| parse_int(version)) {
-        None => client.reply.protocol,
+        None => engine.clients[id].reply.protocol,
         Some(Some(2)) => Protocol::Resp2,
         Some(Some(3)) => Protocol::Resp3,
         Some(Some(_)) => return Err(Error::fixed("NOPROTO unsupported protocol version")),
@@ -92,14 +87,14 @@ fn hello(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
             return Err(Error::fixed("ERR Protocol version is not an integer or out of range"));
         }
     };
-    let (mut username, mut name) = (None, None);
+    let (mut credentials, mut name) = (None, None);
     let mut options = Options::new(args.get(2..).unwrap_or_default());
     while let Ok(option) = options.value() {
         let invalid = |_| Error::quoting("ERR Syntax error in HELLO option '", option, "'");
         match &*Keyword::new(option) {
             "AUTH" => {
-                username = Some(options.value().map_err(invalid)?);
-                options.value().map_err(invalid)?;
+                credentials =
+                    Some([options.value().map_err(invalid)?, options.value().map_err(invalid)?]);
             }
             "SETNAME" => {
                 name = Some(printable_name(options.value().map_err(invalid)?, "Client names")?)
@@ -107,7 +102,17 @@ fn hello(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
             _ => return Err(invalid(Error::SYNTAX)),
         }
     }
-    username.map_or(Ok(()), check_user)?;
+    if let Some(credentials) = credentials {
+        engine.log_in(id, args[0], credentials)?;
+    }
+    let client = &mut engine.clients[id];
+    if client.login.is_locked() {
+        return Err(Error::fixed(
+            "NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO \
+             <proto> AUTH <user> <pass> option can be used to authenticate the client and select \
+             the RESP protocol version at the same time",
+        ));
+    }
     if let Some(name) = name {
         client.name = name;
     }
@@ -125,18 +130,25 @@ fn hello(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
 }
 
 fn auth(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
-    match args[1..] {
-        [_] => Err(Error::fixed(
-            "ERR AUTH <password> called without any password configured for the default user. \
-             Are you sure your configuration is correct?",
-        )),
-        [username, _] => check_user(username).map(|()| engine.clients[id].reply.ok()),
-        _ => Err(Error::SYNTAX),
-    }
+    let credentials = match args[1..] {
+        [password] if engine.access.default_user_has_password() => [DEFAULT_USER, password],
+        [_] => {
+            return Err(Error::fixed(
+                "ERR AUTH <password> called without any password configured for the default user. \
+                 Are you sure your configuration is correct?",
+            ));
+        }
+        [name, password] => [name, password],
+        _ => return Err(Error::SYNTAX),
+    };
+    engine.log_in(id, args[0], credentials)?;
+    engine.clients[id].reply.ok();
+    Ok(())
 }
 
 fn reset(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
     engine.release(id);
+    engine.reset_login(id);
     let client = &mut engine.clients[id];
     (client.db, client.replies) = (0, Replies::On);
     client.name.clear();
