@@ -39,5 +39,6 @@ fn new_engine(config: Config) -> io::Result<Engine> {
     host.facts = Some(system::facts);
     host.sleep = Some(std::thread::sleep);
     engine.set_files(files::DiskFiles::here());
+    engine.load_users().map_err(|error| io::Error::new(io::ErrorKind::InvalidInput, error))?;
     Ok(engine)
 }

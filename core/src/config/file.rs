@@ -16,15 +16,19 @@ pub fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-/// None for a blank line or a comment, which may be in any encoding.
-pub fn words(line: &[u8]) -> Result<Vec<String>, &'static str> {
+/// Empty for a blank line or a comment, which may be in any encoding.
+pub fn content(line: &[u8]) -> Result<&[u8], &'static str> {
     let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii();
     if line.starts_with(b"#") {
-        return Ok(Vec::new());
+        return Ok(&[]);
     } else if line.contains(&0) {
         return Err("it has zero bytes, as UTF-16 does: save the file as UTF-8");
     }
-    let words = split_words(line).ok_or("its quotes are unbalanced")?;
+    Ok(line)
+}
+
+pub fn words(line: &[u8]) -> Result<Vec<String>, &'static str> {
+    let words = split_words(content(line)?).ok_or("its quotes are unbalanced")?;
     words.into_iter().map(|word| String::from_utf8(word).map_err(|_| NOT_UTF8)).collect()
 }
 

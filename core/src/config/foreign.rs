@@ -102,7 +102,7 @@ pub static DIRECTIVES: &[Foreign] = directives! {
         "client-default-resp" "2",
     }
     Rule::Fixed("it is not built") => {
-        "requirepass" "", "aclfile" "", "acl-pubsub-default" "resetchannels", "masterauth" "",
+        "masterauth" "",
         "masteruser" "", "primaryauth" "", "primaryuser" "", "replicaof" "", "slaveof" "",
         "min-replicas-to-write" "0", "min-slaves-to-write" "0", "rdb-del-sync-files" "no",
         "maxmemory-clients" "0", "bind-source-addr" "", "socket-mark-id" "0", "unixsocket" "",
@@ -119,7 +119,7 @@ pub static DIRECTIVES: &[Foreign] = directives! {
         "cluster-slot-stats-enabled" "no", "tls-auth-clients" "yes",
     }
     Rule::Ignored => {
-        "acllog-max-len" "128", "active-defrag-cycle-max" "25", "active-defrag-cycle-min" "1",
+        "active-defrag-cycle-max" "25", "active-defrag-cycle-min" "1",
         "active-defrag-cycle-us" "500", "active-defrag-ignore-bytes" "104857600",
         "active-defrag-max-scan-fields" "1000", "active-defrag-threshold-lower" "10",
         "active-defrag-threshold-upper" "100", "active-expire-effort" "1", "activedefrag" "no",
@@ -166,7 +166,7 @@ pub static DIRECTIVES: &[Foreign] = directives! {
         "maxmemory-samples" "5", "min-replicas-max-lag" "10", "min-slaves-max-lag" "10",
         "mptcp" "no", "no-appendfsync-on-rewrite" "no", "oom-score-adj-values" "0 200 800",
         "prefetch-batch-max-size" "16", "proc-title-template" "{title} {listen-addr} {server-mode}",
-        "propagation-error-behavior" "ignore", "protected-mode" "yes", "rdb-key-save-delay" "0",
+        "propagation-error-behavior" "ignore", "rdb-key-save-delay" "0",
         "rdb-save-incremental-fsync" "yes", "rdb-version-check" "strict", "rdbchecksum" "yes",
         "rdma-bind" "", "rdma-completion-vector" "-1", "rdma-rx-size" "1048576",
         "repl-backlog-size" "1048576", "repl-backlog-ttl" "3600", "repl-disable-tcp-nodelay" "no",

@@ -154,8 +154,9 @@ impl Engine {
         let (start, effects) =
             (self.clients[id].reply.mark(), self.keyspace.effects.pending().len());
         self.observers.is_retrying = true;
-        let still_waits =
-            self.run(id, parked.command, &parked.wait.command.slices(), true).is_some();
+        let args = parked.wait.command.slices();
+        let still_waits = self.reauthorize(id, parked.command, &args)
+            && self.run(id, parked.command, &args, true).is_some();
         self.observers.is_retrying = false;
         if parked.is_silent {
             self.clients[id].reply.rewind(start);

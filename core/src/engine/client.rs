@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use slab::Slab;
 
+use super::access::Login;
 use super::backlog::Backlog;
 use super::blocking::Parked;
 use super::durability::Pending;
@@ -121,6 +122,7 @@ pub enum Replies {
 pub struct Client {
     pub id: ClientId,
     pub peer: Peer,
+    pub login: Login,
     pub db: usize,
     pub reply: Writer,
     pub replies: Replies,
@@ -211,6 +213,7 @@ impl Clients {
             id,
             reply: Writer::new(peer.protocol),
             peer,
+            login: Login::default(),
             db: 0,
             replies: Replies::On,
             reply_is_push: false,

@@ -29,7 +29,10 @@ impl Engine {
         if args.is_empty() {
             return;
         }
-        let mut admitted = self.admit(id, command, args);
+        let mut admitted = match self.clients[id].login.is_limited() {
+            false => self.admit(id, command, args),
+            true => self.admit_limited(id, command, args),
+        };
         if self.watches_memory() {
             admitted = admitted.and_then(|command| self.admit_to_memory(id, command, args));
         }
@@ -43,6 +46,7 @@ impl Engine {
         let (replies, start) = (client.replies, client.reply.mark());
         let earlier_effects = self.keyspace.effects.pending().len();
         match admitted {
+            Err(_) if self.speaks_http(id, args) => return self.drop_http_client(id),
             Err(error) => self.reject(id, command, &error),
             Ok(command) if self.queues(id, command) => self.enqueue(id, command, args),
             Ok(command) => {

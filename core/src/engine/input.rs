@@ -110,7 +110,10 @@ impl Engine {
 
     fn run_kept_input(&mut self, id: ClientId) {
         let client = &mut self.clients[id];
-        if !client.takes_requests() || client.input.needs_more(self.config.max_bulk_bytes()) {
+        // Before a login each piece is parsed, so that a length past the small limit is seen at once.
+        if !client.takes_requests()
+            || !client.login.is_locked() && client.input.needs_more(self.config.max_bulk_bytes())
+        {
             return;
         }
         let mut input = mem::take(&mut client.input);
@@ -128,6 +131,11 @@ impl Engine {
         let mut batch = [Request::default(); BATCH_REQUESTS];
         let mut used = 0;
         while self.clients[id].takes_requests() && used < input.len() {
+            if self.clients[id].login.is_locked() {
+                let Some(len) = self.run_before_login(id, &input[used..]) else { break };
+                used += len;
+                continue;
+            }
             words.clear();
             let (count, ending) = self.parse_batch(input, used, &mut words, &mut batch);
             self.prefetch(id, &batch[..count], &words);

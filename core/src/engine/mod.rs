@@ -1,5 +1,6 @@
 //! Clients, dispatch, transactions, blocking, pub/sub and timers, behind the interface of a host.
 
+mod access;
 mod backlog;
 mod blocking;
 mod builtins;
@@ -31,6 +32,7 @@ use std::collections::VecDeque;
 
 use fastrand::Rng;
 
+use access::Access;
 use blocking::Blocked;
 pub(crate) use builtins::Builtin;
 use client::Clients;
@@ -87,6 +89,7 @@ pub struct Engine {
     pub(crate) table: &'static CommandTable,
     configuring: configuring::Configuring,
     pub(crate) clients: Clients,
+    access: Access,
     blocked: Blocked,
     pubsub: PubSub,
     scripts: Scripts,
@@ -131,6 +134,7 @@ impl Engine {
         let mut rng = Rng::with_seed(secret(seed, 4));
         let table = CommandTable::get();
         let mut engine = Self {
+            access: Access::new(&config.access, seed),
             keyspace: Keyspace::new(config.databases, hasher.clone()),
             config,
             configuring: Default::default(),
@@ -180,14 +184,18 @@ impl Engine {
         self.stats.note_time(now);
     }
 
-    /// Adds a client. One over `maxclients` is given an error and is closing from the start.
+    /// Adds a client. One over `maxclients`, or kept out by protected mode, is given an error and is
+    /// closing from the start.
     pub fn connect(&mut self, peer: Peer) -> ClientId {
-        let is_refused = peer.is_remote() && self.clients.len() >= self.config.clients.max_clients;
+        let is_full = peer.is_remote() && self.clients.len() >= self.config.clients.max_clients;
+        let refusal = is_full.then_some("ERR max number of clients reached");
+        let refusal = refusal.or_else(|| self.protected_mode_refusal(&peer));
         let id = self.clients.add(peer, self.now);
         self.limits.note_activity(&mut self.clients[id], self.now);
-        if is_refused {
+        self.reset_login(id);
+        if let Some(refusal) = refusal {
             self.stats.rejected_connections += 1;
-            self.clients[id].reply.error(b"ERR max number of clients reached");
+            self.clients[id].reply.error(refusal.as_bytes());
             self.close(id);
         } else {
             self.stats.connections += 1;
@@ -195,14 +203,15 @@ impl Engine {
         id
     }
 
-    /// Adds a client that has the peer, protocol and database that `id` has now. A host with one
-    /// thread runs a blocking command on it, which leaves `id` free for others.
+    /// Adds a client that has the peer, protocol, database and user that `id` has now. A host with
+    /// one thread runs a blocking command on it, which leaves `id` free for others.
     pub fn connect_like(&mut self, id: ClientId) -> Option<ClientId> {
         let model = self.clients.get(id)?;
         let protocol = if model.reply.is_resp3() { Protocol::Resp3 } else { Protocol::Resp2 };
         let (peer, db) = (model.peer.clone().speaking(protocol), model.db);
         let twin = self.connect(peer);
         self.clients[twin].db = db;
+        self.clients[twin].login = self.clients[id].login.clone();
         Some(twin)
     }
 

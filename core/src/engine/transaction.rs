@@ -101,7 +101,9 @@ impl Engine {
         while let Some((command, args)) = queue.next() {
             let (args, next) = (args.slices(), queue.peek().map(|(next, _)| *next));
             self.foresee(Some(command), args.iter().map(|word| word.len()).sum(), next);
-            self.run(id, command, &args, false);
+            if self.reauthorize_queued(id, command, &args) {
+                self.run(id, command, &args, false);
+            }
             if self.scripts.is_busy() {
                 // A shutdown has cut a script short, and with it the whole transaction.
                 break;

@@ -212,14 +212,15 @@ fn set_repl(state: &mut State) -> Returned {
     })
 }
 
-/// The only user may run every command.
 fn acl_check_cmd(state: &mut State) -> Returned {
     let verdict = loan::borrow(state, |state, run| {
-        Ok(with_words(state, &mut run.digits, |words| run.host.accepts(words)))
+        Ok(with_words(state, &mut run.digits, |words| {
+            run.host.accepts(words).map(|fits| fits.then(|| run.host.permits(words)))
+        }))
     })?;
     let refusal = match verdict {
-        Ok(Some(true)) => return give(state, Val::Bool(true)),
-        Ok(Some(false)) => "ERR Wrong number of args for redis.acl_check_cmd()",
+        Ok(Some(Some(is_permitted))) => return give(state, Val::Bool(is_permitted)),
+        Ok(Some(None)) => "ERR Wrong number of args for redis.acl_check_cmd()",
         Ok(None) => "ERR Invalid command passed to redis.acl_check_cmd()",
         Err(text) => text,
     };

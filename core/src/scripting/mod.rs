@@ -37,6 +37,9 @@ pub trait Host {
     /// Whether a request has the right number of words. `None` if it names no command.
     fn accepts(&self, args: &[&[u8]]) -> Option<bool>;
 
+    /// Whether the script's user may run a request that has the right number of words.
+    fn permits(&self, args: &[&[u8]]) -> bool;
+
     /// Called every so often. An error ends the script, which cannot catch it.
     fn keep_running(&mut self) -> Result<(), &'static str>;
 

@@ -14,7 +14,7 @@ pub use long_double::LongDouble;
 pub use words::split_words;
 
 /// White space to C's `isspace`, which counts a vertical tab where Rust does not.
-fn is_space(byte: u8) -> bool {
+pub fn is_space(byte: u8) -> bool {
     byte.is_ascii_whitespace() || byte == 0x0b
 }
 

@@ -1,5 +1,6 @@
 //! Commands, as a client sees them. Each test is a transcript on virtual time.
 
+mod access;
 mod bitmaps;
 mod blocking;
 mod bloom;

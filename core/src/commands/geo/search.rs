@@ -2,6 +2,7 @@
 
 use super::query::{Center, Dialect, Query};
 use super::{reply_distance, reply_point};
+use crate::commands::args::Keyword;
 use crate::commands::sorted_set::{Destination, read};
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Handler, Outcome};
@@ -75,6 +76,18 @@ const fn storing_radius(name: &'static str, options_at: usize) -> Spec {
         .key(1, RO | ACCESS)
         .key_spec(KeyStart::After("STORE", options_at), KeySpec::ONE, OW | UPDATE)
         .key_spec(KeyStart::After("STOREDIST", options_at), KeySpec::ONE, OW | UPDATE)
+        .key_finder(if options_at == 6 { radius_keys::<6> } else { radius_keys::<5> })
+}
+
+/// Every destination. The key specs find only the first STORE, and it is the last that is written.
+fn radius_keys<const OPTIONS_AT: usize>(args: Args) -> Vec<(usize, u32)> {
+    let (mut keys, mut at) = (vec![(1, RO | ACCESS)], OPTIONS_AT);
+    while at + 1 < args.len() {
+        let is_store = matches!(&*Keyword::new(args[at]), "STORE" | "STOREDIST");
+        keys.extend(is_store.then_some((at + 1, OW | UPDATE)));
+        at += 1 + usize::from(is_store);
+    }
+    keys
 }
 
 struct Hit<'a> {

@@ -4,7 +4,7 @@ use std::ops::Bound::{Excluded, Unbounded};
 
 use super::consumer::{Visit, Visitor};
 use super::{ids, no_key_or_group, read_group, reply, unsupported};
-use crate::commands::args::{Options, int, timeout_millis};
+use crate::commands::args::{Keyword, Options, int, timeout_millis};
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome, Wait};
 use crate::keyspace::values::ValueType;
@@ -20,6 +20,7 @@ pub const ROWS: &[Row<Handler>] = &[
         .run(xread),
     command("xreadgroup", -7, WRITE | BLOCKING)
         .key_spec(KeyStart::After("STREAMS", 4), FIRST_HALF, RO | ACCESS)
+        .key_finder(xreadgroup_keys)
         .syntax(
             "GROUP group consumer [COUNT count:int] [BLOCK milliseconds:int] [NOACK] \
              STREAMS key... id...",
@@ -164,6 +165,20 @@ fn history_position(argument: &[u8]) -> Outcome<Option<StreamId>> {
         ))),
         _ => ids::exact(argument).map(Some),
     }
+}
+
+/// The key spec would take a group or a consumer that is named `streams` for the keyword.
+fn xreadgroup_keys(args: Args) -> Vec<(usize, u32)> {
+    let mut at = 1;
+    while let Some(option) = args.get(at) {
+        at += match &*Keyword::new(option) {
+            "STREAMS" => break,
+            "GROUP" => 3,
+            _ => 1,
+        };
+    }
+    let count = args.len().saturating_sub(at + 1) / 2;
+    (at + 1..=at + count).map(|at| (at, RO | ACCESS)).collect()
 }
 
 fn xreadgroup(cx: &mut Context, args: Args) -> Outcome {

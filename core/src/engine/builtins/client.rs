@@ -100,7 +100,7 @@ fn setinfo(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     Ok(())
 }
 
-fn describe(engine: &Engine, client: &Client, caller: ClientId) -> String {
+pub fn describe(engine: &Engine, client: &Client, caller: ClientId) -> String {
     let queued = client.transaction.as_ref();
     let tracker = engine.tracking.trackers.get(&client.id);
     let role = client.link.as_ref().map(|link| link.role);
@@ -145,7 +145,8 @@ fn describe(engine: &Engine, client: &Client, caller: ClientId) -> String {
         format!("tot-mem={}", client.heap_bytes()),
         format!("events={}", if output_bytes > 0 && client.id != caller { "rw" } else { "r" }),
         format!("cmd={}", client.last_command.map_or("NULL", |command| command.name())),
-        format!("user=default redir={}", redirect_number(engine, client.id)),
+        format!("user={}", String::from_utf8_lossy(client.login.user_name())),
+        format!("redir={}", redirect_number(engine, client.id)),
         format!("resp={}", if client.reply.is_resp3() { 3 } else { 2 }),
         format!("lib-name={} lib-ver={}", client.library_name, client.library_version),
     ];

@@ -5,6 +5,7 @@ use crate::commands::args::{Keyword, Options, count_from};
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome};
 use crate::engine::client::Client;
+use crate::engine::link::LinkRole;
 use crate::engine::{ClientId, Engine, Now};
 use crate::text::parse_int;
 
@@ -20,8 +21,7 @@ pub const ROWS: &[Row<Builtin>] = &[command("client|kill", -3, super::client::FL
 pub enum ClientType {
     Normal,
     PubSub,
-    /// A primary or a replica, of which there are none.
-    Replication,
+    Link(LinkRole),
 }
 
 impl ClientType {
@@ -29,13 +29,18 @@ impl ClientType {
         match &*Keyword::new(name) {
             "NORMAL" => Ok(Self::Normal),
             "PUBSUB" => Ok(Self::PubSub),
-            "MASTER" | "REPLICA" | "SLAVE" => Ok(Self::Replication),
+            "MASTER" => Ok(Self::Link(LinkRole::Primary)),
+            "REPLICA" | "SLAVE" => Ok(Self::Link(LinkRole::Replica)),
             _ => Err(Error::quoting("ERR Unknown client type '", name, "'")),
         }
     }
 
     pub fn of(client: &Client) -> Self {
-        if client.subscriptions.is_active() { Self::PubSub } else { Self::Normal }
+        match &client.link {
+            Some(link) => Self::Link(link.role),
+            None if client.subscriptions.is_active() => Self::PubSub,
+            None => Self::Normal,
+        }
     }
 }
 
@@ -45,12 +50,13 @@ struct Filter<'a> {
     client_type: Option<ClientType>,
     address: Option<&'a [u8]>,
     local_address: Option<&'a [u8]>,
+    user_name: Option<&'a [u8]>,
     min_age_seconds: u64,
     includes_caller: bool,
 }
 
 impl<'a> Filter<'a> {
-    fn parse(args: Args<'a>) -> Outcome<Self> {
+    fn parse(args: Args<'a>, engine: &Engine) -> Outcome<Self> {
         let mut filter = Self::default();
         let mut options = Options::new(args);
         while let Some(option) = options.keyword() {
@@ -64,7 +70,7 @@ impl<'a> Filter<'a> {
                 ("TYPE", _) => filter.client_type = Some(ClientType::parse(value)?),
                 ("ADDR", _) => filter.address = Some(value),
                 ("LADDR", _) => filter.local_address = Some(value),
-                ("USER", _) if value == b"default" => {}
+                ("USER", _) if engine.access.has_user(value) => filter.user_name = Some(value),
                 ("USER", _) => return Err(Error::quoting("ERR No such user '", value, "'")),
                 ("SKIPME", "YES") => filter.includes_caller = false,
                 ("SKIPME", "NO") => filter.includes_caller = true,
@@ -82,6 +88,7 @@ impl<'a> Filter<'a> {
             && self.client_type.is_none_or(|wanted| wanted == ClientType::of(client))
             && self.address.is_none_or(|address| address == client.peer.address.as_bytes())
             && self.local_address.is_none_or(|local| local == client.peer.local_address.as_bytes())
+            && self.user_name.is_none_or(|name| name == client.login.user_name())
             && now.seconds_since(client.connected) >= self.min_age_seconds
     }
 }
@@ -98,7 +105,7 @@ fn kill(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     let is_old_form = args.len() == 3;
     let filter = match is_old_form {
         true => Filter { address: Some(args[2]), includes_caller: true, ..Filter::default() },
-        false => Filter::parse(&args[2..])?,
+        false => Filter::parse(&args[2..], engine)?,
     };
     let matching = engine.clients.iter().filter(|client| filter.matches(client, id, engine.now));
     let victims: Vec<_> = matching.map(|client| client.id).collect();
@@ -107,12 +114,17 @@ fn kill(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
         (true, _) => engine.clients[id].reply.ok(),
         (false, count) => engine.clients[id].reply.count(count),
     }
-    for victim in victims {
-        if victim != id {
-            // One that has stopped reading would otherwise never be closed.
-            engine.clients[victim].discard_output();
-        }
-        engine.close(victim);
-    }
+    victims.into_iter().for_each(|victim| engine.kill_client(victim, Some(id)));
     Ok(())
+}
+
+impl Engine {
+    /// Only the client whose command this is keeps its replies.
+    pub(in crate::engine) fn kill_client(&mut self, victim: ClientId, caller: Option<ClientId>) {
+        if Some(victim) != caller {
+            // One that has stopped reading would otherwise never be closed.
+            self.clients[victim].discard_output();
+        }
+        self.close(victim);
+    }
 }

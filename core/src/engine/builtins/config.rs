@@ -83,6 +83,7 @@ fn set(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
         .apply_settings(&mut config)
         .map_err(|error| failure(error.name.as_bytes(), &error.cause))?;
     engine.config = config;
+    engine.apply_access_settings(id);
     engine.tell_layers_of_settings();
     engine.clients[id].reply.ok();
     Ok(())

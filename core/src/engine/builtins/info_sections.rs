@@ -65,6 +65,7 @@ pub fn stats(engine: &Engine, report: &mut Report) {
     report
         .add("instantaneous_output_kbps", kilobytes(stats.per_second(|total| total.output_bytes)));
     report.add("rejected_connections", stats.rejected_connections);
+    engine.access.denials().for_each(|(name, count)| report.add(name, count));
     report.add("expired_subkeys", keys.expired_fields);
     report.add("expired_keys", keys.expired_keys);
     report.add("evicted_keys", keys.evicted_keys);

@@ -20,6 +20,7 @@ mod pubsub;
 mod server;
 mod slowlog;
 
+pub use client::describe as describe_client;
 pub use help::help;
 pub use latency::Spikes;
 pub use slowlog::SlowLog;
@@ -37,6 +38,7 @@ pub static FAMILIES: &[(Family, &[Row<Builtin>])] = &[
     (Family::Connection, client_kill::ROWS),
     (Family::Connection, client_tracking::ROWS),
     (Family::PubSub, pubsub::ROWS),
+    (Family::Server, super::access::ROWS),
     (Family::Server, command::ROWS),
     (Family::Server, command_docs::ROWS),
     (Family::Server, config::ROWS),

@@ -56,6 +56,8 @@ impl<'a> ConfigReader<'a> {
         directive.read(&mut self.config, values).map_err(error)?;
         if directive.name() == "rename-command" {
             renames::check_last(&self.config).map_err(|cause| error(cause.into()))?;
+        } else if let ("user", [first, ..]) = (directive.name(), values) {
+            crate::engine::access::check_declaration(&self.config, first).map_err(error)?;
         }
         if self.depth > 0 {
             self.inherited.push((directive, values.iter().map(ToString::to_string).collect()));

@@ -87,7 +87,11 @@ impl<'a> Call<'a> {
         Self { engine, client, invocation: None, may_write: false, has_written: false, patience }
     }
 
-    fn admit(&self, command: Option<&'static Command>, args: Args) -> Outcome<&'static Command> {
+    fn admit(
+        &mut self,
+        command: Option<&'static Command>,
+        args: Args,
+    ) -> Outcome<&'static Command> {
         let command =
             command.ok_or(Error::fixed("ERR Unknown Redis command called from script"))?;
         let flags = command.spec.flags;
@@ -95,6 +99,8 @@ impl<'a> Call<'a> {
             "ERR Wrong number of args calling Redis command from script"
         } else if flags & NO_SCRIPT != 0 {
             "ERR This Redis command is not allowed from script"
+        } else if let Err(denial) = self.engine.authorize_in_script(command, args) {
+            return Err(denial);
         } else if !self.may_write
             && (flags & WRITE != 0 || REPLICATED_READS.contains(&command.name()))
         {
@@ -150,6 +156,11 @@ impl Host for Call<'_> {
 
     fn accepts(&self, args: Args) -> Option<bool> {
         self.engine.resolve_as_named(args).0.map(|command| command.spec.accepts(args.len()))
+    }
+
+    fn permits(&self, args: Args) -> bool {
+        let (command, args) = self.engine.resolve_as_named(args);
+        command.is_some_and(|command| self.engine.script_may_run(command, &args))
     }
 
     fn keep_running(&mut self) -> Result<(), &'static str> {
