@@ -12,7 +12,7 @@ use ruddle_core::storage::{FinalSave, Notice, StorageError};
 use ruddle_core::{Config, Engine};
 
 use crate::network::listeners::Listener;
-use crate::network::{Network, listeners};
+use crate::network::{Network, Tls, listeners};
 use crate::storage::{self, Storage};
 use crate::{clock, system};
 
@@ -44,21 +44,24 @@ impl Server {
     /// Starts listening. Connections wait until [`Server::run`].
     pub fn bind(mut config: Config) -> io::Result<Self> {
         let folder = storage::settle_in(config.dir().to_owned().as_ref(), &mut config)?;
-        let listeners = listeners::open(&config)?;
+        let tls = Tls::load(&config)?;
+        let listeners = listeners::open(&mut config)?;
         let addresses: Vec<_> = listeners.iter().filter_map(Listener::address).collect();
         let mut engine = crate::new_engine(config)?;
         let host = engine.host_info_mut();
         host.multiplexing_api = system::MULTIPLEXING_API;
         host.process_id = Some(std::process::id());
-        host.tcp_port = addresses.first().map(SocketAddr::port);
         host.stopwatch = Some(clock::monotonic_ns);
         let network = Network::new()?;
         listeners.into_iter().try_for_each(|listener| network.sockets().listen(listener))?;
+        network.sockets().tls = tls;
+        network.sockets().announce_port(&mut engine);
         network.attach(&mut engine);
         let stopper = Stopper { is_asked: Arc::default(), waker: network.waker() };
         Ok(Self { engine, network, addresses, stopper, folder: Some(folder) })
     }
 
+    /// The TCP addresses that it began with, those without TLS first.
     pub fn addresses(&self) -> &[SocketAddr] {
         &self.addresses
     }

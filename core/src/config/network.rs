@@ -1,39 +1,78 @@
 //! The settings of the sockets that a server listens on.
 
 use super::kinds::*;
+use super::tls::TlsConfig;
 use super::{Config, Setting, setting};
+
+const DEFAULT_PORT: Port = Port::Number(6379);
+const LOOPBACK: &str = "127.0.0.1 -::1";
+const MAX_ADDRESSES: usize = 16;
+const EVERYWHERE: &str = "* -::*";
 
 #[derive(Clone, Debug)]
 pub struct NetworkConfig {
-    pub port: u16,
-    pub bind: Vec<String>,
-    pub backlog: u32,
-    pub keepalive_seconds: u32,
-    pub unix_socket: String,
-    pub unix_socket_mode: u32,
+    port: Option<Port>,
+    bind: Option<String>,
+    backlog: u32,
+    keepalive_seconds: u32,
+    unix_socket: String,
+    unix_socket_mode: u32,
+    pub(super) tls: TlsConfig,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Port {
+    #[default]
+    Off,
+    /// The server picks a free one, and puts its number here.
+    Auto,
+    Number(u16),
 }
 
 impl Default for NetworkConfig {
     fn default() -> Self {
         Self {
-            port: 6379,
-            bind: vec!["127.0.0.1".into(), "-::1".into()],
+            port: None,
+            bind: None,
             backlog: 511,
             keepalive_seconds: 300,
             unix_socket: String::new(),
             unix_socket_mode: 0,
+            tls: TlsConfig::initial(),
         }
     }
 }
 
 impl Config {
+    /// Zero if there is none, or if the server has yet to pick it.
     pub fn port(&self) -> u16 {
-        self.network.port
+        if let Port::Number(port) = self.network.port.unwrap_or(DEFAULT_PORT) { port } else { 0 }
     }
 
     /// The addresses to listen on. One that starts with `-` may be missing on this machine.
-    pub fn bind(&self) -> &[String] {
-        &self.network.bind
+    ///
+    /// Without `bind` they are those of loopback, unless a password guards the server or
+    /// `protected-mode` is off.
+    pub fn bind(&self) -> Vec<&str> {
+        let is_not = |name, value| self.get(name).is_some_and(|found| found != value);
+        let default = || match is_not("requirepass", "") || is_not("protected-mode", "yes") {
+            true => EVERYWHERE,
+            false => LOOPBACK,
+        };
+        self.network.bind.as_deref().unwrap_or_else(|| default()).split_whitespace().collect()
+    }
+
+    /// The first setting that asks for a listener, if any does.
+    pub fn listener_setting(&self) -> Option<&'static str> {
+        let network = &self.network;
+        let settings = [
+            ("port", network.port.is_some_and(|port| port != Port::Off)),
+            ("tls-port", self.listens_with_tls()),
+            ("bind", network.bind.as_ref().is_some_and(|bind| !bind.trim().is_empty())),
+            ("unixsocket", !network.unix_socket.is_empty()),
+            ("unixsocketperm", network.unix_socket_mode != 0),
+        ];
+        settings.into_iter().find_map(|(name, is_set)| is_set.then_some(name))
     }
 
     pub fn tcp_backlog(&self) -> u32 {
@@ -52,10 +91,29 @@ impl Config {
     }
 }
 
-const ADDRESSES: Custom<Vec<String>> = Custom {
+pub const PORT: Custom<Port> = Custom {
+    takes: "integer from 0 to 65535, or `auto`",
+    parse: |text| match text.eq_ignore_ascii_case("auto") {
+        true => Ok(Port::Auto),
+        false => {
+            let number = Integer(0..=65_535).parse(text)?;
+            Ok(if number == 0 { Port::Off } else { Port::Number(number) })
+        }
+    },
+    show: |port| match port {
+        Port::Off => "0".into(),
+        Port::Auto => "auto".into(),
+        Port::Number(number) => number.to_string(),
+    },
+};
+
+const ADDRESSES: Custom<Option<String>> = Custom {
     takes: "addresses",
-    parse: |text| Ok(text.split_whitespace().map(String::from).collect()),
-    show: |addresses| addresses.join(" "),
+    parse: |text| match text.split_whitespace().count() {
+        ..=MAX_ADDRESSES => Ok(Some(text.into())),
+        _ => Err("Too many bind addresses specified.".into()),
+    },
+    show: |addresses| addresses.as_deref().unwrap_or(LOOPBACK).into(),
 };
 
 const PERMISSIONS: Custom<u32> = Custom {
@@ -69,10 +127,20 @@ const PERMISSIONS: Custom<u32> = Custom {
 };
 
 pub static SETTINGS: &[Setting] = &[
-    setting!("port", network.port, Integer(0..=65_535), "The TCP port.").at_start_only(),
-    setting!("bind", network.bind, ADDRESSES, "The addresses to listen on.")
-        .of_words()
-        .at_start_only(),
+    setting!(
+        "port",
+        network.port,
+        Unset(PORT, DEFAULT_PORT),
+        "The TCP port without TLS. 0 is none, and `auto` any free one."
+    ),
+    setting!(
+        "bind",
+        network.bind,
+        ADDRESSES,
+        "The addresses to listen on. With `requirepass` or `protected-mode no` at the start, the \
+         default is `* -::*`."
+    )
+    .of_words(),
     setting!(
         "tcp-backlog",
         network.backlog,

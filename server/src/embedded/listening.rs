@@ -102,9 +102,13 @@ impl Database {
     ) -> Result<T, Error> {
         let shared = self.shared();
         shared.guard(|| {
-            let mut state = shared.lock()?;
+            let state = &mut *shared.lock()?;
             let backlog = state.engine.config().tcp_backlog();
-            shared.open_network(&mut state).and_then(|open| work(open, backlog)).map_err(Error::Io)
+            let outcome = shared.open_network(state).and_then(|open| work(open, backlog));
+            if let Some(open) = &state.listening {
+                open.network.sockets().announce_port(&mut state.engine);
+            }
+            outcome.map_err(Error::Io)
         })
     }
 }

@@ -7,9 +7,11 @@ use mio::{Interest, Registry, Token};
 use ruddle_core::{ClientId, Engine};
 
 use super::Socket;
+use super::tls::Session;
 
 pub struct Connection {
     pub socket: Socket,
+    tls: Option<Box<Session>>,
     pub id: ClientId,
     /// It is in the queue of readers.
     pub is_readable: bool,
@@ -22,10 +24,16 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn register(mut socket: Socket, id: ClientId, registry: &Registry) -> io::Result<Self> {
+    pub fn register(
+        mut socket: Socket,
+        tls: Option<Box<Session>>,
+        id: ClientId,
+        registry: &Registry,
+    ) -> io::Result<Self> {
         socket.source().register(registry, Token(id.slot()), Interest::READABLE)?;
         Ok(Self {
             socket,
+            tls,
             id,
             is_readable: false,
             has_hung_up: false,
@@ -37,7 +45,10 @@ impl Connection {
     /// Reads once, and notes whether there may be more. Zero is the end of the input.
     #[inline]
     pub fn read(&mut self, buffer: &mut [u8]) -> io::Result<Option<usize>> {
-        let read = self.socket.read(buffer);
+        let read = match &mut self.tls {
+            None => self.socket.read(buffer),
+            Some(tls) => tls.read(&mut self.socket, buffer, &mut self.has_hung_up),
+        };
         self.is_readable = match &read {
             Ok(0) => false,
             // A short read has drained the socket, which saves the call that would say so.
@@ -51,20 +62,45 @@ impl Connection {
         }
     }
 
-    /// Sends what fits of the client's output. True if that was all of it.
+    /// Whether TLS has something to send, even if the engine has not.
+    #[inline]
+    fn has_unsent(&self) -> bool {
+        self.tls.as_ref().is_some_and(|tls| tls.has_unsent())
+    }
+
+    /// Whether output that waits for the handshake can go, or TLS has some of its own.
+    #[inline]
+    pub fn is_due_a_write(&self, engine: &Engine) -> bool {
+        self.tls.is_some() && (self.has_unsent() || !engine.output(self.id).is_empty())
+    }
+
+    /// Sends what fits of the client's output. True if there is nothing to wait for before closing.
     #[inline]
     pub fn write(&mut self, engine: &mut Engine, registry: &Registry) -> io::Result<bool> {
         loop {
-            let output = engine.output(self.id);
-            if output.is_empty() || self.is_full {
-                return Ok(output.is_empty());
+            // A handshake may never end, so it is no reason to keep a client that is closing.
+            let is_handshaking = self.tls.as_ref().is_some_and(|tls| tls.is_handshaking());
+            let output = if is_handshaking { &[] } else { engine.output(self.id) };
+            let is_sent = output.is_empty() && !self.has_unsent();
+            if is_sent || self.is_full {
+                return Ok(is_sent);
             }
-            match self.socket.write(output) {
+            let written = match &mut self.tls {
+                None => self.socket.write(output),
+                Some(tls) => tls.write(&mut self.socket, output),
+            };
+            match written {
                 Ok(count) => engine.consume_output(self.id, count),
                 Err(error) if error.kind() == ErrorKind::WouldBlock => self.await_room(registry)?,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) => return Err(error),
             }
+        }
+    }
+
+    pub fn take_leave(&mut self) {
+        if let Some(tls) = &mut self.tls {
+            tls.take_leave(&mut self.socket);
         }
     }
 

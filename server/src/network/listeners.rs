@@ -13,6 +13,10 @@ use super::Socket;
 #[cfg(unix)]
 use super::socket_file::SocketFile;
 
+/// The settings that name a TCP port, on which every address of `bind` is listened to.
+pub const PORTS: [(&str, Service); 2] =
+    [("port", Service::Clients), ("tls-port", Service::TlsClients)];
+
 pub struct Listener {
     socket: Listening,
     pub service: Service,
@@ -28,6 +32,7 @@ enum Listening {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Service {
     Clients,
+    TlsClients,
     /// Only the user of an embedded database can reach it, so its clients count as direct callers.
     Private,
 }
@@ -69,6 +74,9 @@ impl Listener {
     /// For the log.
     pub fn name(&self) -> String {
         match &self.socket {
+            Listening::Tcp(_, address) if self.service == Service::TlsClients => {
+                format!("{address} (TLS)")
+            }
             Listening::Tcp(_, address) => address.to_string(),
             #[cfg(unix)]
             Listening::Unix(file) => format!("{:?}", file.path),
@@ -115,9 +123,14 @@ fn refusal(place: String, error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot listen on {place}: {error}"))
 }
 
-/// With port 0 the system picks a free one, which every address then shares.
-pub fn open(config: &Config) -> io::Result<Vec<Listener>> {
-    let mut listeners = open_port(config, config.port(), Service::Clients)?;
+/// Writes the ports and addresses that it has chosen into `config`.
+pub fn open(config: &mut Config) -> io::Result<Vec<Listener>> {
+    // A password that is set later must not open the server to the world.
+    config.set("bind", &config.bind().join(" ")).map_err(io::Error::other)?;
+    let mut listeners = Vec::new();
+    for (name, service) in PORTS {
+        listeners.extend(open_port(config, name, service)?);
+    }
     if let Some((path, mode)) = config.unix_socket() {
         listeners.push(Listener::unix(
             path.as_ref(),
@@ -127,16 +140,23 @@ pub fn open(config: &Config) -> io::Result<Vec<Listener>> {
         )?);
     }
     if listeners.is_empty() {
-        return Err(io::Error::new(ErrorKind::InvalidInput, "'bind' has no address to listen on"));
+        let cause = "nothing to listen on: give a 'port' and a 'bind' address, or a 'unixsocket'";
+        return Err(io::Error::new(ErrorKind::InvalidInput, cause));
     }
     Ok(listeners)
 }
 
-fn open_port(config: &Config, mut port: u16, service: Service) -> io::Result<Vec<Listener>> {
-    let mut listeners = Vec::new();
+/// Listens on the port of the setting `name`. For `auto` the system picks one, which every address
+/// then shares, and which the setting is given.
+pub fn open_port(config: &mut Config, name: &str, service: Service) -> io::Result<Vec<Listener>> {
+    let mut port = match config.get(name).and_then(|port| port.parse().ok()) {
+        Some(0) => return Ok(Vec::new()),
+        number => number.unwrap_or(0),
+    };
+    let (mut listeners, is_picked) = (Vec::new(), port == 0);
     for entry in config.bind() {
         let (host, is_optional) =
-            entry.strip_prefix('-').map_or((&**entry, false), |host| (host, true));
+            entry.strip_prefix('-').map_or((entry, false), |host| (host, true));
         let listen = |address| Listener::tcp(address, config.tcp_backlog(), service);
         match resolve(host, port).and_then(listen) {
             Ok(listener) => {
@@ -148,6 +168,9 @@ fn open_port(config: &Config, mut port: u16, service: Service) -> io::Result<Vec
             }
             Err(error) => return Err(refusal(format!("{host:?}, port {port}"), error)),
         }
+    }
+    if is_picked && port != 0 {
+        config.set(name, &port.to_string()).map_err(io::Error::other)?;
     }
     Ok(listeners)
 }
@@ -165,10 +188,19 @@ fn resolve(host: &str, port: u16) -> io::Result<SocketAddr> {
 mod tests {
     use super::*;
 
+    /// What a server would listen on. Nothing is bound.
+    fn addresses(settings: &[(&str, &str)]) -> Vec<String> {
+        let mut config = Config::default();
+        settings.iter().for_each(|(name, value)| config.set(name, value).unwrap());
+        let address = |entry: &str| resolve(entry.trim_start_matches('-'), 0).unwrap().ip();
+        config.bind().into_iter().map(|entry| address(entry).to_string()).collect()
+    }
+
     #[test]
-    fn the_default_is_loopback_only() {
-        for entry in Config::default().bind() {
-            assert!(resolve(entry.trim_start_matches('-'), 0).unwrap().ip().is_loopback());
-        }
+    fn the_default_is_loopback_until_the_server_is_guarded_or_opened() {
+        assert_eq!(addresses(&[]), ["127.0.0.1", "::1"]);
+        assert_eq!(addresses(&[("requirepass", "secret")]), ["0.0.0.0", "::"]);
+        assert_eq!(addresses(&[("protected-mode", "no")]), ["0.0.0.0", "::"]);
+        assert_eq!(addresses(&[("protected-mode", "no"), ("bind", "::1")]), ["::1"]);
     }
 }

@@ -14,12 +14,16 @@
 mod connection;
 mod dialer;
 pub mod listeners;
+mod reconfiguring;
 mod socket;
 #[cfg(unix)]
 mod socket_file;
 mod sockets;
+#[cfg_attr(not(feature = "tls"), path = "tls/absent.rs")]
+mod tls;
 
 use std::io::{self, ErrorKind};
+use std::mem;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -28,8 +32,10 @@ use mio::{Events, Poll, Token, Waker};
 use ruddle_core::{ClientId, Engine, Event};
 
 use crate::clock;
+pub use reconfiguring::reload_tls;
 pub use socket::Socket;
 pub use sockets::Sockets;
+pub use tls::Tls;
 
 /// A connection's token is its client's slot.
 const WAKER: Token = Token(usize::MAX - 1);
@@ -72,7 +78,7 @@ impl Network {
         })
     }
 
-    /// Has `engine` serve the other clients during a long script.
+    /// Has `engine` serve the other clients during a long script, and CONFIG SET move the listeners.
     pub fn attach(&self, engine: &mut Engine) {
         let mut inner = Self {
             poller: self.poller(),
@@ -82,6 +88,8 @@ impl Network {
             read_buffer: vec![0; READ_BYTES].into(),
         };
         engine.set_script_pump(move |engine, caller| inner.turn_during_script(engine, caller));
+        let sockets = Arc::clone(&self.sockets);
+        engine.on_reconfigure(move |old, new| lock(&sockets).reconfigure(old, new));
     }
 
     /// Ends a turn's wait from another thread.
@@ -149,6 +157,9 @@ impl Network {
         while let Some(event) = engine.poll_event() {
             sockets.has_shut_down |= event == Event::Shutdown;
             sockets.handle(engine, event);
+        }
+        if mem::take(&mut sockets.is_reconfigured) {
+            sockets.announce_port(engine);
         }
         if sockets.has_shut_down { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }

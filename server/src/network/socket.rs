@@ -89,6 +89,15 @@ impl Write for Socket {
         }
     }
 
+    #[cfg(unix)]
+    fn write_vectored(&mut self, pieces: &[io::IoSlice]) -> io::Result<usize> {
+        let send = || self.options().send_vectored_with_flags(pieces, libc::MSG_NOSIGNAL);
+        match &*self {
+            Self::Tcp(socket) => socket.try_io(send),
+            Self::Unix(socket) => socket.try_io(send),
+        }
+    }
+
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }

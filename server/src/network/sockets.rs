@@ -1,7 +1,7 @@
 //! Every socket of a network, and which of them have something to do.
 
 use std::collections::VecDeque;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,17 +12,23 @@ use ruddle_core::{ClientId, Engine, Event, Peer};
 use super::connection::Connection;
 use super::dialer::Dialer;
 use super::listeners::{Listener, Service};
+use super::tls::{Session, Tls};
 use super::{LISTENERS, Socket};
+use crate::system;
 
+/// Clients leave this many descriptors for data files and links.
+const SPARE_DESCRIPTORS: u64 = 8;
 const MAX_ACCEPTS_PER_TURN: usize = 1000;
 /// How soon to try again after running out of descriptors.
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 
 pub struct Sockets {
     registry: Registry,
-    listeners: Vec<Listener>,
+    pub(super) listeners: Vec<Listener>,
+    pub tls: Tls,
     /// Connections may be waiting to be accepted, which is to be tried after this long.
     accept_after: Option<Duration>,
+    is_turning_away: bool,
     /// Ends of socket pairs, which the next turn admits.
     adopted: Vec<Socket>,
     dialer: Dialer,
@@ -31,6 +37,8 @@ pub struct Sockets {
     /// The slot of the client whose script is paused. It is not read, written or dropped.
     pub(super) paused: Option<usize>,
     pub(super) has_shut_down: bool,
+    /// CONFIG SET has run since this was last cleared.
+    pub(super) is_reconfigured: bool,
     /// The program may fork, and a socket that a child still has is not ended by closing it.
     pub may_be_inherited: bool,
 }
@@ -40,13 +48,16 @@ impl Sockets {
         Self {
             registry,
             listeners: Vec::new(),
+            tls: Tls::default(),
             accept_after: None,
+            is_turning_away: false,
             adopted: Vec::new(),
             dialer: Dialer::new(waker),
             connections: Vec::new(),
             readers: VecDeque::new(),
             paused: None,
             has_shut_down: false,
+            is_reconfigured: false,
             may_be_inherited: false,
         }
     }
@@ -59,6 +70,15 @@ impl Sockets {
         listener.source().register(&self.registry, LISTENERS, Interest::READABLE)?;
         self.listeners.push(listener);
         Ok(())
+    }
+
+    /// Tells the engine at which port other servers reach it: one that speaks as its own links do.
+    pub fn announce_port(&self, engine: &mut Engine) {
+        let uses_tls = engine.config().dials_with_tls();
+        let on_tcp = self.listeners.iter().filter(|listener| listener.address().is_some());
+        let best = on_tcp.min_by_key(|one| (one.service == Service::TlsClients) != uses_tls);
+        let address = best.and_then(Listener::address);
+        engine.host_info_mut().tcp_port = Some(address.map_or(0, |address| address.port()));
     }
 
     /// Takes a socket whose other end is in this process. The wait must be ended for it.
@@ -118,11 +138,16 @@ impl Sockets {
     fn connect_links(&mut self, engine: &mut Engine, slots: &[usize]) {
         for (id, outcome) in self.dialer.advance(slots, &self.registry) {
             let connected = outcome.and_then(|(socket, local, remote)| {
-                self.insert(engine, id, Socket::Tcp(socket)).map(|()| (local, remote))
+                let target = engine.dial_target(id).filter(|target| target.uses_tls);
+                let tls = target.map(|target| self.tls.dial(engine.config().tls(), &target.host));
+                self.insert(engine, id, Socket::Tcp(socket), tls.transpose()?)
+                    .map(|()| (local, remote))
             });
             match connected {
                 Ok((local, remote)) => {
                     engine.handle_connected(id, local.to_string(), remote.to_string());
+                    // A link that has nothing to say yet must still begin its handshake.
+                    self.write(engine, id.slot());
                 }
                 Err(error) => fail(engine, id, &error),
             }
@@ -131,7 +156,7 @@ impl Sockets {
 
     fn accept(&mut self, engine: &mut Engine) {
         for socket in mem::take(&mut self.adopted) {
-            self.admit(engine, socket, Peer::embedded());
+            self.admit(engine, socket, None, Peer::embedded());
         }
         let was_failing = self.accept_after.take() == Some(ACCEPT_RETRY);
         for listener in 0..self.listeners.len() {
@@ -146,34 +171,64 @@ impl Sockets {
     }
 
     fn accept_from(&mut self, engine: &mut Engine, listener: usize) -> io::Result<()> {
+        let mut limit = None;
         for _ in 0..MAX_ACCEPTS_PER_TURN {
             let listener = &self.listeners[listener];
-            let (socket, address, local_address) = match listener.accept() {
+            let (mut socket, address, local_address) = match listener.accept() {
                 Ok(accepted) => accepted,
                 Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(()),
                 Err(error) if error.kind() == ErrorKind::ConnectionAborted => continue,
                 Err(error) => return Err(error),
             };
-            let peer = match listener.service {
-                Service::Clients => Peer::remote(address, local_address),
-                Service::Private => Peer::embedded(),
-            };
-            self.admit(engine, socket, peer);
+            // The system gives out the lowest number that is free, so a high one means few are left.
+            let needed = socket.descriptor().unsigned_abs() + SPARE_DESCRIPTORS;
+            if limit.get_or_insert_with(system::descriptor_limit).is_some_and(|all| needed >= all) {
+                if !mem::replace(&mut self.is_turning_away, true) {
+                    log::warn!("Turning clients away, for the limit on open files is near");
+                }
+                if listener.service != Service::TlsClients {
+                    _ = socket.write(b"-ERR max number of clients reached\r\n");
+                }
+                continue;
+            }
+            self.is_turning_away = false;
+            let remote = Peer::remote(address, local_address);
+            match listener.service {
+                Service::Clients => self.admit(engine, socket, None, remote),
+                Service::TlsClients => self.admit(engine, socket, Some(self.tls.accept()?), remote),
+                Service::Private => self.admit(engine, socket, None, Peer::embedded()),
+            }
         }
         self.accept_after = Some(Duration::ZERO);
         Ok(())
     }
 
-    fn admit(&mut self, engine: &mut Engine, socket: Socket, peer: Peer) {
+    fn admit(
+        &mut self,
+        engine: &mut Engine,
+        socket: Socket,
+        tls: Option<Box<Session>>,
+        peer: Peer,
+    ) {
         let id = engine.connect(peer.with_descriptor(socket.descriptor()));
-        if let Err(error) = self.insert(engine, id, socket) {
-            fail(engine, id, &error);
+        match self.insert(engine, id, socket, tls) {
+            // One that is refused gives its descriptor back before the next is accepted.
+            Ok(()) if engine.is_closing(id) => self.write(engine, id.slot()),
+            Ok(()) => {}
+            Err(error) => fail(engine, id, &error),
         }
     }
 
-    fn insert(&mut self, engine: &Engine, id: ClientId, socket: Socket) -> io::Result<()> {
+    fn insert(
+        &mut self,
+        engine: &Engine,
+        id: ClientId,
+        socket: Socket,
+        tls: Option<Box<Session>>,
+    ) -> io::Result<()> {
         socket.tune(engine.config().tcp_keepalive())?;
-        let (connection, slot) = (Connection::register(socket, id, &self.registry)?, id.slot());
+        let (connection, slot) =
+            (Connection::register(socket, tls, id, &self.registry)?, id.slot());
         if self.connections.len() <= slot {
             self.connections.resize_with(slot + 1, || None);
         }
@@ -203,11 +258,15 @@ impl Sockets {
         if connection.is_readable {
             self.readers.push_back(slot);
         }
+        let id = connection.id;
+        if connection.is_due_a_write(engine) {
+            self.write(engine, slot);
+        }
         if read == Some(0) {
-            engine.handle_end_of_input(connection.id);
+            engine.handle_end_of_input(id);
             return None;
         }
-        Some((connection.id, read?))
+        Some((id, read?))
     }
 
     /// Acts on an event, and says whether it was one for a socket.
@@ -247,6 +306,7 @@ impl Sockets {
     /// Closing a socket takes it out of the poll, unless another process has it too.
     fn drop_connection(&mut self, engine: &mut Engine, slot: usize, error: Option<io::Error>) {
         let Some(mut connection) = self.connections[slot].take() else { return };
+        connection.take_leave();
         match error {
             Some(error) => fail(engine, connection.id, &error),
             None => engine.disconnect(connection.id),
@@ -268,7 +328,11 @@ impl Sockets {
 }
 
 fn fail(engine: &mut Engine, id: ClientId, error: &io::Error) {
-    log::debug!("Lost the connection of client {}: {error}", id.number());
+    // Only TLS gives this kind, and an operator needs to hear of a certificate that is refused.
+    let is_tls = error.kind() == ErrorKind::InvalidData;
+    let level = if is_tls { log::Level::Warn } else { log::Level::Debug };
+    let layer = if is_tls { "TLS " } else { "" };
+    log::log!(level, "Lost the {layer}connection of client {}: {error}", id.number());
     engine.handle_link_error(id, &error.to_string());
     engine.disconnect(id);
 }

@@ -1,0 +1,72 @@
+//! One connection's encryption, over a socket that does not block.
+
+use std::io::{self, ErrorKind, Read, Write};
+
+use crate::network::Socket;
+
+pub struct Session(rustls::Connection);
+
+impl Session {
+    pub(super) fn new(connection: rustls::Connection) -> Box<Self> {
+        Box::new(Self(connection))
+    }
+
+    pub fn is_handshaking(&self) -> bool {
+        self.0.is_handshaking()
+    }
+
+    /// Whether records wait to be sent, which may be the session's own.
+    pub fn has_unsent(&self) -> bool {
+        self.0.wants_write()
+    }
+
+    /// As a plain socket's read: it fills less than `buffer` only if nothing more has come. Sets
+    /// `has_hung_up` on meeting the end of the input.
+    pub fn read(
+        &mut self,
+        socket: &mut Socket,
+        buffer: &mut [u8],
+        has_hung_up: &mut bool,
+    ) -> io::Result<usize> {
+        let mut count = 0;
+        while count < buffer.len() {
+            match self.0.reader().read(&mut buffer[count..]) {
+                Ok(more @ 1..) => count += more,
+                Err(error) if error.kind() == ErrorKind::WouldBlock => match self.decrypt(socket) {
+                    Err(error) if error.kind() == ErrorKind::WouldBlock && count > 0 => break,
+                    Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                    outcome => outcome?,
+                },
+                // Many clients close without the alert, and RESP shows a cut by itself.
+                _ => {
+                    *has_hung_up = true;
+                    break;
+                }
+            }
+        }
+        Ok(count)
+    }
+
+    fn decrypt(&mut self, socket: &mut Socket) -> io::Result<()> {
+        self.0.read_tls(socket)?;
+        let processed = self.0.process_new_packets();
+        processed.map(drop).map_err(|error| io::Error::new(ErrorKind::InvalidData, error))
+    }
+
+    /// Either sends records or encrypts some of `bytes`, and returns how many of those it took.
+    pub fn write(&mut self, socket: &mut Socket, bytes: &[u8]) -> io::Result<usize> {
+        if self.has_unsent() {
+            return self.0.write_tls(socket).map(|_| 0);
+        }
+        match self.0.writer().write(bytes)? {
+            0 => Err(ErrorKind::WriteZero.into()),
+            count => Ok(count),
+        }
+    }
+
+    /// Tells the peer that this is the end, or what went wrong, if the socket has room.
+    pub fn take_leave(&mut self, socket: &mut Socket) {
+        self.0.send_close_notify();
+        _ = self.0.write_tls(socket);
+    }
+}
