@@ -3,6 +3,7 @@
 mod connection;
 mod keeper;
 mod listening;
+mod settings;
 mod shared;
 
 use std::path::Path;
@@ -11,7 +12,7 @@ use std::time::Duration;
 use std::{fmt, fs, io, mem};
 
 use ruddle_core::storage::StorageError;
-use ruddle_core::{Config, Engine};
+use ruddle_core::{Config, ConfigError, Engine};
 
 use crate::storage::{self, Storage};
 pub use connection::Connection;
@@ -31,6 +32,8 @@ pub enum Error {
     Forked,
     /// The data could not be loaded, or could not be saved at the close.
     Storage(StorageError),
+    /// A setting asks for what this database cannot do.
+    Config(ConfigError),
     Io(io::Error),
 }
 
@@ -55,10 +58,16 @@ struct Owner(Arc<Shared>);
 impl Database {
     /// A database that uses no file. It starts a thread when it first has a deadline or a socket.
     pub fn in_memory(config: Config) -> Result<Self, Error> {
+        settings::check_in_memory(&config)?;
         Self::start(crate::new_engine(config).map_err(Error::Io)?, None, Arc::default())
     }
 
-    fn start(engine: Engine, storage: Option<Storage>, alarm: Arc<Alarm>) -> Result<Self, Error> {
+    fn start(
+        mut engine: Engine,
+        storage: Option<Storage>,
+        alarm: Arc<Alarm>,
+    ) -> Result<Self, Error> {
+        engine.on_reconfigure(settings::check_change);
         let database = Self(Arc::new(Owner(Shared::new(engine, storage, alarm))));
         database.shared().begin().map(|()| database)
     }
@@ -83,6 +92,7 @@ impl Database {
     /// # Ok::<(), ruddle_server::Error>(())
     /// ```
     pub fn open(folder: impl AsRef<Path>, mut config: Config) -> Result<Self, Error> {
+        settings::check(&config)?;
         make_folder(folder.as_ref()).map_err(Error::Io)?;
         let root = storage::settle_in(folder.as_ref(), &mut config).map_err(Error::Io)?;
         config.default_to_log();
@@ -178,6 +188,7 @@ impl fmt::Display for Error {
                 out.write_str("only the process that opened a database may use it, not a fork")
             }
             Self::Storage(error) => error.fmt(out),
+            Self::Config(error) => error.fmt(out),
             Self::Io(error) => error.fmt(out),
         }
     }

@@ -120,3 +120,29 @@ fn a_shutdown_over_tcp_closes_it() {
     remote.send("SHUTDOWN\r\n").expect_end();
     assert!(matches!(database.connect(), Err(Error::Closed)));
 }
+
+#[test]
+fn a_setting_that_it_cannot_honour_is_refused() {
+    let folder = folder();
+    let with = |name, value| {
+        let mut config = Config::default();
+        config.set(name, value).map(|()| config).unwrap()
+    };
+    let names = |outcome: Result<Database, Error>, name: &str| match outcome {
+        Err(Error::Config(error)) => error.to_string().starts_with(&format!("'{name}': ")),
+        _ => false,
+    };
+    let live = [("port", "6379"), ("tls-port", "auto"), ("bind", "::1"), ("loglevel", "debug")];
+    let fixed = [("unixsocket", "s"), ("daemonize", "yes"), ("logfile", "f"), ("pidfile", "f")];
+    for (name, value) in live.into_iter().chain(fixed) {
+        assert!(names(Database::in_memory(with(name, value)), name), "{name}");
+        assert!(names(Database::open(&folder, with(name, value)), name), "{name}");
+        assert!(call(&open(), &format!("CONFIG SET {name} {value}")).starts_with("(error)"));
+    }
+    for (name, value) in [("appendonly", "yes"), ("save", "60 1")] {
+        assert!(names(Database::in_memory(with(name, value)), name), "{name}");
+    }
+    for (name, value) in [("port", "0"), ("save", ""), ("appendonly", "no"), ("daemonize", "no")] {
+        Database::in_memory(with(name, value)).unwrap();
+    }
+}
