@@ -19,7 +19,7 @@ lint-typescript:
 	bin=$$(tools/provision.sh node) && cd bindings-wasm && \
 		"$$bin/tsc" -p tsconfig.browser.json && "$$bin/tsc" -p test && \
 		"$$bin/oxlint" --deny-warnings js test "$(CURDIR)/examples/node" \
-			"$(CURDIR)/tests/clients/bullmq"
+			"$(CURDIR)/tests/clients/bullmq" "$(CURDIR)/tests/clients/transports"
 
 # Regenerates bindings-c/include/ruddle.h.
 header:

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs one prerequisite, unless it is there already, and prints the folder of its programs.
-# Usage: tools/provision.sh redis|redis62|redis74|valkey|wasm|python|node|bullmq|cxx
+# Usage: tools/provision.sh redis|redis62|redis74|valkey|wasm|python|node|bullmq|transports|openssl|cxx
 set -euo pipefail
 
 tools=$(cd "$(dirname "$0")" && pwd)
@@ -98,6 +98,19 @@ provide_node() {
 
 provide_bullmq() {
     from_npm tests/clients/bullmq
+}
+
+provide_transports() {
+    from_npm tests/clients/transports
+}
+
+provide_openssl() {
+    local program
+    if program=$(command -v openssl); then
+        echo "${program%/*}"
+    else
+        from_conda openssl openssl=3 || fail "it needs openssl on PATH, or a working micromamba"
+    fi
 }
 
 provide_cxx() {

@@ -9,7 +9,8 @@ all_suites="rust differential interop wasm-core clients rust-example c python no
 target=${CARGO_TARGET_DIR:-$PWD/target}
 
 suite_rust() {
-    cargo test --locked
+    need openssl
+    PATH=$PATH:$openssl cargo test --locked
 }
 
 suite_differential() {
@@ -33,17 +34,18 @@ suite_wasm_core() {
 }
 
 suite_clients() {
-    need python redis bullmq
+    need python redis bullmq transports openssl
     # Naming redis-server in RUDDLE_SERVER checks the tests' own expectations.
     if [ -z "${RUDDLE_SERVER:-}" ]; then
         cargo build --locked -p ruddle-server
         export RUDDLE_SERVER=$target/debug/ruddle-server
     fi
-    RUDDLE_REDIS_BIN=$redis "$python/pytest" -q tests/clients
+    PATH=$PATH:$openssl RUDDLE_REDIS_BIN=$redis "$python/pytest" -q tests/clients
 }
 
 suite_rust_example() {
     run_example cargo run --locked -p ruddle-example
+    run_example cargo run --locked -p ruddle-example --example sockets
 }
 
 suite_c() {

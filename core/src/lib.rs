@@ -25,6 +25,7 @@ mod text;
 mod types;
 
 pub use commands::spec::Family;
+pub use config::tls::TlsConfig;
 pub use config::{Config, ConfigError, settings_manual};
 pub use engine::{
     Allocator, ClientId, Command, DialTarget, Engine, Event, HostInfo, Now, Peer, ProcessFacts,

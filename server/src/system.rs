@@ -42,6 +42,19 @@ pub const MULTIPLEXING_API: Option<&str> = if cfg!(any(target_os = "linux", targ
     None
 };
 
+/// One more than the highest descriptor that this process may have.
+pub fn descriptor_limit() -> Option<u64> {
+    #[cfg(unix)]
+    {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: the call only fills the struct.
+        let status = unsafe { libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) };
+        (status == 0).then_some(limit.rlim_cur as _)
+    }
+    #[cfg(not(unix))]
+    None
+}
+
 pub fn facts() -> ProcessFacts {
     let mut facts = ProcessFacts::default();
     facts.executable = std::env::current_exe().ok().map(|path| path.display().to_string());

@@ -51,7 +51,7 @@ fn a_waiter_that_hangs_up_takes_no_element() {
 #[test]
 fn a_waiter_that_hangs_up_before_it_is_read_takes_no_element() {
     let mut config = ruddle_server::Config::default();
-    for (name, value) in [("port", "0"), ("bind", "127.0.0.1"), ("save", "")] {
+    for (name, value) in [("port", "auto"), ("bind", "127.0.0.1"), ("save", "")] {
         config.set(name, value).unwrap();
     }
     // The server is not running yet, so its first turn finds all of this at once.

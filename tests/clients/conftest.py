@@ -7,7 +7,7 @@ import os
 import socket
 import subprocess
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
@@ -35,25 +35,32 @@ def wait_until_fixture():
     return wait_until
 
 
-@pytest.fixture(scope="session")
-def server_port(tmp_path_factory):
+@contextmanager
+def running_server(folder, *flags):
+    """Yields the server's port."""
     with socket.create_server((HOST, 0)) as probe:
         port = probe.getsockname()[1]
     binary = Path(os.environ["RUDDLE_SERVER"]).absolute()
-    command = [binary, "--port", str(port), "--bind", HOST, "--save", ""]
+    command = [binary, "--port", str(port), "--bind", HOST, "--save", "", *flags]
 
     def listening():
         assert server.poll() is None, "the server exited"
         with socket.socket() as attempt:
             return attempt.connect_ex((HOST, port)) == 0
 
-    with subprocess.Popen(command, cwd=tmp_path_factory.mktemp("server")) as server:
+    with subprocess.Popen(command, cwd=folder) as server:
         try:
             wait_until(listening)
             yield port
             assert server.poll() is None, "the server exited"
         finally:
             server.kill()
+
+
+@pytest.fixture(scope="session")
+def server_port(tmp_path_factory):
+    with running_server(tmp_path_factory.mktemp("server")) as port:
+        yield port
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ pub mod access;
 pub mod clients;
 mod data;
 mod directive;
+mod embedding;
 mod events;
 pub mod file;
 mod foreign;
@@ -18,6 +19,7 @@ mod process;
 pub mod replication;
 mod settings;
 pub mod storage;
+pub mod tls;
 
 use std::collections::BTreeMap;
 use std::fmt;

@@ -12,6 +12,7 @@ use super::{Config, access, clients, data, memory, network, process, replication
 pub static GROUPS: &[(&str, &[Setting])] = &[
     ("Process", process::SETTINGS),
     ("Network", network::SETTINGS),
+    ("TLS", super::tls::SETTINGS),
     ("Access", access::SETTINGS),
     ("Clients", clients::SETTINGS),
     ("Memory", memory::SETTINGS),

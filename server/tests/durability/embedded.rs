@@ -86,7 +86,7 @@ fn a_close_reports_a_failure_and_can_be_tried_again() {
 #[test]
 fn in_memory_it_touches_no_file() {
     let folder = folder();
-    let flags = ["--appendonly", "yes", "--dir", folder.path().to_str().unwrap()];
+    let flags = ["--dir", folder.path().to_str().unwrap()];
     let database = Database::in_memory(config_from_flags(&flags).unwrap()).unwrap();
     assert_eq!(call(&database, "SET a 1"), "OK");
     assert!(call(&database, "SAVE").starts_with("(error)"));

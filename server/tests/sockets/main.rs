@@ -3,9 +3,11 @@
 #![cfg(unix)]
 
 mod embedded;
+mod listeners;
 mod processes;
 #[path = "../support/mod.rs"]
 mod support;
+mod tls;
 mod unix;
 
 use std::io::{Read, Write};
@@ -23,6 +25,11 @@ fn open() -> Database {
 
 fn call(database: &Database, line: &str) -> String {
     database.connect().unwrap().call(&line.split(' ').collect::<Vec<_>>()).unwrap().to_string()
+}
+
+fn port_of(server: &support::Server, setting: &str) -> u16 {
+    let reply = server.call(&format!("CONFIG GET {setting}"));
+    reply.split('"').nth(3).unwrap().parse().unwrap()
 }
 
 fn patient(socket: UnixStream) -> UnixStream {

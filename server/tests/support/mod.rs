@@ -71,7 +71,7 @@ impl Server {
 
     pub fn spawn(mut command: Command, folder: &Path, flags: &[&str]) -> Self {
         let (output, input) = io::pipe().unwrap();
-        command.args(["--port", "0", "--bind", "127.0.0.1", "--dir"]).arg(folder).args(flags);
+        command.args(["--port", "auto", "--bind", "127.0.0.1", "--dir"]).arg(folder).args(flags);
         command.stdin(Stdio::null()).stdout(input.try_clone().unwrap()).stderr(input);
         let log = Arc::<Mutex<String>>::default();
         let copy = Arc::clone(&log);
