@@ -1,0 +1,35 @@
+"""The types that the methods' signatures are written in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeAlias, TypeVar
+
+Key: TypeAlias = str | bytes | bytearray | memoryview
+Value: TypeAlias = Key | int | float
+Duration: TypeAlias = int | timedelta
+Moment: TypeAlias = int | datetime
+# A mapping's key type is invariant, so any narrower one would refuse a dict[str, str].
+Fields: TypeAlias = Mapping[Any, Value]
+Weighted: TypeAlias = Iterable[Key] | Mapping[Any, float]
+# Turns a reply into a method's result. `bytes` is special: the reply is left undecoded.
+Shaper: TypeAlias = Callable[[Any], Any] | None
+
+if TYPE_CHECKING:
+    import typing_extensions
+
+    S = typing_extensions.TypeVar("S", bytes, str, default=bytes)
+    T = TypeVar("T")
+
+    class _Run(Protocol):
+        def __call__(self, shaper: Shaper, /, *words: object) -> T: ...  # type: ignore[type-var]
+
+else:
+    S = TypeVar("S", bytes, str)
+
+
+class Runner(Generic[S]):
+    """What the typed methods need of their class. S is the type of the strings in replies."""
+
+    _run: _Run
