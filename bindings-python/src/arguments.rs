@@ -3,30 +3,49 @@
 use std::borrow::Cow;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyBytes, PyFloat, PyInt, PyMemoryView, PyString};
+use pyo3::types::{PyBool, PyBytes, PyFloat, PyInt, PyMemoryView, PyString, PyTuple};
 
 use crate::errors::wrong_type;
 
+const WORD_TYPES: &str = "str, bytes-like, int or float";
+
 /// Strings and bytes are borrowed, not copied.
-pub fn words<'a>(
-    command: &'a Bound<PyAny>,
-    args: &'a [Bound<PyAny>],
-) -> PyResult<Vec<Cow<'a, [u8]>>> {
-    let name = word(command)?;
-    let mut words = Vec::with_capacity(1 + args.len());
-    words.push(name.ok_or_else(|| wrong_type("the command", "str or bytes-like", command))?);
-    for (position, value) in (1..).zip(args) {
-        let Some(word) = word(value)? else {
-            let what = format!("argument {position} of {}", String::from_utf8_lossy(&words[0]));
-            return Err(wrong_type(&what, "str, bytes-like, int or float", value));
-        };
-        words.push(word);
+pub type Word<'a> = Cow<'a, [u8]>;
+
+/// Returns a command's words as bytes, which later changes to its arguments cannot touch.
+#[pyfunction]
+#[pyo3(signature = (*request))]
+pub fn encode<'py>(request: &Bound<'py, PyTuple>) -> PyResult<Vec<Bound<'py, PyBytes>>> {
+    let values: Vec<_> = request.iter().collect();
+    Ok(words(&values)?.iter().map(|word| PyBytes::new(request.py(), word)).collect())
+}
+
+/// The first value is the command's name.
+pub fn words<'a>(request: &'a [Bound<PyAny>]) -> PyResult<Vec<Word<'a>>> {
+    let mut words: Vec<Word> = Vec::with_capacity(request.len());
+    for (position, value) in request.iter().enumerate() {
+        match (word(value)?, words.first()) {
+            (Some(word), _) => words.push(word),
+            (None, None) => return Err(wrong_type("the command", "str or bytes-like", value)),
+            (None, Some(name)) => {
+                let position = format!("argument {position} of {}", String::from_utf8_lossy(name));
+                let namer = value.py().import("ruddle._words")?.getattr("wrong_type")?;
+                return Err(PyErr::from_value(namer.call1((value, WORD_TYPES, position))?));
+            }
+        }
     }
     Ok(words)
 }
 
+#[inline]
+pub fn named<'a>(method: &str, parameter: &str, value: &'a Bound<PyAny>) -> PyResult<Word<'a>> {
+    let what = || format!("{method}() argument '{parameter}'");
+    word(value)?.ok_or_else(|| wrong_type(&what(), WORD_TYPES, value))
+}
+
 /// `None` if the value's type has no form as a word.
-fn word<'a>(value: &'a Bound<PyAny>) -> PyResult<Option<Cow<'a, [u8]>>> {
+#[inline]
+fn word<'a>(value: &'a Bound<PyAny>) -> PyResult<Option<Word<'a>>> {
     Ok(if let Ok(text) = value.cast::<PyString>() {
         Some(text.to_str()?.as_bytes().into())
     } else if let Ok(bytes) = value.cast::<PyBytes>() {

@@ -1,145 +1,165 @@
-//! A database, and the connection that each thread has to it.
-//!
-//! A command that does not block keeps the GIL, which is cheaper than handing it over. That cannot
-//! deadlock, because whoever holds the engine's lock never needs the GIL.
+//! The base of `ruddle.Database`: opening, closing, and the methods whose speed matters most.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
-use pyo3::exceptions::{PyNotImplementedError, PyRuntimeError};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTuple};
-use ruddle_server::{Connection, Reply};
+use pyo3::types::{PyBool, PyDict, PyTuple};
 
-use crate::errors::{database_closed, from_engine};
-use crate::{arguments, replies, settings};
+use crate::arguments::named;
+use crate::connection::{Connection, Turn};
+use crate::errors::{from_engine, from_opening};
+use crate::home::Home;
+use crate::{process, settings};
 
-/// How soon a blocked call notices a signal, or `close`.
-const INTERRUPT_CHECK_INTERVAL: Duration = Duration::from_millis(50);
+type Object<'py> = Bound<'py, PyAny>;
+type Optional<'a, 'py> = Option<&'a Object<'py>>;
 
-/// Opens a new database in memory. A path raises NotImplementedError.
-///
-/// Each keyword is a setting of redis.conf, with `_` for `-`: `hash_max_listpack_entries=64`.
-#[pyfunction]
-#[pyo3(signature = (path=None, **settings))]
-pub fn open(
-    py: Python,
-    path: Option<PathBuf>,
-    settings: Option<&Bound<PyDict>>,
-) -> PyResult<Database> {
-    if path.is_some() {
-        let message = "saving to a folder is not supported: call open() without a path";
-        return Err(PyNotImplementedError::new_err(message));
-    }
-    let engine = ruddle_server::Database::in_memory(settings::config(settings)?);
-    let per_thread = py.import("threading")?.call_method0("local")?.unbind();
-    let state = OpenDatabase { engine: engine.map_err(from_engine)?, per_thread };
-    Ok(Database { state: Mutex::new(Some(Arc::new(state))) })
-}
-
-/// A database, as `ruddle.open` returns it.
-///
-/// Any number of threads may share it. Each has a connection of its own, so SELECT, MULTI and WATCH
-/// apply to the calling thread alone, and a blocking command holds up no other.
-#[pyclass(frozen, weakref, module = "ruddle")]
+#[pyclass(frozen, subclass, module = "ruddle._native")]
 pub struct Database {
-    state: Mutex<Option<Arc<OpenDatabase>>>,
+    home: Arc<Home>,
 }
-
-struct OpenDatabase {
-    engine: ruddle_server::Database,
-    /// A `threading.local`, which drops a connection when its thread ends, and all when it goes.
-    per_thread: Py<PyAny>,
-}
-
-#[pyclass(frozen)]
-struct ThreadConnection(Mutex<Connection>);
 
 #[pymethods]
 impl Database {
+    #[new]
+    fn new(path: Option<PathBuf>, decodes: bool, settings: &Bound<PyDict>) -> PyResult<Self> {
+        let config = settings::config(settings)?;
+        process::log_to_stderr();
+        let engine = match path {
+            Some(path) => settings.py().detach(|| ruddle_server::Database::open(path, config)),
+            None => ruddle_server::Database::in_memory(config),
+        };
+        let home = Home::new(engine.map_err(from_opening)?, decodes);
+        process::close_at_exit(&home);
+        Ok(Self { home })
+    }
+
     /// Runs any command, and returns bytes, int, float, bool, None, a list, a dict or a set.
     ///
     /// Arguments are str, bytes-like, int or float. A command that fails raises ResponseError.
     #[pyo3(signature = (command, /, *args))]
-    fn call<'py>(
+    fn call<'py>(&self, command: Object<'py>, args: &Bound<'py, PyTuple>) -> PyResult<Object<'py>> {
+        let request: Vec<_> = [command].into_iter().chain(args).collect();
+        Turn::run(args.py(), (&self.home, &self.home.thread_slot()), None, &request)
+    }
+
+    #[pyo3(signature = (shaper, /, *request))]
+    fn _run<'py>(
         &self,
-        command: &Bound<'py, PyAny>,
-        args: &Bound<'py, PyTuple>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let (py, args) = (command.py(), args.iter().collect::<Vec<_>>());
-        let words = arguments::words(command, &args)?;
-        let state = self.open_state()?;
-        let own = state.thread_connection(py)?;
-        let mut connection = own.get().0.try_lock().map_err(|_| {
-            PyRuntimeError::new_err("reentrant call: this thread is waiting in a blocking command")
-        })?;
-        let reply = match connection.start(&words) {
-            Ok(Some(reply)) => reply,
-            Ok(None) => self.wait(py, &mut connection)?,
-            Err(error @ ruddle_server::Error::Closed) => {
-                // The caller learns that its SELECT and MULTI are gone, and may then carry on.
-                *connection = state.engine.connect().map_err(from_engine)?;
-                return Err(from_engine(error));
-            }
-            Err(error) => return Err(from_engine(error)),
-        };
-        drop(connection);
-        replies::result(py, &reply)
+        shaper: Optional<'_, 'py>,
+        request: &Bound<'py, PyTuple>,
+    ) -> PyResult<Object<'py>> {
+        let values: Vec<_> = request.iter().collect();
+        Turn::run(request.py(), (&self.home, &self.home.thread_slot()), shaper, &values)
     }
 
-    /// Frees the database. Later calls raise ClosedError, and so do those that are blocked.
-    fn close(&self) {
-        // Dropped after the lock is released, since dropping runs Python's code.
-        let _state = self.state().take();
+    /// Returns a string.
+    fn get<'py>(&self, name: &Object<'py>) -> PyResult<Object<'py>> {
+        self.command(name.py(), &[b"GET", &named("get", "name", name)?])
     }
 
-    fn __enter__(this: Bound<Self>) -> PyResult<Bound<Self>> {
-        this.get().open_state()?;
-        Ok(this)
+    /// Returns the value of a field.
+    fn hget<'py>(&self, name: &Object<'py>, key: &Object<'py>) -> PyResult<Object<'py>> {
+        let field = named("hget", "key", key)?;
+        self.command(name.py(), &[b"HGET", &named("hget", "name", name)?, &field])
     }
 
-    #[pyo3(signature = (*_exception))]
-    fn __exit__(&self, _exception: &Bound<PyTuple>) {
-        self.close();
+    /// Adds to an integer, which starts at zero.
+    #[pyo3(signature = (name, amount=None), text_signature = "($self, name, amount=1)")]
+    fn incr<'py>(&self, name: &Object<'py>, amount: Optional<'_, 'py>) -> PyResult<Object<'py>> {
+        let amount = amount.map_or(Ok(b"1".into()), |amount| named("incr", "amount", amount))?;
+        self.command(name.py(), &[b"INCRBY", &named("incr", "name", name)?, &amount])
+    }
+
+    /// Stores a string, replacing whatever the key held.
+    #[pyo3(
+        signature = (name, value, ex=None, px=None, nx=None, xx=None, keepttl=None, get=None,
+            exat=None, pxat=None, ifeq=None, ifne=None, ifdeq=None, ifdne=None),
+        text_signature = "($self, name, value, ex=None, px=None, nx=False, xx=False, \
+            keepttl=False, get=False, exat=None, pxat=None, ifeq=None, ifne=None, ifdeq=None, \
+            ifdne=None)"
+    )]
+    #[allow(clippy::too_many_arguments, reason = "redis-py's signature")]
+    #[rustfmt::skip]
+    fn set<'a, 'py>(
+        this: &Bound<'py, Self>, name: &Object<'py>, value: &Object<'py>,
+        ex: Optional<'a, 'py>, px: Optional<'a, 'py>, nx: Optional<'a, 'py>, xx: Optional<'a, 'py>,
+        keepttl: Optional<'a, 'py>, get: Optional<'a, 'py>,
+        exat: Optional<'a, 'py>, pxat: Optional<'a, 'py>,
+        ifeq: Optional<'a, 'py>, ifne: Optional<'a, 'py>,
+        ifdeq: Optional<'a, 'py>, ifdne: Optional<'a, 'py>,
+    ) -> PyResult<Object<'py>> {
+        let options = [ex, px, nx, xx, keepttl, get, exat, pxat, ifeq, ifne, ifdeq, ifdne];
+        Self::set_with(this, name, value, options)
+    }
+
+    /// Saves what is not yet on disk, and frees the folder, the sockets and the memory.
+    ///
+    /// Later calls raise ClosedError, and so do those that are blocked. After a StorageError the
+    /// database is still open, so that the caller can make room and try again.
+    fn close(&self, py: Python) -> PyResult<()> {
+        self.home.close(py)
+    }
+
+    fn _check_open(&self) -> PyResult<()> {
+        self.home.engine().map(drop)
+    }
+
+    fn _advance(&self, py: Python, microseconds: u64) -> PyResult<()> {
+        let engine = self.home.engine()?;
+        py.detach(|| engine.advance(Duration::from_micros(microseconds))).map_err(from_engine)
+    }
+
+    /// The private socket's URL and path.
+    #[cfg(unix)]
+    fn _listen_privately(&self) -> PyResult<(String, std::ffi::OsString)> {
+        let engine = self.home.engine()?;
+        let path = engine.socket_path().map_err(from_engine)?;
+        Ok((engine.listen().map_err(from_engine)?, path.into()))
+    }
+
+    fn _listen_tcp(&self, port: u16) -> PyResult<String> {
+        self.home.engine()?.listen_tcp(port).map_err(from_engine)
+    }
+
+    fn _connect(&self) -> Connection {
+        Connection { home: Arc::clone(&self.home), slot: self.home.new_slot() }
+    }
+
+    fn _thread_connection(&self) -> Connection {
+        Connection { home: Arc::clone(&self.home), slot: self.home.thread_slot() }
     }
 }
 
 impl Database {
-    fn state(&self) -> MutexGuard<'_, Option<Arc<OpenDatabase>>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    #[inline]
+    fn command<'py>(&self, py: Python<'py>, words: &[&[u8]]) -> PyResult<Object<'py>> {
+        Turn::take(py, &self.home, &self.home.thread_slot())?.call(words, self.home.decodes)
     }
 
-    fn open_state(&self) -> PyResult<Arc<OpenDatabase>> {
-        self.state().clone().ok_or_else(database_closed)
-    }
-
-    /// Waits for a blocked command's reply without the GIL.
-    fn wait(&self, py: Python, connection: &mut Connection) -> PyResult<Reply> {
-        loop {
-            let reply = py.detach(|| connection.finish(INTERRUPT_CHECK_INTERVAL));
-            if let Some(reply) = reply.map_err(from_engine)? {
-                return Ok(reply);
-            }
-            if let Err(interruption) = py.check_signals().and_then(|()| self.open_state()) {
-                // Otherwise the abandoned command would take the next element that is pushed.
-                connection.cancel().map_err(from_engine)?;
-                return Err(interruption);
-            }
+    /// Runs a plain SET, or one with whole seconds to live. The rest go to the generated method.
+    fn set_with<'py>(
+        this: &Bound<'py, Self>,
+        name: &Object<'py>,
+        value: &Object<'py>,
+        options: [Optional<'_, 'py>; 12],
+    ) -> PyResult<Object<'py>> {
+        let (py, [ex, others @ ..]) = (this.py(), options);
+        let has_plain_ttl = ex.is_none_or(|ex| ex.is_exact_instance_of::<pyo3::types::PyInt>());
+        if !has_plain_ttl || others.iter().any(Option::is_some) {
+            let all: Vec<_> = [Some(name), Some(value)].into_iter().chain(options).collect();
+            return this.call_method1(intern!(py, "_set_with_options"), PyTuple::new(py, all)?);
         }
-    }
-}
-
-impl OpenDatabase {
-    fn thread_connection<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, ThreadConnection>> {
-        let (per_thread, name) = (self.per_thread.bind(py), intern!(py, "connection"));
-        if let Some(connection) = per_thread.getattr_opt(name)? {
-            return Ok(connection.cast_into()?);
-        }
-        let connection = self.engine.connect().map_err(from_engine)?;
-        let connection = Bound::new(py, ThreadConnection(Mutex::new(connection)))?;
-        per_thread.setattr(name, &connection)?;
-        Ok(connection)
+        let (name, value) = (named("set", "name", name)?, named("set", "value", value)?);
+        match ex {
+            None => this.get().command(py, &[b"SET", &name, &value]),
+            Some(ex) => {
+                this.get().command(py, &[b"SET", &name, &value, b"EX", &named("set", "ex", ex)?])
+            }
+        }?;
+        Ok(PyBool::new(py, true).to_owned().into_any())
     }
 }

@@ -1,50 +1,86 @@
-//! From replies to Python's values.
+//! From RESP3 bytes to Python's values.
 
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyList, PySet};
-use ruddle_server::Reply;
+use pyo3::types::{PyBytes, PyDict, PyList, PySet, PyString};
+use ruddle_server::{Token, read_token};
 
 use crate::errors;
 
-/// An error is raised if it is the whole reply. Inside one, such as EXEC's, it is a value.
-pub fn result<'py>(py: Python<'py>, reply: &Reply) -> PyResult<Bound<'py, PyAny>> {
-    match reply {
-        Reply::Error(message) => Err(errors::from_reply(message)),
-        _ => value(py, reply),
-    }
+/// Only a script can nest a reply at will. This much fits the stack of any thread.
+const MAX_DEPTH: usize = 128;
+
+#[derive(Clone, Copy)]
+pub struct Reader<'py> {
+    pub py: Python<'py>,
+    /// Strings become str, not bytes.
+    pub decodes: bool,
 }
 
-fn value<'py>(py: Python<'py>, reply: &Reply) -> PyResult<Bound<'py, PyAny>> {
-    let values =
-        |items: &[Reply]| items.iter().map(|item| value(py, item)).collect::<PyResult<Vec<_>>>();
-    match reply {
-        Reply::Null => Ok(py.None().into_bound(py)),
-        Reply::Status(bytes) | Reply::Bulk(bytes) | Reply::Verbatim(bytes) => {
-            Ok(PyBytes::new(py, bytes).into_any())
+/// Whether making the frame's value can start a collection of garbage, and so run any code.
+#[inline]
+pub fn is_collection(frame: &[u8]) -> bool {
+    matches!(frame.first(), Some(b'*' | b'~' | b'%' | b'>'))
+}
+
+impl<'py> Reader<'py> {
+    /// An error is raised if it is the whole reply. Inside one, such as EXEC's, it is a value.
+    #[inline]
+    pub fn result(self, mut frame: &[u8]) -> PyResult<Bound<'py, PyAny>> {
+        match token(&mut frame) {
+            Token::Error(message) => Err(errors::from_reply(message)),
+            first => self.finish(first, &mut frame, MAX_DEPTH),
         }
-        Reply::Error(message) => errors::from_reply(message).into_bound_py_any(py),
-        Reply::Integer(integer) => integer.into_bound_py_any(py),
-        Reply::Double(double) => double.into_bound_py_any(py),
-        Reply::Boolean(boolean) => boolean.into_bound_py_any(py),
-        Reply::Set(items) if items.iter().all(is_hashable) => {
-            Ok(PySet::new(py, values(items)?)?.into_any())
-        }
-        Reply::Array(items) | Reply::Set(items) | Reply::Push(items) => {
-            Ok(PyList::new(py, values(items)?)?.into_any())
-        }
-        Reply::Map(pairs) => {
-            let dict = PyDict::new(py);
-            for (key, item) in pairs {
-                dict.set_item(value(py, key)?, value(py, item)?)?;
+    }
+
+    /// Reads one value, and moves `input` past it.
+    pub fn value(self, input: &mut &[u8]) -> PyResult<Bound<'py, PyAny>> {
+        self.finish(token(input), input, MAX_DEPTH)
+    }
+
+    #[inline]
+    fn finish(self, first: Token, rest: &mut &[u8], depth: usize) -> PyResult<Bound<'py, PyAny>> {
+        let py = self.py;
+        match first {
+            Token::Null => Ok(py.None().into_bound(py)),
+            Token::Status(bytes) | Token::Bulk(bytes) | Token::Verbatim(bytes) => {
+                Ok(match self.decodes {
+                    true => PyString::from_bytes(py, bytes)?.into_any(),
+                    false => PyBytes::new(py, bytes).into_any(),
+                })
             }
-            Ok(dict.into_any())
+            Token::Error(message) => errors::from_reply(message).into_bound_py_any(py),
+            Token::Integer(integer) => integer.into_bound_py_any(py),
+            Token::Double(double) => double.into_bound_py_any(py),
+            Token::Boolean(boolean) => boolean.into_bound_py_any(py),
+            Token::Array(len) | Token::Push(len) => Ok(self.list(len, rest, depth)?.into_any()),
+            Token::Set(len) => {
+                let items = self.list(len, rest, depth)?;
+                // Python's sets cannot hold collections, as COMMAND's do.
+                Ok(PySet::new(py, &items).map_or_else(|_| items.into_any(), Bound::into_any))
+            }
+            Token::Map(len) => {
+                let dict = PyDict::new(py);
+                for _ in 0..len {
+                    dict.set_item(self.inner(rest, depth)?, self.inner(rest, depth)?)?;
+                }
+                Ok(dict.into_any())
+            }
         }
-        _ => Err(errors::Error::new_err(format!("the reply {reply} has no type in Python"))),
+    }
+
+    fn list(self, len: usize, input: &mut &[u8], depth: usize) -> PyResult<Bound<'py, PyList>> {
+        let items = (0..len).map(|_| self.inner(input, depth));
+        PyList::new(self.py, items.collect::<PyResult<Vec<_>>>()?)
+    }
+
+    fn inner(self, input: &mut &[u8], depth: usize) -> PyResult<Bound<'py, PyAny>> {
+        let depth = depth.checked_sub(1).ok_or_else(errors::unreadable_reply)?;
+        self.finish(token(input), input, depth)
     }
 }
 
-/// COMMAND has sets of maps, which a Python set cannot hold.
-fn is_hashable(reply: &Reply) -> bool {
-    !matches!(reply, Reply::Array(_) | Reply::Set(_) | Reply::Push(_) | Reply::Map(_))
+#[inline]
+pub fn token<'a>(input: &mut &'a [u8]) -> Token<'a> {
+    read_token(input).expect("the engine's frames are whole and well formed")
 }

@@ -8,9 +8,9 @@ use ruddle_server::Config;
 use crate::arguments::number_text;
 use crate::errors::wrong_type;
 
-pub fn config(settings: Option<&Bound<PyDict>>) -> PyResult<Config> {
+pub fn config(settings: &Bound<PyDict>) -> PyResult<Config> {
     let mut config = Config::default();
-    for (keyword, value) in settings.into_iter().flatten() {
+    for (keyword, value) in settings {
         let keyword: String = keyword.extract()?;
         config
             .set(&keyword.replace('_', "-"), &setting_text(&keyword, &value)?)
@@ -22,6 +22,8 @@ pub fn config(settings: Option<&Bound<PyDict>>) -> PyResult<Config> {
 fn setting_text(keyword: &str, value: &Bound<PyAny>) -> PyResult<String> {
     if value.is_instance_of::<PyString>() {
         value.extract()
+    } else if value.hasattr("__fspath__")? {
+        value.call_method0("__fspath__")?.extract()
     } else if let Ok(flag) = value.cast::<PyBool>() {
         Ok(if flag.is_true() { "yes" } else { "no" }.into())
     } else {

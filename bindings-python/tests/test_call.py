@@ -1,5 +1,6 @@
 import array
 import ctypes
+import gc
 import http
 import math
 
@@ -83,3 +84,25 @@ def test_an_ended_connection_raises_once(db):
     with pytest.raises(ruddle.ClosedError, match="the connection is closed"):
         db.call("GET", "k")
     assert db.call("GET", "k") == b"v"
+
+
+def test_a_reply_that_is_not_text_fails_to_decode():
+    with ruddle.open(decode_responses=True) as db:
+        db.set("k", b"\xff")
+        with pytest.raises(UnicodeDecodeError):
+            db.mget("k")
+        assert db.call("PING") == "PONG"
+
+
+def test_a_finalizer_may_call_while_a_reply_is_built(db):
+    class Counted:
+        def __del__(self):
+            db.incr("finalized")
+
+    db.zadd("z", {str(n): n for n in range(5000)})
+    cycle = Counted()
+    cycle.itself = cycle
+    del cycle
+    assert len(db.call("ZRANGE", "z", 0, -1, "WITHSCORES")) == 5000
+    gc.collect()
+    assert db.get("finalized") == b"1"

@@ -1,4 +1,6 @@
 import doctest
+import math
+from datetime import timedelta
 from importlib.resources import files
 
 import pytest
@@ -25,17 +27,55 @@ def test_a_bad_setting_is_named():
         ruddle.open(databases=[])
 
 
-def test_a_path_is_refused(tmp_path):
-    with pytest.raises(NotImplementedError, match="saving to a folder is not supported"):
-        ruddle.open(tmp_path)
+def test_a_bad_path_is_named():
+    with pytest.raises(TypeError, match=r"path must be str, os\.PathLike or None, not int"):
+        ruddle.open(1)
+    with pytest.raises(ValueError, match="path is empty"):
+        ruddle.open("")
+
+
+def test_maxmemory_has_its_own_exception():
+    with ruddle.open(maxmemory="1mb") as db, pytest.raises(ruddle.OutOfMemoryError, match=r"^OOM "):
+        for key in range(100):
+            db.set(key, bytes(100_000))
+
+
+def test_advance_expires_keys(db):
+    db.set("k", "v", ex=600)
+    db.advance(timedelta(minutes=5))
+    assert 200 < db.ttl("k") <= 300
+    db.advance(300)
+    assert db.get("k") is None
+
+
+@pytest.mark.parametrize("seconds", [-1, math.nan, math.inf, 1e11])
+def test_advance_refuses_what_no_clock_can_do(db, seconds):
+    with pytest.raises(ValueError):
+        db.advance(seconds)
+
+
+def test_keys_expire_while_the_program_is_elsewhere(db):
+    db.config_set("notify-keyspace-events", "Ex")
+    listener = db.redis(socket_timeout=60).pubsub()
+    listener.subscribe("__keyevent@0__:expired")
+    messages = listener.listen()
+    next(messages)
+    db.set("k", "v", px=20)
+    assert next(messages)["data"] == b"k"
+
+
+@pytest.mark.parametrize("run", [1, 2])
+def test_the_fixture_is_fresh_for_each_test(ruddle_db, run):
+    assert ruddle_db.incr("runs") == 1
 
 
 def test_use_after_close_raises():
     with ruddle.open() as db:
         assert isinstance(db, ruddle.Database)
     db.close()
-    with pytest.raises(ruddle.ClosedError, match="the database is closed"):
-        db.call("PING")
+    for use in db.ping, db.listen, db.pipeline().ping().execute, db.pubsub().get_message:
+        with pytest.raises(ruddle.ClosedError, match="the database is closed"):
+            use()
 
 
 def test_the_package_is_typed():

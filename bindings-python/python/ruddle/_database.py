@@ -1,0 +1,209 @@
+"""Opening a database, and all that it has besides the typed methods."""
+
+from __future__ import annotations
+
+import os
+import time
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
+
+from ruddle import _native
+from ruddle._commands import Commands
+from ruddle._errors import Error, WatchError
+from ruddle._methods import Methods
+from ruddle._pipeline import Pipeline
+from ruddle._pubsub import PubSub
+from ruddle._script import Script
+from ruddle._types import Key, S
+
+if TYPE_CHECKING:
+    from redis import Redis
+    from redis.asyncio import Redis as AsyncRedis
+    from typing_extensions import Self
+
+Path: TypeAlias = str | os.PathLike[str]
+Setting: TypeAlias = Path | int | float | bool
+
+_databases: weakref.WeakValueDictionary[int, Database[Any]] = weakref.WeakValueDictionary()
+
+
+@overload
+def open(
+    path: Path | None = None, *, decode_responses: Literal[False] = False, **settings: Setting
+) -> Database[bytes]: ...
+@overload
+def open(
+    path: Path | None = None, *, decode_responses: Literal[True], **settings: Setting
+) -> Database[str]: ...
+@overload
+def open(
+    path: Path | None = None, *, decode_responses: bool, **settings: Setting
+) -> Database[Any]: ...
+def open(
+    path: Path | None = None, *, decode_responses: bool = False, **settings: Setting
+) -> Database[Any]:
+    """Opens the database in a folder, which is made if it is missing, or a new one in memory.
+
+    With `decode_responses`, strings come back as str. Every other keyword is a setting of
+    redis.conf, with `_` for `-`: `maxmemory="100mb"`.
+    """
+    if not isinstance(path, str | os.PathLike | None):
+        raise TypeError(f"path must be str, os.PathLike or None, not {type(path).__name__}")
+    if path == "":
+        raise ValueError("path is empty: name a folder, or give None for a database in memory")
+    database: Database[Any] = Database(path, bool(decode_responses), settings)
+    database._decodes = bool(decode_responses)
+    _databases[id(database)] = database
+    return database
+
+
+class Database(_native.Database, Methods[S]):
+    """A database, as `ruddle.open` returns it. Its commands are called as in redis-py.
+
+    Any number of threads may share it. Each has a connection of its own, so SELECT applies to the
+    calling thread alone, and a blocking command holds up no other.
+    """
+
+    _decodes = False
+    # Its URL and path, kept because a fork cannot ask the engine.
+    _private_socket: tuple[str, str] | None = None
+    _set_with_options: Any = Commands.set
+
+    def __enter__(self) -> Self:
+        self._check_open()
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def advance(self, seconds: float | timedelta) -> None:
+        """Moves the database's clock forward: keys expire, and blocked commands time out."""
+        if isinstance(seconds, timedelta):
+            seconds = seconds.total_seconds()
+        if isinstance(seconds, bool) or not isinstance(seconds, int | float):
+            raise TypeError(f"seconds must be a number or timedelta, not {type(seconds).__name__}")
+        if not 0 <= seconds < 1e12:
+            raise ValueError(f"the clock cannot be moved by {seconds} seconds")
+        self._advance(round(seconds * 1e6))
+
+    def listen(self, port: int | None = None) -> str:
+        """Lets other processes connect, and returns the URL.
+
+        That is a unix socket which only this user can reach, or else `port` on 127.0.0.1, where 0
+        picks a free one.
+        """
+        if port is None:
+            return self._socket()[0]
+        if isinstance(port, bool) or not isinstance(port, int):
+            raise TypeError(f"port must be int or None, not {type(port).__name__}")
+        if not 0 <= port <= 65535:
+            raise ValueError(f"port must be from 0 to 65535, not {port}")
+        return self._listen_tcp(port)
+
+    def redis(self, **options: Any) -> Redis:
+        """Returns a `redis.Redis` for this database, made with `options`. It works in a fork."""
+        from ruddle._redis_py import client
+
+        return client(self, self._socket()[1], {"decode_responses": self._decodes, **options})
+
+    def async_redis(self, **options: Any) -> AsyncRedis:
+        """Returns a `redis.asyncio.Redis` for this database, made with `options`."""
+        from ruddle._redis_py import async_client
+
+        return async_client(self, self._socket()[1], {"decode_responses": self._decodes, **options})
+
+    def pipeline(self, transaction: bool = True) -> Pipeline:
+        """Returns a queue of commands, which run as one unless `transaction` is false."""
+        return Pipeline(self, transaction)
+
+    def transaction(
+        self,
+        func: Callable[[Pipeline], Any],
+        *watches: Key,
+        value_from_callable: bool = False,
+        watch_delay: float | None = None,
+    ) -> Any:
+        """Calls `func` with a pipeline that watches keys, and executes it, until none has changed.
+
+        Returns the commands' results, or with `value_from_callable` what `func` returned.
+        """
+        while True:
+            with self.pipeline() as pipeline, suppress(WatchError):
+                if watches:
+                    pipeline.watch(*watches)
+                value = func(pipeline)
+                results = pipeline.execute()
+                return value if value_from_callable else results
+            time.sleep(watch_delay or 0)
+
+    def pubsub(self, ignore_subscribe_messages: bool = False) -> PubSub:
+        """Returns a connection for subscribing to channels."""
+        return PubSub(self._connect(), ignore_subscribe_messages)
+
+    def register_script(self, script: Key) -> Script:
+        """Returns a Lua script as a function."""
+        return Script(self, script)
+
+    def scan_iter(
+        self, match: Key | None = None, count: int | None = None, _type: str | None = None
+    ) -> Iterator[S]:
+        """Yields the keys, a page at a time."""
+        for page in _pages(lambda cursor: self.scan(cursor, match, count, _type)):
+            yield from page
+
+    def sscan_iter(
+        self, name: Key, match: Key | None = None, count: int | None = None
+    ) -> Iterator[S]:
+        """Yields the members of a set."""
+        for page in _pages(lambda cursor: self.sscan(name, cursor, match, count)):
+            yield from page
+
+    def hscan_iter(
+        self,
+        name: Key,
+        match: Key | None = None,
+        count: int | None = None,
+        no_values: bool | None = None,
+    ) -> Iterator[Any]:
+        """Yields the fields of a hash, each paired with its value unless `no_values`."""
+        for page in _pages(lambda cursor: self.hscan(name, cursor, match, count, no_values)):
+            yield from page if no_values else page.items()
+
+    def zscan_iter(
+        self,
+        name: Key,
+        match: Key | None = None,
+        count: int | None = None,
+        score_cast_func: Callable[[Any], Any] = float,
+    ) -> Iterator[tuple[S, Any]]:
+        """Yields the members of a sorted set, each paired with its score."""
+        for page in _pages(lambda cursor: self.zscan(name, cursor, match, count, score_cast_func)):
+            yield from page
+
+    def _socket(self) -> tuple[str, str]:
+        self._check_open()
+        if self._private_socket is None:
+            self._private_socket = self._listen_privately()
+        return self._private_socket
+
+
+def _pages(scan: Callable[[int], tuple[int, Any]]) -> Iterator[Any]:
+    cursor, page = scan(0)
+    yield page
+    while cursor:
+        cursor, page = scan(cursor)
+        yield page
+
+
+def _listen_for_child() -> None:
+    """Only the parent can open the socket that a child's `db.redis()` will need."""
+    for reference in _databases.valuerefs():
+        if database := reference():
+            with suppress(Error, OSError):
+                database._socket()
+
+
+os.register_at_fork(before=_listen_for_child)

@@ -1,0 +1,69 @@
+"""The methods of a database and of a pipeline that are more than one command's words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from ruddle._commands import BloomCommands, Commands
+from ruddle._types import Key, Runner, S, Value
+from ruddle._words import many, option
+
+
+class Methods(Commands[S]):
+    def mget(self, keys: Key | Iterable[Key], *args: Key) -> list[S | None]:
+        """Returns several strings, with None for a key that holds none."""
+        names: Any = many(keys, *args)
+        # Redis refuses an empty list, but redis-py does not. A pipeline needs a reply in its place.
+        return super().mget(names) if names else self._run(lambda _: [], "PING")
+
+    def bf(self) -> BloomCommands[S]:
+        """Returns the Bloom filter commands: `db.bf().add("seen", url)`."""
+        commands: BloomCommands[S] = BloomCommands()
+        commands._run = self._run
+        return commands
+
+    def bitfield(self, key: Key, default_overflow: str | None = None) -> BitField:
+        """Starts a BITFIELD command: `db.bitfield("k").incrby("u8", 0, 1).execute()`."""
+        return BitField(self, key, default_overflow)
+
+
+class BitField:
+    """Collects the operations of one BITFIELD command."""
+
+    def __init__(self, runner: Runner[Any], key: Key, default_overflow: str | None) -> None:
+        self._runner = runner
+        self._start = "BITFIELD", key, *option("OVERFLOW", default_overflow)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forgets the operations so far."""
+        self._words = list(self._start)
+
+    def overflow(self, overflow: str) -> BitField:
+        """Chooses WRAP, SAT or FAIL for the operations that follow."""
+        return self._add("OVERFLOW", overflow)
+
+    def get(self, fmt: str, offset: Value) -> BitField:
+        """Reads an integer, of a format such as u8 or i16."""
+        return self._add("GET", fmt, offset)
+
+    def set(self, fmt: str, offset: Value, value: int) -> BitField:
+        """Writes an integer, and reads the old one."""
+        return self._add("SET", fmt, offset, value)
+
+    def incrby(
+        self, fmt: str, offset: Value, increment: int, overflow: str | None = None
+    ) -> BitField:
+        """Adds to an integer, and reads the new one."""
+        return self._add(*option("OVERFLOW", overflow), "INCRBY", fmt, offset, increment)
+
+    def execute(self) -> list[int | None]:
+        """Runs the operations, and returns what each has read."""
+        words = self._words
+        self.reset()
+        return self._runner._run(None, *words)
+
+    def _add(self, *words: object) -> BitField:
+        self._words += words
+        return self

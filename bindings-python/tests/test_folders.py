@@ -1,0 +1,81 @@
+import signal
+import subprocess
+import sys
+
+import pytest
+import redis
+import ruddle
+
+
+def test_a_folder_is_durable_by_default(tmp_path):
+    with ruddle.open(tmp_path / "new" / "data") as db:
+        db.set("k", "v")
+        assert db.config_get("appendonly", "appendfsync") == {
+            "appendonly": "yes",
+            "appendfsync": "everysec",
+        }
+    with ruddle.open(str(tmp_path / "new" / "data"), appendfsync="always") as db:
+        assert db.append("k", "w") == 2
+        assert db.save() is True
+
+
+@pytest.mark.parametrize("settings", ["", "appendonly=False, save='3600 1'"])
+def test_an_exit_without_close_loses_nothing(tmp_path, run_python, settings):
+    run_python(f"""
+import atexit, threading
+atexit.register(lambda: db.incr("n"))
+import ruddle
+db = ruddle.open("data", {settings})
+db.listen()
+db.incr("n")
+threading.Thread(target=db.blpop, args=["never"], daemon=True).start()
+""")
+    assert not list(tmp_path.glob("ruddle-*"))
+    with ruddle.open(tmp_path / "data", appendonly=not settings) as db:
+        assert db.get("n") == b"2"
+
+
+def test_a_folder_is_locked_until_its_database_is_gone(tmp_path):
+    db = ruddle.open(tmp_path)
+    db.set("k", "v")
+    with pytest.raises(ruddle.LockedError):
+        ruddle.open(tmp_path)
+    del db
+    assert ruddle.open(tmp_path).get("k") == b"v"
+
+
+def test_a_folder_that_cannot_be_made_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(ruddle.StorageError, match=r"cannot make the folder .*file/data"):
+        ruddle.open(tmp_path / "file" / "data")
+
+
+def test_a_damaged_folder_is_refused_and_left_alone(tmp_path):
+    with ruddle.open(tmp_path) as db:
+        db.set("k", "precious")
+        db.set("later", "v")
+    [log] = tmp_path.glob("*/*.incr.aof")
+    damaged = log.read_bytes().replace(b"precious", b"previous")
+    log.write_bytes(damaged)
+    with pytest.raises(ruddle.DamagedError, match=log.name):
+        ruddle.open(tmp_path)
+    assert log.read_bytes() == damaged
+
+
+def test_the_module_is_a_server_that_opens_the_same_folder(tmp_path, tmp_path_factory, wait_until):
+    with ruddle.open(tmp_path) as db:
+        db.set("n", 1)
+    path = tmp_path_factory.mktemp("s") / "s"
+    flags = ["--dir", tmp_path, "--appendonly", "yes", "--port", "0", "--unixsocket", path]
+    with subprocess.Popen([sys.executable, "-m", "ruddle", *flags]) as server:
+        try:
+            wait_until(path.exists)
+            client = redis.Redis(unix_socket_path=str(path), socket_timeout=60)
+            wait_until(lambda: not client.info("persistence")["loading"])
+            assert client.incr("n") == 2
+            server.send_signal(signal.SIGINT)
+            assert server.wait(60) == 0
+        finally:
+            server.kill()
+    with ruddle.open(tmp_path) as db:
+        assert db.get("n") == b"2"
