@@ -3,6 +3,6 @@
 import ruddle
 
 with ruddle.open() as db:
-    db.call("ZADD", "board", 1, "ann", 2.5, "bob")
-    score = db.call("ZSCORE", "board", "bob")
+    db.zadd("board", {"ann": 1, "bob": 2.5})
+    score = db.zscore("board", "bob")
     print(f"bob has {score} points")

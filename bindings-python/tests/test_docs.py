@@ -1,0 +1,31 @@
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def snippets(page):
+    found = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    assert found
+    return "\n".join(found)
+
+
+def test_the_readme_runs(run_python, tmp_path):
+    run_python(snippets("bindings-python/README.md"))
+    assert (tmp_path / "data").is_dir()
+
+
+def test_the_manual_runs(run_python):
+    tests = "\nif __name__ == '__main__': __import__('pytest').main(['-q', __file__])"
+    source = snippets("docs/python.md")
+    assert "1 passed" in run_python(source + tests)
+
+
+@pytest.mark.parametrize(
+    ("name", "printed"),
+    [("quickstart", "bob has 2.5 points"), ("workers", "the squares add up to 338350")],
+)
+def test_an_example_runs(run_python, name, printed):
+    assert run_python((ROOT / f"examples/python/{name}.py").read_text()) == f"{printed}\n"
