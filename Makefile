@@ -1,4 +1,4 @@
-.PHONY: test lint lint-rust lint-python lint-typescript header docs bench
+.PHONY: test lint lint-rust lint-python lint-typescript header docs dist dist-python bench
 
 # Every suite, or some: make test SUITES="rust clients"
 test:
@@ -28,6 +28,13 @@ header:
 # Regenerates docs/commands.md and the tables of docs/configuration.md.
 docs:
 	UPDATE_DOCS=1 cargo test --locked -p ruddle-core --test reference
+	UPDATE_DOCS=1 cargo test --locked -p ruddle-python-generator
+
+# Writes the packages to dist/.
+dist: dist-python
+
+dist-python:
+	bin=$$(tools/provision.sh python) && "$$bin/maturin" build --release -i "$$bin/python" -o dist
 
 # Ruddle beside Redis and Valkey. For the options: make bench ARGS=--help
 bench:

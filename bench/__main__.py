@@ -11,7 +11,7 @@ from functools import partial
 from itertools import chain, product
 from pathlib import Path
 
-from . import eviction, memory, report, servers, snapshots, speed, system
+from . import eviction, memory, python, report, servers, snapshots, speed, system
 from .report import Result
 from .resp import BenchError, in_batches
 from .rows import BGSAVE, LOAD, MEMORY, PEERS, SNAPSHOT, SNAPSHOT_KEYS, SPEED, string
@@ -23,6 +23,7 @@ def parse_options() -> argparse.Namespace:
         "memory": [row.name for row in MEMORY],
         "eviction": [row.name for row in eviction.ROWS],
         "snapshot": [row.name for row in SNAPSHOT],
+        "python": [row.name for row in python.ROWS],
     }
     rows = [*groups, *chain(*groups.values())]
     everyone = ["ruddle", *PEERS]
@@ -114,6 +115,8 @@ def main() -> int:
         for name in options.servers
     }
     versions = {name: servers.version(binary) for name, binary in binaries.items()}
+    # Before the pinning, since a program and its database's thread may each have a core.
+    python_table, python_missed = python.run(options.rows, options.rounds)
     system.pin_as_client()
     results = run_speed(options.rows, binaries, options.rounds) + run_memory(options.rows, binaries)
     results += run_eviction(options.rows, binaries)
@@ -123,6 +126,7 @@ def main() -> int:
     print(report.memory_table(results, list(binaries)), end="")
     print(report.eviction_table(results, list(binaries)), end="")
     print(report.snapshot_table(results, list(binaries)), end="")
+    print(python_table, end="")
     print(f"## Setup\n\n- Hardware: {system.hardware()}")
     pinning = "pinned to separate cores" if system.PINNED else "not pinned apart"
     print(f"- Speed: best of {options.rounds}, {speed.CLIENTS} clients, server and load {pinning}")
@@ -131,7 +135,7 @@ def main() -> int:
     for result in results:
         for name, error in result.errors.items():
             print(f"- FAILED, {result.row.name} on {name.title()}: {error}")
-    return int(any(result.errors or result.missed() for result in results))
+    return int(python_missed or any(result.errors or result.missed() for result in results))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs one prerequisite, unless it is there already, and prints the folder of its programs.
-# Usage: tools/provision.sh redis|redis62|redis74|valkey|wasm|python|node|bullmq|transports|openssl|cxx
+# Usage: tools/provision.sh NAME, for each function provide_NAME below.
 set -euo pipefail
 
 tools=$(cd "$(dirname "$0")" && pwd)
@@ -78,6 +78,19 @@ provide_python() {
         cp "$tools/requirements.txt" "$venv/requirements.txt"
     fi
     echo "$venv/bin"
+}
+
+# The oldest redis-py that the Python package supports, as a folder for PYTHONPATH.
+provide_redispy5() {
+    local folder=$cache/redis-py-5.0.0 bin
+    if [ ! -e "$folder/.installed" ]; then
+        bin=$(provide_python)
+        "$bin/pip" install -q --disable-pip-version-check --no-warn-conflicts -U \
+            -t "$folder" redis==5.0.0 >&2 ||
+            fail "pip could not install redis-py 5.0.0"
+        touch "$folder/.installed"
+    fi
+    echo "$folder"
 }
 
 # from_npm FOLDER: installs what the lock file in that folder of the repository names.

@@ -65,15 +65,15 @@ suite_c() {
 }
 
 suite_python() {
-    need python
+    need python redispy5
     # Not installed into the cached environment, which every checkout shares.
     local out=$target/python
     rm -rf "$out"
-    "$python/maturin" build --locked -m bindings-python/Cargo.toml -i "$python/python" -o "$out"
+    cargo test --locked -p ruddle-python-generator
+    "$python/maturin" build -i "$python/python" -o "$out"
     "$python/pip" install -q --disable-pip-version-check --no-index -t "$out/site" "$out"/*.whl
-    export PYTHONPATH=$out/site
-    "$python/pytest" -q bindings-python/tests
-    run_example "$python/python" examples/python/quickstart.py
+    PYTHONPATH=$out/site RUDDLE_OLDEST_REDIS_PY=$redispy5 "$python/pytest" -q bindings-python/tests
+    bindings-python/tests/install.sh "$out"/*.whl
 }
 
 suite_node() {
