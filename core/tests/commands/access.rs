@@ -3,6 +3,9 @@
 mod files;
 mod strangers;
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use ruddle_core::Peer;
 
 use crate::support::{Session, check};
@@ -270,4 +273,25 @@ fn passwords_are_made_apart_from_other_random_replies() {
     let lengths =
         ["", "5", "4096"].map(|bits| plain.strings(&format!("ACL GENPASS {bits}"))[0].len());
     assert_eq!(lengths, [64, 2, 1024]);
+}
+
+#[test]
+fn a_blocked_command_is_timed_only_if_it_comes_to_count_as_a_call() {
+    static CLOCK_NS: AtomicU64 = AtomicU64::new(0);
+    let mut session = with_ann("+@all ~*");
+    session.engine.host_info_mut().stopwatch = Some(|| CLOCK_NS.fetch_add(1000, Relaxed));
+    session.run(&format!(
+        "
+        @ann BLPOP a 0 =>
+        RPUSH a x => 1
+        @ann => [\"a\", \"x\"]
+        @ann BRPOP b 0 =>
+        ACL SETUSER ann resetkeys => OK
+        RPUSH b x => 1
+        @ann => {NO_KEY}
+        "
+    ));
+    let info = session.strings("INFO commandstats").concat();
+    assert!(info.contains("blpop:calls=1,usec=2,"), "{info}");
+    assert!(info.contains("brpop:calls=0,usec=0,"), "{info}");
 }

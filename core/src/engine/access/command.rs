@@ -68,7 +68,7 @@ fn setuser(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
         .get(name)
         .map_or_else(|| User::new(name, config), |user| User::clone(user));
     let user =
-        user.with_rules(&args[3..], config).map_err(|BadRule { rule, cause }| match cause {
+        user.with_rules(&args[3..], config).map_err(|BadRule { rule, cause, .. }| match cause {
             RuleError::UnclosedSelector => Error::quoting(
                 "ERR Unmatched parenthesis in acl selector starting at '",
                 &rule,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::rules::{self, BadRule, RuleError};
 use super::user::User;
-use super::{DEFAULT_USER, Users};
+use super::{Access, DEFAULT_USER, Users};
 use crate::commands::args::is_keyword;
 use crate::commands::{Args, Error, Outcome};
 use crate::config::access::AccessConfig;
@@ -31,8 +31,11 @@ pub fn check_name(name: &[u8]) -> Result<(), &'static str> {
 /// The error is for a log, so it quotes only what cannot be a password or a stray part of one.
 fn read_user(name: &[u8], words: Args, config: &AccessConfig) -> Result<User, String> {
     check_name(name)?;
-    User::new(name, config).with_rules(words, config).map_err(|BadRule { rule, cause }| match cause
-    {
+    let user = User::new(name, config).with_rules(words, config);
+    user.map_err(|BadRule { rule, number, cause }| match cause {
+        RuleError::Syntax => {
+            format!("Syntax error in rule {number} (a password or a pattern cannot hold a space)")
+        }
         RuleError::UnknownName => {
             format!("Error in applying operation '{}': {}", rule.escape_ascii(), cause.text())
         }
@@ -85,6 +88,17 @@ pub fn undeclare(config: &mut AccessConfig, name: &[u8]) {
     config.users.remove(&*String::from_utf8_lossy(name));
 }
 
+impl Access {
+    /// A config file is UTF-8, and a name or a pattern that is not would come back as another.
+    pub fn check_declarations(&self, config: &AccessConfig) -> Result<(), String> {
+        let unfit = self.users.values().find(|user| str::from_utf8(&user.line()).is_err());
+        unfit.filter(|_| config.file.is_empty()).map_or(Ok(()), |user| {
+            let name = user.name.escape_ascii();
+            Err(format!("user '{name}' has text that is not UTF-8, which only an aclfile can hold"))
+        })
+    }
+}
+
 fn read_line(line: &[u8], users: &mut Users, config: &AccessConfig) -> Result<(), String> {
     let words: Vec<_> = rules::split(file::content(line)?).collect();
     match words[..] {
@@ -103,7 +117,10 @@ fn read_line(line: &[u8], users: &mut Users, config: &AccessConfig) -> Result<()
 fn read_file(text: &[u8], config: &AccessConfig) -> Result<Users, String> {
     let mut users = Users::new();
     let faults = file::lines(text).zip(1..).filter_map(|(line, number): (_, usize)| {
-        let cause = read_line(line, &mut users, config).err()?;
+        let mut cause = read_line(line, &mut users, config).err()?;
+        if memchr::memmem::find(line, "\u{a0}".as_bytes()).is_some() {
+            cause += " (this one has a no-break space)";
+        }
         Some(format!("{}:{number}: {cause}.", config.file.escape_debug()))
     });
     let faults: Vec<_> = faults.take(MAX_REPORTED_LINES).collect();

@@ -46,11 +46,13 @@ impl RuleError {
 pub struct BadRule {
     /// With any password taken out.
     pub rule: Word,
+    /// Its place among the rules, from 1.
+    pub number: usize,
     pub cause: RuleError,
 }
 
 impl BadRule {
-    pub fn new(rule: &[u8], cause: RuleError) -> Self {
+    pub fn new(rule: &[u8], number: usize, cause: RuleError) -> Self {
         let mut words = rule.split_inclusive(|&byte| is_space(byte) || byte == b'(');
         let mut rule = Word::new();
         for word in &mut words {
@@ -61,7 +63,7 @@ impl BadRule {
             }
             rule.extend_from_slice(word);
         }
-        Self { rule, cause }
+        Self { rule, number, cause }
     }
 }
 
@@ -83,7 +85,8 @@ pub fn group(mut words: &[&[u8]]) -> Result<Vec<Word>, BadRule> {
             true => words.iter().position(|word| word.ends_with(b")")),
             false => Some(0),
         };
-        let last = last.ok_or_else(|| BadRule::new(first, RuleError::UnclosedSelector))?;
+        let unclosed = || BadRule::new(first, rules.len() + 1, RuleError::UnclosedSelector);
+        let last = last.ok_or_else(unclosed)?;
         rules.push(words[..=last].join(&b' '));
         words = &words[last + 1..];
     }

@@ -55,8 +55,8 @@ impl User {
     }
 
     pub fn with_rules(mut self, words: Args, config: &AccessConfig) -> Result<Self, BadRule> {
-        for rule in rules::group(words)? {
-            self.apply(&rule, config).map_err(|cause| BadRule::new(&rule, cause))?;
+        for (rule, number) in rules::group(words)?.iter().zip(1..) {
+            self.apply(rule, config).map_err(|cause| BadRule::new(rule, number, cause))?;
         }
         Ok(self)
     }

@@ -74,13 +74,16 @@ fn acl_load_takes_the_whole_file_or_none_of_it() {
     let folder = Folder::new("aclfile users", b"user ann on nopass +ping\nuser bob on nopass");
     let mut session = folder.start().unwrap();
     folder
-        .replace("users", b"user ann\nuser ann\nuser bob >my secret\nuser cy +gett\nbob")
+        .replace(
+            "users",
+            b"user ann\nuser ann\nuser bob >my secret\nuser cy +gett\nuser\xc2\xa0bob",
+        )
         .unwrap();
     session.run(
         "
         @ann AUTH ann any => OK
         @bob AUTH bob any => OK
-        ACL LOAD => (error) ERR users:2: Duplicate user 'ann' found. users:3: Syntax error. users:4: Error in applying operation '+gett': Unknown command or category name in ACL. users:5: a line should start with user keyword followed by the username. WARNING: ACL errors detected, no change to the previously active ACL rules was performed
+        ACL LOAD => (error) ERR users:2: Duplicate user 'ann' found. users:3: Syntax error in rule 2 (a password or a pattern cannot hold a space). users:4: Error in applying operation '+gett': Unknown command or category name in ACL. users:5: a line should start with user keyword followed by the username (this one has a no-break space). WARNING: ACL errors detected, no change to the previously active ACL rules was performed
         @ann PING => PONG
         ",
     );
@@ -133,4 +136,19 @@ fn config_rewrite_keeps_users_and_hashes_their_passwords() {
     let text = folder.text("conf");
     assert!(!text.contains("secret") && !text.contains("user default"), "{text}");
     assert_eq!(folder.start().unwrap().strings("ACL LIST"), session.strings("ACL LIST"));
+}
+
+#[test]
+fn a_binary_pattern_is_saved_exactly_or_not_at_all() {
+    const BINARY: &str = r#"ACL SETUSER ann "~\xff*" => OK"#;
+    let folder = Folder::new("user ann", b"");
+    folder.start().unwrap().run(&format!(
+        "{BINARY}\nCONFIG REWRITE => (error) ERR Rewriting config file: user 'ann' has text that \
+         is not UTF-8, which only an aclfile can hold"
+    ));
+    assert_eq!(folder.text("conf"), "user ann");
+
+    let folder = Folder::new("aclfile users", b"user ann +get");
+    folder.start().unwrap().run(&format!("{BINARY}\nCONFIG REWRITE => OK\nACL SAVE => OK"));
+    folder.start().unwrap().run(r#"ACL DRYRUN ann GET "\xffk" => OK"#);
 }
