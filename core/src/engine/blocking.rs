@@ -16,6 +16,8 @@ pub struct Parked {
     ticket: u64,
     /// On the monotonic clock.
     deadline_us: Option<u64>,
+    /// What its tries have taken, which counts only once it counts as a call.
+    spent_ns: u64,
     /// CLIENT REPLY has turned off the reply that ends this wait.
     pub is_silent: bool,
 }
@@ -74,7 +76,9 @@ impl Engine {
         let from_now = |ms: u64| self.now.monotonic_us().saturating_add(ms.saturating_mul(1000));
         let deadline_us = wait.timeout_ms.map(from_now);
         blocked.deadlines.extend(deadline_us.map(|deadline| (deadline, id)));
-        client.parked = Some(Parked { command, wait, ticket, deadline_us, is_silent: false });
+        let spent_ns = std::mem::take(&mut self.stats.timer.blocked_ns);
+        client.parked =
+            Some(Parked { command, wait, ticket, deadline_us, spent_ns, is_silent: false });
     }
 
     /// Takes a client out of its queues, and returns what it was waiting in.
@@ -101,11 +105,12 @@ impl Engine {
 
     /// Ends a wait as a timeout does, or with an error. False if the client was not waiting.
     pub(super) fn abandon_wait(&mut self, id: ClientId, error: Option<Error>) -> bool {
-        let Some(Parked { command, is_silent, .. }) = self.unpark(id) else {
+        let Some(Parked { command, is_silent, spent_ns, .. }) = self.unpark(id) else {
             return self.abandon_sync_wait(id, error);
         };
         let stats = &mut self.stats.commands[command.id];
         stats.calls += 1;
+        stats.nanoseconds += spent_ns;
         stats.failed += u64::from(error.is_some());
         match error {
             _ if is_silent => {}
@@ -150,13 +155,17 @@ impl Engine {
     }
 
     fn retry(&mut self, id: ClientId) {
-        let Some(parked) = self.clients[id].parked.take() else { return };
+        let Some(mut parked) = self.clients[id].parked.take() else { return };
         let (start, effects) =
             (self.clients[id].reply.mark(), self.keyspace.effects.pending().len());
         self.observers.is_retrying = true;
         let args = parked.wait.command.slices();
-        let still_waits = self.reauthorize(id, parked.command, &args)
-            && self.run(id, parked.command, &args, true).is_some();
+        let is_allowed = self.reauthorize(id, parked.command, &args);
+        let still_waits = is_allowed && self.run(id, parked.command, &args, true).is_some();
+        parked.spent_ns += std::mem::take(&mut self.stats.timer.blocked_ns);
+        if is_allowed && !still_waits {
+            self.stats.commands[parked.command.id].nanoseconds += parked.spent_ns;
+        }
         self.observers.is_retrying = false;
         if parked.is_silent {
             self.clients[id].reply.rewind(start);

@@ -28,6 +28,8 @@ pub struct Timer {
     member_count: usize,
     /// The command that is about to run may leave its group open.
     is_followed: bool,
+    /// What the command that has just blocked took. It is charged when its wait ends.
+    pub blocked_ns: u64,
 }
 
 /// What a running command keeps of its start. EXEC has one while its commands have theirs.
@@ -51,6 +53,15 @@ impl Stats {
             && self.timer.member_count > 0
         {
             self.charge_group(stopwatch().saturating_sub(since_ns), false);
+        }
+    }
+
+    #[cold]
+    fn charge_group_but_last(&mut self, elapsed_ns: u64) {
+        self.timer.blocked_ns = elapsed_ns / self.timer.member_count as u64;
+        self.timer.member_count -= 1;
+        if self.timer.member_count > 0 {
+            self.charge_group(elapsed_ns - self.timer.blocked_ns, false);
         }
     }
 
@@ -115,7 +126,11 @@ impl Engine {
         let (elapsed_ns, others) =
             (now_ns.saturating_sub(start.ns), self.stats.timer.member_count - 1);
         self.stats.timer.since_ns = Some(now_ns);
-        self.stats.charge_group(elapsed_ns, is_done && self.config.clients.tracks_latency);
+        if is_done {
+            self.stats.charge_group(elapsed_ns, self.config.clients.tracks_latency);
+        } else {
+            self.stats.charge_group_but_last(elapsed_ns);
+        }
 
         let (elapsed_us, flags) = (elapsed_ns / 1000, last.spec.flags);
         if elapsed_us >= self.config.clients.slowlog_threshold_us()

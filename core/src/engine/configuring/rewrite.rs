@@ -25,6 +25,7 @@ impl Engine {
             return Err("The server is running without a config file".into());
         };
         let failure = |cause: String| format!("Rewriting config file: {cause}");
+        self.access.check_declarations(&self.config.access).map_err(failure)?;
         let read = |text: &[u8]| {
             let mut reader = ConfigReader::new(files);
             reader
