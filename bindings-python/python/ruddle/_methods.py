@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 from ruddle._commands import BloomCommands, Commands
 from ruddle._types import Key, Runner, S, Value
@@ -15,7 +15,8 @@ class Methods(Commands[S]):
         """Returns several strings, with None for a key that holds none."""
         names: Any = many(keys, *args)
         # Redis refuses an empty list, but redis-py does not. A pipeline needs a reply in its place.
-        return super().mget(names) if names else self._run(lambda _: [], "PING")
+        found: Any = super().mget(names) if names else self._run(lambda _: [], "PING")
+        return cast("list[S | None]", found)
 
     def bf(self) -> BloomCommands[S]:
         """Returns the Bloom filter commands: `db.bf().add("seen", url)`."""
