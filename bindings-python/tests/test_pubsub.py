@@ -47,3 +47,23 @@ def test_closing_the_database_ends_a_wait(db):
         message = pool.submit(listener.get_message, timeout=None)
         db.close()
         assert isinstance(message.exception(), ruddle.ClosedError)
+
+
+@pytest.mark.parametrize("ending", ["stop", "close"])
+def test_a_thread_runs_the_handlers(db, wait_until, ending):
+    numbers, errors, listener = [], [], db.pubsub()
+    listener.subscribe(news=lambda message: numbers.append(int(message["data"])))
+    thread = listener.run_in_thread(daemon=True, exception_handler=lambda *all: errors.append(all))
+    for data in 1, "no number", 2:
+        db.publish("news", data)
+    wait_until(lambda: numbers == [1, 2])
+    assert [(type(error), *rest) for error, *rest in errors] == [(ValueError, listener, thread)]
+    thread.stop() if ending == "stop" else db.close()
+    wait_until(lambda: not thread.is_alive())
+
+
+def test_a_thread_needs_a_handler_for_each_channel(db):
+    listener = db.pubsub()
+    listener.subscribe("news")
+    with pytest.raises(ValueError, match="'news' has no handler"):
+        listener.run_in_thread()

@@ -10,13 +10,14 @@ from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 from ruddle import _native
-from ruddle._errors import ClosedError
+from ruddle._errors import ClosedError, PanicError
 from ruddle._replies import text
 from ruddle._types import Key
 from ruddle._words import many
 
 Message: TypeAlias = dict[str, Any]
 Handler: TypeAlias = Callable[[Message], object]
+ExceptionHandler: TypeAlias = Callable[[Exception, "PubSub", "PubSubThread"], object]
 
 # How soon a waiting thread notices a signal, or lets another thread subscribe.
 _SLICE_SECONDS = 0.05
@@ -79,6 +80,10 @@ class PubSub:
 
         Ignored confirmations are skipped. A message that went to a handler gives None.
         """
+        if not isinstance(timeout, int | float | None):
+            raise TypeError(f"timeout must be a number or None, not {type(timeout).__name__}")
+        if timeout is not None and math.isnan(timeout):
+            raise ValueError("timeout must be a number or None, not NaN")
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         while True:
             left = max(deadline - time.monotonic(), 0)
@@ -109,6 +114,23 @@ class PubSub:
             if push and (message := self._deliver(push, False)):
                 yield message
 
+    def run_in_thread(
+        self,
+        sleep_time: float = 0.0,
+        daemon: bool = False,
+        exception_handler: ExceptionHandler | None = None,
+    ) -> PubSubThread:
+        """Passes messages to their handlers on a new thread, until its `stop`.
+
+        The thread sleeps until there is a message, whatever redis-py's `sleep_time` is.
+        """
+        for (_, name), handler in self._handlers.items():
+            if handler is None:
+                raise ValueError(f"{text(name)!r} has no handler, so its messages would be lost")
+        thread = PubSubThread(self, daemon, exception_handler)
+        thread.start()
+        return thread
+
     def close(self) -> None:
         """Ends every subscription."""
         with self._next_in_line, self._lock:
@@ -128,6 +150,10 @@ class PubSub:
             self._lock.release()
 
     def _subscribe(self, kind: str, args: Iterable[object], handlers: dict[str, Handler]) -> None:
+        for channel, function in handlers.items():
+            if not callable(function):
+                found = type(function).__name__
+                raise TypeError(f"the handler of {channel!r} must be callable, not {found}")
         plain = [name for arg in args for name in many(arg)]
         command, *names = _native.encode(f"{kind.upper()}SUBSCRIBE", *plain, *handlers)
         with self._turn() as connection:
@@ -157,3 +183,29 @@ class PubSub:
             handler(message)
             return None
         return message
+
+
+class PubSubThread(threading.Thread):
+    """What `run_in_thread` returns. It ends when it is stopped, or its database is closed."""
+
+    def __init__(self, pubsub: PubSub, daemon: bool, on_error: ExceptionHandler | None) -> None:
+        super().__init__(daemon=daemon)
+        self.pubsub = pubsub
+        self._on_error = on_error
+
+    def run(self) -> None:
+        with self.pubsub:
+            while True:
+                try:
+                    self.pubsub.get_message(ignore_subscribe_messages=True, timeout=None)
+                except ClosedError:
+                    return
+                except Exception as error:
+                    # After a panic every call fails at once, so carrying on would spin.
+                    if self._on_error is None or isinstance(error, PanicError):
+                        raise
+                    self._on_error(error, self.pubsub, self)
+
+    def stop(self) -> None:
+        """Ends the subscriptions, and so the thread."""
+        self.pubsub.close()
