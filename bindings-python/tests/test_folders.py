@@ -50,6 +50,44 @@ def test_a_folder_that_cannot_be_made_is_named(tmp_path):
         ruddle.open(tmp_path / "file" / "data")
 
 
+def test_a_folder_that_cannot_be_written_is_refused(tmp_path, run_python):
+    (tmp_path / "data").mkdir(0o555)
+    printed = run_python("""
+import os, ruddle
+os.chdir("data")
+# Permissions do not hold root back.
+if os.geteuid() == 0:
+    os.seteuid(65534)
+try:
+    ruddle.open(".")
+except ruddle.StorageError as error:
+    print(error)
+""")
+    assert "Permission denied" in printed
+
+
+def test_a_living_fork_does_not_keep_the_folder_locked(run_python):
+    printed = run_python("""
+import os, ruddle
+db = ruddle.open("data")
+db.set("k", "v")
+parent_is_gone, held = os.pipe()
+if os.fork() == 0:
+    os.close(held)
+    os.read(parent_is_gone, 1)
+else:
+    db.close()
+    print(ruddle.open("data").get("k"))
+""")
+    assert printed == "b'v'\n"
+
+
+def test_a_killed_program_keeps_what_it_wrote(tmp_path, run_python):
+    source = "import os, ruddle; db = ruddle.open('data'); db.incr('n'); os.kill(os.getpid(), 9)"
+    run_python(source, status=-9)
+    assert ruddle.open(tmp_path / "data").get("n") == b"1"
+
+
 def test_a_damaged_folder_is_refused_and_left_alone(tmp_path):
     with ruddle.open(tmp_path) as db:
         db.set("k", "precious")

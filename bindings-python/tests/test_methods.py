@@ -140,6 +140,17 @@ def test_methods_that_cannot_be_compared(db):
     assert db.function_restore(db.function_dump(), "FLUSH") is True
 
 
+def test_strings_can_be_reached_by_subscript(db):
+    db["k"] = "v"
+    assert "k" in db and db["k"] == b"v"
+    del db["k"]
+    assert "k" not in db
+    with pytest.raises(KeyError):
+        db["k"]
+    with pytest.raises(TypeError, match="not iterable"):
+        list(db)
+
+
 def test_scan_iter_goes_through_every_page(db):
     db.mset({f"k{n}": n for n in range(500)})
     assert sorted(db.scan_iter(count=7)) == sorted(db.keys())
@@ -161,6 +172,8 @@ def test_scan_iter_goes_through_every_page(db):
         ("pipeline().lpop(None)", r"lpop\(\) argument 'name'"),
         ("advance('1')", "seconds"),
         ("listen('80')", "port"),
+        ("pubsub().get_message(timeout='1')", "timeout"),
+        ("pubsub().subscribe(news=1)", "the handler of 'news'"),
     ],
 )
 def test_a_wrong_type_names_its_argument(db, call, blamed):

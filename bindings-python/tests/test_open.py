@@ -1,5 +1,6 @@
 import doctest
 import math
+import pickle
 from datetime import timedelta
 from importlib.resources import files
 
@@ -32,6 +33,28 @@ def test_a_bad_path_is_named():
         ruddle.open(1)
     with pytest.raises(ValueError, match="path is empty"):
         ruddle.open("")
+    with pytest.raises(ValueError, match="path is a URL"):
+        ruddle.open("unix:///no/such.sock")
+
+
+def test_sqlites_name_for_memory_makes_no_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert repr(ruddle.open(":memory:")) == "<ruddle.Database in memory>"
+    assert not list(tmp_path.iterdir())
+
+
+def test_dir_is_the_folder(tmp_path):
+    with ruddle.open(dir=tmp_path) as db:
+        db.set("k", "v")
+        assert repr(db) == f"<ruddle.Database '{tmp_path}'>"
+    assert ruddle.open(tmp_path).get("k") == b"v"
+    with pytest.raises(TypeError, match="given twice"):
+        ruddle.open(tmp_path / "one", dir=tmp_path / "another")
+
+
+def test_a_database_cannot_be_pickled(db):
+    with pytest.raises(TypeError, match=r"listen\(\)"):
+        pickle.dumps(db)
 
 
 def test_maxmemory_has_its_own_exception():

@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias, overload
 
 from ruddle import _native
 from ruddle._commands import Commands
@@ -17,7 +17,7 @@ from ruddle._methods import Methods
 from ruddle._pipeline import Pipeline
 from ruddle._pubsub import PubSub
 from ruddle._script import Script
-from ruddle._types import Key, S
+from ruddle._types import Key, S, Value
 
 if TYPE_CHECKING:
     from redis import Redis
@@ -50,14 +50,26 @@ def open(
     With `decode_responses`, strings come back as str. Every other keyword is a setting of
     redis.conf, with `_` for `-`: `maxmemory="100mb"`.
     """
-    if not isinstance(path, str | os.PathLike | None):
+    if "dir" in settings and path is not None:
+        raise TypeError("the folder is given twice, as path and as dir")
+    folder = _folder(settings.pop("dir", path))
+    database: Database[Any] = Database(folder, bool(decode_responses), settings)
+    database._folder, database._decodes = folder, bool(decode_responses)
+    _databases[id(database)] = database
+    return database
+
+
+def _folder(path: object) -> str | None:
+    # sqlite3's spelling, which would otherwise make a folder that outlives the program.
+    if path is None or path == ":memory:":
+        return None
+    if not isinstance(path, str | os.PathLike):
         raise TypeError(f"path must be str, os.PathLike or None, not {type(path).__name__}")
     if path == "":
         raise ValueError("path is empty: name a folder, or give None for a database in memory")
-    database: Database[Any] = Database(path, bool(decode_responses), settings)
-    database._decodes = bool(decode_responses)
-    _databases[id(database)] = database
-    return database
+    if isinstance(path, str) and path.startswith(("redis://", "rediss://", "unix://")):
+        raise ValueError("path is a URL, not a folder: redis.from_url() connects to a server")
+    return os.fsdecode(path)
 
 
 class Database(_native.Database, Methods[S]):
@@ -67,6 +79,7 @@ class Database(_native.Database, Methods[S]):
     calling thread alone, and a blocking command holds up no other.
     """
 
+    _folder: str | None = None
     _decodes = False
     # Its URL and path, kept because a fork cannot ask the engine.
     _private_socket: tuple[str, str] | None = None
@@ -78,6 +91,31 @@ class Database(_native.Database, Methods[S]):
 
     def __exit__(self, *_exception: object) -> None:
         self.close()
+
+    def __repr__(self) -> str:
+        place = "in memory" if self._folder is None else repr(self._folder)
+        return f"<ruddle.Database {place}>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a database cannot be copied: give other processes the URL of its listen()")
+
+    def __getitem__(self, name: Key) -> S:
+        value = self.get(name)
+        if value is None:
+            raise KeyError(name)
+        return value
+
+    def __setitem__(self, name: Key, value: Value) -> None:
+        self.set(name, value)
+
+    def __delitem__(self, name: Key) -> None:
+        self.delete(name)
+
+    def __contains__(self, name: Key) -> bool:
+        return bool(self.exists(name))
+
+    # Python would otherwise iterate by asking for the keys 0, 1, 2 and so on.
+    __iter__ = None
 
     def advance(self, seconds: float | timedelta) -> None:
         """Moves the database's clock forward: keys expire, and blocked commands time out."""
