@@ -19,6 +19,8 @@ mod engine;
 mod keyspace;
 mod layers;
 mod persistence;
+#[cfg(feature = "links")]
+mod replication;
 mod resp;
 mod scripting;
 mod text;

@@ -156,8 +156,7 @@ impl Engine {
 
     fn retry(&mut self, id: ClientId) {
         let Some(mut parked) = self.clients[id].parked.take() else { return };
-        let (start, effects) =
-            (self.clients[id].reply.mark(), self.keyspace.effects.pending().len());
+        let (start, effects) = (self.clients[id].reply.mark(), self.keyspace.effects.pending_len());
         self.observers.is_retrying = true;
         let args = parked.wait.command.slices();
         let is_allowed = self.reauthorize(id, parked.command, &args);

@@ -97,7 +97,7 @@ impl Peer {
             || self.address.ends_with(":0") && self.address == self.local_address
     }
 
-    pub(super) fn is_remote(&self) -> bool {
+    pub(crate) fn is_remote(&self) -> bool {
         self.kind == PeerKind::Remote
     }
 

@@ -3,7 +3,7 @@
 use super::client::{PeerKind, Replies};
 use super::table::Handler;
 use super::{ClientId, Command, Engine};
-use crate::commands::spec::{NO_MULTI, NOT_QUEUED, WHILE_SUBSCRIBED};
+use crate::commands::spec::{NO_MULTI, NOT_QUEUED, WHILE_SUBSCRIBED, WRITE};
 use crate::commands::{self, Args, Context, Error, Outcome, Wait};
 
 /// An error quotes no more of a request than this.
@@ -44,7 +44,7 @@ impl Engine {
         let client = &mut self.clients[id];
         (client.last_command, client.reply_is_push) = (command, false);
         let (replies, start) = (client.replies, client.reply.mark());
-        let earlier_effects = self.keyspace.effects.pending().len();
+        let earlier_effects = self.keyspace.effects.pending_len();
         match admitted {
             Err(_) if self.speaks_http(id, args) => return self.drop_http_client(id),
             Err(error) => self.reject(id, command, &error),
@@ -197,6 +197,7 @@ impl Engine {
         if self.is_observed {
             self.before_observed(id, command, args, may_block);
         }
+        self.durability.has_run_write |= command.spec.flags & WRITE != 0;
         let timing = self.start_timing();
         let client = &mut self.clients[id];
         client.reply.limit = client.output_limit(&self.config).hard;

@@ -11,16 +11,16 @@ use super::{ClientId, Command, Engine};
 use crate::commands::Args;
 use crate::resp::{Frame, ProtocolError, parse_request};
 
-const BATCH_REQUESTS: usize = 16;
+pub const BATCH_REQUESTS: usize = 16;
 const MAX_PREFETCHED_KEYS: usize = 32;
 
 #[derive(Clone, Copy, Default)]
-struct Request {
-    command: Option<&'static Command>,
+pub struct Request {
+    pub command: Option<&'static Command>,
     /// Its words, in the batch's list.
-    first_word: usize,
-    end_word: usize,
-    end_byte: usize,
+    pub first_word: usize,
+    pub end_word: usize,
+    pub end_byte: usize,
 }
 
 impl Engine {
@@ -170,7 +170,7 @@ impl Engine {
 
     /// Fills `batch` with the arrays from byte `at` on. Also returns the last thing that it met.
     #[inline]
-    fn parse_batch<'a>(
+    pub(crate) fn parse_batch<'a>(
         &self,
         input: &'a [u8],
         mut at: usize,
@@ -193,7 +193,7 @@ impl Engine {
     }
 
     #[inline]
-    fn prefetch(&self, id: ClientId, batch: &[Request], words: Args) {
+    pub(crate) fn prefetch(&self, id: ClientId, batch: &[Request], words: Args) {
         let database = &self.keyspace.databases()[self.clients[id].db];
         let (mut hashes, mut count) = ([0; MAX_PREFETCHED_KEYS], 0);
         for request in batch {

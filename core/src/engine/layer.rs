@@ -11,6 +11,11 @@ use crate::layers::LAYERS;
 /// Adds a field to a section of INFO.
 pub type AddField<'a> = &'a mut dyn FnMut(&str, &dyn Display);
 
+/// An aux field of a snapshot: its name and its value.
+pub type Field = (&'static str, String);
+/// The same, as they were read.
+pub type LoadedFields<'a> = &'a [(Vec<u8>, Vec<u8>)];
+
 pub struct Layer {
     pub commands: &'static [(Family, &'static [Row<Builtin>])],
     /// Whether `admit` has to be asked. Call [`Engine::refresh_layer_gate`] when that changes.
@@ -23,6 +28,10 @@ pub struct Layer {
     pub work: fn(&mut Engine),
     /// Acts on the settings: at the start, and after CONFIG SET.
     pub follow_settings: fn(&mut Engine),
+    /// What a saved snapshot should hold for it.
+    pub fields_to_save: fn(&mut Engine) -> Vec<Field>,
+    /// Hears that storage has been opened, with the fields that were saved with the data.
+    pub open: fn(&mut Engine, LoadedFields),
     /// Adds its fields to the section of INFO that has this title.
     pub report: fn(&Engine, &str, AddField),
 }
@@ -36,6 +45,8 @@ impl Layer {
         deadline_ms: |_| None,
         work: |_| {},
         follow_settings: |_| {},
+        fields_to_save: |_| Vec::new(),
+        open: |_, _| {},
         report: |_, _, _| {},
     };
 }
@@ -49,6 +60,14 @@ impl Engine {
     #[inline(never)]
     pub(super) fn admit_to_layers(&self, id: ClientId, command: &Command, args: Args) -> Outcome {
         LAYERS.iter().try_for_each(|layer| (layer.admit)(self, id, command, args))
+    }
+
+    pub(super) fn fields_of_layers(&mut self) -> Vec<Field> {
+        LAYERS.iter().flat_map(|layer| (layer.fields_to_save)(self)).collect()
+    }
+
+    pub(super) fn tell_layers_of_opening(&mut self, fields: LoadedFields) {
+        LAYERS.iter().for_each(|layer| (layer.open)(self, fields));
     }
 
     pub(super) fn layers_deadline_ms(&self) -> Option<u64> {

@@ -72,7 +72,6 @@ impl Engine {
         let client = self.clients.get(id).filter(|client| !client.is_closing);
         if let Some(link) = client.and_then(|client| client.link.as_ref()) {
             (link.owner)(self, id, event);
-            self.resume_woken_clients();
         }
     }
 
@@ -97,6 +96,7 @@ impl Engine {
 
     /// Makes a link of a client. Requests that it has sent ahead are never run.
     pub(crate) fn adopt_link(&mut self, id: ClientId, role: LinkRole, owner: LinkOwner) {
+        self.release(id);
         self.clients[id].link = Some(Box::new(Link { role, owner, target: None }));
     }
 

@@ -48,9 +48,16 @@ use scripts::Scripts;
 use stats::Stats;
 use table::CommandTable;
 pub use table::{Command, commands};
+#[cfg(feature = "links")]
+pub(crate) use {
+    durability::Acknowledged,
+    input::{BATCH_REQUESTS, Request},
+    layer::{Field, LoadedFields},
+    link::{LinkEvent, LinkRole},
+};
 
 use crate::config::Config;
-use crate::keyspace::Keyspace;
+use crate::keyspace::{Keyspace, Reader};
 use crate::resp::Protocol;
 use crate::types::hasher::Hasher;
 
@@ -101,7 +108,7 @@ pub struct Engine {
     next_sweep_ms: u64,
     run_id: String,
     pub(crate) host: HostInfo,
-    stats: Stats,
+    pub(crate) stats: Stats,
     slow_log: builtins::SlowLog,
     spikes: builtins::Spikes,
     limits: limits::Limits,
@@ -112,7 +119,7 @@ pub struct Engine {
     is_observed: bool,
     /// False after DEBUG SET-ACTIVE-EXPIRE 0.
     sweeps: bool,
-    durability: Durability,
+    pub(crate) durability: Durability,
     #[allow(dead_code, reason = "without the `links` feature, no layer has state")]
     pub(crate) layers: crate::layers::States,
     /// A layer may have to refuse some commands.
@@ -236,7 +243,7 @@ impl Engine {
     }
 
     /// Takes no more requests from a client, and has the host drop it once its output is sent.
-    fn close(&mut self, id: ClientId) {
+    pub(crate) fn close(&mut self, id: ClientId) {
         self.release(id);
         let client = &mut self.clients[id];
         (client.is_closing, client.input) = (true, Default::default());
@@ -307,17 +314,17 @@ impl Engine {
 
     /// Turns the effects log on or off. It is off at first, and then costs nothing.
     pub fn record_effects(&mut self, is_on: bool) {
-        self.keyspace.effects.set_on(is_on);
+        self.keyspace.effects.set_on(Reader::Storage, is_on);
     }
 
     /// Every change so far, as RESP commands that give the same data whenever they are fed to a
     /// [`Peer::replay`] client, or to Redis.
     pub fn effects(&self) -> &[u8] {
-        self.keyspace.effects.pending()
+        self.keyspace.effects.stored.pending()
     }
 
     /// Drops the first `count` bytes of [`Engine::effects`].
     pub fn consume_effects(&mut self, count: usize) {
-        self.keyspace.effects.consume(count);
+        self.keyspace.effects.stored.consume(count);
     }
 }

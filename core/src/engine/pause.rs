@@ -15,6 +15,8 @@ use crate::commands::{Args, Error, OwnedArgs};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cause {
     Client,
+    #[cfg(feature = "links")]
+    Failover,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,12 +38,13 @@ pub struct Pauses {
 
 impl Pauses {
     pub fn next_deadline_us(&self) -> Option<u64> {
-        self.by_cause.values().map(|(_, until_us)| *until_us).min()
+        self.by_cause.values().map(|(_, until_us)| *until_us).filter(|&us| us < u64::MAX).min()
     }
 }
 
 impl Engine {
-    /// A pause that is in force for the same cause gets neither shorter nor narrower.
+    /// A pause that is in force for the same cause gets neither shorter nor narrower. One until
+    /// `u64::MAX` has no end of its own.
     pub(crate) fn pause(&mut self, cause: Cause, scope: Scope, until_us: u64) {
         let pause = self.pauses.by_cause.entry(cause).or_insert((scope, until_us));
         *pause = (scope.max(pause.0), until_us.max(pause.1));
@@ -51,6 +54,11 @@ impl Engine {
     pub(crate) fn unpause(&mut self, cause: Cause) {
         self.pauses.by_cause.remove(&cause);
         self.apply_pauses();
+    }
+
+    #[cfg(feature = "links")]
+    pub(crate) fn is_paused(&self) -> bool {
+        self.pauses.scope.is_some()
     }
 
     pub(super) fn end_due_pauses(&mut self) {

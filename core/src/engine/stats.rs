@@ -38,12 +38,23 @@ pub struct Stats {
     pub input_bytes: u64,
     pub output_bytes: u64,
     pub output_overflows: u64,
+    #[cfg(feature = "links")]
+    pub syncs: Syncs,
     pub timer: Timer,
     /// In nanoseconds, by command id.
     pub latencies: Vec<Option<Box<Histogram<u64>>>>,
     /// The totals at the start of each recent slot in which the engine was awake.
     samples: VecDeque<(u64, Traffic)>,
     next_sample_us: u64,
+}
+
+/// How replicas were served.
+#[cfg(feature = "links")]
+#[derive(Default)]
+pub struct Syncs {
+    pub full: u64,
+    pub partial: u64,
+    pub failed_partial: u64,
 }
 
 #[derive(Clone, Copy)]

@@ -16,7 +16,7 @@ impl Engine {
     /// How long the host may wait before [`Engine::handle_timeout`]. `None` is for ever: an idle
     /// engine needs no ticks.
     pub fn poll_timeout(&self) -> Option<Duration> {
-        if self.is_tracking_behind() {
+        if self.is_tracking_behind() || !self.blocked.woken.is_empty() {
             return Some(Duration::ZERO);
         }
         let timeouts = [
@@ -39,7 +39,8 @@ impl Engine {
             // A deadline may be the work of a script that a shutdown has cut short.
             return None;
         }
-        if !self.sweeps || self.pauses.scope.is_some() || self.durability.suspends_expiry() {
+        let is_held = self.pauses.scope.is_some() || self.keyspace.hides_expired;
+        if !self.sweeps || is_held || self.durability.suspends_expiry() {
             return None;
         }
         let until_due = (self.keyspace.deadline_hint()? + 1).saturating_sub(self.now.unix_ms());
@@ -51,11 +52,11 @@ impl Engine {
         self.end_due_pauses();
         self.time_out_waits();
         self.handle_memory_timeout();
+        self.work_on_layers();
         self.handle_storage_timeout();
         if self.ms_until_sweep() == Some(0) {
             self.timed("expire-cycle", Self::sweep);
         }
-        self.work_on_layers();
         if self.is_observed {
             self.settle_tracking(None);
         }

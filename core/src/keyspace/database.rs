@@ -21,6 +21,7 @@ pub struct Database {
     deadline_sum: u128,
     /// How many hashes have a field with a deadline.
     timed_hashes: usize,
+    bloom_filters: usize,
     /// A record with the other epoch is owed to the running snapshot.
     pub(super) epoch: bool,
     /// There while any record may be owed.
@@ -45,6 +46,7 @@ impl Database {
             expiring: 0,
             deadline_sum: 0,
             timed_hashes: 0,
+            bloom_filters: 0,
             epoch: false,
             walk: None,
             hand: Stripe::default(),
@@ -71,6 +73,11 @@ impl Database {
 
     pub fn has_field_deadlines(&self) -> bool {
         self.timed_hashes > 0
+    }
+
+    #[cfg(feature = "links")]
+    pub fn has_bloom_filters(&self) -> bool {
+        self.bloom_filters > 0
     }
 
     pub fn mean_deadline(&self) -> Option<u64> {
@@ -129,6 +136,8 @@ impl Database {
         self.record_bytes += record.heap_bytes();
         if hash::field_deadline_floor(record).is_some() {
             self.timed_hashes += 1;
+        } else if record.is_bloom_filter() {
+            self.bloom_filters += 1;
         }
         if let Some(deadline) = record.deadline() {
             self.expiring += 1;
@@ -142,6 +151,8 @@ impl Database {
         self.record_bytes -= record.heap_bytes();
         if hash::field_deadline_floor(record).is_some() {
             self.timed_hashes -= 1;
+        } else if record.is_bloom_filter() {
+            self.bloom_filters -= 1;
         }
         if let Some(deadline) = record.deadline() {
             self.expiring -= 1;

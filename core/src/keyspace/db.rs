@@ -78,6 +78,7 @@ impl Db<'_> {
 
     #[inline]
     pub(super) fn insert(&mut self, record: Record) -> Place {
+        self.expire_if_hidden(record.key());
         if self.database().is_empty() {
             self.space.occupy(self.index);
         }
@@ -130,7 +131,8 @@ impl Db<'_> {
         for key in keys {
             self.read_record(key);
         }
-        keys.iter().map(|key| self.database().find(key).map(|place| self.at(place))).collect()
+        let found = keys.iter().map(|key| self.database().find(key).map(|place| self.at(place)));
+        found.map(|record| record.filter(|record| !self.is_expired(record))).collect()
     }
 
     pub fn read_many<'b, T: View<'b>>(
@@ -293,7 +295,7 @@ impl Db<'_> {
             let place = self.database().random(rng)?;
             if let Some(place) = self.unless_expired(place) {
                 return Some(self.at(place));
-            } else if self.space.is_paused && rng.u8(..) == 0 {
+            } else if (self.space.is_paused || self.space.hides_expired) && rng.u8(..) == 0 {
                 // Expired keys stay just now, and there may be no others.
                 return self.records().next();
             }

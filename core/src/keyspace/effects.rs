@@ -3,31 +3,81 @@
 //! Most writes are logged as they came. One that depends on the clock or on chance logs what it
 //! did instead. A unit is one outermost command with the expiry that it caused; when that is
 //! several effects, they are wrapped in MULTI and EXEC.
+//!
+//! There is a [`Feed`] for each [`Reader`]. They start, stop and select databases apart, and only
+//! replicas hear of PUBLISH.
 
 use crate::resp::{Mark, Writer};
 use crate::text::IntText;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reader {
+    Storage,
+    Replicas,
+}
+
+/// A set of readers, as `redis.set_repl` numbers them.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Readers(pub u8);
+
+impl Readers {
+    pub const ALL: Self = Self(3);
+    #[cfg(feature = "links")]
+    pub const STORAGE: Self = Self(1 << Reader::Storage as u8);
+
+    #[inline]
+    fn has(self, reader: Reader) -> bool {
+        self.0 & 1 << reader as u8 != 0
+    }
+}
+
 #[derive(Default)]
-pub struct Effects {
-    /// `None` while nobody wants the log.
-    log: Option<Writer>,
+pub struct Feed {
+    commands: Writer,
     selected: Option<usize>,
     /// Where the current unit began, and how many effects it has.
     unit: Option<(Mark, usize)>,
+}
+
+#[derive(Default)]
+pub struct Effects {
+    pub stored: Feed,
+    pub streamed: Feed,
+    on: Readers,
+    /// Those of them that the running command's effects go to.
+    listening: Readers,
     /// The running command has logged its own effects.
     pub command_is_logged: bool,
 }
 
 impl Effects {
-    pub fn set_on(&mut self, is_on: bool) {
-        if is_on != self.is_on() {
-            *self = Self { log: is_on.then(Writer::default), ..Self::default() };
+    /// A feed that is turned off loses what it holds.
+    pub fn set_on(&mut self, reader: Reader, is_on: bool) {
+        if is_on != self.on.has(reader) {
+            self.on.0 ^= 1 << reader as u8;
+            self.listening = self.on;
+            match reader {
+                Reader::Storage => self.stored = Feed::default(),
+                Reader::Replicas => self.streamed = Feed::default(),
+            }
         }
+    }
+
+    /// Keeps effects from the other readers, until it is called with [`Readers::ALL`].
+    #[inline]
+    pub fn limit_to(&mut self, readers: Readers) {
+        self.listening.0 = self.on.0 & readers.0;
     }
 
     #[inline]
     pub fn is_on(&self) -> bool {
-        self.log.is_some()
+        self.listening.0 != 0
+    }
+
+    /// Grows with each effect.
+    #[inline]
+    pub fn pending_len(&self) -> usize {
+        self.stored.pending().len() + self.streamed.pending().len()
     }
 
     #[inline]
@@ -38,40 +88,76 @@ impl Effects {
     }
 
     fn append(&mut self, db: usize, command: &[&[u8]]) {
-        let Some(log) = &mut self.log else { return };
-        if self.selected.replace(db) != Some(db) {
-            log.bulk_array([&b"SELECT"[..], &IntText::new(db)].iter());
+        if self.listening.has(Reader::Storage) {
+            // Outside the unit, so that deleting a transaction by hand moves no later command.
+            self.stored.select(db);
+            self.stored.append(db, command);
         }
-        self.unit.get_or_insert((log.mark(), 0)).1 += 1;
-        log.bulk_array(command.iter());
+        self.tell_replicas(db, command);
         self.command_is_logged = true;
+    }
+
+    /// For a command that changes no data.
+    #[inline]
+    pub fn tell_replicas(&mut self, db: usize, command: &[&[u8]]) {
+        if self.listening.has(Reader::Replicas) {
+            self.streamed.append(db, command);
+        }
     }
 
     #[inline]
     pub fn end_unit(&mut self) {
-        if let Some(log) = &mut self.log
-            && let Some((start, 2..)) = self.unit.take()
-        {
-            log.insert_at(start, |log| log.bulk_array(["MULTI"].iter()));
-            log.bulk_array(["EXEC"].iter());
+        if self.on.0 != 0 {
+            self.stored.end_unit();
+            self.streamed.end_unit();
         }
     }
 
     /// Takes back the effects of the current unit.
     pub fn abandon_unit(&mut self) {
-        if let (Some(log), Some((start, _))) = (&mut self.log, self.unit.take()) {
-            log.rewind(start);
-            self.selected = None;
+        for feed in [&mut self.stored, &mut self.streamed] {
+            if let Some((start, _)) = feed.unit.take() {
+                feed.commands.rewind(start);
+                feed.selected = None;
+            }
+        }
+    }
+}
+
+impl Feed {
+    #[inline]
+    fn select(&mut self, db: usize) {
+        if self.selected.replace(db) != Some(db) {
+            self.commands.bulk_array([&b"SELECT"[..], &IntText::new(db)].iter());
         }
     }
 
+    fn append(&mut self, db: usize, command: &[&[u8]]) {
+        self.unit.get_or_insert((self.commands.mark(), 0)).1 += 1;
+        self.select(db);
+        self.commands.bulk_array(command.iter());
+    }
+
+    #[inline]
+    pub fn end_unit(&mut self) {
+        if let Some((start, 2..)) = self.unit.take() {
+            self.commands.insert_at(start, |commands| commands.bulk_array(["MULTI"].iter()));
+            self.commands.bulk_array(["EXEC"].iter());
+        }
+    }
+
+    /// Has the next effect name its database, for a reader that begins there.
+    #[cfg(feature = "links")]
+    pub fn forget_selection(&mut self) {
+        self.selected = None;
+    }
+
+    #[inline]
     pub fn pending(&self) -> &[u8] {
-        self.log.as_ref().map_or(&[], Writer::pending)
+        self.commands.pending()
     }
 
     pub fn consume(&mut self, count: usize) {
-        if let Some(log) = &mut self.log {
-            log.consume(count);
-        }
+        self.commands.consume(count);
     }
 }

@@ -29,7 +29,27 @@ impl Db<'_> {
         if !self.is_past(Item::deadline(self.at(place))) {
             return Some(place);
         }
+        if self.space.hides_expired {
+            return (!self.is_expired(self.at(place))).then_some(place);
+        }
         self.expire(place, usize::MAX).0
+    }
+
+    /// A hash field whose deadline is before this is still there, but must not be shown.
+    #[inline]
+    pub fn fields_hidden_before(&self) -> u64 {
+        if self.space.hides_expired && !self.space.is_replaying { self.now_ms() } else { 0 }
+    }
+
+    /// Must precede the insertion of a key that a lookup did not find.
+    #[inline]
+    pub(super) fn expire_if_hidden(&mut self, key: &[u8]) {
+        if self.space.hides_expired
+            && !self.space.is_replaying
+            && let Some(place) = self.database().find(key)
+        {
+            self.expire(place, usize::MAX);
+        }
     }
 
     /// Also returns how many keys or fields went: for fields, not many more than `budget`.

@@ -3,6 +3,27 @@
 use super::Db;
 use super::values::Record;
 
+#[cfg(feature = "links")]
+impl super::Keyspace {
+    /// An empty keyspace to load into, for [`replace_databases`](Self::replace_databases).
+    pub fn blank(&mut self) -> Self {
+        let mut blank = Self::new(self.databases.len(), self.hasher.clone());
+        (blank.now_ms, blank.hashers_derived) = (self.now_ms, self.hashers_derived);
+        blank
+    }
+
+    /// To those who watch, wait or take a snapshot, it is a flush and then a write of each new key.
+    pub fn replace_databases(&mut self, loaded: Self, config: &crate::config::Config) {
+        for (index, database) in loaded.databases.into_iter().enumerate() {
+            self.db(index, config).flush();
+            self.interests.touch_where(index, |key| database.find(key).is_some());
+            self.databases[index] = database;
+            self.occupy(index);
+        }
+        self.hashers_derived = self.hashers_derived.max(loaded.hashers_derived);
+    }
+}
+
 impl Db<'_> {
     /// Adds a record as it is. False if its key is taken.
     #[inline]

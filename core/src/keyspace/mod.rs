@@ -24,7 +24,7 @@ use std::collections::VecDeque;
 pub use compaction::Compaction;
 pub use database::Database;
 pub use db::{Db, Ttl, WrongType};
-pub use effects::Effects;
+pub use effects::{Effects, Reader, Readers};
 pub use entry::Entry;
 pub use interest::Interests;
 pub use snapshot::Owed;
@@ -61,6 +61,8 @@ pub struct Keyspace {
     pub is_paused: bool,
     /// The running command's lookups do not count as use of a key.
     pub leaves_access: bool,
+    /// Lookups leave what is due in place, and hide it. On a replica, the primary says when it goes.
+    pub hides_expired: bool,
     /// Goes up with each change that a command makes, but not with expiry.
     pub changes: u64,
     /// The running command has changed what WATCH overlooks but a snapshot holds.
@@ -93,6 +95,7 @@ impl Keyspace {
             is_replaying: false,
             is_paused: false,
             leaves_access: false,
+            hides_expired: false,
             changes: 0,
             has_quiet_change: false,
             effects: Effects::default(),

@@ -22,8 +22,8 @@ const LOG_LEVELS: [(&str, Level); 4] = [
     ("LOG_WARNING", Level::Warn),
 ];
 
-const TO_LOG: u8 = 1;
-const TO_REPLICAS: u8 = 2;
+pub(super) const TO_LOG: u8 = 1;
+pub(super) const TO_REPLICAS: u8 = 2;
 const DESTINATIONS: [(&str, u8); 5] = [
     ("REPL_NONE", 0),
     ("REPL_AOF", TO_LOG),
@@ -137,8 +137,8 @@ fn with_words<T>(
 
 fn call(state: &mut State, raises_errors: bool) -> Returned {
     let (value, is_error) = loan::borrow(state, |state, run| {
-        let (host, protocol, is_logged) = (&mut *run.host, run.protocol, run.is_logged);
-        let send = move |words: &[&[u8]]| { host }.call(words, protocol, is_logged);
+        let (host, protocol, readers) = (&mut *run.host, run.protocol, run.readers);
+        let send = move |words: &[&[u8]]| { host }.call(words, protocol, readers);
         match with_words(state, &mut run.digits, send) {
             Ok(mut reply) => {
                 memory::reserve(state, reply.len())?;
@@ -207,7 +207,7 @@ fn set_repl(state: &mut State) -> Returned {
         return Err(throw(state, text));
     };
     loan::borrow(state, |_, run| {
-        run.is_logged = destinations & TO_LOG != 0;
+        run.readers = destinations;
         Ok(0)
     })
 }

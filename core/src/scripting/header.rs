@@ -26,6 +26,11 @@ impl Flags {
         self.0 & 0b11 != 0
     }
 
+    #[cfg(feature = "links")]
+    pub fn allow_stale_data(self) -> bool {
+        self.0 & 1 << 2 != 0
+    }
+
     pub fn names(self) -> impl Iterator<Item = &'static str> {
         let numbered = Self::NAMES.into_iter().enumerate();
         numbered.filter(move |(bit, _)| self.0 & 1 << bit != 0).map(|(_, name)| name)

@@ -8,6 +8,7 @@ use std::ptr;
 use rilua::{LuaResult, Val, runtime_error};
 
 use super::Host;
+use super::api::{TO_LOG, TO_REPLICAS};
 use super::catalog::Function;
 use super::values::{Slot, State};
 use crate::resp::Protocol;
@@ -18,7 +19,7 @@ pub struct Run<'a> {
     /// What `redis.setresp` chose.
     pub protocol: Protocol,
     /// What `redis.set_repl` chose.
-    pub is_logged: bool,
+    pub readers: u8,
     /// The functions of the library that is being loaded, if one is.
     pub registered: Option<Vec<Function>>,
     /// The text of a command's numeric arguments.
@@ -28,7 +29,7 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     pub fn new(host: &'a mut dyn Host) -> Self {
         let protocol = Protocol::Resp2;
-        Self { host, protocol, is_logged: true, registered: None, digits: Vec::new() }
+        Self { host, protocol, readers: TO_LOG | TO_REPLICAS, registered: None, digits: Vec::new() }
     }
 }
 

@@ -31,8 +31,8 @@ const REDIS_VERSION_NUMBER: u32 = 0x07_04_00;
 
 /// What a running script may ask of the engine.
 pub trait Host {
-    /// Runs a command, and returns its reply. Its effects are logged if `is_logged`.
-    fn call(&mut self, args: &[&[u8]], protocol: Protocol, is_logged: bool) -> &[u8];
+    /// Runs a command, and returns its reply. Its effects go to the `readers` of `set_repl`.
+    fn call(&mut self, args: &[&[u8]], protocol: Protocol, readers: u8) -> &[u8];
 
     /// Whether a request has the right number of words. `None` if it names no command.
     fn accepts(&self, args: &[&[u8]]) -> Option<bool>;

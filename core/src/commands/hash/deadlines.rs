@@ -121,8 +121,9 @@ fn hgetex(cx: &mut Context, args: Args) -> Outcome {
         Some(Ttl::At(deadline)) => Change::expiry(&cx.db, deadline),
         Some(_) => Change::Persist,
         None => {
+            let cutoff = cx.db.fields_hidden_before();
             let hash = cx.db.edit::<HashMut>(args[1])?;
-            reply_values(cx.reply, hash.as_ref().map(HashMut::view), names);
+            reply_values(cx.reply, hash.as_ref().map(HashMut::view), names, cutoff);
             return Ok(());
         }
     };
@@ -131,7 +132,7 @@ fn hgetex(cx: &mut Context, args: Args) -> Outcome {
 }
 
 fn httl(cx: &mut Context, args: Args, unit: TimeUnit) -> Outcome {
-    let now_ms = cx.db.now_ms();
+    let (now_ms, cutoff) = (cx.db.now_ms(), cx.db.fields_hidden_before());
     let in_unit = |deadline: u64| match unit {
         TimeUnit::Seconds => deadline.saturating_sub(now_ms).div_ceil(1000),
         TimeUnit::Millis => deadline.saturating_sub(now_ms),
@@ -142,7 +143,7 @@ fn httl(cx: &mut Context, args: Args, unit: TimeUnit) -> Outcome {
     let names = only_fields(args)?;
     cx.reply.array(names.len());
     for name in names {
-        cx.reply.int(match hash.and_then(|hash| hash.field(name)) {
+        cx.reply.int(match hash.and_then(|hash| hash.shown(name, cutoff)) {
             Some(field) => field.deadline.map_or(NO_DEADLINE, |deadline| in_unit(deadline) as i64),
             None => NO_FIELD,
         });

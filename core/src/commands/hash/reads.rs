@@ -62,7 +62,8 @@ const fn listing(name: &'static str) -> Spec {
 }
 
 fn value<'a>(db: &'a mut Db, key: &[u8], name: &[u8]) -> Outcome<Option<&'a [u8]>> {
-    Ok(db.read::<Hash>(key)?.and_then(|hash| hash.get(name)))
+    let cutoff = db.fields_hidden_before();
+    Ok(db.read::<Hash>(key)?.and_then(|hash| hash.shown(name, cutoff)).map(|field| field.value))
 }
 
 fn hget(cx: &mut Context, args: Args) -> Outcome {
@@ -70,15 +71,16 @@ fn hget(cx: &mut Context, args: Args) -> Outcome {
     Ok(())
 }
 
-pub fn reply_values(reply: &mut Writer, hash: Option<Hash>, names: Args) {
+pub fn reply_values(reply: &mut Writer, hash: Option<Hash>, names: Args, cutoff: u64) {
     reply.array(names.len());
     for name in names {
-        reply.bulk_or_null(hash.and_then(|hash| hash.get(name)));
+        reply.bulk_or_null(hash.and_then(|hash| hash.shown(name, cutoff)).map(|field| field.value));
     }
 }
 
 fn hmget(cx: &mut Context, args: Args) -> Outcome {
-    reply_values(cx.reply, cx.db.read(args[1])?, &args[2..]);
+    let cutoff = cx.db.fields_hidden_before();
+    reply_values(cx.reply, cx.db.read(args[1])?, &args[2..], cutoff);
     Ok(())
 }
 
@@ -112,9 +114,11 @@ fn list(
     header: impl FnOnce(&mut Writer, usize),
     write: impl Fn(&mut Writer, Field),
 ) -> Outcome {
+    let cutoff = cx.db.fields_hidden_before();
     let hash = cx.db.read::<Hash>(key)?;
-    header(cx.reply, hash.map_or(0, Hash::len));
-    hash.into_iter().flat_map(Hash::iter).for_each(|field| write(cx.reply, field));
+    let fields = || hash.into_iter().flat_map(Hash::iter).filter(|field| field.is_shown(cutoff));
+    header(cx.reply, if cutoff == 0 { hash.map_or(0, Hash::len) } else { fields().count() });
+    fields().for_each(|field| write(cx.reply, field));
     Ok(())
 }
 
@@ -160,7 +164,7 @@ fn hrandfield(cx: &mut Context, args: Args) -> Outcome {
 }
 
 fn hscan(cx: &mut Context, args: Args) -> Outcome {
-    let cursor = parse_cursor(args[2])?;
+    let (cursor, cutoff) = (parse_cursor(args[2])?, cx.db.fields_hidden_before());
     let Some(hash) = cx.db.read::<Hash>(args[1])? else {
         reply_page(cx.reply, |_| 0);
         return Ok(());
@@ -168,7 +172,7 @@ fn hscan(cx: &mut Context, args: Args) -> Outcome {
     let options = ScanOptions::parse(&args[3..], Scanned::Fields)?;
     reply_page(cx.reply, |emit| {
         hash.scan(cursor, options.count, |field| {
-            if options.matches(field.name) {
+            if field.is_shown(cutoff) && options.matches(field.name) {
                 emit(field.name);
                 if !options.omits_values {
                     emit(field.value);

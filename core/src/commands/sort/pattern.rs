@@ -41,9 +41,10 @@ impl<'a> Pattern<'a> {
             Self::Key { prefix, suffix, field } => {
                 key.clear();
                 [prefix, element, suffix].iter().for_each(|part| key.extend_from_slice(part));
+                let cutoff = db.fields_hidden_before();
                 let record = db.read_record(key)?;
                 match field {
-                    Some(field) => record.view::<Hash>().ok()?.get(field),
+                    Some(field) => Some(record.view::<Hash>().ok()?.shown(field, cutoff)?.value),
                     None => Some(record.view::<Str>().ok()?.0),
                 }
             }

@@ -78,6 +78,7 @@ pub fn printable_name(name: &[u8], what: &str) -> Outcome<String> {
 }
 
 fn hello(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
+    let role = if engine.is_replica() { "replica" } else { "master" };
     let protocol = match args.get(1).map(|version| parse_int(version)) {
         None => engine.clients[id].reply.protocol,
         Some(Some(2)) => Protocol::Resp2,
@@ -124,7 +125,7 @@ fn hello(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     reply.int(if reply.is_resp3() { 3 } else { 2 });
     reply.bulk("id");
     reply.int(id.number() as i64);
-    ["mode", "standalone", "role", "master", "modules"].iter().for_each(|text| reply.bulk(text));
+    ["mode", "standalone", "role", role, "modules"].iter().for_each(|text| reply.bulk(text));
     reply.array(0);
     Ok(())
 }

@@ -104,6 +104,7 @@ fn unsubscribe(engine: &mut Engine, id: ClientId, args: Args, topic: Topic, kind
 
 fn publish(engine: &mut Engine, id: ClientId, args: Args, topic: Topic) -> Outcome {
     let deliveries = engine.publish(Some(id), topic, args[1], args[2]);
+    engine.keyspace.effects.tell_replicas(engine.clients[id].db, args);
     engine.clients[id].reply.count(deliveries);
     Ok(())
 }

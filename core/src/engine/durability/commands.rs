@@ -1,4 +1,4 @@
-//! The commands that save, rewrite, wait for the log and shut down.
+//! The commands that save, rewrite, wait for the log or replicas, and shut down.
 
 use std::net::SocketAddr;
 
@@ -41,11 +41,18 @@ pub const ROWS: &[Row<Builtin>] = &[
         .run(debug),
 ];
 
-pub const WAIT_ROWS: &[Row<Builtin>] = &[command("waitaof", 4, BLOCKING)
-    .syntax("numlocal:int numreplicas:int timeout:int")
-    .summary("Waits until the writes so far are synced to the log.")
-    .categories(acl::CONNECTION)
-    .run(waitaof)];
+pub const WAIT_ROWS: &[Row<Builtin>] = &[
+    command("wait", 3, BLOCKING)
+        .syntax("numreplicas:int timeout:int")
+        .summary("Waits until replicas have the writes so far, and returns how many do.")
+        .categories(acl::CONNECTION)
+        .run(super::replicas::wait),
+    command("waitaof", 4, BLOCKING)
+        .syntax("numlocal:int numreplicas:int timeout:int")
+        .summary("Waits until the writes so far are synced to the log, here and on replicas.")
+        .categories(acl::CONNECTION)
+        .run(waitaof),
+];
 
 fn require_storage(engine: &Engine) -> Outcome {
     match engine.durability.phase {
@@ -57,7 +64,7 @@ fn require_storage(engine: &Engine) -> Outcome {
 }
 
 /// Whether the running command came by itself, and not within a transaction or a script.
-fn is_outermost(engine: &Engine, id: ClientId, name: &str) -> bool {
+pub(super) fn is_outermost(engine: &Engine, id: ClientId, name: &str) -> bool {
     engine.clients[id].last_command.is_some_and(|command| command.name() == name)
 }
 
@@ -101,7 +108,7 @@ fn bgrewriteaof(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
 
 /// Begins a job now, or else as soon as it can be.
 fn start(engine: &mut Engine, id: ClientId, command: &str, goal: Goal, what: &str) {
-    let is_idle = engine.durability.job.is_none() && engine.durability.goals.is_empty();
+    let is_idle = engine.is_storage_idle();
     let state = if is_idle && is_outermost(engine, id, command) {
         engine.begin(goal);
         "started"
@@ -120,21 +127,18 @@ fn lastsave(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
 
 fn waitaof(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     let needs_log = int_within(args[1], 0..=1)? == 1;
-    let needs_replicas = count_from(args[2], 0, Error::NOT_POSITIVE)? > 0;
+    let replicas = count_from(args[2], 0, Error::NOT_POSITIVE)?;
     let timeout_ms = timeout_millis(args[3], engine.now.unix_ms())?;
     let has_log = engine.config.storage.logs == Some(true);
-    if needs_log && (!has_log || engine.durability.phase == Phase::InMemory) {
+    if engine.is_replica() {
+        return Err(Error::fixed(
+            "ERR WAITAOF cannot be used with replica instances. Please also note that writes to \
+             replicas are just local and are not propagated.",
+        ));
+    } else if needs_log && (!has_log || engine.durability.phase == Phase::InMemory) {
         return Err(NO_LOG);
     }
-    let offset = engine.effects_offset();
-    let is_met = !needs_replicas && (!needs_log || engine.is_synced(offset));
-    if is_met || !is_outermost(engine, id, "waitaof") {
-        engine.reply_synced(id, offset);
-        return Ok(());
-    }
-    engine.durability.log.appender.sync_soon(offset);
-    let deadline_ms = timeout_ms.map(|ms| engine.now.monotonic_ms().saturating_add(ms));
-    engine.wait(id, Wait::Sync { offset, needs_log, needs_replicas, deadline_ms });
+    engine.wait_for_sync(id, "waitaof", engine.sync_of(Some(needs_log), replicas, timeout_ms));
     Ok(())
 }
 
@@ -169,7 +173,7 @@ fn shutdown(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     };
     engine.abandon_script(id);
     engine.wait(id, Wait::Shutdown);
-    engine.begin_closing(save, has("FORCE"));
+    engine.begin_closing(save, has("FORCE"), !has("NOW"));
     Ok(())
 }
 

@@ -75,8 +75,8 @@ impl Engine {
         self.durability.notices.pop_front()
     }
 
-    /// Whether the client is owed a reply that waits for storage: that of a write which is not in
-    /// the log yet, or of a command such as SAVE. It will come as an
+    /// Whether the client is owed a reply that waits for storage or replicas: that of a write which
+    /// they do not have yet, or of a command such as SAVE. It will come as an
     /// [`Event::Output`](crate::Event::Output).
     pub fn is_awaiting_storage(&self, id: ClientId) -> bool {
         self.clients.get(id).is_some_and(|client| client.pending.is_owed_reply())
@@ -96,6 +96,6 @@ impl Engine {
     /// comes with an [`Event::Shutdown`](crate::Event::Shutdown). An engine that is in memory or
     /// still loading saves nothing.
     pub fn shut_down(&mut self, save: FinalSave) {
-        self.begin_closing(save, false);
+        self.begin_closing(save, false, true);
     }
 }

@@ -296,6 +296,8 @@ impl Engine {
             Goal::Open | Goal::Check { .. } => {
                 if goal == Goal::Open && outcome.is_ok() {
                     self.durability.phase = Phase::Serving;
+                    let fields = std::mem::take(&mut self.durability.loaded.fields);
+                    self.tell_layers_of_opening(&fields);
                 }
                 self.durability.notices.push_back(Notice::Opened(outcome));
             }

@@ -66,6 +66,8 @@ pub struct Tally {
     pub keys: u64,
     pub expired_keys: u64,
     pub commands: u64,
+    /// The aux fields of a snapshot that was loaded by itself.
+    pub fields: Vec<(Vec<u8>, Vec<u8>)>,
     failed_commands: u64,
     /// After damage to commands, the length to which their file could be cut.
     pub sound_len: Option<u64>,
@@ -169,6 +171,9 @@ impl Source {
         let summary = loader.finish().map_err(|error| self.refuse_rdb(error))?;
         engine.durability.loaded.keys += summary.keys_loaded;
         engine.durability.loaded.expired_keys += summary.keys_expired;
+        if self.role == Role::Snapshot {
+            engine.durability.loaded.fields = summary.aux;
+        }
         summary.libraries.iter().try_for_each(|source| {
             engine.load_library(source).map_err(|error| {
                 let cause = format!("a function library fails: {}", error.text().escape_ascii());

@@ -5,6 +5,7 @@ use std::io;
 use super::job::Goal;
 use crate::commands::Error;
 use crate::engine::Engine;
+use crate::keyspace::Reader;
 use crate::persistence::log::{Appender, Manifest, Setback, seal, seal_around_flushes};
 use crate::persistence::step::{StorageError, Task};
 
@@ -64,12 +65,12 @@ impl Engine {
     /// The offset at which the effects so far end.
     #[inline]
     pub(super) fn effects_offset(&self) -> u64 {
-        self.durability.log.taken + self.keyspace.effects.pending().len() as u64
+        self.durability.log.taken + self.keyspace.effects.stored.pending().len() as u64
     }
 
     /// Makes a batch of the effects so far.
     pub(super) fn take_effects(&mut self) {
-        let (log, effects) = (&mut self.durability.log, self.keyspace.effects.pending());
+        let (log, effects) = (&mut self.durability.log, self.keyspace.effects.stored.pending());
         if effects.is_empty() || !log.is_appending() {
             return;
         }
@@ -82,7 +83,7 @@ impl Engine {
         log.taken += effects.len() as u64;
         log.len += sealed.len() as u64;
         log.appender.push(sealed, log.taken);
-        self.keyspace.effects.consume(effects.len());
+        self.keyspace.effects.stored.consume(effects.len());
 
         let config = &self.config.storage;
         let growth = (log.len - log.rewritten_len).saturating_mul(100) / log.rewritten_len.max(1);
@@ -95,17 +96,17 @@ impl Engine {
     pub(super) fn switch_log_to(&mut self, file: Option<(String, u64)>) {
         self.take_effects();
         // Starting afresh has the next effect name its database, as each file must.
-        self.keyspace.effects.set_on(false);
-        self.keyspace.effects.set_on(file.is_some());
+        self.keyspace.effects.set_on(Reader::Storage, false);
+        self.keyspace.effects.set_on(Reader::Storage, file.is_some());
         self.durability.log.appender.switch_to(file);
     }
 
     /// Stops appending at once, and forgets what has not been appended.
-    fn drop_log(&mut self, state: LogState, failure: Option<StorageError>) {
+    pub(super) fn drop_log(&mut self, state: LogState, failure: Option<StorageError>) {
         let offset = self.effects_offset();
         let error = failure.as_ref().map(refusal);
         self.refuse_held_writes(&error.unwrap_or(Error::fixed("ERR the log was turned off")));
-        self.keyspace.effects.set_on(false);
+        self.keyspace.effects.set_on(Reader::Storage, false);
         let log = &mut self.durability.log;
         log.appender.abandon(offset);
         log.drops += 1;

@@ -9,6 +9,8 @@
 
 mod checking;
 mod commands;
+#[cfg(feature = "links")]
+mod following;
 mod host;
 mod info;
 mod job;
@@ -16,6 +18,8 @@ mod loading;
 mod logging;
 mod moving;
 mod opening;
+#[cfg_attr(not(feature = "links"), allow(dead_code))]
+mod replicas;
 mod replies;
 mod rewriting;
 mod saving;
@@ -26,6 +30,9 @@ use std::collections::VecDeque;
 pub use commands::{ROWS, WAIT_ROWS};
 use job::{Goal, Job};
 use logging::{Log, LogState};
+#[cfg(feature = "links")]
+pub use replicas::Acknowledged;
+use replicas::Replicas;
 pub use replies::Pending;
 use shutdown::Closing;
 
@@ -107,6 +114,12 @@ pub struct Durability {
     last_save: Option<(Now, u64)>,
     /// The running command has emptied every database.
     has_flushed_all: bool,
+    /// The running command is a write or has run one, whether or not that changed anything.
+    pub has_run_write: bool,
+
+    pub replicas: Replicas,
+    /// A hold may be waiting for them.
+    holds_for_replicas: bool,
 
     /// Clients with held replies, and clients in a command that waits. Some may be gone.
     holders: Vec<ClientId>,
@@ -116,6 +129,15 @@ pub struct Durability {
 impl Durability {
     pub fn is_loading(&self) -> bool {
         self.phase == Phase::Loading
+    }
+
+    fn is_troubled(&self) -> bool {
+        self.log.error().is_some() || self.closing.is_some()
+    }
+
+    #[inline]
+    fn holds_for_log(&self) -> bool {
+        self.log.state == LogState::On && !self.is_troubled()
     }
 
     /// Whether the sweep must leave the data alone.
@@ -168,10 +190,12 @@ impl Engine {
 
     /// Brings the two flags that requests look at up to date.
     fn refresh_gates(&mut self) {
+        let needs_acks = self.required_acks() > 0;
         let durability = &mut self.durability;
-        let is_troubled = durability.log.error().is_some() || durability.closing.is_some();
-        durability.is_holding = durability.log.state == LogState::On && !is_troubled;
-        durability.is_restricting = is_troubled
+        durability.has_run_write &= durability.is_holding;
+        durability.is_holding =
+            durability.holds_for_log() || needs_acks || durability.has_flushed_all;
+        durability.is_restricting = durability.is_troubled()
             || durability.saves.error.is_some()
             || matches!(durability.phase, Phase::Loading | Phase::Closed);
     }
@@ -207,10 +231,23 @@ impl Engine {
         self.continue_closing();
     }
 
+    /// For when no job is running. A script that a shutdown has cut short leaves data that no
+    /// snapshot may show, and a layer may have the one snapshot that there can be.
+    fn may_begin_job(&self) -> bool {
+        self.durability.phase == Phase::Serving
+            && !self.scripts.is_busy()
+            && !self.keyspace.is_snapshotting()
+    }
+
+    /// Whether no job runs or waits, so that a snapshot could start now.
+    pub(crate) fn is_storage_idle(&self) -> bool {
+        let Durability { job, goals, .. } = &self.durability;
+        job.is_none() && goals.is_empty() && !self.keyspace.is_snapshotting()
+    }
+
     fn next_goal(&mut self) -> Option<Goal> {
         let is_due = |due_ms: Option<u64>| due_ms.is_some_and(|ms| ms <= self.now.monotonic_ms());
-        // A script that a shutdown has cut short leaves data that no snapshot may show.
-        if self.durability.phase != Phase::Serving || self.scripts.is_busy() {
+        if !self.may_begin_job() {
             None
         } else if is_due(self.rewrite_due_ms()) && self.durability.goals.is_empty() {
             Some(Goal::Rewrite)
@@ -226,17 +263,22 @@ impl Engine {
         let durability = &self.durability;
         let job = match &durability.job {
             Some(job) => job.has_work().then_some(0),
-            None if durability.phase != Phase::Serving || self.scripts.is_busy() => None,
+            None if !self.may_begin_job() => None,
             None if !durability.goals.is_empty() => Some(0),
             None => self.save_due_ms().into_iter().chain(self.rewrite_due_ms()).min(),
         };
         let log = durability.log.appender.deadline_ms(self.config.storage.sync_policy);
-        [job, log, self.wait_deadline_ms()].into_iter().flatten().min()
+        let closing = durability.closing.as_ref().and_then(|closing| closing.patience_ms);
+        [job, log, closing, self.wait_deadline_ms()].into_iter().flatten().min()
     }
 
     pub(super) fn handle_storage_timeout(&mut self) {
         self.bound_snapshot_backlog();
         self.work_on_job();
+        self.settle_replicated_writes();
         self.end_sync_waits();
+        if self.durability.closing.as_ref().is_some_and(|closing| closing.patience_ms.is_some()) {
+            self.advance_storage();
+        }
     }
 }

@@ -1,9 +1,12 @@
-//! Replies that wait for storage.
+//! Replies that wait for storage or for replicas.
 //!
 //! A *hold* marks the place in a client's output of a reply that depends on effects up to some
 //! offset. The host sees the output only as far as the first hold, which goes when the log has
 //! secured its offset. The client runs on meanwhile, so a pipeline shares one append and one sync.
 //! Reads are held too, so that nobody is shown a write that a crash could still take back.
+//!
+//! Under `min-replicas-to-ack` the hold of a write also waits for replicas. That goes for one that
+//! changed nothing too: it may be the retry of a write that no replica has yet.
 //!
 //! A *wait* stops the client, in a command whose reply is not known yet.
 
@@ -11,7 +14,7 @@ use std::collections::VecDeque;
 use std::mem;
 
 use super::LogState;
-use crate::commands::spec::READONLY;
+use crate::commands::spec::{PUBSUB, READONLY};
 use crate::commands::{Error, Outcome};
 use crate::engine::{ClientId, Engine};
 use crate::resp::Mark;
@@ -19,12 +22,36 @@ use crate::resp::Mark;
 pub const NO_LOG: Error =
     Error::fixed("ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.");
 
+const UNREPLICATED: Error = Error::fixed(
+    "NOREPLICAS Not enough replicas acknowledged the write. It may or may not survive a failover.",
+);
+
 struct Hold {
+    /// In the log.
     offset: u64,
+    replication: Option<Replication>,
     /// Among all the bytes that the client has ever been given.
     start: u64,
     /// The length of the reply if it acknowledges a write, or else zero.
     acknowledgement_len: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Replication {
+    /// In the stream. `None` once that stream has ended, so that only the deadline is left.
+    offset: Option<u64>,
+    deadline_ms: u64,
+}
+
+/// WAIT or WAITAOF.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Sync {
+    pub log_offset: u64,
+    pub stream_offset: u64,
+    /// WAITAOF's `numlocal`.
+    pub needs_log: Option<bool>,
+    pub replicas: usize,
+    pub deadline_ms: Option<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,13 +66,7 @@ pub enum Wait {
     },
     Reload,
     Shutdown,
-    /// WAITAOF.
-    Sync {
-        offset: u64,
-        needs_log: bool,
-        needs_replicas: bool,
-        deadline_ms: Option<u64>,
-    },
+    Sync(Sync),
 }
 
 /// What one client waits for.
@@ -67,7 +88,7 @@ impl Pending {
 
     #[inline]
     pub fn is_blocked(&self) -> bool {
-        matches!(self.wait, Some(Wait::Sync { .. }))
+        matches!(self.wait, Some(Wait::Sync(_)))
     }
 
     #[inline]
@@ -90,10 +111,15 @@ impl Pending {
     pub fn stop_waiting(&mut self) {
         self.wait = None;
     }
+
+    /// Of the oldest write that waits for replicas.
+    fn replication_deadline_ms(&self) -> Option<u64> {
+        self.holds.iter().find_map(|hold| hold.replication).map(|oldest| oldest.deadline_ms)
+    }
 }
 
 impl Engine {
-    /// Holds the reply that begins at `start`, if the log is behind. When its command began, there
+    /// Holds the reply that begins at `start`, if the log or the replicas are behind. When its command began, there
     /// were `earlier_effects` bytes of effects. To be called while `is_holding`.
     pub(in crate::engine) fn hold_reply(
         &mut self,
@@ -108,31 +134,59 @@ impl Engine {
             self.wait(id, Wait::Flush { number: self.durability.saves.begun + 1 });
             self.refresh_gates();
         }
-        let offset = if self.durability.is_holding { offset } else { 0 };
+        let offset = if self.durability.holds_for_log() { offset } else { 0 };
+        let has_run_write = mem::take(&mut self.durability.has_run_write);
+        let replication = has_run_write.then(|| self.replication_to_await()).flatten();
         let client = &mut self.clients[id];
         let held = client.pending.holds.back().map_or(secured, |hold| hold.offset);
         let len = client.reply.since(start).len();
-        if len == 0 || offset <= held && !awaits_save {
+        if len == 0 || offset <= held && !awaits_save && replication.is_none() {
             return;
         }
-        let is_write = self.keyspace.effects.pending().len() > earlier_effects
-            && client.last_command.is_some_and(|command| command.spec.flags & READONLY == 0);
+        let is_write = replication.is_some()
+            || self.keyspace.effects.pending_len() > earlier_effects
+                && client
+                    .last_command
+                    .is_some_and(|command| command.spec.flags & (READONLY | PUBSUB) == 0);
         if client.pending.holds.is_empty() {
             self.durability.holders.push(id);
         }
         let start = client.pending.delivered + (client.reply.pending().len() - len) as u64;
         let acknowledgement_len = if is_write { len } else { 0 };
-        client.pending.holds.push_back(Hold { offset, start, acknowledgement_len });
+        client.pending.holds.push_back(Hold { offset, replication, start, acknowledgement_len });
     }
 
-    /// Lets the replies go whose effects the log has secured.
+    #[inline]
+    fn replication_to_await(&mut self) -> Option<Replication> {
+        let offset = self.stream_offset();
+        if self.durability.replicas.have(self.required_acks(), offset) {
+            return None;
+        }
+        (self.durability.replicas.are_awaited, self.durability.holds_for_replicas) = (true, true);
+        let deadline_ms = self.now.monotonic_ms() + self.config.replication.ack_timeout_ms;
+        Some(Replication { offset: Some(offset), deadline_ms })
+    }
+
+    /// Lets the replies go whose effects the log has secured, and enough replicas have.
     pub(super) fn release_replies(&mut self) {
         let secured = self.durability.log.appender.secured(self.config.storage.sync_policy);
+        let (required, replicas) = (self.required_acks(), &self.durability.replicas);
+        let is_replicated = |hold: &Hold| {
+            let is_met = |offset| replicas.have(required, offset);
+            hold.replication.is_none_or(|wanted| wanted.offset.is_some_and(is_met))
+        };
+        let mut holds_for_replicas = false;
         self.durability.holders.retain(|&id| {
             let Some(client) = self.clients.get_mut(id) else { return false };
             let holds = &mut client.pending.holds;
+            if self.durability.holds_for_replicas {
+                let replicated = holds.iter_mut().take_while(|hold| is_replicated(hold));
+                let count = replicated.map(|hold| hold.replication = None).count();
+                holds_for_replicas |= count < holds.len();
+            }
             let kept = usize::from(matches!(client.pending.wait, Some(Wait::Flush { .. })));
-            let free = holds.partition_point(|hold| hold.offset <= secured);
+            let is_free = |hold: &&Hold| hold.offset <= secured && hold.replication.is_none();
+            let free = holds.iter().take_while(is_free).count();
             let free = free.min(holds.len().saturating_sub(kept));
             holds.drain(..free);
             if free > 0 {
@@ -140,24 +194,74 @@ impl Engine {
             }
             !client.pending.holds.is_empty()
         });
+        self.durability.holds_for_replicas = holds_for_replicas;
     }
 
     /// Lets every held reply go, but with `error` in place of each acknowledgement: its write has
     /// been made in memory, and may or may not outlive the process.
     pub(super) fn refuse_held_writes(&mut self, error: &Error) {
         for id in mem::take(&mut self.durability.holders) {
-            let Some(client) = self.clients.get_mut(id) else { continue };
-            let (output, mut copied) = (client.reply.pending().to_vec(), 0);
-            client.reply.consume(output.len());
-            for hold in client.pending.holds.drain(..).filter(|hold| hold.acknowledgement_len > 0) {
-                let start = (hold.start - client.pending.delivered) as usize;
-                client.reply.raw(&output[copied..start]);
+            self.refuse_writes(id, error, |_| true);
+            if let Some(client) = self.clients.get_mut(id) {
+                client.pending.holds.clear();
+                client.announce_output(&mut self.events);
+            }
+        }
+    }
+
+    /// Puts `error` in place of some of a client's held acknowledgements.
+    fn refuse_writes(&mut self, id: ClientId, error: &Error, is_refused: fn(&Hold) -> bool) {
+        let Some(client) = self.clients.get_mut(id) else { return };
+        let (output, mut copied) = (client.reply.pending().to_vec(), 0);
+        client.reply.consume(output.len());
+        for hold in &mut client.pending.holds {
+            let start = (hold.start - client.pending.delivered) as usize;
+            client.reply.raw(&output[copied..start]);
+            (copied, hold.start) =
+                (start, client.pending.delivered + client.reply.pending().len() as u64);
+            if hold.acknowledgement_len > 0 && is_refused(hold) {
                 client.reply.error(error.text());
                 self.stats.count_error(error.text());
-                copied = start + hold.acknowledgement_len;
+                copied += mem::take(&mut hold.acknowledgement_len);
+                hold.replication = None;
             }
-            client.reply.raw(&output[copied..]);
-            client.announce_output(&mut self.events);
+        }
+        client.reply.raw(&output[copied..]);
+    }
+
+    /// Has every write that waits for replicas refused in the next turn. It cannot be now, since
+    /// the running command may have a place in its client's output.
+    #[cfg(feature = "links")]
+    pub(super) fn doom_unreplicated_writes(&mut self) {
+        for &id in &self.durability.holders {
+            let holds = self.clients.get_mut(id).into_iter().flat_map(|it| &mut it.pending.holds);
+            for replication in holds.filter_map(|hold| hold.replication.as_mut()) {
+                *replication = Replication { offset: None, deadline_ms: 0 };
+            }
+        }
+    }
+
+    /// The holders with a write that waits for replicas, and when the first of those times out.
+    fn replication_deadlines(&self) -> impl Iterator<Item = (ClientId, u64)> {
+        let holders = self.durability.holders.iter();
+        let holders = holders.take_while(|_| self.durability.holds_for_replicas);
+        holders
+            .filter_map(|&id| Some((id, self.clients.get(id)?.pending.replication_deadline_ms()?)))
+    }
+
+    /// Acts on what replicas have acknowledged, and on what they have not in time. A timeout takes
+    /// the client's later writes with it, so that a pipeline is rewritten once.
+    pub(super) fn settle_replicated_writes(&mut self) {
+        if mem::take(&mut self.durability.replicas.have_news) {
+            self.release_replies();
+        }
+        let late = self.replication_deadlines().filter(|&(_, ms)| ms <= self.now.monotonic_ms());
+        let late: Vec<_> = late.collect();
+        for &(id, _) in &late {
+            self.refuse_writes(id, &UNREPLICATED, |hold| hold.replication.is_some());
+        }
+        if !late.is_empty() {
+            self.release_replies();
         }
     }
 
@@ -172,10 +276,13 @@ impl Engine {
     }
 
     /// Ends each wait that `verdict` has one for. [`Engine::resume_waiters`] must follow.
-    pub(super) fn end_waits(&mut self, verdict: impl Fn(ClientId, &Wait) -> Option<Outcome>) {
+    pub(super) fn end_waits(
+        &mut self,
+        verdict: impl Fn(&Self, ClientId, &Wait) -> Option<Outcome>,
+    ) {
         let (waits, mut waiters): (Vec<_>, _) = (self.waits().collect(), Vec::new());
         for (id, wait) in waits {
-            match verdict(id, &wait) {
+            match verdict(self, id, &wait) {
                 Some(outcome) => self.end_wait(id, wait, outcome),
                 None => waiters.push(id),
             }
@@ -189,7 +296,7 @@ impl Engine {
         self.blocked.woken.push_back(id);
         match (wait, outcome) {
             (_, Err(error)) => self.reply_error(id, error.text()),
-            (Wait::Sync { offset, .. }, Ok(())) => self.reply_synced(id, offset),
+            (Wait::Sync(sync), Ok(())) => self.reply_synced(id, &sync),
             (Wait::Save { .. } | Wait::Reload, Ok(())) => self.clients[id].reply.ok(),
             (Wait::Flush { .. }, Ok(())) => {}
             (Wait::Shutdown, Ok(())) => self.close(id),
@@ -208,51 +315,63 @@ impl Engine {
         self.stats.stop_timing(&self.host);
     }
 
-    pub(super) fn is_synced(&self, offset: u64) -> bool {
+    fn is_synced(&self, offset: u64) -> bool {
         self.durability.log.state == LogState::On && self.durability.log.appender.synced() >= offset
     }
 
-    pub(super) fn reply_synced(&mut self, id: ClientId, offset: u64) {
-        let is_synced = self.is_synced(offset);
-        let reply = &mut self.clients[id].reply;
-        reply.array(2);
-        reply.flag(is_synced);
-        reply.count(0);
+    fn replicas_with(&self, sync: &Sync) -> usize {
+        self.durability.replicas.count_at(sync.stream_offset, sync.needs_log.is_some())
     }
 
-    /// Ends each WAITAOF that is satisfied, has timed out or has lost its log.
+    pub(super) fn is_met(&self, sync: &Sync) -> bool {
+        (sync.needs_log != Some(true) || self.is_synced(sync.log_offset))
+            && self.replicas_with(sync) >= sync.replicas
+    }
+
+    pub(super) fn reply_synced(&mut self, id: ClientId, sync: &Sync) {
+        let (is_synced, replicas) = (self.is_synced(sync.log_offset), self.replicas_with(sync));
+        let reply = &mut self.clients[id].reply;
+        if sync.needs_log.is_some() {
+            reply.array(2);
+            reply.flag(is_synced);
+        }
+        reply.count(replicas);
+    }
+
+    /// Ends each WAIT or WAITAOF that is satisfied, has timed out or has lost its log.
     pub(super) fn end_sync_waits(&mut self) {
         if self.durability.waiters.is_empty() {
             return;
         }
-        let (now_ms, log) = (self.now.monotonic_ms(), &self.durability.log);
-        let synced = (log.state == LogState::On).then(|| log.appender.synced());
-        let has_log = self.config.storage.logs == Some(true);
-        self.end_waits(|_, wait| {
-            let Wait::Sync { offset, needs_log, needs_replicas, deadline_ms } = *wait else {
-                return None;
-            };
-            let is_met = !needs_replicas && synced >= Some(offset);
-            let is_over = is_met || deadline_ms.is_some_and(|ms| ms <= now_ms);
-            if needs_log && !has_log { Some(Err(NO_LOG)) } else { is_over.then_some(Ok(())) }
+        self.end_waits(|engine, _, wait| {
+            let Wait::Sync(sync) = wait else { return None };
+            if sync.needs_log == Some(true) && engine.config.storage.logs != Some(true) {
+                return Some(Err(NO_LOG));
+            }
+            let is_late = sync.deadline_ms.is_some_and(|ms| ms <= engine.now.monotonic_ms());
+            (is_late || engine.is_met(sync)).then_some(Ok(()))
         });
     }
 
     pub(super) fn wait_deadline_ms(&self) -> Option<u64> {
+        if self.durability.replicas.have_news {
+            return Some(0);
+        }
         let deadline = |(_, wait)| match wait {
-            Wait::Sync { deadline_ms, .. } => deadline_ms,
+            Wait::Sync(sync) => sync.deadline_ms,
             _ => None,
         };
-        self.waits().filter_map(deadline).min()
+        let holds = self.replication_deadlines().map(|(_, ms)| ms);
+        self.waits().filter_map(deadline).chain(holds).min()
     }
 
-    /// Ends a WAITAOF as its timeout would, or with an error. False if the client is in none.
+    /// Ends a WAIT or WAITAOF as its timeout would, or with an error. False if the client is in none.
     pub(in crate::engine) fn abandon_sync_wait(
         &mut self,
         id: ClientId,
         error: Option<Error>,
     ) -> bool {
-        let Some(wait @ Wait::Sync { .. }) = self.clients[id].pending.wait else { return false };
+        let Some(wait @ Wait::Sync(_)) = self.clients[id].pending.wait else { return false };
         self.durability.waiters.retain(|&waiter| waiter != id);
         self.end_wait(id, wait, error.map_or(Ok(()), Err));
         true

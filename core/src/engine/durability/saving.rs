@@ -9,6 +9,7 @@ use super::loading::{Role, Source};
 use super::replies::Wait;
 use super::{Fallible, LogState, Phase};
 use crate::commands::Error;
+use crate::engine::layer::Field;
 use crate::engine::{ClientId, Engine, Now};
 use crate::keyspace::Database;
 use crate::persistence::folder::{self, STALE_SUFFIX, Survey, VERSION_FIELD};
@@ -30,12 +31,19 @@ const MAX_RETRY_PAUSES: u64 = 5;
 impl Engine {
     /// Fixes the moment that the snapshot will show. [`write_snapshot`] must follow.
     pub(super) fn start_snapshot(&mut self, is_base: bool, reader: Option<ExportFor>) {
+        let mut fields = vec![("aof-base", u8::from(is_base).to_string())];
+        if !is_base && reader.is_none() {
+            fields.extend(self.fields_of_layers());
+        }
+        self.durability.snapshot = Some(self.new_snapshot(&fields, reader));
+    }
+
+    /// Starts a snapshot with these aux fields, which the caller must step to its end.
+    pub(crate) fn new_snapshot(&mut self, fields: &[Field], reader: Option<ExportFor>) -> Snapshot {
         let second = (self.now.unix_ms() / 1000).to_string();
-        let aux: [(&str, &[u8]); 3] = [
-            (VERSION_FIELD, crate::VERSION.as_bytes()),
-            ("ctime", second.as_bytes()),
-            ("aof-base", if is_base { b"1" } else { b"0" }),
-        ];
+        let mut aux =
+            vec![(VERSION_FIELD, crate::VERSION.as_bytes()), ("ctime", second.as_bytes())];
+        aux.extend(fields.iter().map(|(name, value)| (*name, value.as_bytes())));
         let options = Options {
             compress: self.config.storage.compresses,
             omits_bloom_filters: reader.is_some(),
@@ -43,8 +51,7 @@ impl Engine {
         };
         let sources: Vec<Vec<u8>> = self.library_sources().map(Vec::from).collect();
         let libraries: Vec<&[u8]> = sources.iter().map(Vec::as_slice).collect();
-        let snapshot = Snapshot::start(&mut self.keyspace, &aux, &libraries, options);
-        self.durability.snapshot = Some(snapshot);
+        Snapshot::start(&mut self.keyspace, &aux, &libraries, options)
     }
 
     /// The walk has to reach its end before another can begin.
@@ -156,7 +163,7 @@ impl Engine {
             Err(error) => self.durability.warn(format!("Saving failed: {error}")),
         }
         let ended = self.durability.saves.begun;
-        self.end_waits(|_, wait| match *wait {
+        self.end_waits(|_, _, wait| match *wait {
             Wait::Save { number } if number <= ended => Some(reply_to(outcome)),
             Wait::Flush { number } if number <= ended => Some(Ok(())),
             _ => None,
@@ -248,7 +255,7 @@ impl Engine {
             }
             _ => self.durability.phase = Phase::Serving,
         }
-        self.end_waits(|waiter, _| (waiter == id).then(|| reply_to(outcome)));
+        self.end_waits(|_, waiter, _| (waiter == id).then(|| reply_to(outcome)));
     }
 }
 

@@ -13,10 +13,17 @@ pub struct Closing {
     saves: bool,
     /// Go even if data is lost by it.
     is_forced: bool,
+    /// Until when to wait for replicas that are behind.
+    pub patience_ms: Option<u64>,
 }
 
 impl Engine {
-    pub(super) fn begin_closing(&mut self, save: FinalSave, is_forced: bool) {
+    pub(super) fn begin_closing(
+        &mut self,
+        save: FinalSave,
+        is_forced: bool,
+        awaits_replicas: bool,
+    ) {
         if self.durability.phase == Phase::Closed {
             return;
         }
@@ -24,7 +31,11 @@ impl Engine {
         let saves = self.durability.phase == Phase::Serving
             && (save == FinalSave::Always || save == FinalSave::AsConfigured && has_rules);
         let is_forced = is_forced || save == FinalSave::Never;
-        self.durability.closing = Some(Closing { saves, is_forced });
+        let patience_ms = (awaits_replicas && !self.scripts.is_busy()).then(|| {
+            self.now.monotonic_ms() + self.config.replication.shutdown_timeout_seconds * 1000
+        });
+        self.durability.closing = Some(Closing { saves, is_forced, patience_ms });
+        self.durability.replicas.are_awaited |= !self.have_replicas_caught_up();
         self.cancel(&Goal::Open);
         self.cancel(&Goal::BackgroundSave);
         // The rewrite that starts a log is the only way for the data to get there.
@@ -37,7 +48,7 @@ impl Engine {
         }
         self.refresh_gates();
         if self.durability.phase == Phase::InMemory {
-            self.end_closing(Ok(()));
+            self.continue_closing();
         }
     }
 
@@ -52,10 +63,14 @@ impl Engine {
     }
 
     pub(super) fn continue_closing(&mut self) {
-        let Some(Closing { saves, is_forced }) = self.durability.closing else { return };
+        let (has_caught_up, now_ms) = (self.have_replicas_caught_up(), self.now.monotonic_ms());
+        let Some(closing) = &mut self.durability.closing else { return };
+        closing.patience_ms.take_if(|ms| has_caught_up || *ms <= now_ms);
+        let Closing { saves, is_forced, patience_ms: None } = *closing else { return };
         let durability = &mut self.durability;
         durability.log.appender.sync_soon(durability.log.taken);
-        if durability.job.is_some() || !durability.log.appender.is_at_rest() {
+        let has_jobs = durability.job.is_some() || saves && durability.goals.contains(&Goal::Save);
+        if has_jobs || !durability.log.appender.is_at_rest() {
             return;
         }
         // A stalled append is no loss, for its writes were never acknowledged.
@@ -74,6 +89,6 @@ impl Engine {
         let reply = outcome.clone().map_err(|_| FAILED);
         self.durability.notices.push_back(Notice::Closed(outcome));
         self.refresh_gates();
-        self.end_waits(|_, wait| (*wait == Wait::Shutdown).then(|| reply.clone()));
+        self.end_waits(|_, _, wait| (*wait == Wait::Shutdown).then(|| reply.clone()));
     }
 }

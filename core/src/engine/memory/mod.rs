@@ -57,7 +57,7 @@ impl Memory {
 impl Engine {
     /// Whether keys are not this engine's to remove just now. No command is then refused either.
     fn suspends_eviction(&self) -> bool {
-        self.pauses.scope.is_some() || self.durability.suspends_expiry()
+        self.pauses.scope.is_some() || self.is_replica() || self.durability.suspends_expiry()
     }
 
     /// The memory that an engine has with no keys and no clients.

@@ -128,7 +128,7 @@ impl Call<'_> {
 }
 
 impl Engine {
-    pub(super) fn is_replaying(&self, id: ClientId) -> bool {
+    pub(crate) fn is_replaying(&self, id: ClientId) -> bool {
         self.clients[id].peer.kind == PeerKind::Replay
     }
 

@@ -1,11 +1,10 @@
 //! The engine as a running script sees it.
 
-use std::mem;
-
 use super::busy::Patience;
 use crate::commands::spec::{DENY_OOM, NO_SCRIPT, WRITE};
 use crate::commands::{Args, Error, Outcome};
 use crate::engine::{ClientId, Command, Engine};
+use crate::keyspace::Readers;
 use crate::resp::{Protocol, Writer};
 use crate::scripting::{Flags, Host, Job, Kind};
 
@@ -82,6 +81,14 @@ impl Engine {
 }
 
 impl<'a> Call<'a> {
+    #[inline]
+    fn admit_to_layers(&self, command: &'static Command, args: Args) -> Outcome<&'static Command> {
+        if self.engine.is_restricted_by_layers {
+            self.engine.admit_to_layers(self.client, command, args)?;
+        }
+        Ok(command)
+    }
+
     pub fn new(engine: &'a mut Engine, patience: Patience) -> Self {
         let client = engine.script_client();
         Self { engine, client, invocation: None, may_write: false, has_written: false, patience }
@@ -129,13 +136,13 @@ impl<'a> Call<'a> {
 }
 
 impl Host for Call<'_> {
-    fn call(&mut self, args: Args, protocol: Protocol, is_logged: bool) -> &[u8] {
+    fn call(&mut self, args: Args, protocol: Protocol, readers: u8) -> &[u8] {
         let (command, args) = self.engine.resolve_as_named(args);
         let (client, args) = (self.client, &*args);
         let reply = &mut self.engine.clients[client].reply;
         reply.consume(usize::MAX);
         reply.protocol = protocol;
-        match self.admit(command, args) {
+        match self.admit(command, args).and_then(|command| self.admit_to_layers(command, args)) {
             Err(error) => {
                 if let Some(command) = command {
                     self.engine.stats.commands[command.id].rejected += 1;
@@ -144,11 +151,9 @@ impl Host for Call<'_> {
             }
             Ok(command) => {
                 self.has_written |= command.spec.flags & WRITE != 0;
-                let log = (!is_logged).then(|| mem::take(&mut self.engine.keyspace.effects));
+                self.engine.keyspace.effects.limit_to(Readers(readers));
                 self.engine.run(client, command, args, false);
-                if let Some(log) = log {
-                    self.engine.keyspace.effects = log;
-                }
+                self.engine.keyspace.effects.limit_to(Readers::ALL);
             }
         }
         self.engine.clients[client].reply.pending()

@@ -59,13 +59,20 @@ pub const ROWS: &[Row<Builtin>] = &[
 
 impl Engine {
     /// The source of each library, as a snapshot stores it.
-    pub(in crate::engine) fn library_sources(&self) -> impl Iterator<Item = &[u8]> {
+    pub(crate) fn library_sources(&self) -> impl Iterator<Item = &[u8]> {
         self.scripts.catalog.libraries().map(|library| &*library.source)
     }
 
     /// Adds a library from a snapshot. That is no change, and is not logged.
     pub(in crate::engine) fn load_library(&mut self, source: &[u8]) -> Outcome {
         self.install(&[source], Conflict::ReplaceNamesakes, true)
+    }
+
+    /// Puts a primary's libraries in place of all that are here, unless one fails.
+    #[cfg(feature = "links")]
+    pub(in crate::engine) fn replace_libraries(&mut self, sources: Args) -> Outcome {
+        let has_none = sources.is_empty() && self.library_sources().next().is_none();
+        if has_none { Ok(()) } else { self.install(sources, Conflict::ReplaceAll, true) }
     }
 
     /// Adds all of the libraries, or none.

@@ -66,7 +66,7 @@ impl Engine {
     }
 
     /// What the script or function that a request would run declares, if that can be told yet.
-    pub(super) fn declared_flags(&self, command: &Command, args: Args) -> Option<Flags> {
+    pub(crate) fn declared_flags(&self, command: &Command, args: Args) -> Option<Flags> {
         match command.name() {
             "eval" | "eval_ro" => script_header(args[1]).ok()?.0,
             "evalsha" | "evalsha_ro" => self.scripts.cache.peek(&Digest::parse(args[1])?)?.flags,

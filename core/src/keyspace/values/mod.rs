@@ -170,6 +170,11 @@ impl Record {
     }
 
     #[inline]
+    pub fn is_bloom_filter(&self) -> bool {
+        matches!(self.as_boxed(), Some(Large::Bloom(_)))
+    }
+
+    #[inline]
     pub fn view<'a, T: View<'a>>(&'a self) -> Result<T, WrongType> {
         if self.value_type() == T::TYPE { Ok(T::new(self)) } else { Err(WrongType) }
     }

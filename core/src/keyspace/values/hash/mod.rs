@@ -40,6 +40,14 @@ pub struct Field<'a> {
     pub deadline: Option<u64>,
 }
 
+impl Field<'_> {
+    /// `cutoff` is from [`Db::fields_hidden_before`](crate::keyspace::Db::fields_hidden_before).
+    #[inline]
+    pub fn is_shown(&self, cutoff: u64) -> bool {
+        self.deadline.is_none_or(|deadline| deadline >= cutoff)
+    }
+}
+
 impl<'a> From<Row<'a, 2>> for Field<'a> {
     #[inline]
     fn from(Row { cells: [name, value], .. }: Row<'a, 2>) -> Self {
@@ -98,6 +106,11 @@ impl<'a> Hash<'a> {
             Self::Timed(packed) => packed.find(name).map(Field::from),
             Self::Large(dict) => dict.get(name).map(Field::from),
         }
+    }
+
+    #[inline]
+    pub fn shown(self, name: &[u8], cutoff: u64) -> Option<Field<'a>> {
+        self.field(name).filter(|field| field.is_shown(cutoff))
     }
 
     #[inline]

@@ -131,7 +131,12 @@ impl FileReader {
             opcode::AUX => {
                 // Or else one changed digit of the version would turn the checksum off.
                 require(self.has_checksum, "it has records that are newer than its version")?;
-                self.summary.aux.push((input.string()?.to_vec(), input.string()?.to_vec()));
+                let (name, value) = (input.string()?.to_vec(), input.string()?.to_vec());
+                if name == b"repl-id" {
+                    // It has a place in a stream, which will say when its keys go.
+                    self.expired = Expired::Keep;
+                }
+                self.summary.aux.push((name, value));
             }
             opcode::LIBRARY => self.summary.libraries.push(input.string()?.to_vec()),
             opcode::END => {
