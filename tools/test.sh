@@ -23,7 +23,8 @@ suite_interop() {
     need redis62 redis74 redis valkey
     RUDDLE_REDIS_62=$redis62/redis-server RUDDLE_REDIS_74=$redis74/redis-server \
         RUDDLE_REDIS_SERVER=$redis/redis-server RUDDLE_VALKEY_SERVER=$valkey/valkey-server \
-        cargo test --locked -p ruddle-server --test durability -- --ignored interop::
+        cargo test --locked -p ruddle-server --test durability --test operating -- \
+        --ignored interop:: the_stock_files
 }
 
 suite_wasm_core() {

@@ -4,11 +4,17 @@ use super::kinds::*;
 use super::{Config, Setting, setting};
 use crate::text::parse_float;
 
+/// With this much unread output and no limit on it, a client's requests wait.
+pub const CONGESTED_BYTES: usize = 64 << 20;
+/// A lower `maxmemory-clients` would close the client that came to raise it.
+const MIN_TOTAL_BYTES: usize = 128 << 10;
+
 #[derive(Clone, Debug)]
 pub struct ClientsConfig {
     pub max_clients: usize,
     pub query_buffer_limit: usize,
     pub output_limits: OutputLimits,
+    pub total_memory: Share,
     /// Zero for none.
     pub timeout_seconds: u64,
     tracking_max_keys: usize,
@@ -18,6 +24,24 @@ pub struct ClientsConfig {
     pub spike_threshold_ms: u64,
     pub tracks_latency: bool,
     pub latency_percentiles: Vec<f64>,
+}
+
+/// Zero is no limit.
+#[derive(Clone, Copy, Debug)]
+pub enum Share {
+    Bytes(usize),
+    /// Of `maxmemory`.
+    Percent(usize),
+}
+
+impl Share {
+    pub fn bytes(self, max_memory: usize) -> Option<usize> {
+        let bytes = match self {
+            Self::Bytes(bytes) => bytes,
+            Self::Percent(percent) => max_memory.div_ceil(100).saturating_mul(percent),
+        };
+        (bytes > 0).then_some(bytes.max(MIN_TOTAL_BYTES))
+    }
 }
 
 /// Sizes are in bytes, and `usize::MAX` is no limit.
@@ -44,7 +68,7 @@ impl OutputLimit {
 impl OutputLimits {
     fn new(normal: OutputLimit, replica: OutputLimit, pubsub: OutputLimit) -> Self {
         let lowest = normal.hard.min(normal.soft).min(pubsub.hard).min(pubsub.soft);
-        Self { normal, replica, pubsub, lowest }
+        Self { normal, replica, pubsub, lowest: lowest.min(CONGESTED_BYTES) }
     }
 }
 
@@ -56,6 +80,7 @@ impl Default for ClientsConfig {
             max_clients: 10_000,
             query_buffer_limit: 1 << 30,
             output_limits: OutputLimits::new(OutputLimit::NONE, replica, pubsub),
+            total_memory: Share::Bytes(0),
             timeout_seconds: 0,
             tracking_max_keys: 1_000_000,
             slowlog_threshold_us: 10_000,
@@ -108,6 +133,12 @@ pub static SETTINGS: &[Setting] = &[
     )
     .of_lines(add_limits, changed_limit_words),
     setting!(
+        "maxmemory-clients",
+        clients.total_memory,
+        SHARE,
+        "The largest clients are dropped while the buffers of all take more than this. 0 is no limit."
+    ),
+    setting!(
         "timeout",
         clients.timeout_seconds,
         Integer(0..=INT_MAX),
@@ -151,6 +182,26 @@ pub static SETTINGS: &[Setting] = &[
     )
     .of_words(),
 ];
+
+const SHARE: Custom<Share> = Custom {
+    takes: "size, or a percentage of `maxmemory`",
+    parse: parse_share,
+    show: |share| match share {
+        Share::Bytes(bytes) => bytes.to_string(),
+        Share::Percent(percent) => format!("{percent}%"),
+    },
+};
+
+fn parse_share(text: &str) -> Result<Share, String> {
+    let share = match text.strip_suffix('%') {
+        Some(percent) => Integer(ANY_SIZE).parse(percent).map(Share::Percent),
+        None => Bytes(ANY_SIZE).parse(text).map(Share::Bytes),
+    };
+    match share {
+        Ok(Share::Percent(101..)) => Err("percentage argument must be less or equal to 100".into()),
+        other => other.map_err(|_| "argument must be a memory or percent value".into()),
+    }
+}
 
 const PERCENTILES: Custom<Vec<f64>> = Custom {
     takes: "numbers from 0 to 100",

@@ -105,7 +105,7 @@ pub static DIRECTIVES: &[Foreign] = directives! {
         "masterauth" "",
         "masteruser" "", "primaryauth" "", "primaryuser" "", "replicaof" "", "slaveof" "",
         "min-replicas-to-write" "0", "min-slaves-to-write" "0", "rdb-del-sync-files" "no",
-        "maxmemory-clients" "0", "bind-source-addr" "", "socket-mark-id" "0", "unixsocket" "",
+        "bind-source-addr" "", "socket-mark-id" "0", "unixsocket" "",
         "unixsocketperm" "0", "unixsocketgroup" "", "rdma-port" "0", "tls-port" "0",
         "tls-replication" "no", "tls-auth-clients-user" "off", "tls-ciphers" "",
         "tls-ciphersuites" "", "tls-protocols" "", "tls-key-file-pass" "",

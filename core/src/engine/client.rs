@@ -136,6 +136,8 @@ pub struct Client {
     pub postponed: Option<Box<OwnedArgs>>,
     /// While its output is over the soft limit, when that will have lasted too long.
     pub soft_deadline_us: Option<u64>,
+    /// Its requests wait until it has read more of its replies.
+    pub is_congested: bool,
     pub is_monitor: bool,
     pub is_unevictable: bool,
     pub pending: Pending,
@@ -163,6 +165,7 @@ impl Client {
         self.parked.is_none()
             && self.postponed.is_none()
             && !self.is_closing
+            && !self.is_congested
             && !self.pending.is_waiting()
             && self.link.is_none()
     }
@@ -223,6 +226,7 @@ impl Clients {
             parked: None,
             postponed: None,
             soft_deadline_us: None,
+            is_congested: false,
             is_monitor: false,
             is_unevictable: false,
             pending: Pending::default(),

@@ -31,6 +31,7 @@ impl Engine {
         };
         self.limits.note_activity(client, self.now);
         self.stats.input_bytes += bytes.len() as u64;
+        self.stats.reads += 1;
         if client.link.is_some() {
             self.tell_owner(id, LinkEvent::Input(bytes));
         } else if client.input.pending().is_empty() {
@@ -46,7 +47,9 @@ impl Engine {
     /// Says that a client will send nothing more. It stops waiting and listening at once, and is
     /// closing, but keeps the replies that it is owed.
     pub fn handle_end_of_input(&mut self, id: ClientId) {
-        if self.clients.get_mut(id).is_some_and(|client| !client.pending.postpones_close()) {
+        if self.clients.get_mut(id).is_some_and(|client| !client.pending.postpones_close())
+            && !self.closes_after_congestion(id)
+        {
             self.close(id);
         }
     }

@@ -1,16 +1,19 @@
-//! Closing clients that leave too much output unread, or are idle for too long.
+//! Closing clients that leave too much output unread, take too much memory, or are idle too long.
 //!
 //! Only clients on sockets are subject to these. Replication watches its own links.
 
 use std::collections::BTreeSet;
 
 use super::client::Client;
+use super::congestion::Congestion;
 use super::{ClientId, Engine, Now};
 use crate::config::Config;
 use crate::config::clients::OutputLimit;
 
 /// Clients are searched for idle ones no more often than this.
 const IDLE_SEARCH_REST_US: u64 = 250_000;
+/// After summing the memory of this many clients, the engine lets a millisecond go by.
+const CLIENTS_PER_REST_MS: usize = 500;
 
 pub struct Limits {
     /// When each client that is over its soft limit will have been so for too long.
@@ -18,11 +21,22 @@ pub struct Limits {
     /// No client that can time out has been idle since before this. `u64::MAX` if there is none.
     idle_since_us: u64,
     next_idle_search_us: u64,
+    next_census_us: u64,
+    /// A turn has gone by since the last census, so the clients may have grown.
+    is_census_owed: bool,
+    pub congestion: Congestion,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { soft_deadlines: BTreeSet::new(), idle_since_us: u64::MAX, next_idle_search_us: 0 }
+        Self {
+            soft_deadlines: BTreeSet::new(),
+            idle_since_us: u64::MAX,
+            next_idle_search_us: 0,
+            next_census_us: 0,
+            is_census_owed: false,
+            congestion: Congestion::default(),
+        }
     }
 }
 
@@ -32,11 +46,6 @@ impl Limits {
     pub fn note_activity(&mut self, client: &mut Client, now: Now) {
         client.last_active = now;
         self.idle_since_us = self.idle_since_us.min(now.monotonic_us());
-    }
-
-    pub fn next_deadline_us(&self, config: &Config) -> Option<u64> {
-        let soft = self.soft_deadlines.first().map(|(deadline, _)| *deadline);
-        soft.into_iter().chain(self.idle_deadline_us(config)).min()
     }
 
     fn idle_deadline_us(&self, config: &Config) -> Option<u64> {
@@ -53,7 +62,7 @@ impl Client {
     }
 
     #[inline]
-    fn has_limits(&self) -> bool {
+    pub fn has_limits(&self) -> bool {
         self.peer.is_remote() && self.link.is_none()
     }
 
@@ -75,7 +84,8 @@ impl Client {
     }
 
     fn can_time_out(&self) -> bool {
-        self.has_limits() && (self.is_closing || self.takes_requests() && !self.listens())
+        let is_unoccupied = self.takes_requests() || self.is_congested;
+        self.has_limits() && (self.is_closing || is_unoccupied && !self.listens())
     }
 }
 
@@ -112,6 +122,7 @@ impl Engine {
             );
             self.cut_off(id);
         }
+        self.hold_back_if_congested(id);
     }
 
     /// Closes a client without waiting for it to read what it is owed.
@@ -127,7 +138,19 @@ impl Engine {
         }
     }
 
+    pub(super) fn limits_deadline_us(&self) -> Option<u64> {
+        let limits = &self.limits;
+        let deadlines = [
+            self.next_relieved().map(|_| 0),
+            limits.soft_deadlines.first().map(|(deadline, _)| *deadline),
+            limits.idle_deadline_us(&self.config),
+            limits.is_census_owed.then_some(limits.next_census_us),
+        ];
+        deadlines.into_iter().flatten().min()
+    }
+
     pub(super) fn enforce_time_limits(&mut self) {
+        self.resume_relieved_clients();
         let now_us = self.now.monotonic_us();
         while let Some(&(deadline, id)) = self.limits.soft_deadlines.first()
             && deadline <= now_us
@@ -136,6 +159,38 @@ impl Engine {
         }
         if self.limits.idle_deadline_us(&self.config).is_some_and(|deadline| deadline <= now_us) {
             self.close_idle_clients();
+        }
+        let allowed = self.config.clients.total_memory.bytes(self.config.memory.limit);
+        self.limits.is_census_owed = allowed.is_some() && now_us < self.limits.next_census_us;
+        if let Some(allowed) = allowed.filter(|_| !self.limits.is_census_owed) {
+            let rest_ms = self.clients.len().div_ceil(CLIENTS_PER_REST_MS) as u64;
+            self.limits.next_census_us = now_us + rest_ms * 1000;
+            self.evict_clients(allowed);
+        }
+    }
+
+    /// Closes the largest clients, until those that may be closed take no more than `allowed`.
+    fn evict_clients(&mut self, allowed: usize) {
+        let evictable = self.clients.iter().filter(|it| it.has_limits() && !it.is_unevictable);
+        // One that is closing with nothing left to send is as good as gone.
+        let staying = evictable.filter(|it| !it.is_closing || !it.reply.pending().is_empty());
+        let mut sizes: Vec<_> = staying.map(|client| (client.heap_bytes(), client.id)).collect();
+        let mut total: usize = sizes.iter().map(|(bytes, _)| bytes).sum();
+        if total > allowed {
+            sizes.sort_unstable();
+        }
+        while total > allowed
+            && let Some((bytes, id)) = sizes.pop()
+        {
+            total -= bytes;
+            self.stats.evicted_clients += 1;
+            log::warn!(
+                "Closing client {} at {}, which takes {bytes} bytes: clients are over \
+                 maxmemory-clients",
+                id.number(),
+                self.clients[id].peer.address
+            );
+            self.cut_off(id);
         }
     }
 

@@ -6,6 +6,7 @@ mod blocking;
 mod builtins;
 mod client;
 mod configuring;
+mod congestion;
 mod dispatch;
 mod durability;
 mod host;
@@ -281,6 +282,7 @@ impl Engine {
             client.reply.consume(count);
             client.pending.delivered += count as u64;
             self.stats.output_bytes += count as u64;
+            self.stats.writes += 1;
             self.limits.note_activity(client, self.now);
             if client.soft_deadline_us.is_some() {
                 self.limit_output(id);

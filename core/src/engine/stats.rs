@@ -40,6 +40,11 @@ pub struct Stats {
     pub output_overflows: u64,
     #[cfg(feature = "links")]
     pub syncs: Syncs,
+    pub evicted_clients: u64,
+    pub reads: u64,
+    pub writes: u64,
+    /// The time spent on work that is no command's, by its event in LATENCY.
+    pub background_ns: BTreeMap<&'static str, u64>,
     pub timer: Timer,
     /// In nanoseconds, by command id.
     pub latencies: Vec<Option<Box<Histogram<u64>>>>,

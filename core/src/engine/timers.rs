@@ -22,7 +22,7 @@ impl Engine {
         let timeouts = [
             self.blocked.next_deadline_us(),
             self.pauses.next_deadline_us(),
-            self.limits.next_deadline_us(&self.config),
+            self.limits_deadline_us(),
         ];
         let until_timeout = timeouts.into_iter().flatten().min().map(|deadline| {
             Duration::from_micros(deadline.saturating_sub(self.now.monotonic_us()))

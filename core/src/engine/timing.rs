@@ -144,11 +144,12 @@ impl Engine {
 
     /// Does work that is no command's, and reports it to LATENCY as `event`.
     pub(super) fn timed<T>(&mut self, event: &'static str, work: impl FnOnce(&mut Self) -> T) -> T {
-        let stopwatch = self.host.stopwatch.filter(|_| self.config.clients.spike_threshold_ms > 0);
-        let Some(stopwatch) = stopwatch else { return work(self) };
+        let Some(stopwatch) = self.host.stopwatch else { return work(self) };
         let start_ns = stopwatch();
         let result = work(self);
-        self.note_latency(event, stopwatch().saturating_sub(start_ns));
+        let elapsed_ns = stopwatch().saturating_sub(start_ns);
+        *self.stats.background_ns.entry(event).or_default() += elapsed_ns;
+        self.note_latency(event, elapsed_ns);
         result
     }
 

@@ -13,27 +13,18 @@ fn settings_change_together_or_not_at_all() {
     );
 }
 
-fn info(session: &mut Session, section: &str, field: &str) -> String {
-    let text = session.strings(&format!("INFO {section}")).concat();
-    let found = text.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':'));
-    found.unwrap_or("(absent)").to_owned()
-}
-
 #[test]
 fn info_counts_what_happened() {
     let mut session = Session::new();
     session.run("SET a v EX 10 => OK \n SET b v => OK \n MGET a c d => [\"v\", nil, nil]");
     session.call("INCR a");
     session.call("INCR");
-    assert_eq!(info(&mut session, "keyspace", "db0"), "keys=2,expires=1,avg_ttl=10000,subexpiry=0");
-    assert_eq!(info(&mut session, "stats", "keyspace_misses"), "2");
-    assert_eq!(info(&mut session, "", "errorstat_ERR"), "count=2");
-    assert_eq!(
-        info(&mut session, "all", "cmdstat_incr"),
-        "calls=1,rejected_calls=1,failed_calls=1"
-    );
+    assert_eq!(session.info("db0"), "keys=2,expires=1,avg_ttl=10000,subexpiry=0");
+    assert_eq!(session.info("keyspace_misses"), "2");
+    assert_eq!(session.info("errorstat_ERR"), "count=2");
+    assert_eq!(session.info("cmdstat_incr"), "calls=1,rejected_calls=1,failed_calls=1");
     session.run("CONFIG RESETSTAT => OK");
-    assert_eq!(info(&mut session, "all", "cmdstat_incr"), "(absent)");
+    assert_eq!(session.info("cmdstat_incr"), "(absent)");
 }
 
 #[test]
@@ -41,14 +32,14 @@ fn memory_is_counted_in_and_out() {
     let mut session = Session::new();
     let words = (0..600).map(|n| format!("{n} member{n}")).collect::<Vec<_>>().join(" ");
     for command in ["RPUSH list", "SADD set", "HSET hash", "ZADD zset", "XADD stream *"] {
-        let before: usize = info(&mut session, "memory", "used_memory_dataset").parse().unwrap();
+        let before: usize = session.info("used_memory_dataset").parse().unwrap();
         session.call(&format!("{command} {words}"));
-        let after: usize = info(&mut session, "memory", "used_memory_dataset").parse().unwrap();
+        let after: usize = session.info("used_memory_dataset").parse().unwrap();
         assert!((words.len() / 2..words.len() * 8).contains(&(after - before)), "{command}");
     }
     session.run("SET small value => OK \n MEMORY USAGE small => 16 \n DEL small => 1");
     session.run("SETRANGE string 5000 x => 5001 \n DEL list set hash zset stream string => 6");
-    assert_eq!(info(&mut session, "memory", "used_memory_dataset"), "0");
+    assert_eq!(session.info("used_memory_dataset"), "0");
 }
 
 #[test]

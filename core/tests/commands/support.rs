@@ -91,6 +91,13 @@ impl Session {
         flatten(self.call(command))
     }
 
+    /// A field of INFO.
+    pub fn info(&mut self, field: &str) -> String {
+        let text = self.strings("INFO all").concat();
+        let found = text.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':'));
+        found.unwrap_or("(absent)").to_owned()
+    }
+
     pub fn client(&mut self, name: &str) -> ClientId {
         let connect = || self.engine.connect(Peer::embedded().speaking(Protocol::Resp3));
         *self.clients.entry(name.to_owned()).or_insert_with(connect)

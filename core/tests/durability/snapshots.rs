@@ -60,7 +60,7 @@ fn a_rule_needs_both_its_time_and_its_changes() {
         +1000000ms
         info rdb_saves => 2
         CONFIG SET save 1 => (error) ERR CONFIG SET failed …Invalid save parameters
-        CONFIG SET dbfilename other.rdb => (error) ERR CONFIG SET failed …immutable config
+        CONFIG SET dbfilename other.rdb => (error) ERR CONFIG SET failed …protected config
         ",
     );
 }
@@ -121,7 +121,7 @@ fn debug_reload_needs_permission() {
         "
         RPUSH l a b; DEBUG RELOAD; RPUSH l c => 2; OK; 3
         info rdb_last_load_keys_loaded => 1
-        DEBUG SLEEP 1 => (error) ERR unknown subcommand…
+        DEBUG NOPE => (error) ERR unknown subcommand…
         ",
     );
     host.restart("").run("LLEN l => 3");

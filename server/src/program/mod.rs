@@ -11,7 +11,9 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
 use crate::files::DiskFiles;
-use crate::{Allocator, Config, ExportFor, Server, VERSION, config_from_flags, storage};
+use crate::{
+    Allocator, Config, ConfigError, ExportFor, Server, VERSION, config_from_flags, storage,
+};
 
 const USAGE: &str = "\
 Usage: ruddle-server [FILE] [-] [--SETTING VALUE]...
@@ -130,6 +132,9 @@ fn serve_with(mut config: Config, files: DiskFiles, allocator: Option<Allocator>
     server.engine().set_files(files);
     server.engine().host_info_mut().allocator = allocator;
     server.engine().on_reconfigure(|old, new| {
+        if new.max_clients() > old.max_clients() {
+            require_descriptors(new)?;
+        }
         logging::follow_level(new);
         logging::report_ignored(old, new);
         Ok(())
@@ -170,15 +175,31 @@ impl Drop for PidFile {
     }
 }
 
-/// Raises the limit on open files to suit `maxclients`, or else lowers `maxclients` to suit it.
-fn fit_descriptor_limit(config: &mut Config) -> Outcome {
+/// Raises the limit on open files towards what `maxclients` needs. Returns how many clients fit.
+fn make_room_for_clients(config: &Config) -> std::io::Result<u64> {
     let limit = rlimit::increase_nofile_limit(config.max_clients() as u64 + RESERVED_DESCRIPTORS)?;
-    let room = limit.saturating_sub(RESERVED_DESCRIPTORS).max(1);
+    Ok(limit.saturating_sub(RESERVED_DESCRIPTORS).max(1))
+}
+
+fn fit_descriptor_limit(config: &mut Config) -> Outcome {
+    let room = make_room_for_clients(config)?;
     if room < config.max_clients() as u64 {
-        log::warn!("maxclients is lowered to {room}, because only {limit} files may be open");
+        log::warn!("maxclients is lowered to {room}, to suit the limit on open files");
         config.set("maxclients", &room.to_string())?;
     }
     Ok(())
+}
+
+fn require_descriptors(config: &Config) -> Result<(), ConfigError> {
+    let cause = match make_room_for_clients(config) {
+        Ok(room) if room >= config.max_clients() as u64 => return Ok(()),
+        Ok(room) => format!(
+            "The operating system is not able to handle the specified number of clients, try with \
+             {room}"
+        ),
+        Err(error) => error.to_string(),
+    };
+    Err(ConfigError::new("maxclients", cause))
 }
 
 #[cfg(unix)]

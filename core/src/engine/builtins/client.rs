@@ -48,7 +48,7 @@ pub const ROWS: &[Row<Builtin>] = &[
     command("client|unpause", 2, FLAGS | ADMIN).summary("Ends a CLIENT PAUSE.").run(unpause),
     command("client|no-evict", 3, FLAGS | ADMIN)
         .syntax("(ON|OFF)")
-        .summary("Marks the connection as one to keep when memory is short, as all are.")
+        .summary("Exempts the connection from `maxmemory-clients`.")
         .run(no_evict),
     command("client|no-touch", 3, FLAGS)
         .syntax("(ON|OFF)")

@@ -24,6 +24,7 @@ pub fn server(engine: &Engine, report: &mut Report) {
     report.add("uptime_in_seconds", uptime);
     report.add("uptime_in_days", uptime / (24 * 60 * 60));
     facts.executable.iter().for_each(|path| report.add("executable", one_line(path)));
+    report.add("config_file", one_line(engine.config.process.file.as_deref().unwrap_or_default()));
     report.add("io_threads_active", 0);
 }
 
@@ -64,12 +65,18 @@ pub fn stats(engine: &Engine, report: &mut Report) {
     report.add("instantaneous_input_kbps", kilobytes(stats.per_second(|total| total.input_bytes)));
     report
         .add("instantaneous_output_kbps", kilobytes(stats.per_second(|total| total.output_bytes)));
+    report.add("total_reads_processed", stats.reads);
+    report.add("total_writes_processed", stats.writes);
     report.add("rejected_connections", stats.rejected_connections);
     engine.access.denials().for_each(|(name, count)| report.add(name, count));
     report.add("expired_subkeys", keys.expired_fields);
     report.add("expired_keys", keys.expired_keys);
+    if engine.host.stopwatch.is_some() {
+        let sweeping_ns = stats.background_ns.get("expire-cycle").unwrap_or(&0);
+        report.add("expire_cycle_cpu_milliseconds", sweeping_ns / 1_000_000);
+    }
     report.add("evicted_keys", keys.evicted_keys);
-    report.add("evicted_clients", 0);
+    report.add("evicted_clients", stats.evicted_clients);
     report.add("evicted_scripts", stats.evicted_scripts);
     report.add("keyspace_hits", keys.hits);
     report.add("keyspace_misses", keys.misses);
