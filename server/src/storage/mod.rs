@@ -59,9 +59,26 @@ impl Storage {
 
     /// Hands back the finished tasks and starts the new ones, without waiting for any thread.
     pub fn advance(&mut self, engine: &mut Engine) {
+        if self.collect(engine) {
+            // Let the replies leave first, so that the next sync serves what their clients send
+            // next. Otherwise clients fall into two groups, each waiting out the other's sync.
+            (self.wake)();
+        } else {
+            self.start_tasks(engine);
+        }
+    }
+
+    /// Returns whether a sync of the log was among the finished tasks.
+    fn collect(&mut self, engine: &mut Engine) -> bool {
+        let mut has_synced = false;
         while let Ok(finished) = self.finished.try_recv() {
+            has_synced |= finished.0.lane() == Lane::LogSync;
             self.hand_back(engine, finished);
         }
+        has_synced
+    }
+
+    fn start_tasks(&mut self, engine: &mut Engine) {
         while let Some(task) = engine.poll_storage() {
             match self.worker(task.lane()) {
                 Some(worker) => worker.tasks.send(task).expect("a worker outlives its queue"),
@@ -100,7 +117,8 @@ impl Storage {
     fn turn<T>(&mut self, engine: &mut Engine, pick: impl Fn(Notice) -> Option<T>) -> Option<T> {
         engine.set_time(self.clock.read().0);
         engine.handle_timeout();
-        self.advance(engine);
+        self.collect(engine);
+        self.start_tasks(engine);
         if let Some(found) = outcomes(engine).find_map(pick) {
             return Some(found);
         }

@@ -219,7 +219,7 @@ impl Engine {
     fn advance_storage(&mut self) {
         if self.durability.phase == Phase::Serving {
             self.follow_log_setting();
-            if self.durability.log.appender.wants_batch() {
+            if self.durability.log.appender.wants_batch(self.config.storage.sync_policy) {
                 self.take_effects();
             }
         }

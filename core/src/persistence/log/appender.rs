@@ -90,8 +90,12 @@ impl Appender {
     }
 
     /// Whether a new batch would be appended at once. Until then it had better go on growing.
-    pub fn wants_batch(&self) -> bool {
-        self.appending.is_none() && self.queue.is_empty()
+    ///
+    /// An append can block for as long as a sync of its file lasts, and when replies wait for the
+    /// next sync anyway it gains nothing.
+    pub fn wants_batch(&self, policy: SyncPolicy) -> bool {
+        let awaits_sync = policy == SyncPolicy::Always && self.syncing.is_some();
+        self.appending.is_none() && self.queue.is_empty() && !awaits_sync
     }
 
     pub fn is_switching(&self) -> bool {
