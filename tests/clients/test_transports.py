@@ -91,3 +91,19 @@ def test_redis_cli(endpoint):
         command += ["--tls", "--cacert", f"{folder}/ca.crt"]
         command += ["--cert", f"{folder}/client.crt", "--key", f"{folder}/client.key"]
     assert subprocess.check_output([*command, "ECHO", "hello"], timeout=60) == b"hello\n"
+
+
+def test_ruddle_cli_checks_the_certificate(endpoints):
+    folder, port = endpoints["tls"]["certificates"], endpoints["tls"]["port"]
+    program = Path(os.environ["RUDDLE_SERVER"]).absolute().with_name("ruddle-cli")
+    command = [program, "-h", HOST, "-p", str(port), "--tls"]
+    command += ["--cert", "client.crt", "--key", "client.key"]
+
+    def echo(*flags):
+        words = [*command, *flags, "ECHO", "x" * 50_000]
+        return subprocess.run(words, cwd=folder, capture_output=True, text=True, timeout=60)
+
+    assert echo("--cacert", "ca.crt", "--sni", "localhost").stdout == "x" * 50_000 + "\n"
+    assert echo("--insecure").stdout == "x" * 50_000 + "\n"
+    assert "not valid for name" in echo("--cacert", "ca.crt").stderr
+    assert "UnknownIssuer" in echo("--sni", "localhost").stderr
