@@ -9,6 +9,7 @@ use std::mem;
 use super::link::LinkEvent;
 use super::{ClientId, Command, Engine};
 use crate::commands::Args;
+use crate::keyspace::Database;
 use crate::resp::{Frame, ProtocolError, parse_request};
 
 pub const BATCH_REQUESTS: usize = 16;
@@ -199,9 +200,11 @@ impl Engine {
     pub(crate) fn prefetch(&self, id: ClientId, batch: &[Request], words: Args) {
         let database = &self.keyspace.databases()[self.clients[id].db];
         let (mut hashes, mut count) = ([0; MAX_PREFETCHED_KEYS], 0);
+        let mut has_members = false;
         for request in batch {
-            let keys = request.command.map(|command| command.key_range);
-            let Some(keys) = keys.filter(|keys| keys.first != 0) else { continue };
+            let command = request.command.filter(|command| command.key_range.first != 0);
+            let Some(&Command { key_range: keys, names_member, .. }) = command else { continue };
+            has_members |= names_member;
             let args = &words[request.first_word..request.end_word];
             let last = if keys.last < 0 { args.len() as isize + keys.last } else { keys.last };
             let mut at = keys.first;
@@ -214,6 +217,22 @@ impl Engine {
         }
         if count > 1 {
             hashes[..count].iter().for_each(|&hash| database.prefetch_record(hash));
+            if has_members {
+                prefetch_members(database, batch, words);
+            }
         }
     }
+}
+
+#[inline(never)]
+fn prefetch_members(database: &Database, batch: &[Request], words: Args) {
+    let mut members = [None; BATCH_REQUESTS];
+    for (member, request) in members.iter_mut().zip(batch) {
+        if request.command.is_some_and(|command| command.names_member)
+            && let [_, key, rest @ ..] = &words[request.first_word..request.end_word]
+        {
+            *member = database.prefetch_member_bucket(key, rest);
+        }
+    }
+    members.iter().flatten().for_each(|member| member.prefetch());
 }

@@ -26,6 +26,8 @@ pub struct Command {
     pub(super) key_range: KeyRange,
     /// Whether it may be timed together with its neighbours.
     pub(super) is_brief: bool,
+    /// Whether it probably looks up a member of the collection that its first argument names.
+    pub(super) names_member: bool,
     family: Family,
     subcommands: Vec<Command>,
 }
@@ -95,7 +97,11 @@ impl Command {
             }
         }
         let is_brief = super::timing::is_brief(&spec);
-        Self { spec, handler, id: 0, key_range, is_brief, family, subcommands: Vec::new() }
+        let names_member = matches!(family, Family::Hash | Family::Set | Family::SortedSet)
+            && key_range.first == 1
+            && (spec.syntax.contains("field") || spec.syntax.contains("member"));
+        let subcommands = Vec::new();
+        Self { spec, handler, id: 0, key_range, is_brief, names_member, family, subcommands }
     }
 
     /// A command that only holds subcommands. Its arity keeps its handler from running.

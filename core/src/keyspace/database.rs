@@ -109,6 +109,12 @@ impl Database {
         self.table.prefetch_item(hash);
     }
 
+    /// See [`Table::guess`].
+    #[inline]
+    pub(super) fn guess(&self, key: &[u8]) -> Option<&Record> {
+        self.table.guess(self.hash(key))
+    }
+
     #[inline]
     pub(super) fn find(&self, key: &[u8]) -> Option<Place> {
         let hash = self.hash(key);

@@ -15,6 +15,7 @@ mod expiry;
 mod garbage;
 mod interest;
 mod load;
+mod prefetch;
 mod snapshot;
 mod usage;
 pub mod values;

@@ -12,6 +12,7 @@ use std::num::NonZeroU32;
 
 use super::allocation::{Pieces, footprint};
 use super::hasher::Hasher;
+use super::prefetch::prefetch;
 use super::shared::{Shared, Unshared};
 use super::table::{Buckets, Item, Table};
 
@@ -158,6 +159,16 @@ impl<const NOTE: usize> Arena<NOTE> {
     pub fn member(&self, id: Id) -> &[u8] {
         let (page, slot) = id.place();
         self.pages[page].member(slot)
+    }
+
+    /// Starts loading the slot of the member that a lookup in `table` would compare first.
+    #[inline]
+    pub fn prefetch(&self, table: &Table<Id>, hash: u64) {
+        if let Some((page, slot)) = table.guess(hash).map(|id| id.place()) {
+            let slot = self.pages[page].slot(slot).as_ptr_range();
+            prefetch(slot.start);
+            prefetch(slot.end.wrapping_sub(1));
+        }
     }
 
     /// Some may be empty.

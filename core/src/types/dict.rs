@@ -74,6 +74,19 @@ impl Dict {
         self.find(name).1.map(|slot| &self.table[slot])
     }
 
+    /// Starts loading the bucket of `name`, and returns its hash.
+    #[inline]
+    pub fn prefetch_bucket(&self, name: &[u8]) -> u64 {
+        let hash = self.hasher.hash(name);
+        self.table.prefetch_bucket(hash);
+        hash
+    }
+
+    #[inline]
+    pub fn prefetch_field(&self, hash: u64) {
+        self.table.prefetch_item(hash);
+    }
+
     /// Sets a value and a deadline, and says whether the name is new.
     #[inline]
     pub fn insert(&mut self, name: &[u8], value: &[u8], deadline: Option<u64>) -> bool {

@@ -50,6 +50,19 @@ impl MemberSet {
         self.find(member).1.is_some()
     }
 
+    /// Starts loading the bucket of `member`, and returns its hash.
+    #[inline]
+    pub fn prefetch_bucket(&self, member: &[u8]) -> u64 {
+        let hash = self.hasher.hash(member);
+        self.table.prefetch_bucket(hash);
+        hash
+    }
+
+    #[inline]
+    pub fn prefetch_member(&self, hash: u64) {
+        self.arena.prefetch(&self.table, hash);
+    }
+
     /// Says whether the member is new. It needs room under [`arena::MAX_MEMBERS`].
     #[inline]
     pub fn insert(&mut self, member: &[u8]) -> bool {

@@ -97,6 +97,19 @@ impl Indexed {
         Lookup { hash, found: slot.map(|slot| (slot, key(self.table[slot]))) }
     }
 
+    /// Starts loading the bucket of `member`, and returns its hash.
+    #[inline]
+    pub fn prefetch_bucket(&self, member: &[u8]) -> u64 {
+        let hash = self.hasher.hash(member);
+        self.table.prefetch_bucket(hash);
+        hash
+    }
+
+    #[inline]
+    pub fn prefetch_member(&self, hash: u64) {
+        self.arena.prefetch(&self.table, hash);
+    }
+
     /// A member's rank and score.
     #[inline]
     pub fn rank(&self, member: &[u8]) -> Option<(usize, f64)> {

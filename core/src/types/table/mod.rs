@@ -246,6 +246,12 @@ impl<T: Item> Table<T> {
         });
     }
 
+    /// The item that a lookup would compare first, which is nearly always the one that it wants.
+    #[inline]
+    pub fn guess(&self, hash: u64) -> Option<&T> {
+        self.find(hash, |_| true).map(|slot| &self[slot])
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         self.segments.iter().flat_map(Segment::items)
     }
