@@ -2,8 +2,12 @@
 //! a hash or a sorted set (2), and a hash with deadlines (3).
 //!
 //! ```text
-//! row count (u16)   length (varint), bytes   length, bytes   …
+//! row count (u16)   row   row   …
+//! row:  [short lengths]   [length (varint)] bytes   [length] bytes   …
 //! ```
+//!
+//! A row of several cells starts with a byte that has the lengths of the first two, four bits each.
+//! Such a cell has a varint only if its four bits are [`LONG`], for the length beyond that.
 //!
 //! No rows are no bytes, without even a count. Rows are found by walking from the front, which at
 //! these sizes costs less than the cache misses of a table.
@@ -14,6 +18,7 @@ use super::buffer::Buffer;
 use super::varint::{self, Varint};
 
 const COUNT_BYTES: usize = 2;
+const LONG: usize = 15;
 /// A collection changes to its large form here at the latest, whatever the settings say.
 pub const MAX_ROWS: usize = u16::MAX as usize;
 
@@ -75,14 +80,33 @@ impl<'a, const N: usize> Packed<'a, N> {
 
     fn write(buffer: &mut impl Buffer, span: Range<usize>, header: &[u8], cells: [&[u8]; N]) {
         const { assert!(N <= 3) };
-        let lengths = cells.map(|cell| Varint::new(cell.len() as u64));
-        let mut parts = [header; 7];
-        for cell in 0..N {
-            parts[1 + 2 * cell] = &lengths[cell];
-            parts[2 + 2 * cell] = cells[cell];
+        let lengths: [_; N] = std::array::from_fn(|at| {
+            let rest = cells[at].len().checked_sub(if is_abbreviated::<N>(at) { LONG } else { 0 });
+            rest.map(|rest| Varint::new(rest as u64))
+        });
+        let short = |at: usize| cells.get(at).map_or(0, |cell| cell.len().min(LONG) as u8);
+        let short_lengths = [short(0) | short(1) << 4];
+        let (mut parts, mut count) = ([header; 8], 1);
+        let mut push = |part| {
+            parts[count] = part;
+            count += 1;
+        };
+        if N > 1 {
+            push(&short_lengths);
         }
-        buffer.replace(span, &parts[..1 + 2 * N]);
+        for (length, cell) in lengths.iter().zip(cells) {
+            if let Some(length) = length {
+                push(length);
+            }
+            push(cell);
+        }
+        buffer.replace(span, &parts[usize::from(header.is_empty())..count]);
     }
+}
+
+/// Whether a cell's length starts in its row's first byte.
+const fn is_abbreviated<const N: usize>(cell: usize) -> bool {
+    N > 1 && cell < 2
 }
 
 fn set_count(buffer: &mut impl Buffer, count: usize) {
@@ -103,10 +127,17 @@ impl<'a, const N: usize> Iterator for Rows<'a, N> {
     fn next(&mut self) -> Option<Row<'a, N>> {
         let start = self.at;
         (start < self.bytes.len()).then(|| {
-            let cells = std::array::from_fn(|_| {
-                let (len, width) = varint::read(&self.bytes[self.at..]);
-                let cell = &self.bytes[self.at + width..][..len as usize];
-                self.at += width + cell.len();
+            let short_lengths = usize::from(self.bytes[start]);
+            self.at += usize::from(N > 1);
+            let cells = std::array::from_fn(|at| {
+                let is_abbreviated = is_abbreviated::<N>(at);
+                let mut len = if is_abbreviated { short_lengths >> (4 * at) & LONG } else { 0 };
+                if !is_abbreviated || len == LONG {
+                    let (rest, width) = varint::read(&self.bytes[self.at..]);
+                    (len, self.at) = (len + rest as usize, self.at + width);
+                }
+                let cell = &self.bytes[self.at..][..len];
+                self.at += len;
                 cell
             });
             Row { cells, span: start..self.at }
@@ -123,11 +154,20 @@ mod tests {
     type Pairs<'a> = Packed<'a, 2>;
 
     #[test]
+    fn two_short_cells_share_a_byte_for_their_lengths() {
+        let mut buffer = Vec::new();
+        Pairs::push(&mut buffer, [b"id", b"7"]);
+        Pairs::push(&mut buffer, [b"", b"sixteen bytes..."]);
+        assert_eq!(buffer, b"\x02\0\x12id7\xf0\x01sixteen bytes...");
+    }
+
+    #[test]
     fn matches_a_vector_of_rows() {
         let mut rng = Rng::with_seed(1);
         let (mut buffer, mut model) = (Vec::new(), Vec::<[Vec<u8>; 2]>::new());
         for _ in 0..5_000 {
-            let row = [vec![rng.u8(..4); rng.usize(..3)], vec![rng.u8(..); rng.usize(..200)]];
+            let mut len = || [0, 1, 2, 14, 15, 16, 142, 143][rng.usize(..8)];
+            let row = [len(), len()].map(|len| vec![rng.u8(..4); len]);
             let cells = [&row[0][..], &row[1][..]];
             let index = rng.usize(..=model.len());
             let span = Pairs::rows(Packed(&buffer)).nth(index).map(|row| row.span);
