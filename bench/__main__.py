@@ -1,4 +1,4 @@
-"""Runs Ruddle, Redis and Valkey side by side, and prints Markdown tables.
+"""Runs Ruddle, Redis and Valkey side by side, prints Markdown tables and draws a chart.
 
 Exits with status 1 when a row fails or misses its target.
 """
@@ -6,15 +6,33 @@ Exits with status 1 when a row fails or misses its target.
 import argparse
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from functools import partial
 from itertools import chain, product
 from pathlib import Path
 
-from . import eviction, memory, python, report, servers, snapshots, speed, system
+from . import (
+    chart,
+    eviction,
+    growth,
+    memory,
+    pauses,
+    python,
+    report,
+    servers,
+    snapshots,
+    speed,
+    system,
+)
 from .report import Result
 from .resp import BenchError, in_batches
 from .rows import BGSAVE, LOAD, MEMORY, PEERS, SNAPSHOT, SNAPSHOT_KEYS, SPEED, string
+
+# The embedded hosts. Each has ROWS, and run(names, rounds) for its table and whether it missed.
+HOSTS = {
+    "python": python,
+}
 
 
 def parse_options() -> argparse.Namespace:
@@ -22,8 +40,10 @@ def parse_options() -> argparse.Namespace:
         "speed": [row.name for row in SPEED],
         "memory": [row.name for row in MEMORY],
         "eviction": [row.name for row in eviction.ROWS],
+        "growth": [row.name for row in growth.ROWS],
+        "pauses": [row.name for row in pauses.ROWS],
         "snapshot": [row.name for row in SNAPSHOT],
-        "python": [row.name for row in python.ROWS],
+        **{name: [row.name for row in host.ROWS] for name, host in HOSTS.items()},
     }
     rows = [*groups, *chain(*groups.values())]
     everyone = ["ruddle", *PEERS]
@@ -34,6 +54,13 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--servers", nargs="+", choices=everyone, default=everyone)
     parser.add_argument("--rounds", type=int, default=5, help="of the timed rows (default: 5)")
     parser.add_argument("--ruddle", type=Path, metavar="BINARY", help="measure this; do not build")
+    parser.add_argument(
+        "--chart",
+        type=Path,
+        default=chart.PATH,
+        metavar="FILE",
+        help="written if the run has all its figures (default: docs/performance.svg)",
+    )
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -85,10 +112,12 @@ def run_memory(names: set[str], binaries: dict[str, Path]) -> list[Result]:
     return list(results.values())
 
 
-def run_eviction(names: set[str], binaries: dict[str, Path]) -> list[Result]:
-    results = {row: Result(row) for row in eviction.ROWS if row.name in names}
-    for (row, result), (name, binary) in product(results.items(), binaries.items()):
-        record(result, name, partial(row.measure, binary))
+def run_costs(names: set[str], binaries: dict[str, Path], rounds: int) -> list[Result]:
+    rows = (*eviction.ROWS, *growth.ROWS, *pauses.ROWS)
+    results = {row: Result(row) for row in rows if row.name in names}
+    for row, result in results.items():
+        for _, (name, binary) in product(range(min(rounds, row.most_rounds)), binaries.items()):
+            record(result, name, partial(row.measure, binary))
     return list(results.values())
 
 
@@ -116,17 +145,22 @@ def main() -> int:
     }
     versions = {name: servers.version(binary) for name, binary in binaries.items()}
     # Before the pinning, since a program and its database's thread may each have a core.
-    python_table, python_missed = python.run(options.rows, options.rounds)
+    embedded = [host.run(options.rows, options.rounds) for host in HOSTS.values()]
     system.pin_as_client()
+    started = time.monotonic()
     results = run_speed(options.rows, binaries, options.rounds) + run_memory(options.rows, binaries)
-    results += run_eviction(options.rows, binaries)
+    results += run_costs(options.rows, binaries, options.rounds)
     results += run_snapshots(options.rows, binaries, options.rounds)
+    print(f"The servers' rows took {time.monotonic() - started:.0f} s", file=sys.stderr)
+    if drawing := chart.draw(results):
+        options.chart.write_text(drawing, encoding="utf-8")
+        print(f"Drew {options.chart}", file=sys.stderr)
 
     print(report.speed_table(results, list(binaries)), end="")
     print(report.memory_table(results, list(binaries)), end="")
-    print(report.eviction_table(results, list(binaries)), end="")
+    print(report.cost_table(results, list(binaries)), end="")
     print(report.snapshot_table(results, list(binaries)), end="")
-    print(python_table, end="")
+    print(*(table for table, _ in embedded), sep="", end="")
     print(f"## Setup\n\n- Hardware: {system.hardware()}")
     pinning = "pinned to separate cores" if system.PINNED else "not pinned apart"
     print(f"- Speed: best of {options.rounds}, {speed.CLIENTS} clients, server and load {pinning}")
@@ -135,7 +169,8 @@ def main() -> int:
     for result in results:
         for name, error in result.errors.items():
             print(f"- FAILED, {result.row.name} on {name.title()}: {error}")
-    return int(python_missed or any(result.errors or result.missed() for result in results))
+    host_missed = any(missed for _, missed in embedded)
+    return int(host_missed or any(result.errors or result.missed() for result in results))
 
 
 if __name__ == "__main__":

@@ -2,21 +2,23 @@
 
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 from pathlib import Path
 
 from . import servers, system
-from .resp import BenchError, Command, Connection, in_batches
-from .rows import EvictionRow, Target, string
+from .resp import BATCH, Batch, BenchError, Command, Connection, encode, in_batches, numbered
+from .rows import LEVEL, CostRow, Target, string
 
 LIMIT = 256 << 20
+CHURN_SIZES = 1_000
 CHURN_KEYS = 2_000_000
 CHURN_WRITES_PER_PHASE = 1_000_000
 # The largest value in each phase. A shift in sizes strands the free space of the old ones.
-CHURN_PHASES = (1_024, 128, 8_192, 512)
+STEADY_PHASES = (4_096,) * 4
+SHIFTING_PHASES = (1_024, 128, 8_192, 512)
 
 CACHE_LIMIT = 32 << 20
 ZIPF_KEYS = 1_000_000
@@ -29,20 +31,24 @@ DELETION_KEYS = 2_000_000
 RETURN_SECONDS = 5
 
 
-def _churn() -> Iterator[Command]:
+def _churn(phases: Sequence[int]) -> Iterator[Batch]:
     """Sizes are spread evenly over the doublings from 16 bytes up."""
     rng = random.Random(1)
-    for largest in CHURN_PHASES:
-        for _ in range(CHURN_WRITES_PER_PHASE):
-            size = int(16 * (largest / 16) ** rng.random())
-            yield "SET", f"key:{rng.randrange(CHURN_KEYS):012}", b"v" * size
+    for largest in phases:
+        sizes = (int(16 * (largest / 16) ** (step / CHURN_SIZES)) for step in range(CHURN_SIZES))
+        # Encoded once, with a place for the key's number.
+        forms = [encode(("SET", "key:" + "#" * 12, "v" * size)).split(b"#" * 12) for size in sizes]
+        for _ in range(CHURN_WRITES_PER_PHASE // BATCH):
+            keys = rng.choices(range(CHURN_KEYS), k=BATCH)
+            writes = zip(keys, rng.choices(forms, k=BATCH), strict=True)
+            yield b"".join([(b"%012d" % key).join(form) for key, form in writes]), BATCH
 
 
-def resident_percent_of_limit(binary: Path) -> float:
+def resident_percent_of_limit(phases: Sequence[int], binary: Path) -> float:
     flags = f"--maxmemory {LIMIT} --maxmemory-policy allkeys-lru"
     with servers.running(binary, flags) as server, closing(Connection(server.port)) as connection:
         peak = 0
-        for batch in in_batches(_churn()):
+        for batch in _churn(phases):
             connection.load([batch])
             peak = max(peak, system.resident_bytes(server.pid))
         if peak < LIMIT * 0.9:
@@ -77,14 +83,17 @@ def miss_percent(policy: str) -> Callable[[Path], float]:
     return measure
 
 
+def _delete_nine(first: int) -> Command:
+    return "DEL", *(string(index)[1] for index in range(first, first + 9))
+
+
 def resident_percent_after_deletion(binary: Path) -> float:
     """The keys that stay are spread evenly, so that no page empties by itself."""
     with servers.running(binary) as server, closing(Connection(server.port)) as connection:
         empty = system.resident_bytes(server.pid)
-        connection.load(in_batches(map(string, range(DELETION_KEYS))))
+        connection.load(numbered(string, DELETION_KEYS))
         full = system.resident_bytes(server.pid)
-        doomed = (index for index in range(DELETION_KEYS) if index % 10)
-        connection.load(in_batches(("DEL", string(index)[1]) for index in doomed))
+        connection.load(numbered(_delete_nine, DELETION_KEYS, step=10))
         if (left := connection.call("DBSIZE")) != DELETION_KEYS // 10:
             raise BenchError(f"{left!r} keys are left")
         time.sleep(RETURN_SECONDS)
@@ -92,14 +101,20 @@ def resident_percent_after_deletion(binary: Path) -> float:
 
 
 ROWS = (
-    EvictionRow(
+    CostRow(
         "evict-resident",
-        "peak resident memory, in percent of a 256 MB limit",
-        resident_percent_of_limit,
+        "peak resident memory, in percent of a 256 MB limit, under writes of 16 B to 4 KB",
+        partial(resident_percent_of_limit, STEADY_PHASES),
         Target(130, ()),
     ),
+    CostRow(
+        "evict-shift",
+        "the same, while the mix of sizes changes abruptly three times",
+        partial(resident_percent_of_limit, SHIFTING_PHASES),
+        LEVEL,
+    ),
     *(
-        EvictionRow(
+        CostRow(
             f"evict-{order}",
             f"percent of Zipf reads that miss, under allkeys-{order}",
             miss_percent(f"allkeys-{order}"),
@@ -107,7 +122,7 @@ ROWS = (
         )
         for order in ("lru", "lfu")
     ),
-    EvictionRow(
+    CostRow(
         "mem-returned",
         "percent of memory still resident after nine keys in ten are deleted",
         resident_percent_after_deletion,

@@ -3,7 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from .rows import PEERS, SNAPSHOT_KEYS, VALUE, EvictionRow, MemoryRow, Row, SnapshotRow, SpeedRow
+from .rows import (
+    LARGE_VALUE,
+    PEERS,
+    SNAPSHOT_KEYS,
+    VALUE,
+    CostRow,
+    MemoryRow,
+    Row,
+    SnapshotRow,
+    SpeedRow,
+)
 
 
 @dataclass
@@ -33,7 +43,7 @@ def speed_table(results: Sequence[Result], servers: Sequence[str]) -> str:
     lines = [
         [
             row.name,
-            f"`{row.command.replace(VALUE, 'VALUE')}`"
+            f"`{row.command.replace(VALUE, 'VALUE').replace(LARGE_VALUE, '16KB')}`"
             + (f" to {row.subscribers} subscribers" if row.subscribers else "")
             + (", per second of wall time" if row.by_wall_clock else ""),
             str(row.depth),
@@ -59,13 +69,13 @@ def snapshot_table(results: Sequence[Result], servers: Sequence[str]) -> str:
     return _figure_table(f"A snapshot of {SNAPSHOT_KEYS:,} keys", SnapshotRow, results, servers)
 
 
-def eviction_table(results: Sequence[Result], servers: Sequence[str]) -> str:
-    return _figure_table("Eviction and deletion", EvictionRow, results, servers)
+def cost_table(results: Sequence[Result], servers: Sequence[str]) -> str:
+    return _figure_table("Eviction, growth and pauses", CostRow, results, servers)
 
 
 def _figure_table(
     title: str,
-    kind: type[SnapshotRow | EvictionRow],
+    kind: type[SnapshotRow | CostRow],
     results: Sequence[Result],
     servers: Sequence[str],
 ) -> str:

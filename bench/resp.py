@@ -2,7 +2,7 @@
 
 import socket
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 HOST = "127.0.0.1"
@@ -29,6 +29,19 @@ def in_batches(commands: Iterable[Command]) -> Iterator[Batch]:
     pending = iter(commands)
     while batch := list(islice(pending, BATCH)):
         yield b"".join(map(encode, batch)), len(batch)
+
+
+def numbered(
+    command: Callable[[int], Command], count: int, size: int = BATCH, step: int = 1
+) -> Iterator[Batch]:
+    """A batch for each `size` indexes below `count`, far sooner than by encoding each command.
+
+    A command must spell its index in 12 digits after a colon, and `size` be a power of ten.
+    """
+    digits = 12 - len(str(size - 1))
+    pieces = b"".join(encode(command(i)) for i in range(0, size, step)).split(b":" + b"0" * digits)
+    for number in range(count // size):
+        yield (b":%0*d" % (digits, number)).join(pieces), size // step
 
 
 class Connection:

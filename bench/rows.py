@@ -10,6 +10,7 @@ from .resp import Command
 
 PEERS = ("redis", "valkey")
 VALUE = "v" * 32
+LARGE_VALUE = "x" * 16_384
 CHANNEL = "news"
 PLACES = 100_000
 LOCKS = 100_000
@@ -83,15 +84,18 @@ class SnapshotRow:
 
 
 @dataclass(frozen=True)
-class EvictionRow:
+class CostRow:
+    """A figure that has a method of its own, and of which less is better."""
+
     name: str
     figure: str
     measure: Callable[[Path], float]
     """Takes a server's binary."""
     target: Target
+    most_rounds: int = 1
 
 
-Row = SpeedRow | MemoryRow | SnapshotRow | EvictionRow
+Row = SpeedRow | MemoryRow | SnapshotRow | CostRow
 
 
 def string(index: int) -> Command:
@@ -125,7 +129,9 @@ def logging(appendfsync: str) -> str:
     return f"--appendonly yes --appendfsync {appendfsync} --auto-aof-rewrite-percentage 0"
 
 
+LEVEL = Target(1.0)
 LEVEL_WITH_REDIS = Target(1.0, ("redis",))
+DOUBLE = Target(2.0)
 
 # Random keys repeat, so the checks allow for a little less than the expected distinct count.
 SPEED = (
@@ -135,7 +141,7 @@ SPEED = (
         requests=2_000_000,
         depth=64,
         check=("DBSIZE", 850_000),
-        target=Target(1.5),
+        target=DOUBLE,
     ),
     SpeedRow(
         "get",
@@ -143,7 +149,7 @@ SPEED = (
         requests=2_000_000,
         depth=64,
         needs="set",
-        target=Target(1.5),
+        target=DOUBLE,
     ),
     SpeedRow(
         "get-single",
@@ -151,7 +157,7 @@ SPEED = (
         requests=100_000,
         depth=1,
         needs="set",
-        target=Target(1.0),
+        target=Target(1.1),
     ),
     SpeedRow(
         "hset",
@@ -159,6 +165,7 @@ SPEED = (
         requests=1_000_000,
         depth=64,
         check=("HLEN hash", 620_000),
+        target=DOUBLE,
     ),
     SpeedRow(
         "lpush",
@@ -166,6 +173,7 @@ SPEED = (
         requests=1_000_000,
         depth=64,
         check=("LLEN list", 1_000_000),
+        target=DOUBLE,
     ),
     SpeedRow(
         "zadd",
@@ -173,15 +181,67 @@ SPEED = (
         requests=500_000,
         depth=64,
         check=("ZCARD zset", 385_000),
+        target=DOUBLE,
     ),
-    SpeedRow("zrank", "ZRANK zset m:__rand_int__", requests=500_000, depth=64, needs="zadd"),
+    SpeedRow(
+        "zrank",
+        "ZRANK zset m:__rand_int__",
+        requests=500_000,
+        depth=64,
+        needs="zadd",
+        target=DOUBLE,
+    ),
+    SpeedRow(
+        "mget-10",
+        "MGET" + " key:__rand_int__" * 10,
+        requests=200_000,
+        depth=16,
+        needs="set",
+        target=LEVEL,
+    ),
+    SpeedRow(
+        "lrange-100",
+        "LRANGE list 0 99",
+        requests=50_000,
+        depth=16,
+        needs="lpush",
+        check=("LRANGE list 0 99", 100),
+        target=LEVEL,
+    ),
+    SpeedRow(
+        "zrange-100",
+        "ZRANGE zset 0 99",
+        requests=50_000,
+        depth=16,
+        needs="zadd",
+        check=("ZRANGE zset 0 99", 100),
+        target=LEVEL,
+    ),
+    SpeedRow(
+        "set-16k",
+        f"SET large:__rand_int__ {LARGE_VALUE}",
+        requests=50_000,
+        depth=4,
+        keyspace=2_000,
+        check=(f"STRLEN large:{0:012}", len(LARGE_VALUE)),
+        target=LEVEL,
+    ),
+    SpeedRow(
+        "get-16k",
+        "GET large:__rand_int__",
+        requests=50_000,
+        depth=4,
+        keyspace=2_000,
+        needs="set-16k",
+        target=LEVEL,
+    ),
     SpeedRow(
         "xadd",
         f"XADD stream * field {VALUE}",
         requests=500_000,
         depth=64,
         check=("XLEN stream", 500_000),
-        target=LEVEL_WITH_REDIS,
+        target=LEVEL,
     ),
     SpeedRow(
         "pfadd",
@@ -189,7 +249,7 @@ SPEED = (
         requests=1_000_000,
         depth=64,
         check=("PFCOUNT visitors", 600_000),
-        target=LEVEL_WITH_REDIS,
+        target=LEVEL,
     ),
     SpeedRow(
         "geosearch",
@@ -199,7 +259,7 @@ SPEED = (
         keyspace=PLACES,
         setup=places,
         check=("GEOSEARCH places FROMLONLAT 116.5 39.5 BYRADIUS 1 km", 20),
-        target=LEVEL_WITH_REDIS,
+        target=LEVEL,
     ),
     SpeedRow(
         "bitcount",
@@ -208,7 +268,7 @@ SPEED = (
         depth=1,
         setup=bitmap,
         check=("BITCOUNT bitmap", 49_900_000),
-        target=LEVEL_WITH_REDIS,
+        target=LEVEL,
     ),
     SpeedRow(
         "publish",
@@ -216,7 +276,7 @@ SPEED = (
         requests=64_000,
         depth=64,
         subscribers=50,
-        target=LEVEL_WITH_REDIS,
+        target=LEVEL,
     ),
     SpeedRow(
         "script-unlock",
@@ -226,7 +286,7 @@ SPEED = (
         keyspace=LOCKS,
         setup=locks,
         check=(f"{evalsha(COMPARE_AND_DELETE)} lock:{LOCKS:012} token", 1),
-        target=LEVEL_WITH_REDIS,
+        target=LEVEL,
     ),
     SpeedRow(
         "script-limiter",
@@ -236,7 +296,7 @@ SPEED = (
         keyspace=1_000,
         setup=lambda: [("SCRIPT", "LOAD", SLIDING_WINDOW)],
         check=(f"ZCARD rate:{0:012}", 100),
-        target=LEVEL_WITH_REDIS,
+        target=LEVEL,
     ),
     SpeedRow(
         "set-everysec",
@@ -245,7 +305,7 @@ SPEED = (
         depth=64,
         flags=logging("everysec"),
         check=("DBSIZE", 850_000),
-        target=LEVEL_WITH_REDIS,
+        target=LEVEL,
     ),
     SpeedRow(
         "set-always",
@@ -255,7 +315,7 @@ SPEED = (
         flags=logging("always"),
         by_wall_clock=True,
         check=("DBSIZE", 48_000),
-        target=LEVEL_WITH_REDIS,
+        target=LEVEL,
     ),
 )
 
@@ -263,7 +323,7 @@ FIVE_FIELDS = tuple(word for n in range(5) for word in (f"field{n}", "v" * 10))
 
 # Keys and members have 16 bytes.
 MEMORY = (
-    MemoryRow("mem-string", 1_000_000, string, "DBSIZE", Target(1.0)),
+    MemoryRow("mem-string", 1_000_000, string, "DBSIZE", Target(0.9)),
     MemoryRow(
         "mem-string-ttl",
         1_000_000,
@@ -271,7 +331,13 @@ MEMORY = (
         "DBSIZE",
         Target(0.7),
     ),
-    MemoryRow("mem-hash", 200_000, lambda i: ("HSET", f"key:{i:012}", *FIVE_FIELDS), "DBSIZE"),
+    MemoryRow(
+        "mem-hash",
+        200_000,
+        lambda i: ("HSET", f"key:{i:012}", *FIVE_FIELDS),
+        "DBSIZE",
+        Target(0.85),
+    ),
     MemoryRow(
         "mem-set", 1_000_000, lambda i: ("SADD", "set", f"mem:{i:012}"), "SCARD set", Target(0.9)
     ),
@@ -285,7 +351,7 @@ MEMORY = (
 )
 
 BGSAVE = SnapshotRow("bgsave", "percent of memory added under overwrite load", Target(15, ()))
-LOAD = SnapshotRow("load", "milliseconds from start to serving", LEVEL_WITH_REDIS)
+LOAD = SnapshotRow("load", "milliseconds from start to serving", LEVEL)
 SNAPSHOT = (BGSAVE, LOAD)
 
 # The load beside BGSAVE, which is stopped when that ends.

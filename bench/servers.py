@@ -51,7 +51,9 @@ def scratch_folder() -> Iterator[Path]:
 
 
 @contextmanager
-def running(binary: Path, flags: str = "", folder: Path | None = None) -> Iterator[Server]:
+def running(
+    binary: Path, flags: str = "", folder: Path | None = None, pinned: bool = True
+) -> Iterator[Server]:
     """Yields once the server has loaded what is in `folder`, which is by default a fresh one."""
     with socket.create_server((HOST, 0)) as probe:
         port = probe.getsockname()[1]
@@ -61,7 +63,7 @@ def running(binary: Path, flags: str = "", folder: Path | None = None) -> Iterat
             [binary, "--port", str(port), "--bind", HOST, "--save", "", *flags.split()],
             cwd=cwd,
             stdout=subprocess.DEVNULL,
-            preexec_fn=system.pin_as_server,
+            preexec_fn=system.pin_as_server if pinned else system.unpin,
         ) as process,
     ):
         try:

@@ -21,6 +21,9 @@ if sys.platform == "linux":
     def pin_as_client() -> None:
         os.sched_setaffinity(0, {_CORES[-1]})
 
+    def unpin() -> None:
+        os.sched_setaffinity(0, _CORES)
+
     def cpu_seconds(pid: int) -> float:
         """User and kernel time of all threads, from the process's nanosecond CPU clock."""
         clock = ctypes.c_int()
@@ -41,7 +44,7 @@ else:
     def pin_as_server() -> None:
         """macOS cannot tie a process to a core."""
 
-    pin_as_client = pin_as_server
+    pin_as_client = unpin = pin_as_server
 
     def _usage(pid: int) -> list[int]:
         """`struct rusage_info_v0` after its UUID: user ticks, kernel ticks, and so on."""
