@@ -1,8 +1,12 @@
-.PHONY: test lint lint-rust lint-python lint-typescript header docs dist dist-python bench
+.PHONY: test valgrind lint lint-rust lint-python lint-typescript header docs dist dist-python bench
 
 # Every suite, or some: make test SUITES="rust clients"
 test:
 	@tools/test.sh $(SUITES)
+
+# The tests of the unsafe code, under valgrind.
+valgrind:
+	@tools/valgrind.sh
 
 lint: lint-rust lint-python lint-typescript
 

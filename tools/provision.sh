@@ -132,6 +132,15 @@ provide_cxx() {
     echo "${compiler%/*}"
 }
 
+provide_valgrind() {
+    local program
+    if program=$(command -v valgrind); then
+        echo "${program%/*}"
+    else
+        from_conda valgrind valgrind || fail "it needs a working micromamba, or valgrind on PATH"
+    fi
+}
+
 if ! declare -F "provide_$name" >/dev/null; then
     echo "usage: $0 $(compgen -A function provide_ | sed 's/^provide_//' | paste -sd '|' -)" >&2
     exit 2

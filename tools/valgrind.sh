@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Runs the tests that reach `unsafe` code under valgrind, and fails on a bad access or a leak.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+bin=$(tools/provision.sh valgrind)
+valgrind=("$bin/valgrind" -q --error-exitcode=1 --leak-check=full
+    --show-leak-kinds=definite --errors-for-leak-kinds=definite)
+runner="target.'cfg(unix)'.runner=[$(printf "'%s'," "${valgrind[@]}")]"
+
+core_tests() { cargo test --locked --config "$runner" -p ruddle-core "$@"; }
+
+# Records and prefetching, alone and under commands, and the loan to scripts.
+core_tests --lib -- types::record types::dict types::member_set
+core_tests --test commands -- strings:: hashes:: keys:: scripts::a_ memory::records_are_moved
+
+# The C interface, and the server's calls to the system behind it.
+tools/test.sh c
+"${valgrind[@]}" "${CARGO_TARGET_DIR:-target}/c/library"
