@@ -31,7 +31,7 @@ pub use config::tls::TlsConfig;
 pub use config::{Config, ConfigError, settings_manual};
 pub use engine::{
     Allocator, ClientId, Command, DialTarget, Engine, Event, HostInfo, Now, Peer, ProcessFacts,
-    commands,
+    Purge, commands,
 };
 pub use engine::{ConfigReader, Files};
 pub use resp::{Protocol, ReadError, Reply, Token, read_token};

@@ -21,7 +21,7 @@ pub use offline::{check, export};
 pub use program::{run_program, run_program_with};
 pub use ruddle_core::storage::{ExportFor, LeftOut, StorageError, StorageErrorKind};
 pub use ruddle_core::{
-    Allocator, Config, ConfigError, ReadError, Reply, Token, VERSION, read_token,
+    Allocator, Config, ConfigError, Purge, ReadError, Reply, Token, VERSION, read_token,
 };
 pub use server::{Server, Stopper};
 

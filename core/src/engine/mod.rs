@@ -43,7 +43,7 @@ use durability::Durability;
 pub use host::{HostInfo, Now, ProcessFacts};
 pub(crate) use layer::{AddField, Layer};
 pub use link::DialTarget;
-pub use memory::Allocator;
+pub use memory::{Allocator, Purge};
 use pubsub::PubSub;
 use scripts::Scripts;
 use stats::Stats;

@@ -1,10 +1,16 @@
-//! Moving records together, so that the allocator's pages can go back to the system.
+//! Moving records, so that the allocator's pages can go back to the system.
 //!
-//! Deletions leave a few live blocks on every page. An allocator that fills one page before it
-//! turns to the next puts copies side by side, so copying each record once empties the rest. A copy
-//! is the same value with the same stamp and epoch, so it need not pass the write gate.
+//! A record moves by being copied. The copy is the same value with the same stamp and epoch, so it
+//! need not pass the write gate.
+
+use std::ptr;
 
 use super::Keyspace;
+use super::values::frozen::MAX_COPIED_BYTES;
+use super::values::{Large, Record};
+
+/// Passing over a record takes about as long as copying this much.
+const VISIT_BYTES: usize = 128;
 
 /// How far a pass has come. No change to the databases makes it invalid.
 #[derive(Clone, Copy, Default)]
@@ -14,14 +20,35 @@ pub struct Compaction {
 }
 
 impl Keyspace {
-    /// Copies about `budget` bytes. `None` ends the pass.
-    pub fn compact(&mut self, mut at: Compaction, mut budget: usize) -> Option<Compaction> {
+    /// Does about as much work as copying `budget` bytes, on the records that have a block at an
+    /// address that `must_move`. Very large values stay. `None` ends the pass.
+    pub fn compact(
+        &mut self,
+        mut at: Compaction,
+        mut budget: usize,
+        must_move: fn(usize) -> bool,
+    ) -> Option<Compaction> {
         while budget > 0 {
-            at = match self.databases.get_mut(at.db)?.relocate(at.next_hash, &mut budget) {
+            let next_hash = self.databases.get_mut(at.db)?.relocate(at.next_hash, |record| {
+                let bytes = record.heap_bytes();
+                let moves = bytes <= MAX_COPIED_BYTES && addresses(record).any(must_move);
+                budget = budget.saturating_sub(VISIT_BYTES + if moves { bytes } else { 0 });
+                moves
+            });
+            at = match next_hash {
                 Some(next_hash) => Compaction { next_hash, ..at },
                 None => Compaction { db: at.db + 1, next_hash: 0 },
             };
         }
         Some(at)
     }
+}
+
+/// One in each of a record's blocks. A collection's box speaks for the blocks that it holds.
+fn addresses(record: &Record) -> impl Iterator<Item = usize> {
+    let large = record.as_boxed();
+    let text = if let Some(Large::String(text)) = large { Some(text.as_ptr()) } else { None };
+    let blocks =
+        [Some(record.key().as_ptr()), large.map(|large| ptr::from_ref(large).cast()), text];
+    blocks.into_iter().flatten().map(<*const u8>::addr)
 }

@@ -8,7 +8,6 @@ use std::ops::ControlFlow;
 use fastrand::Rng;
 
 use super::snapshot::Walk;
-use super::values::frozen::MAX_COPIED_BYTES;
 use super::values::{Record, hash};
 use crate::types::hasher::Hasher;
 use crate::types::table::{Slot, Stripe, Table};
@@ -166,16 +165,19 @@ impl Database {
         }
     }
 
-    /// Copies the records of the segment that has `hash`, but for very large ones, and takes their
-    /// bytes off `budget`. Returns the hash to go on from, if there is more.
-    pub(super) fn relocate(&mut self, hash: u64, budget: &mut usize) -> Option<u64> {
+    /// Copies the chosen records of the segment that has `hash`. Returns the hash to go on from,
+    /// if there is more.
+    pub(super) fn relocate(
+        &mut self,
+        hash: u64,
+        mut is_chosen: impl FnMut(&Record) -> bool,
+    ) -> Option<u64> {
         self.table.visit_segment(hash, |record| {
-            let bytes = record.heap_bytes();
-            if bytes <= MAX_COPIED_BYTES {
+            if is_chosen(record) {
+                self.record_bytes -= record.heap_bytes();
                 *record = record.clone();
-                self.record_bytes = self.record_bytes - bytes + record.heap_bytes();
+                self.record_bytes += record.heap_bytes();
             }
-            *budget = budget.saturating_sub(bytes.min(MAX_COPIED_BYTES));
             ControlFlow::Continue(())
         })
     }

@@ -2,13 +2,14 @@
 
 /// The bytes that an allocator sets aside when asked for `len`.
 ///
-/// mimalloc and jemalloc round up to a multiple of 16, and past 128 to one of four sizes in each
-/// doubling. Blocks past 64 KB are made of pages, and those never touched cost nothing.
+/// The server's allocator rounds up to a multiple of 8, and past 64 to one of four sizes in each
+/// doubling. Others differ little. Blocks past 64 KB are made of pages, and those never touched
+/// cost nothing.
 #[inline]
 pub fn footprint(len: usize) -> usize {
     let step = match len {
-        ..=128 => 16,
-        129..=0x1_0000 => 1 << ((len - 1).ilog2() - 2),
+        ..=64 => 8,
+        65..=0x1_0000 => 1 << ((len - 1).ilog2() - 2),
         _ => 4096,
     };
     (len + step - 1) & !(step - 1)
@@ -25,7 +26,7 @@ mod tests {
 
     #[test]
     fn rounds_up_to_size_classes() {
-        let asked = [0, 1, 22, 128, 129, 256, 257, 1025, 65_536, 65_537];
-        assert_eq!(asked.map(footprint), [0, 16, 32, 128, 160, 256, 320, 1280, 65_536, 69_632]);
+        let asked = [0, 1, 22, 65, 129, 256, 257, 1025, 65_536, 65_537];
+        assert_eq!(asked.map(footprint), [0, 8, 24, 80, 160, 256, 320, 1280, 65_536, 69_632]);
     }
 }

@@ -335,7 +335,7 @@ impl<B> Record<B> {
     pub fn prefetch(&self) {
         prefetch(self.at(0));
         // Most records are about a line long, but only some size classes start on one.
-        prefetch(self.at(47));
+        prefetch(self.at(55));
     }
 }
 

@@ -1,8 +1,9 @@
 //! The memory limit, eviction, and freeing in steps.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
-use ruddle_core::Allocator;
+use ruddle_core::{Allocator, ProcessFacts, Purge};
 
 use crate::support::{Session, check};
 
@@ -267,25 +268,54 @@ fn the_doctor_names_what_is_wrong() {
 }
 
 #[test]
-fn memory_is_given_back_once_after_most_of_the_data_has_gone() {
-    static PURGES: AtomicUsize = AtomicUsize::new(0);
-    let purge = || _ = PURGES.fetch_add(1, Ordering::Relaxed);
+fn records_are_moved_when_waste_grows_and_not_while_it_stays() {
+    static RESIDENT: AtomicU64 = AtomicU64::new(32 << 20);
+    static PURGES: AtomicU64 = AtomicU64::new(0);
+    static STEPS_ON_NEW_PAGES: AtomicU64 = AtomicU64::new(0);
     let mut session = Session::new();
-    session.engine.host_info_mut().allocator =
-        Some(Allocator { name: String::new, purge, statistics: String::new });
+    let host = session.engine.host_info_mut();
+    host.allocator = Some(Allocator {
+        name: String::new,
+        purge: |extent| _ = PURGES.fetch_add((extent == Purge::Everything).into(), Relaxed),
+        is_page_sparse: |address| address % 3 == 0,
+        on_new_pages: |step| {
+            STEPS_ON_NEW_PAGES.fetch_add(1, Relaxed);
+            step();
+        },
+        statistics: String::new,
+    });
+    host.facts = Some(|| {
+        let mut facts = ProcessFacts::default();
+        facts.resident_bytes = Some(RESIDENT.load(Relaxed));
+        facts
+    });
+    let passes = || (PURGES.load(Relaxed), STEPS_ON_NEW_PAGES.load(Relaxed) > 0);
     session.repeat(0..3_000, "SET key:# value EX 1000");
     session.repeat(0..600, "HSET hash f# value");
-    session.strings("SETRANGE large 8000000 x");
+    session.strings("SETRANGE medium 5000 x");
+    session.strings("SETRANGE large 32000000 x");
     session.engine.handle_timeout();
+    session.advance(1_000);
+    assert_eq!(passes(), (0, false));
+
     session.strings("DEL large");
     session.engine.handle_timeout();
     let before = (session.counted(), session.strings("DUMP hash"));
     session.advance(999);
-    assert_eq!(PURGES.load(Ordering::Relaxed), 0);
+    assert_eq!(passes(), (0, false));
     session.advance(60_000);
-    assert_eq!(PURGES.load(Ordering::Relaxed), 1);
+    assert_eq!(passes(), (1, true));
     assert_eq!((session.counted(), session.strings("DUMP hash")), before);
-    session.run("TTL key:000007 => 939 \n OBJECT IDLETIME key:000007 => 60 \n DBSIZE => 3001");
+    session.run("TTL key:000007 => 938 \n OBJECT IDLETIME key:000007 => 61 \n DBSIZE => 3002");
+
+    // The waste that those passes could not reduce is no reason for more, but new waste is.
+    for (resident, expected) in [(32 << 20, 1), (40 << 20, 2)] {
+        RESIDENT.store(resident, Relaxed);
+        session.strings(&format!("SET key:{resident} value"));
+        session.engine.handle_timeout();
+        session.advance(5_000);
+        assert_eq!(passes().0, expected);
+    }
 }
 
 #[test]

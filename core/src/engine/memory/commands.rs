@@ -1,5 +1,6 @@
 //! MEMORY, but for USAGE, which is a data command.
 
+use super::Purge;
 use super::report::{Usage, human_bytes};
 use crate::commands::spec::*;
 use crate::commands::{Args, Outcome};
@@ -107,7 +108,7 @@ fn doctor(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
 fn purge(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
     engine.free_garbage(usize::MAX);
     if let Some(allocator) = engine.host.allocator {
-        (allocator.purge)();
+        (allocator.purge)(Purge::Everything);
     }
     engine.clients[id].reply.ok();
     Ok(())

@@ -14,7 +14,7 @@ mod trimming;
 use std::cell::Cell;
 
 pub use commands::ROWS;
-pub use report::Allocator;
+pub use report::{Allocator, Purge};
 
 use super::client::PeerKind;
 use super::{ClientId, Command, Engine};

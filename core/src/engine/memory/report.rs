@@ -7,13 +7,24 @@ use crate::engine::client::Client;
 use crate::keyspace::Database;
 use crate::scripting::Kind;
 
+/// How much of its free memory an allocator is to give back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purge {
+    KeepingHugePages,
+    Everything,
+}
+
 /// The global allocator of a host that has chosen its own.
 #[derive(Clone, Copy, Debug)]
 pub struct Allocator {
     /// With its version, as INFO gives it.
     pub name: fn() -> String,
     /// Gives free memory back to the system.
-    pub purge: fn(),
+    pub purge: fn(Purge),
+    /// Whether the block around an address is on a page that is worth emptying.
+    pub is_page_sparse: fn(usize) -> bool,
+    /// Runs a function whose allocations go to pages apart from all others.
+    pub on_new_pages: fn(&mut dyn FnMut()),
     /// The text for MEMORY MALLOC-STATS.
     pub statistics: fn() -> String,
 }

@@ -1,28 +1,63 @@
-//! Giving memory back to the system after much of the data has gone.
+//! Giving memory back to the system, when much more is resident than the data needs.
 //!
-//! A pass copies what is left, which is at most twice what was freed, so its cost stays in
-//! proportion to the deletions that called for it.
+//! Deletions, or a shift in the sizes of values, leave a few live blocks on many pages. One pass
+//! moves the records off such pages, which frees them for blocks of any size. Huge pages make
+//! lookups faster, and go back to the system only whole. So if most of what is resident is still
+//! not data, a second pass copies every record to new pages, which the allocator takes from its
+//! lowest ones. Huge pages are broken up last, and only if much waste is left.
+//!
+//! Waste that a pass could not reduce is taken as unavoidable, and only more calls for another. So
+//! memory that is not the keyspace's cannot keep passes running.
 
-use super::STEP_BYTES;
+use super::{Allocator, Purge, STEP_BYTES};
 use crate::engine::Engine;
 use crate::keyspace::Compaction;
 
-/// Less than this is not worth a pass.
-const MIN_FREED_BYTES: usize = 4 << 20;
+/// New waste is worth a pass once it is more than this, and than a sixteenth of the data.
+const MIN_WASTE_BYTES: usize = 4 << 20;
+/// Waste is worth breaking huge pages up for once it is more than this, and than an eighth of the
+/// data.
+const MAX_KEPT_BYTES: usize = 16 << 20;
+/// While the data changes, the resident size is read this often.
+const CHECK_MS: u64 = 100;
 /// Deletions come in bursts, and the space of a flush is often wanted again at once.
-const DELAY_MS: u64 = 1_000;
+const SHRINKING_CHECK_MS: u64 = 1_000;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    OffSparsePages,
+    ToNewPages,
+}
 
 #[derive(Default)]
 pub(super) struct Trimming {
-    /// The most data since the last pass.
-    high_bytes: usize,
-    /// When the next step is due, on the monotonic clock, and where it starts.
-    next: Option<(u64, Option<Compaction>)>,
+    running: Option<(Pass, Compaction)>,
+    /// Whether there is reason for another check.
+    wants_check: bool,
+    /// On the monotonic clock.
+    next_check_ms: u64,
+    /// The data at the last check.
+    checked_bytes: usize,
+    /// The waste at the last check.
+    checked_waste_bytes: usize,
+    unavoidable_bytes: usize,
 }
 
 impl Trimming {
     pub fn deadline_ms(&self) -> Option<u64> {
-        self.next.map(|(deadline_ms, _)| deadline_ms)
+        self.running.map(|_| 0).or(self.wants_check.then_some(self.next_check_ms))
+    }
+
+    /// Whether to check now. If so, it counts as done.
+    fn takes_check(&mut self, used: usize, now_ms: u64) -> bool {
+        self.wants_check |= used != self.checked_bytes;
+        if !self.wants_check || now_ms < self.next_check_ms {
+            return false;
+        }
+        let is_shrinking = used < self.checked_bytes - self.checked_bytes / 64;
+        (self.checked_bytes, self.wants_check) = (used, is_shrinking);
+        self.next_check_ms = now_ms + if is_shrinking { SHRINKING_CHECK_MS } else { CHECK_MS };
+        !is_shrinking
     }
 }
 
@@ -30,25 +65,59 @@ impl Engine {
     /// Takes a step, if one is due. `used` is what the data takes now.
     pub(super) fn trim(&mut self, used: usize) {
         let Some(allocator) = self.host.allocator else { return };
-        let (Trimming { high_bytes, next }, now_ms) =
-            (&mut self.memory.trimming, self.now.monotonic_ms());
-        *high_bytes = used.max(*high_bytes);
-        let is_sparse = *high_bytes - used > MIN_FREED_BYTES.max(used / 2);
-        *next = match *next {
-            None => is_sparse.then_some((now_ms + DELAY_MS, None)),
-            Some((deadline_ms, _)) if now_ms < deadline_ms => return,
-            Some((_, None)) if !is_sparse => None,
-            Some((_, None)) => {
-                *high_bytes = used;
-                Some((now_ms, Some(Compaction::default())))
+        if let Some((pass, at)) = self.memory.trimming.running {
+            self.memory.trimming.running = self.continue_pass(allocator, pass, at, used);
+        } else if self.memory.trimming.takes_check(used, self.now.monotonic_ms()) {
+            let waste = self.waste_bytes(used);
+            let trimming = &mut self.memory.trimming;
+            trimming.checked_waste_bytes = waste;
+            trimming.unavoidable_bytes = waste.min(trimming.unavoidable_bytes);
+            if waste - trimming.unavoidable_bytes > MIN_WASTE_BYTES.max(used / 16) {
+                trimming.running = Some((Pass::OffSparsePages, Compaction::default()));
             }
-            Some((_, Some(at))) => match self.keyspace.compact(at, STEP_BYTES) {
-                Some(at) => Some((now_ms, Some(at))),
-                None => {
-                    (allocator.purge)();
-                    is_sparse.then_some((now_ms + DELAY_MS, None))
-                }
-            },
+        }
+    }
+
+    fn continue_pass(
+        &mut self,
+        allocator: Allocator,
+        pass: Pass,
+        at: Compaction,
+        used: usize,
+    ) -> Option<(Pass, Compaction)> {
+        let must_move = match pass {
+            Pass::OffSparsePages => allocator.is_page_sparse,
+            Pass::ToNewPages => |_| true,
         };
+        let mut next = None;
+        let mut step = || next = self.keyspace.compact(at, STEP_BYTES, must_move);
+        match pass {
+            Pass::OffSparsePages => step(),
+            Pass::ToNewPages => (allocator.on_new_pages)(&mut step),
+        }
+        if let Some(at) = next {
+            return Some((pass, at));
+        }
+        (allocator.purge)(Purge::KeepingHugePages);
+        let waste = self.waste_bytes(used);
+        // With more waste than data, the copies fit in memory that is resident already.
+        if pass == Pass::OffSparsePages && waste > used + MAX_KEPT_BYTES {
+            return Some((Pass::ToNewPages, Compaction::default()));
+        }
+        if waste > MAX_KEPT_BYTES.max(used / 8) {
+            (allocator.purge)(Purge::Everything);
+        }
+        // Under load the waste at the end includes some that is new, so that at the start counts.
+        let waste_before = self.memory.trimming.checked_waste_bytes;
+        if self.waste_bytes(used) + MIN_WASTE_BYTES > waste_before {
+            self.memory.trimming.unavoidable_bytes = waste_before;
+        }
+        None
+    }
+
+    /// What is resident and is not data. Zero where the system does not say.
+    fn waste_bytes(&self, used: usize) -> usize {
+        let resident = self.host.facts().resident_bytes.and_then(|bytes| bytes.try_into().ok());
+        resident.map_or(0, |resident: usize| resident.saturating_sub(used))
     }
 }
