@@ -35,7 +35,8 @@ suite_wasm_core() {
 }
 
 suite_clients() {
-    need python redis bullmq transports openssl
+    need python redis redis74 bullmq transports openssl
+    export RUDDLE_REDIS_74=$redis74/redis-server
     # Naming redis-server in RUDDLE_SERVER checks the tests' own expectations.
     if [ -z "${RUDDLE_SERVER:-}" ]; then
         cargo build --locked -p ruddle-server

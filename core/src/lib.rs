@@ -13,6 +13,8 @@
 //! assert_eq!(engine.output(client), b"+OK\r\n$5\r\nhello\r\n");
 //! ```
 
+#[cfg(feature = "links")]
+mod cluster;
 mod commands;
 mod config;
 mod engine;

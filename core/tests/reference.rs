@@ -35,6 +35,7 @@ fn title(family: Family) -> &'static str {
         Family::Scripting => "Scripting",
         Family::Connection => "Connections",
         Family::Server => "Server",
+        Family::Cluster => "Cluster",
         other => panic!("{other:?} needs a title"),
     }
 }

@@ -26,6 +26,8 @@ impl Error {
     pub const TOO_MANY_ELEMENTS: Self =
         Self::fixed("ERR a collection holds at most 4294967295 elements");
     pub const OUT_OF_MEMORY: Self = Self::fixed("OOM not enough memory for this command");
+    /// No reply: a layer's way to say that a request must wait.
+    pub const LATER: Self = Self::fixed("LATER");
 
     pub const fn fixed(text: &'static str) -> Self {
         Self(Cow::Borrowed(text.as_bytes()))
@@ -56,6 +58,12 @@ impl Error {
     pub fn subcommand_syntax(args: super::Args) -> Self {
         let help = format!("'. Try {} HELP.", String::from_utf8_lossy(args[0]).to_uppercase());
         Self::quoting("ERR unknown subcommand or wrong number of arguments for '", args[1], &help)
+    }
+
+    /// Whether it tells a cluster's client to try elsewhere, or again.
+    pub fn is_about_routing(&self) -> bool {
+        let code = self.0.split(|&byte| byte == b' ').next();
+        matches!(code, Some(b"MOVED" | b"ASK" | b"TRYAGAIN" | b"CROSSSLOT" | b"CLUSTERDOWN"))
     }
 
     pub fn text(&self) -> &[u8] {

@@ -56,4 +56,5 @@ pub static FAMILIES: &[(Family, Rows)] = &[
     (Family::Server, &[keys::MEMORY_ROWS]),
     (Family::Generic, dump::ROWS),
     (Family::Generic, restore::ROWS),
+    (Family::Server, restore::CLUSTER_ROWS),
 ];

@@ -10,12 +10,19 @@ use crate::persistence::rdb::read::payload::Payload;
 use crate::persistence::rdb::write;
 use crate::text::IntText;
 
-pub const ROWS: Rows = &[&[command("restore", -4, WRITE | DENY_OOM)
-    .syntax("key ttl:int payload [REPLACE] [ABSTTL] [IDLETIME seconds:int|FREQ frequency:int]")
-    .summary("Makes a key from what DUMP returned.")
-    .categories(acl::DANGEROUS)
-    .key(1, OW | UPDATE)
+pub const ROWS: Rows =
+    &[&[restoring("restore", 0).summary("Makes a key from what DUMP returned.").run(restore)]];
+
+pub const CLUSTER_ROWS: Rows = &[&[restoring("restore-asking", ASKING)
+    .summary("Is RESTORE as a cluster's MIGRATE sends it, into a slot that is being imported.")
     .run(restore)]];
+
+const fn restoring(name: &'static str, flags: u32) -> Spec {
+    command(name, -4, WRITE | DENY_OOM | flags)
+        .syntax("key ttl:int payload [REPLACE] [ABSTTL] [IDLETIME seconds:int|FREQ frequency:int]")
+        .categories(acl::KEYSPACE | acl::DANGEROUS)
+        .key(1, OW | UPDATE)
+}
 
 #[derive(Default)]
 struct Terms {

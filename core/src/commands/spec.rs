@@ -37,6 +37,7 @@ bits! { flag_names:
     NO_MULTI = 15 "no_multi",
     MOVABLE_KEYS = 16 "movablekeys",
     ALLOW_BUSY = 17 "allow_busy",
+    ASKING = 18 "asking",
 }
 
 /// Runs at once inside MULTI, instead of being queued.
@@ -106,6 +107,7 @@ pub enum Family {
     Scripting,
     Connection,
     Server,
+    Cluster,
 }
 
 impl Family {
@@ -134,6 +136,7 @@ impl Family {
             Self::Scripting => ("scripting", acl::SCRIPTING),
             Self::Connection => ("connection", acl::CONNECTION),
             Self::Server => ("server", 0),
+            Self::Cluster => ("cluster", 0),
         }
     }
 }
@@ -142,8 +145,9 @@ impl Family {
 #[derive(Clone, Copy)]
 pub enum KeyStart {
     Index(usize),
-    /// After this keyword, looked for from that index on.
-    After(&'static str, usize),
+    /// After this keyword, looked for from that index on. One that is negative counts from the end,
+    /// and needs the command to have a finder.
+    After(&'static str, isize),
     /// Only the command's own finder can tell.
     Unknown,
 }
@@ -180,7 +184,9 @@ impl KeySpec {
         let first = match self.start {
             KeyStart::Index(index) => index,
             KeyStart::After(keyword, from) => {
-                match (from..args.len() - 1).find(|&at| is_keyword(args[at], keyword)) {
+                match (usize::try_from(from).ok()?..args.len() - 1)
+                    .find(|&at| is_keyword(args[at], keyword))
+                {
                     Some(at) => at + 1,
                     None => return Some(Vec::new()),
                 }

@@ -13,7 +13,7 @@ impl Config {
             _ => false,
         };
         let found = process::SETTINGS.iter().find(|row| is_set(row.name, (row.get)(self)));
-        found.map(|row| row.name)
+        found.map(|row| row.name).or(self.is_cluster_node().then_some("cluster-enabled"))
     }
 
     /// The first setting that has been given in order to keep the data, if any has.

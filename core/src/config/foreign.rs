@@ -83,7 +83,7 @@ macro_rules! directives {
 }
 
 pub static DIRECTIVES: &[Foreign] = directives! {
-    Rule::Fixed("cluster mode is not built") => {
+    Rule::Fixed("this host has no links to other servers") => {
         "cluster-enabled" "no", "tls-cluster" "no",
     }
     Rule::Fixed("a log that a crash cut short is always loaded") => {

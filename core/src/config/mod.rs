@@ -5,6 +5,7 @@
 
 pub mod access;
 pub mod clients;
+pub mod cluster;
 mod data;
 mod directive;
 mod embedding;
@@ -58,6 +59,7 @@ pub struct Config {
     pub(crate) network: network::NetworkConfig,
     pub(crate) access: access::AccessConfig,
     pub(crate) clients: clients::ClientsConfig,
+    pub(crate) cluster: cluster::ClusterConfig,
     pub(crate) memory: memory::MemoryConfig,
     pub(crate) replication: replication::ReplicationConfig,
     pub(crate) process: process::ProcessConfig,
@@ -89,6 +91,7 @@ impl Default for Config {
             network: Default::default(),
             access: Default::default(),
             clients: Default::default(),
+            cluster: Default::default(),
             memory: Default::default(),
             replication: Default::default(),
             process: Default::default(),

@@ -104,6 +104,8 @@ pub static SETTINGS: &[Setting] = if cfg!(feature = "links") { ROWS } else { &[]
 const ROWS: &[Setting] = &[
     setting!("replicaof", replication.primary, PRIMARY, "The primary to follow.")
         .alias("slaveof")
+        // A cluster's node has its primary in nodes.conf.
+        .set_if(|config| !config.is_cluster_node())
         .of_words()
         .at_start_only(),
     setting!("masteruser", replication.user, Text, "The user that a replica logs in as.")

@@ -18,6 +18,7 @@ pub static GROUPS: &[(&str, &[Setting])] = &[
     ("Memory", memory::SETTINGS),
     ("Storage", storage::SETTINGS),
     ("Replication", replication::SETTINGS),
+    ("Cluster", super::cluster::SETTINGS),
     ("Data", data::SETTINGS),
 ];
 

@@ -55,7 +55,12 @@ impl TlsConfig {
     /// The setting to blame if TLS worked under `old` and does not under `new`.
     pub fn changed_setting(old: &Config, new: &Config) -> &'static str {
         let is_edited = old.tls().edition != new.tls().edition;
-        new.tls().last_set.filter(|_| is_edited).unwrap_or("tls-replication")
+        let switch = if old.bus_uses_tls() == new.bus_uses_tls() {
+            "tls-replication"
+        } else {
+            "tls-cluster"
+        };
+        new.tls().last_set.filter(|_| is_edited).unwrap_or(switch)
     }
 }
 

@@ -22,6 +22,13 @@ pub struct Parked {
     pub is_silent: bool,
 }
 
+#[cfg(feature = "links")]
+impl Parked {
+    pub fn request(&self) -> (&'static Command, Vec<&[u8]>) {
+        (self.command, self.wait.command.slices())
+    }
+}
+
 #[derive(Default)]
 struct Queue {
     by_ticket: BTreeMap<u64, ClientId>,
@@ -104,7 +111,7 @@ impl Engine {
     }
 
     /// Ends a wait as a timeout does, or with an error. False if the client was not waiting.
-    pub(super) fn abandon_wait(&mut self, id: ClientId, error: Option<Error>) -> bool {
+    pub(crate) fn abandon_wait(&mut self, id: ClientId, error: Option<Error>) -> bool {
         let Some(Parked { command, is_silent, spent_ns, .. }) = self.unpark(id) else {
             return self.abandon_sync_wait(id, error);
         };

@@ -1,5 +1,6 @@
 //! What the engine keeps for each connection.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::ops::{Index, IndexMut};
 
@@ -9,7 +10,7 @@ use super::access::Login;
 use super::backlog::Backlog;
 use super::blocking::Parked;
 use super::durability::Pending;
-use super::link::Link;
+use super::link::{Link, LinkRole};
 use super::pubsub::Subscriptions;
 use super::transaction::{Transaction, Watches};
 use super::{Command, Event, Now};
@@ -42,7 +43,7 @@ impl ClientId {
 pub struct Peer {
     pub(super) kind: PeerKind,
     pub(crate) address: String,
-    pub(super) local_address: String,
+    pub(crate) local_address: String,
     /// -1 without one, as in Redis.
     pub(super) descriptor: i64,
     protocol: Protocol,
@@ -140,6 +141,11 @@ pub struct Client {
     pub is_congested: bool,
     pub is_monitor: bool,
     pub is_unevictable: bool,
+    /// It has sent READONLY.
+    pub reads_replicas: bool,
+    /// Its request, or its transaction, came just after ASKING.
+    #[cfg_attr(not(feature = "links"), allow(dead_code))]
+    pub is_asking: Cell<bool>,
     pub pending: Pending,
     pub link: Option<Box<Link>>,
     pub subscriptions: Subscriptions,
@@ -158,6 +164,11 @@ impl Client {
     #[inline]
     pub fn runs_scripts(&self) -> bool {
         self.id.number == SCRIPT_CLIENT_NUMBER
+    }
+
+    fn is_hidden(&self) -> bool {
+        self.runs_scripts()
+            || self.link.as_ref().is_some_and(|link| link.role == LinkRole::Internal)
     }
 
     #[inline]
@@ -195,7 +206,8 @@ impl Client {
 pub struct Clients {
     slots: Slab<Client>,
     last_number: u64,
-    has_script_client: bool,
+    /// How many are neither counted nor listed.
+    hidden: usize,
 }
 
 impl Clients {
@@ -204,9 +216,16 @@ impl Clients {
         self.insert(self.last_number, peer, now)
     }
 
+    pub fn add_link(&mut self, peer: Peer, now: Now, link: Link) -> ClientId {
+        let id = self.add(peer, now);
+        self[id].link = Some(Box::new(link));
+        self.hidden += usize::from(self[id].is_hidden());
+        id
+    }
+
     /// Adds the one client that runs the commands of scripts. It is neither counted nor listed.
     pub fn add_for_scripts(&mut self, now: Now) -> ClientId {
-        self.has_script_client = true;
+        self.hidden += 1;
         self.insert(SCRIPT_CLIENT_NUMBER, Peer::embedded(), now)
     }
 
@@ -229,6 +248,8 @@ impl Clients {
             is_congested: false,
             is_monitor: false,
             is_unevictable: false,
+            reads_replicas: false,
+            is_asking: Cell::new(false),
             pending: Pending::default(),
             link: None,
             subscriptions: Subscriptions::default(),
@@ -244,12 +265,14 @@ impl Clients {
         id
     }
 
-    pub fn remove(&mut self, id: ClientId) {
-        self.slots.remove(id.slot);
+    pub fn remove(&mut self, id: ClientId) -> Client {
+        let client = self.slots.remove(id.slot);
+        self.hidden -= usize::from(client.is_hidden());
+        client
     }
 
     pub fn len(&self) -> usize {
-        self.slots.len() - usize::from(self.has_script_client)
+        self.slots.len() - self.hidden
     }
 
     #[inline]
@@ -263,7 +286,7 @@ impl Clients {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Client> {
-        self.slots.iter().map(|(_, client)| client).filter(|client| !client.runs_scripts())
+        self.slots.iter().map(|(_, client)| client).filter(|client| !client.is_hidden())
     }
 }
 

@@ -36,6 +36,9 @@ impl Engine {
         if self.watches_memory() {
             admitted = admitted.and_then(|command| self.admit_to_memory(id, command, args));
         }
+        if admitted.as_ref().is_err_and(|error| *error == Error::LATER) {
+            return self.postpone(id, args);
+        }
         if self.pauses.scope.is_some()
             && admitted.as_ref().is_ok_and(|command| self.postpones(id, command, args))
         {
@@ -170,6 +173,9 @@ impl Engine {
         }
         if command.is_some_and(|command| command.name() == "exec") {
             self.end_transaction(id);
+            if error.is_about_routing() {
+                return self.reply_error(id, error.text());
+            }
             let cause = error.text().strip_prefix(b"ERR ").unwrap_or(error.text());
             let abort = Error::quoting("EXECABORT Transaction discarded because of: ", cause, "");
             return self.reply_error(id, abort.text());

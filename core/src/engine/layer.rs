@@ -20,7 +20,8 @@ pub struct Layer {
     pub commands: &'static [(Family, &'static [Row<Builtin>])],
     /// Whether `admit` has to be asked. Call [`Engine::refresh_layer_gate`] when that changes.
     pub restricts: fn(&Engine) -> bool,
-    /// May refuse a request of a client's, or a command that a script calls.
+    /// May refuse a request of a client's, or a command that a script calls. With
+    /// [`Error::LATER`](crate::commands::Error::LATER) a request waits for [`Engine::wake_postponed`].
     pub admit: fn(&Engine, ClientId, &Command, Args) -> Outcome,
     /// The monotonic millisecond at which `work` is due. Zero is now.
     pub deadline_ms: fn(&Engine) -> Option<u64>,
@@ -32,6 +33,12 @@ pub struct Layer {
     pub fields_to_save: fn(&mut Engine) -> Vec<Field>,
     /// Hears that storage has been opened, with the fields that were saved with the data.
     pub open: fn(&mut Engine, LoadedFields),
+    /// The name of a small file that it keeps beside the data: see [`Engine::replace_file`].
+    pub file: fn(&Engine) -> Option<String>,
+    /// Takes what is in that file, before the data is loaded. An error stops the start.
+    pub load_file: fn(&mut Engine, &[u8]) -> Result<(), String>,
+    /// Passes on the channel and message that a cluster's client has published, for a shard or not.
+    pub spread: fn(&mut Engine, bool, &[u8], &[u8]),
     /// Adds its fields to the section of INFO that has this title.
     pub report: fn(&Engine, &str, AddField),
 }
@@ -47,6 +54,9 @@ impl Layer {
         follow_settings: |_| {},
         fields_to_save: |_| Vec::new(),
         open: |_, _| {},
+        file: |_| None,
+        load_file: |_, _| Ok(()),
+        spread: |_, _, _, _| {},
         report: |_, _, _| {},
     };
 }
@@ -68,6 +78,10 @@ impl Engine {
 
     pub(super) fn tell_layers_of_opening(&mut self, fields: LoadedFields) {
         LAYERS.iter().for_each(|layer| (layer.open)(self, fields));
+    }
+
+    pub(super) fn spread_by_layers(&mut self, is_for_shard: bool, channel: &[u8], payload: &[u8]) {
+        LAYERS.iter().for_each(|layer| (layer.spread)(self, is_for_shard, channel, payload));
     }
 
     pub(super) fn layers_deadline_ms(&self) -> Option<u64> {

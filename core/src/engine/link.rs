@@ -20,6 +20,8 @@ pub struct DialTarget {
 pub enum LinkRole {
     Primary,
     Replica,
+    /// It is no client at all, to those commands or to `maxclients`.
+    Internal,
 }
 
 pub enum LinkEvent<'a> {
@@ -88,10 +90,14 @@ impl Engine {
         owner: LinkOwner,
     ) -> ClientId {
         let peer = Peer::remote(format!("{}:{}", target.host, target.port), "");
-        let id = self.clients.add(peer, self.now);
-        self.clients[id].link = Some(Box::new(Link { role, owner, target: Some(target) }));
+        let id = self.clients.add_link(peer, self.now, Link { role, owner, target: Some(target) });
         self.events.push_back(Event::Dial(id));
         id
+    }
+
+    /// Makes a link of a connection that the host has accepted for no other purpose.
+    pub(crate) fn accept_link(&mut self, peer: Peer, role: LinkRole, owner: LinkOwner) -> ClientId {
+        self.clients.add_link(peer, self.now, Link { role, owner, target: None })
     }
 
     /// Makes a link of a client. Requests that it has sent ahead are never run.

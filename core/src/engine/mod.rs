@@ -22,6 +22,8 @@ pub(crate) mod pause;
 mod pubsub;
 mod redaction;
 mod scripts;
+#[cfg(feature = "links")]
+mod sharding;
 mod stats;
 mod table;
 mod timers;
@@ -36,6 +38,8 @@ use fastrand::Rng;
 use access::Access;
 use blocking::Blocked;
 pub(crate) use builtins::Builtin;
+#[cfg(feature = "links")]
+pub(crate) use builtins::help;
 use client::Clients;
 pub use client::{ClientId, Peer};
 pub use configuring::{ConfigReader, Files};
@@ -137,7 +141,10 @@ fn secret(seed: u128, purpose: u8) -> u64 {
 impl Engine {
     /// `seed` is the source of all randomness, and keys the hash function. It should be secret and
     /// random wherever clients are not trusted.
-    pub fn new(config: Config, seed: u128, now: Now) -> Self {
+    pub fn new(mut config: Config, seed: u128, now: Now) -> Self {
+        if config.is_cluster_node() {
+            config.databases = 1;
+        }
         let hasher = Hasher::new([0, 1, 2, 3].map(|purpose| secret(seed, purpose)));
         let mut rng = Rng::with_seed(secret(seed, 4));
         let table = CommandTable::get();
@@ -227,8 +234,7 @@ impl Engine {
         if self.clients.get(id).is_some() {
             self.release(id);
             self.forget_soft_limit(id);
-            let link = self.clients[id].link.take();
-            self.clients.remove(id);
+            let link = self.clients.remove(id).link;
             link.inspect(|link| self.end_link(id, link));
         }
     }

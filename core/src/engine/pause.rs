@@ -17,6 +17,9 @@ pub enum Cause {
     Client,
     #[cfg(feature = "links")]
     Failover,
+    /// CLUSTER FAILOVER.
+    #[cfg(feature = "links")]
+    Handover,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,8 +75,13 @@ impl Engine {
         let scope = self.pauses.by_cause.values().map(|(scope, _)| *scope).max();
         self.keyspace.is_paused = scope.is_some();
         if scope < std::mem::replace(&mut self.pauses.scope, scope) {
-            self.blocked.woken.extend(self.pauses.waiting.drain(..));
+            self.wake_postponed();
         }
+    }
+
+    /// Has each request that is held back start again from its checks.
+    pub(crate) fn wake_postponed(&mut self) {
+        self.blocked.woken.extend(self.pauses.waiting.drain(..));
     }
 
     /// Holds a request back if the pause in force covers it, and says whether it did.
@@ -85,6 +93,12 @@ impl Engine {
         if !is_covered || self.clients[id].peer.kind == PeerKind::Replay || self.scripts.is_busy() {
             return false;
         }
+        self.postpone(id, args);
+        true
+    }
+
+    #[cold]
+    pub(super) fn postpone(&mut self, id: ClientId, args: Args) {
         self.clients[id].postponed = Some(Box::new(OwnedArgs::new(args)));
         let waiting = &mut self.pauses.waiting;
         if waiting.len() == waiting.capacity() {
@@ -92,7 +106,6 @@ impl Engine {
         }
         waiting.push(id);
         self.stats.stop_timing(&self.host);
-        true
     }
 
     #[inline]
@@ -114,7 +127,7 @@ impl Engine {
     }
 
     /// Whether a request may change data, or send anything to replicas.
-    fn may_write(&self, id: ClientId, command: &Command, args: Args) -> bool {
+    pub(crate) fn may_write(&self, id: ClientId, command: &Command, args: Args) -> bool {
         match command.name() {
             "publish" | "spublish" | "pfcount" => true,
             "debug" => is_keyword(args[1], "POPULATE"),

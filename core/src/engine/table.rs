@@ -23,7 +23,7 @@ pub struct Command {
     pub(super) handler: Handler,
     /// Numbers the commands and subcommands from zero.
     pub(super) id: usize,
-    pub(super) key_range: KeyRange,
+    pub(crate) key_range: KeyRange,
     /// Whether it may be timed together with its neighbours.
     pub(super) is_brief: bool,
     /// Whether it probably looks up a member of the collection that its first argument names.
@@ -34,7 +34,7 @@ pub struct Command {
 
 /// The keys that are in fixed places, as COMMAND INFO gives them. `first` is zero without any.
 #[derive(Clone, Copy, Default)]
-pub(super) struct KeyRange {
+pub(crate) struct KeyRange {
     pub first: usize,
     /// Negative counts from the end.
     pub last: isize,

@@ -61,8 +61,7 @@ impl Engine {
             self.settle_tracking(None);
         }
         self.enforce_time_limits();
-        self.resume_woken_clients();
-        self.stats.stop_timing(&self.host);
+        self.resume_waiters();
     }
 
     fn sweep(&mut self) {

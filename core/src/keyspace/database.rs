@@ -36,6 +36,17 @@ pub(super) struct Place {
     pub hash: u64,
 }
 
+#[inline]
+fn key_hash(hasher: &Hasher, is_by_slot: bool, key: &[u8]) -> u64 {
+    let hash = hasher.hash(key);
+    if is_by_slot { super::slots::slotted(key, hash) } else { hash }
+}
+
+#[inline]
+fn rehasher(hasher: &Hasher, is_by_slot: bool) -> impl Fn(&Record) -> u64 {
+    move |record| key_hash(hasher, is_by_slot, record.key())
+}
+
 impl Database {
     pub(super) fn new(hasher: Hasher) -> Self {
         Self {
@@ -95,7 +106,7 @@ impl Database {
 
     #[inline]
     pub fn hash(&self, key: &[u8]) -> u64 {
-        self.hasher.hash(key)
+        key_hash(&self.hasher, self.table.is_divided(), key)
     }
 
     #[inline]
@@ -123,14 +134,16 @@ impl Database {
     #[inline]
     pub(super) fn insert(&mut self, record: Record) -> Place {
         let hash = self.hash(record.key());
-        let slot = self.table.insert(hash, record, |record| self.hasher.hash(record.key()));
+        let rehash = rehasher(&self.hasher, self.table.is_divided());
+        let slot = self.table.insert(hash, record, rehash);
         self.count(slot);
         Place { slot, hash }
     }
 
     pub(super) fn remove(&mut self, Place { slot, hash }: Place) -> Record {
         self.uncount(slot);
-        self.table.remove(slot, hash, |record| self.hasher.hash(record.key()))
+        let rehash = rehasher(&self.hasher, self.table.is_divided());
+        self.table.remove(slot, hash, rehash)
     }
 
     /// The record is new or has been through the gate, so whatever its epoch was, it is not owed.

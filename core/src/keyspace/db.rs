@@ -81,6 +81,9 @@ impl Db<'_> {
         self.expire_if_hidden(record.key());
         if self.database().is_empty() {
             self.space.occupy(self.index);
+            if self.config.is_cluster_node() {
+                self.database_mut().table.divide();
+            }
         }
         self.database_mut().insert(record)
     }

@@ -16,6 +16,7 @@ mod garbage;
 mod interest;
 mod load;
 mod prefetch;
+pub mod slots;
 mod snapshot;
 mod usage;
 pub mod values;

@@ -80,6 +80,8 @@ pub enum Lane {
     Log,
     /// Syncs of the log.
     LogSync,
+    /// Replacing the nodes.conf of a cluster's node, which a vote waits for.
+    Membership,
     /// All else: loading, snapshots, rewrites of the log. Any of its steps may be slow.
     Background,
 }

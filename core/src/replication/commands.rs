@@ -39,6 +39,9 @@ const fn following(name: &'static str) -> Spec {
 }
 
 fn replicaof(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
+    if engine.config.is_cluster_node() {
+        return Err(Error::fixed("ERR REPLICAOF not allowed in cluster mode."));
+    }
     if state(engine).failover.is_some() {
         return Err(Error::fixed("ERR REPLICAOF not allowed while failing over."));
     }

@@ -21,6 +21,11 @@ pub enum Failover {
 }
 
 pub fn failover(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
+    if engine.config.is_cluster_node() {
+        return Err(Error::fixed(
+            "ERR FAILOVER not allowed in cluster mode. Use CLUSTER FAILOVER command instead.",
+        ));
+    }
     if matches!(args[1..], [option] if is_keyword(option, "ABORT")) {
         if state(engine).failover.is_none() {
             return Err(Error::fixed("ERR No failover in progress."));

@@ -14,7 +14,6 @@ mod history;
 mod info;
 mod primary;
 mod replica;
-#[allow(dead_code, reason = "it is for the cluster layer")]
 pub mod role;
 
 use failover::Failover;
@@ -41,6 +40,7 @@ pub const LAYER: Layer = Layer {
     fields_to_save: |engine| with_state(engine, Replication::mark_place),
     open: |engine, fields| with_state(engine, |state, engine| state.resume(engine, fields)),
     report: |engine, section, add| state(engine).report(engine, section, add),
+    ..Layer::IDLE
 };
 
 /// The layer's state. It is out of the engine while it works on the engine.

@@ -31,6 +31,14 @@ impl Flags {
         self.0 & 1 << 2 != 0
     }
 
+    pub fn forbid_cluster(self) -> bool {
+        self.0 & 0b1000 != 0
+    }
+
+    pub fn allow_cross_slot_keys(self) -> bool {
+        self.0 & 0b1_0000 != 0
+    }
+
     pub fn names(self) -> impl Iterator<Item = &'static str> {
         let numbered = Self::NAMES.into_iter().enumerate();
         numbered.filter(move |(bit, _)| self.0 & 1 << bit != 0).map(|(_, name)| name)

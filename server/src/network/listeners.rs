@@ -14,8 +14,8 @@ use super::Socket;
 use super::socket_file::SocketFile;
 
 /// The settings that name a TCP port, on which every address of `bind` is listened to.
-pub const PORTS: [(&str, Service); 2] =
-    [("port", Service::Clients), ("tls-port", Service::TlsClients)];
+pub const PORTS: [(&str, Service); 3] =
+    [("port", Service::Clients), ("tls-port", Service::TlsClients), ("cluster-port", Service::Bus)];
 
 pub struct Listener {
     socket: Listening,
@@ -33,6 +33,8 @@ enum Listening {
 pub enum Service {
     Clients,
     TlsClients,
+    /// The other nodes of a cluster.
+    Bus,
     /// Only the user of an embedded database can reach it, so its clients count as direct callers.
     Private,
 }
@@ -76,6 +78,9 @@ impl Listener {
         match &self.socket {
             Listening::Tcp(_, address) if self.service == Service::TlsClients => {
                 format!("{address} (TLS)")
+            }
+            Listening::Tcp(_, address) if self.service == Service::Bus => {
+                format!("{address} (cluster bus)")
             }
             Listening::Tcp(_, address) => address.to_string(),
             #[cfg(unix)]
@@ -150,6 +155,12 @@ pub fn open(config: &mut Config) -> io::Result<Vec<Listener>> {
 /// then shares, and which the setting is given.
 pub fn open_port(config: &mut Config, name: &str, service: Service) -> io::Result<Vec<Listener>> {
     let mut port = match config.get(name).and_then(|port| port.parse().ok()) {
+        _ if service == Service::Bus && !config.is_cluster_node() => return Ok(Vec::new()),
+        _ if service == Service::Bus => config.bus_port().ok_or_else(|| {
+            let cause =
+                "the cluster bus needs a 'cluster-port', or a clients' port from 1 to 55535";
+            io::Error::new(ErrorKind::InvalidInput, cause)
+        })?,
         Some(0) => return Ok(Vec::new()),
         number => number.unwrap_or(0),
     };

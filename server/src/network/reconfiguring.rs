@@ -9,7 +9,8 @@ use super::tls::Tls;
 /// Reads the certificates that `new` needs, unless it leaves TLS as it is.
 pub fn reload_tls(old: &Config, new: &Config) -> Result<Option<Tls>, ConfigError> {
     let state = |config: &Config| {
-        (config.tls().edition, config.listens_with_tls(), config.dials_with_tls())
+        let uses = [config.listens_with_tls(), config.dials_with_tls(), config.bus_uses_tls()];
+        (config.tls().edition, uses)
     };
     (state(old) != state(new)).then(|| Tls::load(new)).transpose().map_err(|error| {
         log::warn!("TLS stays as it was: {error}");
@@ -23,7 +24,11 @@ impl Sockets {
     pub fn reconfigure(&mut self, old: &Config, new: &mut Config) -> Result<(), ConfigError> {
         let tls = reload_tls(old, new)?;
         let is_rebound = old.bind() != new.bind();
-        let is_moved = |(name, _): &&(&str, _)| is_rebound || old.get(name) != new.get(name);
+        let is_moved = |(name, service): &&(&str, _)| match service {
+            _ if is_rebound => true,
+            Service::Bus => old.bus_port() != new.bus_port(),
+            _ => old.get(name) != new.get(name),
+        };
         let moved: Vec<_> = PORTS.iter().filter(is_moved).copied().collect();
         if let Err((name, error)) = self.move_ports(&moved, new) {
             log::warn!("The listeners stay as they were: {error}");

@@ -76,6 +76,7 @@ impl Sockets {
     pub fn announce_port(&self, engine: &mut Engine) {
         let uses_tls = engine.config().dials_with_tls();
         let on_tcp = self.listeners.iter().filter(|listener| listener.address().is_some());
+        let on_tcp = on_tcp.filter(|listener| listener.service != Service::Bus);
         let best = on_tcp.min_by_key(|one| (one.service == Service::TlsClients) != uses_tls);
         let address = best.and_then(Listener::address);
         engine.host_info_mut().tcp_port = Some(address.map_or(0, |address| address.port()));
@@ -186,7 +187,7 @@ impl Sockets {
                 if !mem::replace(&mut self.is_turning_away, true) {
                     log::warn!("Turning clients away, for the limit on open files is near");
                 }
-                if listener.service != Service::TlsClients {
+                if !matches!(listener.service, Service::TlsClients | Service::Bus) {
                     _ = socket.write(b"-ERR max number of clients reached\r\n");
                 }
                 continue;
@@ -196,6 +197,13 @@ impl Sockets {
             match listener.service {
                 Service::Clients => self.admit(engine, socket, None, remote),
                 Service::TlsClients => self.admit(engine, socket, Some(self.tls.accept()?), remote),
+                Service::Bus => {
+                    let tls = engine.config().bus_uses_tls().then(|| self.tls.accept_node());
+                    let (tls, id) = (tls.transpose()?, engine.connect_to_bus(remote));
+                    if let Err(error) = self.insert(engine, id, socket, tls) {
+                        fail(engine, id, &error);
+                    }
+                }
                 Service::Private => self.admit(engine, socket, None, Peer::embedded()),
             }
         }

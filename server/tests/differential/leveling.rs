@@ -8,7 +8,7 @@ use crate::nodes::{Request, Ruddle, about};
 /// Commands about the server, its files or the connection are not drawn. HELP texts are our
 /// own. Redis has no Bloom filters or CL.THROTTLE without modules.
 const NOT_DRAWN: &str = "acl auth client command config hello info quit reset shutdown time help bf cl pfselftest \
-     dump restore debug save bgsave lastsave bgrewriteaof waitaof wait";
+     dump restore debug save bgsave lastsave bgrewriteaof waitaof wait module cluster migrate restore-asking";
 
 /// Ruddle's documented refusals, of requests that Redis would take or that would exhaust it.
 const OWN_REFUSALS: &[&str] = &["a negative count allows", "is not supported"];

@@ -71,7 +71,7 @@ pub const ROWS: &[Row<Handler>] = &[
         .run(|cx, args| search(cx, args, Dialect::RadiusByMember { may_store: false })),
 ];
 
-const fn storing_radius(name: &'static str, options_at: usize) -> Spec {
+const fn storing_radius(name: &'static str, options_at: isize) -> Spec {
     command(name, -(options_at as i32), WRITE | DENY_OOM)
         .key(1, RO | ACCESS)
         .key_spec(KeyStart::After("STORE", options_at), KeySpec::ONE, OW | UPDATE)

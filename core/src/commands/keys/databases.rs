@@ -54,6 +54,9 @@ fn flush(cx: &mut Context, args: Args, databases: std::ops::Range<usize>) -> Out
 }
 
 fn swapdb(cx: &mut Context, args: Args) -> Outcome {
+    if cx.db.config.is_cluster_node() {
+        return Err(Error::fixed("ERR SWAPDB is not allowed in cluster mode"));
+    }
     let first = int32(args[1]).map_err(|_| Error::fixed("ERR invalid first DB index"))?;
     let second = int32(args[2]).map_err(|_| Error::fixed("ERR invalid second DB index"))?;
     let config = cx.db.config;

@@ -85,6 +85,9 @@ fn copy(cx: &mut Context, args: Args) -> Outcome {
 }
 
 fn move_key(cx: &mut Context, args: Args) -> Outcome {
+    if cx.db.config.is_cluster_node() {
+        return Err(Error::fixed("ERR MOVE is not allowed in cluster mode"));
+    }
     let (key, target) = (args[1], database_index(args[2], cx.db.config)?);
     if target == cx.db.index() {
         return Err(SAME_OBJECT);

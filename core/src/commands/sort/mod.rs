@@ -54,6 +54,9 @@ const ELEMENTS_PER_EFFECT: usize = 1024;
 
 fn sort(cx: &mut Context, args: Args, may_store: bool) -> Outcome {
     let mut request = Request::parse(&args[2..], may_store)?;
+    if cx.db.config.is_cluster_node() {
+        request.keep_to_slot_of(args[1])?;
+    }
     let elements = match cx.db.read_record(args[1]) {
         Some(source) => read_source(source, &mut request, cx.is_in_script)?,
         None => Texts::default(),

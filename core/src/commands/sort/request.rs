@@ -6,6 +6,7 @@ use super::pattern::Pattern;
 use crate::commands::args::{Keyword, Options, int, to_usize};
 use crate::commands::spec::{ACCESS, OW, RO, UPDATE};
 use crate::commands::{Args, Error, Outcome};
+use crate::keyspace::slots::{key_slot, prefix_slot};
 
 #[derive(Default)]
 pub struct Request<'a> {
@@ -47,6 +48,20 @@ impl<'a> Request<'a> {
             request.columns.push(Pattern::Element);
         }
         Ok(request)
+    }
+
+    /// Refuses patterns that could name keys on another node of a cluster.
+    pub fn keep_to_slot_of(&self, key: &[u8]) -> Outcome {
+        let strays = |pattern: &Pattern| matches!(pattern, Pattern::Key { prefix, .. } if prefix_slot(prefix) != Some(key_slot(key)));
+        let option = match self.by.as_ref().is_some_and(strays) {
+            true => "BY",
+            false if self.columns.iter().any(strays) => "GET",
+            false => return Ok(()),
+        };
+        Err(Error::new(format!(
+            "ERR {option} option of SORT denied in Cluster mode when keys formed by the pattern may \
+             be in different slots."
+        )))
     }
 
     /// The positions that LIMIT chooses among `len` elements.

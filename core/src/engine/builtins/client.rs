@@ -116,6 +116,7 @@ pub fn describe(engine: &Engine, client: &Client, caller: ClientId) -> String {
         ('B', tracker.is_some_and(|tracker| tracker.mode == Mode::Broadcast)),
         ('c', client.is_closing),
         ('U', client.peer.socket_path().is_some()),
+        ('r', client.reads_replicas),
         ('e', client.is_unevictable),
         ('T', engine.observers.untouching.contains(&client.id)),
     ];

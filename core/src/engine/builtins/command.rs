@@ -106,7 +106,7 @@ fn write_key_spec(reply: &mut Writer, keys: &KeySpec) {
     write_flags(reply, &key_flag_names(keys.flags));
     let (kind, keyword, numbers) = match keys.start {
         KeyStart::Index(index) => ("index", None, vec![("index", index as isize)]),
-        KeyStart::After(word, from) => ("keyword", Some(word), vec![("startfrom", from as isize)]),
+        KeyStart::After(word, from) => ("keyword", Some(word), vec![("startfrom", from)]),
         KeyStart::Unknown => ("unknown", None, vec![]),
     };
     step(reply, "begin_search", kind, keyword, &numbers);

@@ -30,8 +30,18 @@ pub const ROWS: &[Row<Builtin>] = &[
     command("module|list", 2, ADMIN | NO_SCRIPT)
         .summary("Lists the modules, of which there are never any.")
         .run(list_modules),
+    loading_modules("module|load", -3, "path [argument...]"),
+    loading_modules("module|loadex", -3, "path [argument...]"),
+    loading_modules("module|unload", 3, "name"),
     help::row("module|help"),
 ];
+
+const fn loading_modules(name: &'static str, arity: i32, syntax: &'static str) -> Row<Builtin> {
+    command(name, arity, ADMIN | NO_SCRIPT | NO_ASYNC_LOADING)
+        .syntax(syntax)
+        .summary("Is refused: Ruddle has no modules.")
+        .run(|_, _, _| Err(Error::fixed("ERR modules are not supported")))
+}
 
 /// A directive that is ignored is found only by its whole name, as Redis's hidden settings are.
 fn get(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {

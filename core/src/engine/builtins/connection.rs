@@ -62,6 +62,9 @@ fn echo(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
 }
 
 fn select(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
+    if engine.config.is_cluster_node() && crate::commands::args::int32(args[1])? != 0 {
+        return Err(Error::fixed("ERR SELECT is not allowed in cluster mode"));
+    }
     let client = &mut engine.clients[id];
     client.db = database_index(args[1], &engine.config)?;
     client.reply.ok();
@@ -125,7 +128,9 @@ fn hello(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     reply.int(if reply.is_resp3() { 3 } else { 2 });
     reply.bulk("id");
     reply.int(id.number() as i64);
-    ["mode", "standalone", "role", role, "modules"].iter().for_each(|text| reply.bulk(text));
+    ["mode", engine.config.mode(), "role", role, "modules"]
+        .iter()
+        .for_each(|text| reply.bulk(text));
     reply.array(0);
     Ok(())
 }
@@ -151,7 +156,7 @@ fn reset(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
     engine.release(id);
     engine.reset_login(id);
     let client = &mut engine.clients[id];
-    (client.db, client.replies) = (0, Replies::On);
+    (client.db, client.replies, client.reads_replicas) = (0, Replies::On, false);
     client.name.clear();
     client.reply.protocol = client.peer.protocol();
     client.reply.status("RESET");

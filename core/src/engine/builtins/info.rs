@@ -30,7 +30,9 @@ const SECTIONS: &[(&str, Section)] = &[
     ("Commandstats", sections::commandstats),
     ("Errorstats", sections::errorstats),
     ("Latencystats", sections::latencystats),
-    ("Cluster", |_, report| report.add("cluster_enabled", 0)),
+    ("Cluster", |engine, report| {
+        report.add("cluster_enabled", u8::from(engine.config.is_cluster_node()))
+    }),
     ("Keyspace", sections::keyspace),
 ];
 

@@ -13,7 +13,7 @@ pub fn server(engine: &Engine, report: &mut Report) {
     let (facts, one_line) = (host.facts(), |text: &str| text.replace(['\r', '\n'], " "));
     report.add("redis_version", REDIS_VERSION);
     report.add("ruddle_version", crate::VERSION);
-    report.add("redis_mode", "standalone");
+    report.add("redis_mode", engine.config.mode());
     facts.os.iter().for_each(|os| report.add("os", one_line(os)));
     report.add("arch_bits", usize::BITS);
     host.multiplexing_api.iter().for_each(|api| report.add("multiplexing_api", api));

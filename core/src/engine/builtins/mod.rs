@@ -23,6 +23,8 @@ mod slowlog;
 pub use client::describe as describe_client;
 pub use help::help;
 pub use latency::Spikes;
+#[cfg(feature = "links")]
+pub use pubsub::confirm;
 pub use slowlog::SlowLog;
 
 use super::{ClientId, Engine, durability, scripts, transaction};

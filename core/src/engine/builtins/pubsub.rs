@@ -70,7 +70,7 @@ pub const ROWS: &[Row<Builtin>] = &[
 ];
 
 /// Shard channels are counted apart from channels and patterns.
-fn confirm(client: &mut Client, topic: Topic, kind: &str, name: Option<&[u8]>) {
+pub fn confirm(client: &mut Client, topic: Topic, kind: &str, name: Option<&[u8]>) {
     let counted: &[Topic] = if topic == Shard { &[Shard] } else { &[Channel, Pattern] };
     client.reply.push(3);
     client.reply.bulk(kind);
@@ -104,7 +104,11 @@ fn unsubscribe(engine: &mut Engine, id: ClientId, args: Args, topic: Topic, kind
 
 fn publish(engine: &mut Engine, id: ClientId, args: Args, topic: Topic) -> Outcome {
     let deliveries = engine.publish(Some(id), topic, args[1], args[2]);
-    engine.keyspace.effects.tell_replicas(engine.clients[id].db, args);
+    if !engine.config.is_cluster_node() {
+        engine.keyspace.effects.tell_replicas(engine.clients[id].db, args);
+    } else if !engine.is_replaying(id) {
+        engine.spread_by_layers(topic == Shard, args[1], args[2]);
+    }
     engine.clients[id].reply.count(deliveries);
     Ok(())
 }

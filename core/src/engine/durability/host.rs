@@ -51,6 +51,9 @@ impl Engine {
         if matches!(self.durability.phase, Phase::InMemory | Phase::Closed) {
             return None;
         }
+        if let Some(task) = self.durability.replacement.poll() {
+            return Some(task);
+        }
         self.advance_storage();
         if let Some(step) = self.next_job_step() {
             return Some(Task { lane: Lane::Background, step });
@@ -66,6 +69,7 @@ impl Engine {
         match task.lane {
             Lane::Background => self.handle_job_answer(&task.step, result),
             Lane::Log | Lane::LogSync => self.handle_log_answer(task, result.map(drop)),
+            Lane::Membership => self.durability.replacement.handle(&task.step, result.map(drop)),
         }
         self.resume_waiters();
     }

@@ -14,6 +14,8 @@ mod following;
 mod host;
 mod info;
 mod job;
+#[cfg_attr(not(feature = "links"), allow(dead_code))]
+mod layer_file;
 mod loading;
 mod logging;
 mod moving;
@@ -24,6 +26,8 @@ mod replies;
 mod rewriting;
 mod saving;
 mod shutdown;
+#[cfg(feature = "links")]
+mod suspending;
 
 use std::collections::VecDeque;
 
@@ -108,6 +112,7 @@ pub struct Durability {
     loaded: loading::Tally,
 
     log: Log,
+    replacement: layer_file::Replacement,
     rewrites: History,
     saves: History,
     /// When the last save ended, and `Keyspace::changes` when it began.

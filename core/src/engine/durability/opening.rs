@@ -19,7 +19,9 @@ pub const MAX_MANIFEST_BYTES: usize = 1 << 20;
 impl Engine {
     pub(super) fn plan_opening(&mut self) -> Plan {
         self.durability.phase = Phase::Loading;
-        vec![survey(Self::choose_source), then(Self::end_opening)]
+        let mut plan = self.plan_layer_files();
+        plan.extend([survey(Self::choose_source), then(Self::end_opening)]);
+        plan
     }
 
     fn choose_source(&mut self, found: Survey) -> Fallible<Plan> {

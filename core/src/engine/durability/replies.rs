@@ -67,6 +67,11 @@ pub enum Wait {
     Reload,
     Shutdown,
     Sync(Sync),
+    /// See [`Engine::suspend`].
+    #[cfg_attr(not(feature = "links"), allow(dead_code))]
+    Layer {
+        is_silent: bool,
+    },
 }
 
 /// What one client waits for.
@@ -108,8 +113,12 @@ impl Pending {
         self.has_ended
     }
 
-    pub fn stop_waiting(&mut self) {
-        self.wait = None;
+    pub fn begin_waiting(&mut self, wait: Wait) {
+        self.wait = Some(wait);
+    }
+
+    pub fn stop_waiting(&mut self) -> Option<Wait> {
+        self.wait.take()
     }
 
     /// Of the oldest write that waits for replicas.
@@ -266,7 +275,7 @@ impl Engine {
     }
 
     pub(super) fn wait(&mut self, id: ClientId, wait: Wait) {
-        self.clients[id].pending.wait = Some(wait);
+        self.clients[id].pending.begin_waiting(wait);
         self.durability.waiters.push(id);
     }
 
@@ -298,13 +307,13 @@ impl Engine {
             (_, Err(error)) => self.reply_error(id, error.text()),
             (Wait::Sync(sync), Ok(())) => self.reply_synced(id, &sync),
             (Wait::Save { .. } | Wait::Reload, Ok(())) => self.clients[id].reply.ok(),
-            (Wait::Flush { .. }, Ok(())) => {}
+            (Wait::Flush { .. } | Wait::Layer { .. }, Ok(())) => {}
             (Wait::Shutdown, Ok(())) => self.close(id),
         }
     }
 
     /// Has the clients whose waits have ended go on with their pipelines.
-    pub(super) fn resume_waiters(&mut self) {
+    pub(in crate::engine) fn resume_waiters(&mut self) {
         let woken = self.blocked.woken.clone();
         self.resume_woken_clients();
         for id in woken {

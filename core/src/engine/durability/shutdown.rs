@@ -70,7 +70,8 @@ impl Engine {
         let durability = &mut self.durability;
         durability.log.appender.sync_soon(durability.log.taken);
         let has_jobs = durability.job.is_some() || saves && durability.goals.contains(&Goal::Save);
-        if has_jobs || !durability.log.appender.is_at_rest() {
+        if has_jobs || !durability.replacement.is_at_rest() || !durability.log.appender.is_at_rest()
+        {
             return;
         }
         // A stalled append is no loss, for its writes were never acknowledged.

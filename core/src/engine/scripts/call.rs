@@ -5,6 +5,7 @@ use crate::commands::spec::{DENY_OOM, NO_SCRIPT, WRITE};
 use crate::commands::{Args, Error, Outcome};
 use crate::engine::{ClientId, Command, Engine};
 use crate::keyspace::Readers;
+use crate::keyspace::slots::key_slot;
 use crate::resp::{Protocol, Writer};
 use crate::scripting::{Flags, Host, Job, Kind};
 
@@ -36,6 +37,16 @@ pub struct Call<'a> {
 impl Engine {
     pub(super) fn invoke(&mut self, invocation: &Invocation) -> Outcome {
         let &Invocation { caller, flags, is_read_only, .. } = invocation;
+        if self.config.is_cluster_node() {
+            if flags.is_some_and(Flags::forbid_cluster) {
+                return Err(Error::fixed(
+                    "ERR Can not run script on cluster, 'no-cluster' flag is set.",
+                ));
+            }
+            let keeps_to_one = flags.is_some_and(|flags| !flags.allow_cross_slot_keys());
+            let declared = invocation.job.keys.first().map(|key| key_slot(key));
+            self.scripts.sole_slot = keeps_to_one.then(|| declared.into());
+        }
         if is_read_only && flags.is_some_and(|flags| !flags.forbid_writes()) {
             return Err(Error::fixed(
                 "ERR Can not execute a script with write flag using *_ro command.",

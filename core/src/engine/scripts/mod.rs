@@ -29,6 +29,8 @@ pub struct Scripts {
     client: Option<ClientId>,
     /// The client whose script is running.
     pub caller: Option<ClientId>,
+    /// There if that script must keep to one slot of a cluster: the one that it has used so far.
+    pub sole_slot: Option<std::cell::Cell<Option<crate::keyspace::slots::Slot>>>,
     /// Set while other clients have a turn in the middle of a script.
     busy: Option<Box<Busy>>,
     clock: Option<fn() -> u64>,

@@ -11,6 +11,7 @@
 //! The table stores no hashes and compares no keys: callers pass both in, so an item can be a
 //! pointer or a 32-bit id.
 
+mod parts;
 mod segment;
 mod stripes;
 #[cfg(test)]
@@ -20,6 +21,8 @@ use std::ops::{ControlFlow, DerefMut, Index, IndexMut};
 
 use fastrand::Rng;
 
+pub use parts::PART_BITS;
+use parts::Parts;
 use segment::{Bucket, ITEMS_PER_BUCKET, SLOTS_PER_BUCKET};
 pub use segment::{Buckets, Segment};
 pub use stripes::Stripe;
@@ -28,8 +31,9 @@ use super::shared::Shared;
 
 const MAX_BUCKETS: usize = 192;
 const MAX_MERGED_ITEMS: usize = MAX_BUCKETS * ITEMS_PER_BUCKET / 2;
-/// A cursor is this many top bits of a hash. With 14 more for a cluster slot, it is still exact as
-/// a JavaScript number.
+/// What a segment's prefix has room for. Beyond it segments only grow.
+const MAX_DEPTH: u8 = u32::BITS as u8;
+/// A cursor is this many top bits of a hash, so it is exact as a JavaScript number.
 const CURSOR_BITS: u32 = 38;
 const CURSOR_STEP: u128 = 1 << (64 - CURSOR_BITS);
 
@@ -71,8 +75,9 @@ impl Slot {
 
 #[derive(Clone)]
 pub struct Table<T: Item> {
-    /// Empty while the table is.
+    /// Empty while the table is, and if it is divided.
     directory: Vec<u32>,
+    parts: Option<Box<Parts>>,
     segments: Vec<Segment<T>>,
     depth: u8,
     len: usize,
@@ -87,6 +92,7 @@ impl<T: Item> Default for Table<T> {
     fn default() -> Self {
         Self {
             directory: Vec::new(),
+            parts: None,
             segments: Vec::new(),
             depth: 0,
             len: 0,
@@ -110,13 +116,7 @@ impl<T: Item> Table<T> {
     pub fn heap_bytes(&self) -> usize {
         self.bucket_count * size_of::<Bucket<T>>()
             + self.segments.capacity() * size_of::<Segment<T>>()
-            + self.directory.capacity() * size_of::<u32>()
-    }
-
-    #[inline]
-    fn segment_of(&self, hash: u64) -> Option<usize> {
-        // Two shifts, because one by 64 bits is not allowed.
-        self.directory.get((hash >> 1 >> (63 - self.depth)) as usize).map(|&at| at as usize)
+            + self.directory_bytes()
     }
 
     #[inline]
@@ -129,8 +129,7 @@ impl<T: Item> Table<T> {
     #[inline]
     pub fn insert(&mut self, hash: u64, item: T, rehash: impl Fn(&T) -> u64) -> Slot {
         loop {
-            let at = self.segment_of(hash);
-            if let Some(at) = at
+            if let Some(at) = self.segment_of(hash)
                 && let segment = &mut self.segments[at]
                 && usize::from(segment.len) < segment.capacity()
             {
@@ -139,7 +138,7 @@ impl<T: Item> Table<T> {
                 self.deadline_hint = self.deadline_hint.min(segment.deadline_hint);
                 return Slot::new(at, position);
             }
-            self.grow(at, &rehash);
+            self.grow(hash, &rehash);
         }
     }
 
@@ -148,62 +147,80 @@ impl<T: Item> Table<T> {
         let segment = &mut self.segments[slot.segment as usize];
         let item = segment.remove(hash, slot.bucket.into(), slot.index.into());
         self.len -= 1;
-        if self.len == 0 {
+        if self.len == 0 && self.parts.is_none() {
             *self = Self::default();
         } else if usize::from(segment.len) < segment.capacity() / 4 {
-            self.shrink(slot.segment as usize, &rehash);
+            self.shrink(slot.segment as usize, hash, &rehash);
         }
         item
     }
 
     #[cold]
-    fn grow(&mut self, full: Option<usize>, rehash: &impl Fn(&T) -> u64) {
+    fn grow(&mut self, hash: u64, rehash: &impl Fn(&T) -> u64) {
         let mut items = Vec::new();
-        let Some(at) = full else {
-            self.directory = vec![0];
-            self.segments.reserve_exact(1);
-            return self.install(0, Segment::build(0, 0, items));
+        let Some(at) = self.segment_of(hash) else {
+            let depth = self.root_depth();
+            let prefix = hash.unbounded_shr(64 - u32::from(depth)) as u32;
+            self.replace_directory(hash, vec![0]);
+            self.segments.reserve_exact(self.segments.is_empty().into());
+            return self.install(self.segments.len(), Segment::build(depth, prefix, items));
         };
         let Segment { depth, prefix, .. } = self.segments[at];
-        let splits = self.segments[at].buckets.len() >= MAX_BUCKETS;
+        let splits = self.segments[at].buckets.len() >= MAX_BUCKETS && depth < MAX_DEPTH;
         self.drain(at, &mut items, rehash);
         if !splits {
             return self.install(at, Segment::build(depth, prefix, items));
         }
-        if depth == self.depth {
-            self.directory = self.directory.iter().flat_map(|&entry| [entry; 2]).collect();
-            self.depth += 1;
+        if self.entries_for(depth, prefix).len() == 1 {
+            let doubled = self.directory_for(hash).iter().flat_map(|&entry| [entry; 2]).collect();
+            self.replace_directory(hash, doubled);
         }
         let (low, high) = items.into_iter().partition(|(hash, _)| (hash << depth) >> 63 == 0);
         self.install(at, Segment::build(depth + 1, prefix << 1, low));
         self.install(self.segments.len(), Segment::build(depth + 1, prefix << 1 | 1, high));
     }
 
+    /// `hash` is one that belongs to the segment.
     #[cold]
-    fn shrink(&mut self, mut at: usize, rehash: &impl Fn(&T) -> u64) {
+    fn shrink(&mut self, mut at: usize, hash: u64, rehash: &impl Fn(&T) -> u64) {
         let Segment { mut depth, mut prefix, .. } = self.segments[at];
         let mut items = Vec::new();
         self.drain(at, &mut items, rehash);
-        while depth > 0 {
-            let sibling = self.directory[((prefix ^ 1) as usize) << (self.depth - depth)] as usize;
+        while depth > self.root_depth() {
+            let sibling = self.entries_for(depth, prefix ^ 1)[0] as usize;
             let Segment { depth: sibling_depth, len, .. } = self.segments[sibling];
             if sibling_depth != depth || items.len() + usize::from(len) > MAX_MERGED_ITEMS {
                 break;
             }
             self.drain(sibling, &mut items, rehash);
-            self.segments.swap_remove(sibling);
+            self.discard(sibling);
             if at == self.segments.len() {
                 at = sibling;
-            } else if sibling < self.segments.len() {
-                self.point_directory_at(sibling);
             }
             (depth, prefix) = (depth - 1, prefix >> 1);
         }
-        self.install(at, Segment::build(depth, prefix, items));
-        while self.segments.iter().all(|segment| segment.depth < self.depth) {
-            self.directory = self.directory.iter().copied().step_by(2).collect();
-            self.depth -= 1;
+        if items.is_empty() && depth == self.root_depth() {
+            self.discard(at);
+            self.replace_directory(hash, Vec::new());
+        } else {
+            self.install(at, Segment::build(depth, prefix, items));
+        }
+        while let (pairs @ [_, ..], []) = self.directory_for(hash).as_chunks()
+            && pairs.iter().all(|[low, high]| low == high)
+        {
+            let halved = pairs.iter().map(|pair| pair[0]).collect();
+            self.replace_directory(hash, halved);
+        }
+        if self.segments.len() <= self.segments.capacity() / 4 {
             self.segments.shrink_to_fit();
+        }
+    }
+
+    /// Removes a drained segment. The last one takes its place.
+    fn discard(&mut self, at: usize) {
+        self.segments.swap_remove(at);
+        if at < self.segments.len() {
+            self.point_directory_at(at);
         }
     }
 
@@ -223,10 +240,8 @@ impl<T: Item> Table<T> {
     }
 
     fn point_directory_at(&mut self, at: usize) {
-        let segment = &self.segments[at];
-        let spare_bits = self.depth - segment.depth;
-        self.directory[(segment.prefix as usize) << spare_bits..][..1 << spare_bits]
-            .fill(at as u32);
+        let Segment { depth, prefix, .. } = self.segments[at];
+        self.entries_for(depth, prefix).fill(at as u32);
     }
 
     /// First stage of a batched lookup: starts loading the bucket.
@@ -274,7 +289,7 @@ impl<T: Item> Table<T> {
         hash: u64,
         visit: impl FnMut(&mut T) -> ControlFlow<()>,
     ) -> Option<u64> {
-        let at = self.segment_of(hash)?;
+        let (at, hash) = self.segment_from(hash)?;
         let segment = &mut self.segments[at];
         segment.prefetch_items();
         let slots = segment.buckets.iter_mut().flat_map(|bucket| &mut bucket.slots);
@@ -285,7 +300,7 @@ impl<T: Item> Table<T> {
     }
 
     /// Picks an item, each with the same chance. Segments stay at least a quarter full and sparse
-    /// ones merge, so a few tries are enough.
+    /// ones merge, so a few tries are enough, or some hundreds where parts are small.
     pub fn random(&self, rng: &mut Rng) -> Option<Slot> {
         let widest = match &self.segments[..] {
             [] => return None,
@@ -313,7 +328,8 @@ impl<T: Item> Table<T> {
     ) -> u64 {
         let mut remaining = if self.len <= count { usize::MAX } else { count };
         let mut from = cursor << (64 - CURSOR_BITS);
-        while let Some(at) = self.segment_of(from) {
+        while let Some((at, start)) = self.segment_from(from) {
+            from = start;
             let segment = &self.segments[at];
             let size = segment.buckets.len();
             let first = segment.home(from);

@@ -64,6 +64,56 @@ fn matches_a_set_while_growing_and_shrinking() {
 }
 
 #[test]
+fn a_divided_table_keeps_each_part_apart() {
+    // Half of the items are in one part, and most other parts have none.
+    let part = |item: &u64| if item.is_multiple_of(2) { 7 } else { item % 1_000 * 16 };
+    let hash = |item: &u64| part(item) << (64 - PART_BITS) | hash(item) >> PART_BITS;
+    let (mut rng, mut table, mut model) = (Rng::with_seed(4), Table::default(), BTreeSet::new());
+    table.divide();
+    let empty_bytes = table.heap_bytes();
+    for percent_inserts in [90, 5, 60, 0] {
+        let mut items: Vec<u64> = (0..12_000).collect();
+        rng.shuffle(&mut items);
+        for item in items {
+            match (table.find(hash(&item), |&other| other == item), rng.u8(..100) < percent_inserts)
+            {
+                (None, true) => {
+                    table.insert(hash(&item), item, hash);
+                    assert!(model.insert(item));
+                }
+                (Some(slot), false) => {
+                    assert!(model.remove(&table.remove(slot, hash(&item), hash)))
+                }
+                (found, _) => assert_eq!(found.is_some(), model.contains(&item)),
+            }
+        }
+        for wanted in [7, 16, 17, 15_984] {
+            let found = table.part(wanted as usize).flat_map(Segment::items).copied();
+            let expected = model.iter().copied().filter(|item| part(item) == wanted);
+            assert_eq!(found.collect::<BTreeSet<_>>(), expected.collect());
+        }
+        let (mut scanned, mut visited) = (Vec::new(), Vec::new());
+        let mut cursor = Some(0);
+        while let Some(from) = cursor {
+            cursor =
+                Some(table.scan(from, 50, hash, |&item| scanned.push(item))).filter(|&it| it != 0);
+        }
+        cursor = Some(0);
+        while let Some(from) = cursor {
+            cursor = table.visit_segment(from, |item| {
+                visited.push(*item);
+                ControlFlow::Continue(())
+            });
+        }
+        for mut seen in [scanned, visited] {
+            seen.sort_unstable();
+            assert!(seen.iter().eq(&model));
+        }
+    }
+    assert_eq!((table.len(), table.heap_bytes()), (0, empty_bytes));
+}
+
+#[test]
 fn gives_memory_back_as_it_empties() {
     let mut pair = Pair::filled(20_000);
     (10..20_000).for_each(|item| pair.set(item, false));

@@ -17,12 +17,17 @@ fn unsupported<T>() -> io::Result<T> {
 
 impl Tls {
     pub fn load(config: &Config) -> io::Result<Self> {
-        let is_needed = config.listens_with_tls() || config.dials_with_tls();
+        let is_needed =
+            config.listens_with_tls() || config.dials_with_tls() || config.bus_uses_tls();
         if is_needed { unsupported() } else { Ok(Self {}) }
     }
 
     pub fn accept(&self) -> io::Result<Box<Session>> {
         unsupported()
+    }
+
+    pub fn accept_node(&self) -> io::Result<Box<Session>> {
+        self.accept()
     }
 
     pub fn dial(&mut self, _: &TlsConfig, _: &str) -> io::Result<Box<Session>> {

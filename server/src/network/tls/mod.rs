@@ -22,6 +22,8 @@ use verifier::AuthorityVerifier;
 #[derive(Default)]
 pub struct Tls {
     server: Option<Arc<ServerConfig>>,
+    /// For the cluster bus, which has no other way to tell a node from a stranger.
+    bus: Option<Arc<ServerConfig>>,
     client: Option<Arc<ClientConfig>>,
     /// Of the settings that these were made from.
     edition: u64,
@@ -32,15 +34,21 @@ impl Tls {
     pub fn load(config: &Config) -> io::Result<Self> {
         let tls = config.tls();
         Ok(Self {
-            server: config.listens_with_tls().then(|| server_config(tls)).transpose()?,
-            client: config.dials_with_tls().then(|| client_config(tls)).transpose()?,
+            server: config.listens_with_tls().then(|| server_config(tls, false)).transpose()?,
+            bus: config.bus_uses_tls().then(|| server_config(tls, true)).transpose()?,
+            client: (config.dials_with_tls() || config.bus_uses_tls())
+                .then(|| client_config(tls))
+                .transpose()?,
             edition: tls.edition,
         })
     }
 
     pub fn accept(&self) -> io::Result<Box<Session>> {
-        let config = self.server.clone().ok_or(io::ErrorKind::NotConnected)?;
-        Ok(Session::new(ServerConnection::new(config).map_err(io::Error::other)?.into()))
+        accept(self.server.clone())
+    }
+
+    pub fn accept_node(&self) -> io::Result<Box<Session>> {
+        accept(self.bus.clone())
     }
 
     pub fn dial(&mut self, tls: &TlsConfig, host: &str) -> io::Result<Box<Session>> {
@@ -54,13 +62,18 @@ impl Tls {
     }
 }
 
-fn server_config(tls: &TlsConfig) -> io::Result<Arc<ServerConfig>> {
+fn accept(config: Option<Arc<ServerConfig>>) -> io::Result<Box<Session>> {
+    let config = config.ok_or(io::ErrorKind::NotConnected)?;
+    Ok(Session::new(ServerConnection::new(config).map_err(io::Error::other)?.into()))
+}
+
+fn server_config(tls: &TlsConfig, is_for_bus: bool) -> io::Result<Arc<ServerConfig>> {
     let provider = provider(tls)?;
     let identity = files::identity("tls", &tls.cert_file, &tls.key_file, &provider)?;
-    let verifier = if tls.asks_clients_for_certificates() {
+    let verifier = if is_for_bus || tls.asks_clients_for_certificates() {
         let authorities = Arc::new(files::authorities(tls)?);
         let builder = WebPkiClientVerifier::builder_with_provider(authorities, provider.clone());
-        let is_required = tls.requires_client_certificates();
+        let is_required = is_for_bus || tls.requires_client_certificates();
         let builder = if is_required { builder } else { builder.allow_unauthenticated() };
         builder.build().map_err(io::Error::other)?
     } else {

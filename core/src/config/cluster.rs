@@ -1,0 +1,295 @@
+//! The settings of a cluster's node.
+
+use super::kinds::*;
+use super::network::{PORT, Port};
+use super::replication::parse_host;
+use super::{Config, Setting, setting};
+
+/// The bus port is this far above the clients' port, unless `cluster-port` says otherwise.
+pub const BUS_PORT_OFFSET: u16 = 10_000;
+/// What the bus has room for.
+const MAX_IP_BYTES: usize = 45;
+const MAX_NAME_BYTES: usize = 255;
+/// Over a century, and small enough that no multiple of it overflows.
+const MAX_MILLIS: i64 = 1 << 42;
+
+/// An IP address or a short host name, or nothing.
+pub fn parse_ip(text: &[u8]) -> Option<&str> {
+    if text.is_empty() { Some("") } else { parse_host(text).filter(|ip| ip.len() <= MAX_IP_BYTES) }
+}
+
+/// A host name or a node's name, or nothing. It is one part of one word in nodes.conf.
+pub fn parse_name(text: &[u8]) -> Option<&str> {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b".-_/".contains(byte);
+    let is_name = text.len() <= MAX_NAME_BYTES && text.iter().all(is_plain);
+    str::from_utf8(text).ok().filter(|_| is_name)
+}
+
+/// How redirections and CLUSTER SLOTS name a node.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Endpoint {
+    Ip,
+    Hostname,
+    /// The client is to use the host that it has reached this node at.
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub struct ClusterConfig {
+    pub is_enabled: bool,
+    pub file: String,
+    port: Port,
+    pub uses_tls: bool,
+    pub timeout_ms: u64,
+    pub ping_interval_ms: u64,
+    pub link_limit: usize,
+    pub requires_full_coverage: bool,
+    pub reads_when_down: bool,
+    pub shard_channels_when_down: bool,
+    pub never_stands: bool,
+    pub validity_factor: u64,
+    pub migrates_replicas: bool,
+    pub migration_barrier: usize,
+    pub announced_ip: String,
+    pub announced_hostname: String,
+    pub announced_name: String,
+    pub announced_port: u16,
+    pub announced_tls_port: u16,
+    pub announced_bus_port: u16,
+    pub endpoint: Endpoint,
+}
+
+impl Default for ClusterConfig {
+    fn default() -> Self {
+        Self {
+            is_enabled: false,
+            file: "nodes.conf".into(),
+            port: Port::Off,
+            uses_tls: false,
+            timeout_ms: 15_000,
+            ping_interval_ms: 0,
+            link_limit: 0,
+            requires_full_coverage: true,
+            reads_when_down: false,
+            shard_channels_when_down: true,
+            never_stands: false,
+            validity_factor: 10,
+            migrates_replicas: true,
+            migration_barrier: 1,
+            announced_ip: String::new(),
+            announced_hostname: String::new(),
+            announced_name: String::new(),
+            announced_port: 0,
+            announced_tls_port: 0,
+            announced_bus_port: 0,
+            endpoint: Endpoint::Ip,
+        }
+    }
+}
+
+impl Config {
+    #[inline]
+    pub fn is_cluster_node(&self) -> bool {
+        self.cluster.is_enabled
+    }
+
+    /// As INFO and HELLO give it.
+    pub(crate) fn mode(&self) -> &'static str {
+        if self.cluster.is_enabled { "cluster" } else { "standalone" }
+    }
+
+    /// Whether the cluster bus, and MIGRATE, speak TLS.
+    pub fn bus_uses_tls(&self) -> bool {
+        self.cluster.uses_tls
+    }
+
+    /// The port of the cluster bus, which is zero while the server has yet to pick it. `None` if it
+    /// is to follow from the clients' port, and that is off or too high.
+    pub fn bus_port(&self) -> Option<u16> {
+        let base = if self.cluster.uses_tls { self.tls_port() } else { self.port() };
+        match self.cluster.port {
+            Port::Number(port) => Some(port),
+            Port::Auto => Some(0),
+            Port::Off => base.checked_add(BUS_PORT_OFFSET).filter(|_| base != 0),
+        }
+    }
+
+    /// Zero if there is none.
+    pub(crate) fn tls_port(&self) -> u16 {
+        if let Port::Number(port) = self.tls().port { port } else { 0 }
+    }
+}
+
+const FILE: Custom<String> = Custom {
+    takes: "path",
+    parse: |text| match text.is_empty() || text.ends_with('/') {
+        true => Err("argument must name a file".into()),
+        false => Ok(text.into()),
+    },
+    show: String::clone,
+};
+
+const IP: Custom<String> = Custom {
+    takes: "address",
+    parse: |text| match parse_ip(text.as_bytes()) {
+        Some(ip) => Ok(ip.into()),
+        None => Err(format!("argument must be an address of at most {MAX_IP_BYTES} characters")),
+    },
+    show: String::clone,
+};
+
+const HOSTNAME: Custom<String> = Custom {
+    takes: "host name",
+    parse: |text| match parse_name(text.as_bytes()) {
+        _ if text.len() > MAX_NAME_BYTES => {
+            Err("Hostnames must be less than 256 characters".into())
+        }
+        Some(name) if !name.contains(['_', '/']) => Ok(name.into()),
+        _ => Err("Hostnames may only contain alphanumeric characters, hyphens or dots".into()),
+    },
+    show: String::clone,
+};
+
+const NAME: Custom<String> = Custom {
+    takes: "name",
+    parse: |text| match parse_name(text.as_bytes()) {
+        Some(name) => Ok(name.into()),
+        None => Err("Announced human node name contained invalid character".into()),
+    },
+    show: String::clone,
+};
+
+const ENDPOINT: OneOf<Endpoint> = OneOf(&[
+    ("ip", Endpoint::Ip),
+    ("hostname", Endpoint::Hostname),
+    ("unknown-endpoint", Endpoint::Unknown),
+]);
+
+/// A host without links knows none of them.
+pub static SETTINGS: &[Setting] = if cfg!(feature = "links") { ROWS } else { &[] };
+
+const ROWS: &[Setting] = &[
+    setting!("cluster-enabled", cluster.is_enabled, YES_NO, "Whether this is a node of a cluster.")
+        .at_start_only(),
+    setting!(
+        "cluster-config-file",
+        cluster.file,
+        FILE,
+        "Where the node keeps what it knows of the cluster. It is relative to `dir`."
+    )
+    .at_start_only(),
+    setting!(
+        "cluster-port",
+        cluster.port,
+        PORT,
+        "The port of the bus. 0 is 10000 above the clients' port, and `auto` any free one."
+    )
+    .at_start_only(),
+    setting!("tls-cluster", cluster.uses_tls, YES_NO, "Whether the bus and MIGRATE use TLS."),
+    setting!(
+        "cluster-node-timeout",
+        cluster.timeout_ms,
+        Integer(1..=MAX_MILLIS),
+        "The milliseconds of silence after which a node is suspected to have failed."
+    ),
+    setting!(
+        "cluster-ping-interval",
+        cluster.ping_interval_ms,
+        Integer(0..=MAX_MILLIS),
+        "The milliseconds without news after which a node is pinged. 0 is half the timeout."
+    ),
+    setting!(
+        "cluster-link-sendbuf-limit",
+        cluster.link_limit,
+        Bytes(ANY_SIZE),
+        "A link of the bus that has more than this to send is dropped. 0 is no limit."
+    ),
+    setting!(
+        "cluster-require-full-coverage",
+        cluster.requires_full_coverage,
+        YES_NO,
+        "Whether the whole cluster is down while any slot is not served."
+    ),
+    setting!(
+        "cluster-allow-reads-when-down",
+        cluster.reads_when_down,
+        YES_NO,
+        "Whether a node serves reads while the cluster is down."
+    ),
+    setting!(
+        "cluster-allow-pubsubshard-when-down",
+        cluster.shard_channels_when_down,
+        YES_NO,
+        "Whether it serves shard channels then."
+    ),
+    setting!(
+        "cluster-replica-no-failover",
+        cluster.never_stands,
+        YES_NO,
+        "With `yes`, a replica takes over only by CLUSTER FAILOVER."
+    )
+    .alias("cluster-slave-no-failover"),
+    setting!(
+        "cluster-replica-validity-factor",
+        cluster.validity_factor,
+        Integer(0..=INT_MAX),
+        "A replica that has been cut off for so many node timeouts does not take over. With 0 it \
+         always may."
+    )
+    .alias("cluster-slave-validity-factor"),
+    setting!(
+        "cluster-allow-replica-migration",
+        cluster.migrates_replicas,
+        YES_NO,
+        "Whether a node moves to another shard by itself: to one without replicas, or from one \
+         without slots."
+    ),
+    setting!(
+        "cluster-migration-barrier",
+        cluster.migration_barrier,
+        Integer(0..=INT_MAX),
+        "How many replicas a primary must keep if one is to leave for a primary that has none."
+    ),
+    setting!(
+        "cluster-announce-ip",
+        cluster.announced_ip,
+        IP,
+        "The address that others are given, in place of the one that they see."
+    ),
+    setting!(
+        "cluster-announce-port",
+        cluster.announced_port,
+        Integer(0..=65_535),
+        "What they are given in place of `port`."
+    ),
+    setting!(
+        "cluster-announce-tls-port",
+        cluster.announced_tls_port,
+        Integer(0..=65_535),
+        "What they are given in place of `tls-port`."
+    ),
+    setting!(
+        "cluster-announce-bus-port",
+        cluster.announced_bus_port,
+        Integer(0..=65_535),
+        "What they are given in place of `cluster-port`."
+    ),
+    setting!(
+        "cluster-announce-hostname",
+        cluster.announced_hostname,
+        HOSTNAME,
+        "A host name for clients, as TLS may need."
+    ),
+    setting!(
+        "cluster-announce-human-nodename",
+        cluster.announced_name,
+        NAME,
+        "What the logs of other nodes call this one."
+    ),
+    setting!(
+        "cluster-preferred-endpoint-type",
+        cluster.endpoint,
+        ENDPOINT,
+        "How redirections and CLUSTER SLOTS name a node."
+    ),
+];
