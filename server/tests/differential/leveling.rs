@@ -5,10 +5,13 @@ use ruddle_core::Reply;
 use crate::agreement::strings;
 use crate::nodes::{Request, Ruddle, about};
 
-/// Commands about the server, its files or the connection are not drawn. HELP texts are our
-/// own. Redis has no Bloom filters or CL.THROTTLE without modules.
+/// Commands about the server, its files or the connection are not drawn, nor is any that would have
+/// Redis dial a made-up address. HELP texts are our own. Redis has no Bloom filters or CL.THROTTLE
+/// without modules.
 const NOT_DRAWN: &str = "acl auth client command config hello info quit reset shutdown time help bf cl pfselftest \
-     dump restore debug save bgsave lastsave bgrewriteaof waitaof wait module cluster migrate restore-asking";
+     dump restore debug save bgsave lastsave bgrewriteaof waitaof wait slowlog latency monitor lolwut module \
+     doctor malloc-stats purge replicaof slaveof role failover replconf psync sync migrate cluster \
+     asking readonly readwrite restore-asking sentinel";
 
 /// Ruddle's documented refusals, of requests that Redis would take or that would exhaust it.
 const OWN_REFUSALS: &[&str] = &["a negative count allows", "is not supported"];
@@ -38,7 +41,8 @@ pub enum Allowance {
 }
 
 pub fn is_drawn(command: &str) -> bool {
-    !command.split(['|', '.']).any(|part| NOT_DRAWN.split(' ').any(|name| name == part))
+    command != "memory|stats"
+        && !command.split(['|', '.']).any(|part| NOT_DRAWN.split(' ').any(|name| name == part))
 }
 
 pub fn is_own_refusal(reply: &Reply) -> bool {
