@@ -31,6 +31,7 @@ pub fn from_engine(error: ruddle_server::Error) -> PyErr {
             StorageErrorKind::Damaged => DamagedError::new_err(message),
             _ => StorageError::new_err(message),
         },
+        Config(_) => PyValueError::new_err(format!("setting {message}")),
         Io(error) if error.kind() == std::io::ErrorKind::InvalidInput => {
             PyValueError::new_err(message)
         }

@@ -1,6 +1,7 @@
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import redis
@@ -86,6 +87,20 @@ def test_a_killed_program_keeps_what_it_wrote(tmp_path, run_python):
     source = "import os, ruddle; db = ruddle.open('data'); db.incr('n'); os.kill(os.getpid(), 9)"
     run_python(source, status=-9)
     assert ruddle.open(tmp_path / "data").get("n") == b"1"
+
+
+def test_a_panic_raises_and_keeps_what_was_written(tmp_path, wait_until):
+    with ThreadPoolExecutor() as pool, ruddle.open(tmp_path, enable_debug_command=True) as db:
+        client = db.redis()
+        client.set("k", "v")
+        blocked = pool.submit(db.blpop, "jobs", 60)
+        wait_until(lambda: db.info("clients")["blocked_clients"])
+        for use in lambda: db.call("DEBUG", "PANIC"), db.ping, blocked.result:
+            with pytest.raises(ruddle.PanicError):
+                use()
+        with pytest.raises(redis.ConnectionError):
+            client.ping()
+    assert ruddle.open(tmp_path).get("k") == b"v"
 
 
 def test_a_damaged_folder_is_refused_and_left_alone(tmp_path):

@@ -28,6 +28,14 @@ def test_a_bad_setting_is_named():
         ruddle.open(databases=[])
 
 
+@pytest.mark.parametrize(
+    "setting", [{"appendonly": True}, {"unixsocket": "s"}, {"daemonize": True}], ids=str
+)
+def test_a_setting_that_would_do_nothing_is_refused(setting):
+    with pytest.raises(ValueError, match=f"^setting '{next(iter(setting))}'"):
+        ruddle.open(**setting)
+
+
 def test_a_bad_path_is_named():
     with pytest.raises(TypeError, match=r"path must be str, os\.PathLike or None, not int"):
         ruddle.open(1)

@@ -31,6 +31,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
     ("HELP", [0, 0], "Lists the subcommands.", help),
     ("LOG text", [1, 1], "Writes the text to the log.", log),
     ("OBJECT key", [1, 1], "Describes how a value is kept.", object),
+    ("PANIC", [0, 0], "Fails as a bug in the engine would.", |_, _, _| panic!("DEBUG PANIC")),
     ("POPULATE count [prefix [size]]", [1, 3], "Creates the keys prefix:0 and so on.", populate),
     ("PROTOCOL type", [1, 1], "Returns a sample of a type of reply.", protocol),
     ("SET-ACTIVE-EXPIRE (0|1)", [1, 1], "With 0, keys expire only on access.", set_active_expire),
