@@ -795,7 +795,7 @@ class Commands(Runner[S]):
         return self._run(None, "UNLINK", *names)
 
     def waitaof(self, num_local: int, num_replicas: int, timeout: int) -> list[int]:
-        """Waits until the writes so far are synced to the log."""
+        """Waits until the writes so far are synced to the log, here and on replicas."""
         return self._run(None, "WAITAOF", num_local, num_replicas, timeout)
 
     def xack(self, name: Key, groupname: Value, *ids: Value) -> int:
