@@ -67,7 +67,7 @@ suite_c() {
 }
 
 suite_python() {
-    need python redispy5
+    need python redispy5 redis
     # Not installed into the cached environment, which every checkout shares.
     local out=$target/python
     rm -rf "$out"
@@ -75,6 +75,7 @@ suite_python() {
     "$python/maturin" build -i "$python/python" -o "$out"
     "$python/pip" install -q --disable-pip-version-check --no-index -t "$out/site" "$out"/*.whl
     PYTHONPATH=$out/site RUDDLE_OLDEST_REDIS_PY=$redispy5 "$python/pytest" -q bindings-python/tests
+    PYTHONPATH=$out/site RUDDLE_REDIS_SERVER=$redis/redis-server "$python/pytest" -q tests/patterns
     bindings-python/tests/install.sh "$out"/*.whl
 }
 
