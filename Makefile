@@ -35,7 +35,11 @@ docs:
 	UPDATE_DOCS=1 cargo test --locked -p ruddle-python-generator
 
 # Writes the packages to dist/.
-dist: dist-python
+dist: dist-python dist-c dist-binaries
+
+.PHONY: dist-c dist-binaries
+dist-c dist-binaries: dist-%:
+	tools/dist.sh $*
 
 dist-python:
 	bin=$$(tools/provision.sh python) && "$$bin/maturin" build --release -i "$$bin/python" -o dist

@@ -13,6 +13,7 @@ from itertools import chain, product
 from pathlib import Path
 
 from . import (
+    c,
     chart,
     eviction,
     growth,
@@ -32,6 +33,7 @@ from .rows import BGSAVE, LOAD, MEMORY, PEERS, SNAPSHOT, SNAPSHOT_KEYS, SPEED, s
 # The embedded hosts. Each has ROWS, and run(names, rounds) for its table and whether it missed.
 HOSTS = {
     "python": python,
+    "c": c,
 }
 
 

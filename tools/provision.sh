@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs one prerequisite, unless it is there already, and prints the folder of its programs.
-# Usage: tools/provision.sh NAME, for each function provide_NAME below.
+# Usage: tools/provision.sh NAME. Without one, it lists the names.
 set -euo pipefail
 
 tools=$(cd "$(dirname "$0")" && pwd)
@@ -117,14 +117,17 @@ provide_transports() {
     from_npm tests/clients/transports
 }
 
-provide_openssl() {
+# on_path_or_from_conda PROGRAM PACKAGE
+on_path_or_from_conda() {
     local program
-    if program=$(command -v openssl); then
+    if program=$(command -v "$1"); then
         echo "${program%/*}"
     else
-        from_conda openssl openssl=3 || fail "it needs openssl on PATH, or a working micromamba"
+        from_conda "$1" "$2" || fail "it needs $1 on PATH, or a working micromamba"
     fi
 }
+
+provide_openssl() { on_path_or_from_conda openssl openssl=3; }
 
 provide_cxx() {
     local compiler
@@ -132,14 +135,16 @@ provide_cxx() {
     echo "${compiler%/*}"
 }
 
-provide_valgrind() {
-    local program
-    if program=$(command -v valgrind); then
-        echo "${program%/*}"
-    else
-        from_conda valgrind valgrind || fail "it needs a working micromamba, or valgrind on PATH"
-    fi
-}
+provide_cmake() { on_path_or_from_conda cmake cmake=4; }
+
+provide_pkgconfig() { on_path_or_from_conda pkg-config pkg-config=0.29; }
+
+provide_valgrind() { on_path_or_from_conda valgrind valgrind=3; }
+
+# Libraries, whose include/ and lib/ are beside the folder that is printed.
+provide_hiredis() { from_conda hiredis-1.3 libhiredis=1.3 || fail "it needs a working micromamba"; }
+
+provide_sqlite() { from_conda sqlite-3 libsqlite=3 || fail "it needs a working micromamba"; }
 
 if ! declare -F "provide_$name" >/dev/null; then
     echo "usage: $0 $(compgen -A function provide_ | sed 's/^provide_//' | paste -sd '|' -)" >&2

@@ -51,19 +51,9 @@ suite_rust_example() {
 }
 
 suite_c() {
-    need cxx
-    local out=$target/c flags=(-Wall -Wextra -Werror -pedantic -I bindings-c/include)
-    local static=("$target/debug/libruddle.a" -lpthread -ldl -lm)
-    local shared=(-L "$target/debug" -lruddle "-Wl,-rpath,$target/debug")
+    need cxx cmake pkgconfig valgrind hiredis
     cargo test --locked -p ruddle-c
-    cargo build --locked -p ruddle-c
-    mkdir -p "$out"
-    cc -std=c99 "${flags[@]}" bindings-c/tests/library.c "${static[@]}" -o "$out/library"
-    "$out/library"
-    cc -std=c99 "${flags[@]}" examples/c/quickstart.c "${shared[@]}" -o "$out/quickstart"
-    run_example "$out/quickstart"
-    "$cxx/c++" "${flags[@]}" -x c++ examples/c/quickstart.c "${shared[@]}" -o "$out/quickstart-cxx"
-    run_example "$out/quickstart-cxx"
+    PATH=$PATH:$cxx:$cmake:$pkgconfig:$valgrind bindings-c/tests/archives.sh "${hiredis%/bin}"
 }
 
 suite_python() {

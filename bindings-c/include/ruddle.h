@@ -11,6 +11,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The version of this header. `ruddle_version` gives the library's. */
+#define RUDDLE_VERSION "0.1.0"
+
 /**
  * Whether a function did its job. If not, `ruddle_last_error` says why. Later versions may add
  * codes, so treat any other than `RUDDLE_OK` as a failure.
@@ -22,11 +25,11 @@ typedef enum ruddle_status {
    */
   RUDDLE_INVALID_ARGUMENT = 1,
   /**
-   * This version cannot do what was asked.
+   * The folder holds what this version cannot load, such as the data of a Redis module.
    */
   RUDDLE_UNSUPPORTED = 2,
   /**
-   * The connection has ended, by QUIT or CLIENT KILL. It still needs `ruddle_close`.
+   * The connection has ended, by QUIT, CLIENT KILL or SHUTDOWN. It still needs `ruddle_close`.
    */
   RUDDLE_CLOSED = 3,
   /**
@@ -37,6 +40,38 @@ typedef enum ruddle_status {
    * A bug in Ruddle. The database is unusable, and still needs `ruddle_close`.
    */
   RUDDLE_PANICKED = 5,
+  /**
+   * Another database or server has the folder open.
+   */
+  RUDDLE_LOCKED = 6,
+  /**
+   * A file in the folder is damaged or missing. Nothing has been changed.
+   */
+  RUDDLE_DAMAGED = 7,
+  /**
+   * This process is a fork of the one that opened the database.
+   */
+  RUDDLE_FORKED = 8,
+  /**
+   * `ruddle_get` or `ruddle_set` was refused. The message is Redis's, such as "WRONGTYPE ...".
+   */
+  RUDDLE_COMMAND_ERROR = 9,
+  /**
+   * `ruddle_get` found no such key.
+   */
+  RUDDLE_NOT_FOUND = 10,
+  /**
+   * The value is larger than the buffer of `ruddle_get`.
+   */
+  RUDDLE_TOO_SMALL = 11,
+  /**
+   * `ruddle_get` or `ruddle_set` followed MULTI, so it will run at EXEC and reply there.
+   */
+  RUDDLE_QUEUED = 12,
+  /**
+   * No message came in time for `ruddle_next_message`.
+   */
+  RUDDLE_TIMED_OUT = 13,
 } ruddle_status;
 
 /**
@@ -70,11 +105,11 @@ typedef enum ruddle_type {
 } ruddle_type;
 
 /**
- * A connection to a database, with its own SELECT, MULTI and WATCH. A database lives as long as
- * it has a connection.
+ * A connection to a database, with its own SELECT, MULTI, WATCH and subscriptions. A database is
+ * open as long as it has a connection.
  *
- * Threads may share a connection. Their calls then take turns, so one that blocks holds up the
- * others, and they share its SELECT, MULTI and WATCH.
+ * Threads may share a connection, and then share that state. While one of them is blocked, the
+ * others go on, but a command about the connection itself, such as SELECT or MULTI, waits.
  */
 typedef struct ruddle_connection ruddle_connection;
 
@@ -86,6 +121,12 @@ typedef struct ruddle_connection ruddle_connection;
  */
 typedef struct ruddle_reply ruddle_reply;
 
+/**
+ * Takes one line, which is valid during the call. It may run on any thread, though on only one
+ * at a time. It must not call the library, and must not throw.
+ */
+typedef void (*ruddle_log_handler)(void *context, const char *line);
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -96,22 +137,6 @@ extern "C" {
 const char *ruddle_version(void);
 
 /**
- * Opens a database, and stores a connection to it in `*connection`, or NULL on failure. The
- * caller owns the connection, and ends it with `ruddle_close`. Any thread may call this.
- *
- * A NULL `path` makes a new database in memory. A folder gives `RUDDLE_UNSUPPORTED`.
- *
- * `settings` is NULL, or names and values as in redis.conf, by turns and ending with NULL:
- * `{"databases", "4", NULL}`. The library keeps none of the strings.
- *
- * # Safety
- * Each pointer is NULL or valid, and each string ends with a zero byte.
- */
-enum ruddle_status ruddle_open(const char *path,
-                               const char *const *settings,
-                               struct ruddle_connection **connection);
-
-/**
  * Runs the command whose `argc` words are in `argv`, and waits for it if it blocks. Stores its
  * reply in `*reply`, or NULL on failure. The caller owns the reply, and frees it with
  * `ruddle_reply_free`. The library keeps none of the arguments. Any thread may call this.
@@ -119,6 +144,7 @@ enum ruddle_status ruddle_open(const char *path,
  * `lengths` gives each word's size in bytes. If it is NULL, the words are C strings.
  *
  * A command that Redis would refuse gives `RUDDLE_OK`, and a reply of type `RUDDLE_TYPE_ERROR`.
+ * SUBSCRIBE and its kin take effect at once, and give a reply of type `RUDDLE_TYPE_NULL`.
  *
  * # Safety
  * Each pointer is NULL or valid, and both arrays have `argc` entries.
@@ -130,13 +156,110 @@ enum ruddle_status ruddle_call(struct ruddle_connection *connection,
                                struct ruddle_reply **reply);
 
 /**
- * Ends a connection and frees it, and its database with it if it was the last. Replies stay
- * valid. It is freed whatever the status, and closing NULL does nothing.
+ * GET, with no reply to free. Copies the value into the caller's `buffer`, adds no zero byte, and
+ * stores its size in `*length`. Any thread may call this.
+ *
+ * A missing key gives `RUDDLE_NOT_FOUND` and a length of 0. A value of more than `capacity` bytes
+ * gives `RUDDLE_TOO_SMALL` and its length, and leaves the buffer as it was.
+ *
+ * # Safety
+ * Each pointer is NULL or valid, and has as many bytes as its size says.
+ */
+enum ruddle_status ruddle_get(struct ruddle_connection *connection,
+                              const char *key,
+                              size_t key_length,
+                              char *buffer,
+                              size_t capacity,
+                              size_t *length);
+
+/**
+ * SET, with no reply to free. The key expires after `ttl_ms` milliseconds, or never if that is 0.
+ * The library copies the key and the value. Any thread may call this.
+ *
+ * # Safety
+ * Each pointer is NULL or valid, and has as many bytes as its length says.
+ */
+enum ruddle_status ruddle_set(struct ruddle_connection *connection,
+                              const char *key,
+                              size_t key_length,
+                              const char *value,
+                              size_t value_length,
+                              int64_t ttl_ms);
+
+/**
+ * Waits for a message on the channels that this connection has subscribed to with `ruddle_call`:
+ * up to `timeout_ms` milliseconds, or without limit if that is negative. Stores it in `*message`,
+ * or NULL on failure, which includes `RUDDLE_TIMED_OUT`. The caller owns the message, and frees it
+ * with `ruddle_reply_free`. Any thread may call this, and each message goes to one of them.
+ *
+ * It is a push, as in RESP3: "message" or "smessage", the channel and the payload; "pmessage",
+ * the pattern, the channel and the payload; or after CLIENT TRACKING, "invalidate" and the keys.
+ * Confirmations of subscriptions are left out.
+ *
+ * # Safety
+ * Each pointer is NULL or valid.
+ */
+enum ruddle_status ruddle_next_message(struct ruddle_connection *connection,
+                                       int64_t timeout_ms,
+                                       struct ruddle_reply **message);
+
+/**
+ * Opens a database, and stores a connection to it in `*connection`, or NULL on failure. The
+ * caller owns the connection, and ends it with `ruddle_close`. Any thread may call this.
+ *
+ * A `path` of NULL or ":memory:" makes a new database in memory. Any other names a folder, which
+ * is made if it is missing, and which only one database can have open.
+ *
+ * `settings` is NULL, or names and values as in redis.conf, by turns and ending with NULL:
+ * `{"maxmemory", "64mb", NULL}`. The library keeps none of the strings.
+ *
+ * # Safety
+ * Each pointer is NULL or valid, and each string ends with a zero byte.
+ */
+enum ruddle_status ruddle_open(const char *path,
+                               const char *const *settings,
+                               struct ruddle_connection **connection);
+
+/**
+ * Stores in `*other` a new connection to the same database, or NULL on failure. It starts in
+ * database 0. The caller owns it, and may close the two in any order. Any thread may call this.
+ *
+ * # Safety
+ * Each pointer is NULL or valid.
+ */
+enum ruddle_status ruddle_connect(struct ruddle_connection *connection,
+                                  struct ruddle_connection **other);
+
+/**
+ * Ends a connection and frees it, whatever the status. Replies stay valid, and closing NULL does
+ * nothing. Any thread may call this.
+ *
+ * Closing a database's last connection makes its data durable, closes its sockets and frees its
+ * folder. A failure then means that the latest changes may be lost.
  *
  * # Safety
  * No other thread is using the connection, and none uses it afterwards.
  */
 enum ruddle_status ruddle_close(struct ruddle_connection *connection);
+
+/**
+ * Moves the database's clock forward for good, so that a test need not sleep: keys expire and
+ * blocked commands time out. In all it can move by a thousand years. Any thread may call this.
+ *
+ * # Safety
+ * `connection` is NULL or valid.
+ */
+enum ruddle_status ruddle_advance(struct ruddle_connection *connection, uint64_t milliseconds);
+
+/**
+ * Sends the warnings of every database in the process to `handler`: a log that a crash cut short,
+ * say, or a save that failed in the background. With NULL, as at first, they are dropped. Any
+ * thread may call this, and once it returns the earlier handler is not in use.
+ *
+ * # Safety
+ * `handler` and `context`, which the caller owns, stay valid until they are replaced.
+ */
+void ruddle_set_log_handler(ruddle_log_handler handler, void *context);
 
 /**
  * Which type a reply has.
@@ -183,10 +306,51 @@ const struct ruddle_reply *ruddle_reply_element(const struct ruddle_reply *reply
 const struct ruddle_reply *ruddle_reply_key(const struct ruddle_reply *reply, size_t index);
 
 /**
- * Frees a reply that `ruddle_call` stored, and all its parts. Never pass a part. Any thread may
- * call this, once no other reads the reply. Freeing NULL does nothing.
+ * Frees a reply that the caller owns, and all its parts. Any thread may call this. Freeing NULL,
+ * or a part of a reply, does nothing.
+ *
+ * # Safety
+ * No other thread is reading the reply, and none reads it afterwards.
  */
 void ruddle_reply_free(struct ruddle_reply *reply);
+
+/**
+ * Stores in `*fd` a blocking socket that is connected to the database, or -1 on failure. It is a
+ * new connection that speaks RESP2 at first and needs no password. Any thread may call this.
+ *
+ * The caller owns it, and so does hiredis after `redisConnectFd`. It does not keep the database
+ * open. Never pass that context to `redisReconnect`, which may dial a default TCP address, or to
+ * `redisEnableKeepAlive`, which can break it.
+ *
+ * # Safety
+ * Each pointer is NULL or valid.
+ */
+enum ruddle_status ruddle_connect_fd(struct ruddle_connection *connection, int *fd);
+
+/**
+ * Listens on a unix socket in a temporary folder that only this user can enter, and stores its
+ * path in `*path`, or NULL on failure. Its clients need no password. Any thread may call this,
+ * and later calls give the same path.
+ *
+ * The database owns the string and the socket, which last until its last connection is closed.
+ *
+ * # Safety
+ * Each pointer is NULL or valid.
+ */
+enum ruddle_status ruddle_listen(struct ruddle_connection *connection, const char **path);
+
+/**
+ * Listens on `port` of 127.0.0.1, or on any free one for 0, until the database is closed. Stores
+ * the port in `*bound_port`, or 0 on failure. Any thread may call this.
+ *
+ * Every user of the machine can reach it, so its clients are asked for `requirepass`.
+ *
+ * # Safety
+ * Each pointer is NULL or valid.
+ */
+enum ruddle_status ruddle_listen_tcp(struct ruddle_connection *connection,
+                                     int port,
+                                     int *bound_port);
 
 /**
  * The message of the calling thread's latest failure, or "" if it has had none. Never NULL.

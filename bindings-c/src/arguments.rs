@@ -1,40 +1,75 @@
 //! From C's arrays of pointers to Rust's values.
 
 use std::ffi::{CStr, c_char};
+use std::fmt::Display;
 use std::{ptr, slice};
 
 use ruddle_server::Config;
 
 use crate::status::Failure;
 
-/// Borrows the words of a command.
+/// A command with no more words than this needs no allocation.
+const FEW_WORDS: usize = 16;
+
+/// Lends `run` the words of a command.
 ///
 /// # Safety
-/// The pointers must be as `ruddle_call` describes them, and stay valid for `'a`.
-pub unsafe fn words<'a>(
+/// The pointers must be as `ruddle_call` describes them.
+#[inline]
+pub unsafe fn with_words<T>(
     argc: usize,
     argv: *const *const c_char,
     lengths: *const usize,
-) -> Result<Vec<&'a [u8]>, Failure> {
+    run: impl FnOnce(&[&[u8]]) -> Result<T, Failure>,
+) -> Result<T, Failure> {
     if argv.is_null() {
         return Err(Failure::null("argv"));
     } else if argc == 0 {
         return Err(Failure::invalid("argc is 0, but a command needs a name"));
+    } else if i32::try_from(argc).is_err() {
+        return Err(Failure::invalid(format!("argc is {argc}, and the most is {}", i32::MAX)));
     }
-    // SAFETY: `argv` is not null, and so holds `argc` pointers.
-    let starts = unsafe { slice::from_raw_parts(argv, argc) };
-    // SAFETY: `lengths` holds `argc` numbers unless it is null.
-    let lengths = (!lengths.is_null()).then(|| unsafe { slice::from_raw_parts(lengths, argc) });
-    let word = |(index, &start): (usize, &*const c_char)| match lengths.map(|all| all[index]) {
-        // An empty C++ `string_view` may have no address.
-        Some(0) => Ok(&[][..]),
-        _ if start.is_null() => Err(Failure::null(&format!("argv[{index}]"))),
-        // SAFETY: `start` is not null, and so points to as many bytes as its length says.
-        Some(length) => Ok(unsafe { slice::from_raw_parts(start.cast(), length) }),
-        // SAFETY: `start` is not null, and without lengths it is a C string.
-        None => Ok(unsafe { CStr::from_ptr(start) }.to_bytes()),
-    };
-    starts.iter().enumerate().map(word).collect()
+    let (mut few, mut many) = ([&[][..]; FEW_WORDS], Vec::new());
+    let words = few.get_mut(..argc).unwrap_or_else(|| {
+        many.resize(argc, &[][..]);
+        &mut many
+    });
+    for (index, word) in words.iter_mut().enumerate() {
+        // SAFETY: `argv` holds `argc` pointers, and `lengths` as many numbers unless it is null.
+        // Each pointer is null, or has that many bytes, or without lengths is a C string.
+        *word = unsafe {
+            let start = *argv.add(index);
+            let length = match (lengths.is_null(), start.is_null()) {
+                (false, _) => *lengths.add(index),
+                (true, false) => CStr::from_ptr(start).count_bytes(),
+                (true, true) => return Err(Failure::null(&format!("argv[{index}]"))),
+            };
+            bytes(start, length, format_args!("argv[{index}]"))?
+        };
+    }
+    run(words)
+}
+
+/// Borrows bytes. None need no address, as in an empty `string_view` of C++.
+///
+/// # Safety
+/// `start` must be null, or point to `length` bytes that stay valid for `'a`.
+#[inline]
+pub unsafe fn bytes<'a>(
+    start: *const c_char,
+    length: usize,
+    parameter: impl Display,
+) -> Result<&'a [u8], Failure> {
+    match length {
+        0 => Ok(&[]),
+        _ if start.is_null() => Err(Failure::null(&parameter.to_string())),
+        // Other libraries take -1 to mean a C string.
+        _ if isize::try_from(length).is_err() => {
+            Err(Failure::invalid(format!("the length of {parameter} is negative")))
+        }
+        // SAFETY: `start` is not null, and so points to `length` bytes.
+        _ => Ok(unsafe { slice::from_raw_parts(start.cast(), length) }),
+    }
 }
 
 /// Applies a list of names and values to the default settings.

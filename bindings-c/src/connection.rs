@@ -1,29 +1,54 @@
-//! Opening, calling and closing.
+//! Opening and closing, and the database's clock.
 
-use std::ffi::c_char;
-use std::ptr;
-use std::sync::Mutex;
+use std::ffi::{CStr, CString, OsStr, c_char};
+use std::os::unix::ffi::OsStrExt;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+use std::{mem, ptr};
 
-use ruddle_server::{Database, Error};
+use ruddle_server::{Config, Database, Error, SharedConnection};
 
 use crate::arguments;
-use crate::reply::Reply;
-use crate::status::{Failure, Status, report};
+use crate::status::{Failure, Status, report, report_into};
 
-/// A connection to a database, with its own SELECT, MULTI and WATCH. A database lives as long as
-/// it has a connection.
+/// A connection to a database, with its own SELECT, MULTI, WATCH and subscriptions. A database is
+/// open as long as it has a connection.
 ///
-/// Threads may share a connection. Their calls then take turns, so one that blocks holds up the
-/// others, and they share its SELECT, MULTI and WATCH.
-pub struct Connection(Mutex<ruddle_server::Connection>);
+/// Threads may share a connection, and then share that state. While one of them is blocked, the
+/// others go on, but a command about the connection itself, such as SELECT or MULTI, waits.
+pub struct Connection {
+    pub(crate) line: SharedConnection,
+    pub(crate) opened: Arc<Opened>,
+}
+
+/// What the connections to one database share.
+pub struct Opened {
+    pub database: Database,
+    pub socket_path: OnceLock<CString>,
+}
+
+impl Connection {
+    fn create(opened: Arc<Opened>) -> Result<*mut Self, Failure> {
+        Ok(Box::into_raw(Box::new(Self { line: opened.database.connect()?.into(), opened })))
+    }
+
+    /// # Safety
+    /// `pointer` must be null, or a connection that stays open for `'a`.
+    #[inline]
+    pub unsafe fn at<'a>(pointer: *mut Self) -> Result<&'a Self, Failure> {
+        // SAFETY: an open connection is only ever shared.
+        unsafe { pointer.as_ref() }.ok_or_else(|| Failure::null("connection"))
+    }
+}
 
 /// Opens a database, and stores a connection to it in `*connection`, or NULL on failure. The
 /// caller owns the connection, and ends it with `ruddle_close`. Any thread may call this.
 ///
-/// A NULL `path` makes a new database in memory. A folder gives `RUDDLE_UNSUPPORTED`.
+/// A `path` of NULL or ":memory:" makes a new database in memory. Any other names a folder, which
+/// is made if it is missing, and which only one database can have open.
 ///
 /// `settings` is NULL, or names and values as in redis.conf, by turns and ending with NULL:
-/// `{"databases", "4", NULL}`. The library keeps none of the strings.
+/// `{"maxmemory", "64mb", NULL}`. The library keeps none of the strings.
 ///
 /// # Safety
 /// Each pointer is NULL or valid, and each string ends with a zero byte.
@@ -34,80 +59,84 @@ pub unsafe extern "C" fn ruddle_open(
     connection: *mut *mut Connection,
 ) -> Status {
     let open = || {
-        if !path.is_null() {
-            let message = "saving to a folder is not supported: pass a NULL path";
-            return Err(Failure::new(Status::RuddleUnsupported, message));
-        }
         // SAFETY: the caller passes null, or C strings that end with a null pointer.
         let config = unsafe { arguments::config(settings) }?;
-        Ok(Connection(Mutex::new(Database::in_memory(config)?.connect()?)))
+        // SAFETY: the caller passes null or a C string.
+        let path = (!path.is_null()).then(|| unsafe { CStr::from_ptr(path) }.to_bytes());
+        let database = match path {
+            None | Some(b":memory:") => Database::in_memory(config)?,
+            Some(b"") => return Err(Failure::invalid("path is empty: pass a folder, or NULL")),
+            Some(folder) => open_folder(OsStr::from_bytes(folder), config)?,
+        };
+        Connection::create(Arc::new(Opened { database, socket_path: OnceLock::new() }))
     };
     // SAFETY: the caller passes null, or a place for a pointer.
-    unsafe { hand_over(connection, "connection", open) }
+    unsafe { report_into(connection, "connection", ptr::null_mut(), open) }
 }
 
-/// Runs the command whose `argc` words are in `argv`, and waits for it if it blocks. Stores its
-/// reply in `*reply`, or NULL on failure. The caller owns the reply, and frees it with
-/// `ruddle_reply_free`. The library keeps none of the arguments. Any thread may call this.
-///
-/// `lengths` gives each word's size in bytes. If it is NULL, the words are C strings.
-///
-/// A command that Redis would refuse gives `RUDDLE_OK`, and a reply of type `RUDDLE_TYPE_ERROR`.
+fn open_folder(folder: &OsStr, config: Config) -> Result<Database, Failure> {
+    Database::open(folder, config).map_err(|error| match &error {
+        // It names a file, but not the folder that the file is in.
+        Error::Storage(cause) => {
+            Failure::new(Status::of(&error), format!("cannot open {folder:?}: {cause}"))
+        }
+        _ => error.into(),
+    })
+}
+
+/// Stores in `*other` a new connection to the same database, or NULL on failure. It starts in
+/// database 0. The caller owns it, and may close the two in any order. Any thread may call this.
 ///
 /// # Safety
-/// Each pointer is NULL or valid, and both arrays have `argc` entries.
+/// Each pointer is NULL or valid.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ruddle_call(
+pub unsafe extern "C" fn ruddle_connect(
     connection: *mut Connection,
-    argc: usize,
-    argv: *const *const c_char,
-    lengths: *const usize,
-    reply: *mut *mut Reply,
+    other: *mut *mut Connection,
 ) -> Status {
-    let call = || {
-        // SAFETY: the caller passes null or an open connection, which is only ever shared.
-        let connection = unsafe { connection.as_ref() };
-        let connection = connection.ok_or_else(|| Failure::null("connection"))?;
-        // SAFETY: the caller passes arrays of `argc` entries, which outlive this call.
-        let words = unsafe { arguments::words(argc, argv, lengths) }?;
-        let answer = connection.0.lock().map_err(|_| Error::Panicked)?.call(&words)?;
-        Reply::new(answer)
-    };
+    // SAFETY: the caller passes null or an open connection.
+    let connect = || Connection::create(Arc::clone(&unsafe { Connection::at(connection) }?.opened));
     // SAFETY: the caller passes null, or a place for a pointer.
-    unsafe { hand_over(reply, "reply", call) }
+    unsafe { report_into(other, "other", ptr::null_mut(), connect) }
 }
 
-/// Ends a connection and frees it, and its database with it if it was the last. Replies stay
-/// valid. It is freed whatever the status, and closing NULL does nothing.
+/// Ends a connection and frees it, whatever the status. Replies stay valid, and closing NULL does
+/// nothing. Any thread may call this.
+///
+/// Closing a database's last connection makes its data durable, closes its sockets and frees its
+/// folder. A failure then means that the latest changes may be lost.
 ///
 /// # Safety
 /// No other thread is using the connection, and none uses it afterwards.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ruddle_close(connection: *mut Connection) -> Status {
     report(|| {
-        if !connection.is_null() {
-            // SAFETY: `hand_over` made this pointer from a box, and the caller gives it up.
-            drop(unsafe { Box::from_raw(connection) });
+        if connection.is_null() {
+            return Ok(());
         }
-        Ok(())
+        // SAFETY: `create` made this pointer from a box, and the caller gives it up.
+        let connection = unsafe { Box::from_raw(connection) };
+        if connection.opened.database.is_inherited() {
+            // A thread that the fork left behind may have been changing it.
+            mem::forget(connection);
+            return Ok(());
+        }
+        let Connection { line, opened } = *connection;
+        drop(line);
+        Ok(Arc::into_inner(opened).map_or(Ok(()), |last| last.database.close())?)
     })
 }
 
-/// Gives C the value that `make` returns, or a null pointer if it fails.
+/// Moves the database's clock forward for good, so that a test need not sleep: keys expire and
+/// blocked commands time out. In all it can move by a thousand years. Any thread may call this.
 ///
 /// # Safety
-/// `place` must be null or writable. It need not be initialised.
-unsafe fn hand_over<T>(
-    place: *mut *mut T,
-    parameter: &str,
-    make: impl FnOnce() -> Result<T, Failure>,
-) -> Status {
-    if place.is_null() {
-        return report(|| Err(Failure::null(parameter)));
-    }
-    let mut made = ptr::null_mut();
-    let status = report(|| make().map(|value| made = Box::into_raw(Box::new(value))));
-    // SAFETY: `place` is not null, and so is writable.
-    unsafe { place.write(made) };
-    status
+/// `connection` is NULL or valid.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ruddle_advance(connection: *mut Connection, milliseconds: u64) -> Status {
+    report(|| {
+        // SAFETY: the caller passes null or an open connection.
+        let database = &unsafe { Connection::at(connection) }?.opened.database;
+        Ok(database.advance(Duration::from_millis(milliseconds))?)
+    })
 }

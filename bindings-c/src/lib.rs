@@ -3,8 +3,11 @@
 #![allow(unsafe_code, reason = "every function takes pointers from C")]
 
 mod arguments;
+mod calls;
 mod connection;
+mod logging;
 mod reply;
+mod sockets;
 mod status;
 
 use std::ffi::c_char;

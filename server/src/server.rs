@@ -66,6 +66,7 @@ impl Server {
         &self.addresses
     }
 
+    #[cfg(feature = "program")]
     pub(crate) fn engine(&mut self) -> &mut Engine {
         &mut self.engine
     }

@@ -24,6 +24,7 @@ mod redaction;
 mod scripts;
 #[cfg(feature = "links")]
 mod sharding;
+mod stand_in;
 mod stats;
 mod table;
 mod timers;

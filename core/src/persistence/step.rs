@@ -211,8 +211,9 @@ impl StorageError {
         let (verb, file) = match step {
             Step::Lock { file } if error.kind() == io::ErrorKind::WouldBlock => {
                 let cause = format!("another writer is using it ({error})");
-                return Self::new(StorageErrorKind::Locked, file, cause)
-                    .advising("Stop that one, or give this one a folder of its own with --dir");
+                return Self::new(StorageErrorKind::Locked, file, cause).advising(
+                    "Stop that one, or give this one a folder of its own (a server's --dir)",
+                );
             }
             Step::Lock { file } => ("lock", file),
             Step::List { folder } => ("list", folder),

@@ -9,10 +9,11 @@ use super::{Database, Error};
 
 /// A reply that needed more room than this gives it back at the next call.
 const KEPT_CAPACITY: usize = 1 << 20;
+pub(super) const NULL: &[u8] = b"_\r\n";
 
 pub struct Connection {
-    database: Database,
-    id: ClientId,
+    pub(super) database: Database,
+    pub(super) id: ClientId,
     mailbox: Mailbox,
 }
 
@@ -30,7 +31,15 @@ impl Connection {
     pub(super) fn new(database: Database) -> Result<Self, Error> {
         let id =
             database.shared().lock()?.engine.connect(Peer::embedded().speaking(Protocol::Resp3));
-        Ok(Self { database, id, mailbox: Mailbox::default() })
+        Ok(Self::of_client(database, id))
+    }
+
+    pub(super) fn of_client(database: Database, id: ClientId) -> Self {
+        Self { database, id, mailbox: Mailbox::default() }
+    }
+
+    pub(super) fn has_pushes(&self) -> bool {
+        !self.mailbox.pushes.is_empty()
     }
 
     /// Runs a command, and waits for its reply if it blocks or needs the disk. A command that answers
@@ -134,7 +143,7 @@ impl Mailbox {
             if engine.is_blocked(id) || engine.is_awaiting_storage(id) || engine.is_closing(id) {
                 return false;
             }
-            self.current.extend_from_slice(b"_\r\n");
+            self.current.extend_from_slice(NULL);
         }
         true
     }
@@ -174,7 +183,7 @@ fn split_frame(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
 }
 
 /// The engine's frames are well formed, so only their depth can be refused.
-fn parse(mut frame: &[u8]) -> Reply {
+pub(super) fn parse(mut frame: &[u8]) -> Reply {
     Reply::read(&mut frame)
         .unwrap_or_else(|_| Reply::Error(b"ERR the reply is nested too deeply".to_vec()))
 }

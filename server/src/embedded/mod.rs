@@ -5,6 +5,7 @@ mod keeper;
 mod listening;
 mod settings;
 mod shared;
+mod sharing;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use crate::storage::{self, Storage};
 pub use connection::Connection;
 use keeper::Alarm;
 use shared::Shared;
+pub use sharing::SharedConnection;
 
 /// A failure of the database itself. A command's own error is a [`Reply::Error`](crate::Reply).
 #[derive(Debug)]
@@ -139,8 +141,8 @@ impl Database {
     }
 
     /// Syncs the log, takes a snapshot if there are `save` rules, and frees the folder. Every
-    /// socket is closed, and every connection fails with [`Error::Closed`]. After an error the database stays open, so
-    /// that the caller can make room and try again.
+    /// socket is closed, and every connection fails with [`Error::Closed`]. After an error the
+    /// database stays open, so that the caller can make room and try again.
     ///
     /// Dropping the last handle does the same, but can only log an error.
     pub fn close(&self) -> Result<(), Error> {

@@ -26,7 +26,7 @@ const MAX_CATCH_UP_STEPS: usize = 1000;
 pub struct Shared {
     state: Mutex<State>,
     /// Signalled when a caller other than the one that runs has output.
-    output_ready: Condvar,
+    pub(super) output_ready: Condvar,
     opener: Process,
     pub(super) alarm: Arc<Alarm>,
     /// For the keeper thread, once there is one.

@@ -1,0 +1,101 @@
+/* Folders, forks and signals. It writes to the current folder. */
+
+#include "check.h"
+
+#include <glob.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static ruddle_connection *open_folder(const char *path) {
+    ruddle_connection *db;
+    CHECK(ruddle_open(path, NULL, &db) == RUDDLE_OK);
+    return db;
+}
+
+static void write_to_log(const char *pattern, const char *mode, const char *text) {
+    glob_t found;
+    CHECK(glob(pattern, 0, NULL, &found) == 0);
+    FILE *log = fopen(found.gl_pathv[found.gl_pathc - 1], mode);
+    CHECK(log && fputs(text, log) >= 0 && fclose(log) == 0);
+    globfree(&found);
+}
+
+static void a_folder_is_locked_until_its_last_connection_closes(void) {
+    ruddle_connection *first = open_folder("kept/data"), *db, *refused;
+    CHECK(ruddle_connect(first, &db) == RUDDLE_OK && ruddle_close(first) == RUDDLE_OK);
+    CHECK(INTEGER("INCR", "visits") == 1);
+    CHECK(ruddle_open("kept/data", NULL, &refused) == RUDDLE_LOCKED && refused == NULL);
+    CHECK(strstr(ruddle_last_error(), "kept/data"));
+    CHECK(ruddle_close(db) == RUDDLE_OK);
+
+    db = open_folder("kept/data");
+    CHECK(INTEGER("INCR", "visits") == 2 && ruddle_close(db) == RUDDLE_OK);
+}
+
+static void count_line(void *lines, const char *line) {
+    *(int *)lines += strstr(line, ".aof") != NULL;
+}
+
+static void a_log_cut_short_warns_and_a_damaged_one_fails(void) {
+    const char *logs = "hurt/appendonlydir/*.incr.aof";
+    int lines = 0;
+    ruddle_connection *db = open_folder("hurt");
+    CHECK(INTEGER("INCR", "visits") == 1 && ruddle_close(db) == RUDDLE_OK);
+
+    write_to_log(logs, "a", "*2\r\n$4\r\nIN");
+    ruddle_set_log_handler(count_line, &lines);
+    db = open_folder("hurt");
+    ruddle_set_log_handler(NULL, NULL);
+    CHECK(lines == 1 && INTEGER("INCR", "visits") == 2 && ruddle_close(db) == RUDDLE_OK);
+
+    write_to_log(logs, "r+", "garbage");
+    CHECK(ruddle_open("hurt", NULL, &db) == RUDDLE_DAMAGED && db == NULL);
+    CHECK(strstr(ruddle_last_error(), ".incr.aof"));
+    CHECK(ruddle_open("hurt/appendonlydir/appendonly.aof.manifest/x", NULL, &db) ==
+          RUDDLE_SYSTEM_ERROR);
+}
+
+static void a_fork_is_refused_and_harms_nothing(void) {
+    ruddle_connection *db = open_folder("forked");
+    int status;
+    if (fork() == 0) {
+        CHECK(ruddle_set(db, "k", 1, "v", 1, 0) == RUDDLE_FORKED && ruddle_close(db) == RUDDLE_OK);
+        _exit(0);
+    }
+    CHECK(wait(&status) > 0 && status == 0);
+    CHECK(INTEGER("INCR", "k") == 1 && ruddle_close(db) == RUDDLE_OK);
+}
+
+/* SIGPIPE would end this program. */
+static void a_client_that_has_gone_raises_no_signal(ruddle_connection *db) {
+    int fd;
+    CHECK(ruddle_connect_fd(db, &fd) == RUDDLE_OK && write(fd, "SUBSCRIBE news\r\n", 16) == 16);
+    WAIT_UNTIL(INTEGER("PUBLISH", "news", "hi") == 1);
+    CHECK(close(fd) == 0);
+    WAIT_UNTIL(INTEGER("PUBLISH", "news", "hi") == 0);
+}
+
+static void no_command_prints_or_exits(ruddle_connection *db) {
+    CHECK(strcmp(TEXT("SHUTDOWN"), "ERR an embedded database is closed by its program") == 0);
+    CHECK(INTEGER("EVAL", "redis.log(redis.LOG_WARNING, 'hello') return 1", "0") == 1);
+}
+
+int main(void) {
+    enum { SIGNALS = 32 };
+    struct sigaction before[SIGNALS], after;
+    signal(SIGPIPE, SIG_DFL);
+    for (int i = 1; i < SIGNALS; i++) CHECK(sigaction(i, NULL, &before[i]) == 0);
+
+    a_folder_is_locked_until_its_last_connection_closes();
+    a_log_cut_short_warns_and_a_damaged_one_fails();
+    a_fork_is_refused_and_harms_nothing();
+    in_a_new_database(a_client_that_has_gone_raises_no_signal);
+    in_a_new_database(no_command_prints_or_exits);
+
+    for (int i = 1; i < SIGNALS; i++) {
+        CHECK(sigaction(i, NULL, &after) == 0 && after.sa_handler == before[i].sa_handler);
+        CHECK(after.sa_handler == SIG_DFL || after.sa_handler == SIG_IGN);
+    }
+    return 0;
+}

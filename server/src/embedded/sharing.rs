@@ -1,0 +1,260 @@
+//! A connection that threads share, in such a way that one which waits holds up no other.
+//!
+//! The connection lies on a desk, and a command that is answered at once runs under the desk's lock.
+//! A caller that has to wait takes the connection away with it. Meanwhile the others run their
+//! commands on stand-ins, which have the same database and user. Those that need the connection
+//! itself, such as SELECT or MULTI, queue for it in order of arrival.
+
+use std::collections::VecDeque;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
+use std::time::{Duration, Instant};
+
+use ruddle_core::{ClientId, Reply};
+
+use super::connection::{NULL, parse};
+use super::{Connection, Database, Error};
+
+/// A [`Connection`] that any number of threads may use at once. They share its SELECT, MULTI, WATCH
+/// and subscriptions, and a blocking command blocks only its caller.
+pub struct SharedConnection {
+    database: Database,
+    id: ClientId,
+    desk: Mutex<Desk>,
+    /// Signalled when the first in the queue may have its turn.
+    turn_ended: Condvar,
+}
+
+struct Desk {
+    connection: Option<Connection>,
+    queue: VecDeque<ThreadId>,
+    /// Threads that wait for a push.
+    listeners: usize,
+}
+
+type Turn<'a> = MutexGuard<'a, Desk>;
+
+/// Puts the connection back, even after a panic.
+struct Loan<'a>(&'a SharedConnection, Option<Connection>);
+
+impl From<Connection> for SharedConnection {
+    fn from(connection: Connection) -> Self {
+        let (database, id) = (connection.database.clone(), connection.id);
+        let desk = Desk { connection: Some(connection), queue: VecDeque::new(), listeners: 0 };
+        Self { database, id, desk: Mutex::new(desk), turn_ended: Condvar::new() }
+    }
+}
+
+impl SharedConnection {
+    /// As [`Connection::call`].
+    pub fn call(&self, args: &[impl AsRef<[u8]>]) -> Result<Reply, Error> {
+        self.call_raw(&args.iter().map(AsRef::as_ref).collect::<Vec<_>>(), parse)
+    }
+
+    /// Lends `read` the reply as one frame of RESP3, and allocates nothing. `read` must not use this
+    /// connection.
+    #[inline]
+    pub fn call_raw<T>(&self, args: &[&[u8]], read: impl FnOnce(&[u8]) -> T) -> Result<T, Error> {
+        let mut desk = self.desk()?;
+        if !desk.is_free() {
+            if let Some(mut stand_in) = self.stand_in(args)? {
+                drop(desk);
+                return match stand_in.start_raw(args)? {
+                    Some(frame) => Ok(read(frame)),
+                    None => finish(&mut stand_in, read),
+                };
+            }
+            desk = self.queue(desk, Duration::MAX).expect("it has no time limit");
+        }
+        let connection = desk.connection.as_mut().expect("it is this thread's turn");
+        let Some(frame) = connection.start_raw(args)? else {
+            let mut loan = Loan(self, desk.connection.take());
+            drop(desk);
+            return finish(loan.1.as_mut().expect("it was on the desk"), read);
+        };
+        let outcome = read(frame);
+        self.rouse_listeners(&desk);
+        Ok(outcome)
+    }
+
+    /// As [`Connection::next_push`]. Other threads may subscribe meanwhile.
+    pub fn next_push(&self, timeout: Duration) -> Result<Option<Reply>, Error> {
+        self.next_push_raw(timeout, parse)
+    }
+
+    /// As [`SharedConnection::next_push`], with the push as [`SharedConnection::call_raw`] lends a
+    /// reply.
+    pub fn next_push_raw<T>(
+        &self,
+        timeout: Duration,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<Option<T>, Error> {
+        let (shared, started) = (self.database.shared(), Instant::now());
+        let left = || timeout.saturating_sub(started.elapsed());
+        let mut desk = self.desk()?;
+        loop {
+            let Some(mut turn) = self.queue(desk, left()) else { return Ok(None) };
+            let connection = turn.connection.as_mut().expect("it is this thread's turn");
+            if let Some(frame) = connection.next_push_raw(Duration::ZERO)? {
+                return Ok(Some(read(frame)));
+            } else if left().is_zero() {
+                return Ok(None);
+            }
+            // The desk is given up only under the engine's lock, so that no push slips between.
+            let state = shared.lock()?;
+            turn.listeners += 1;
+            drop(turn);
+            let napped = match state.engine.output(self.id).is_empty() {
+                true => shared.nap(state, left()),
+                false => Ok(state),
+            };
+            let napped = napped.map(drop);
+            desk = self.desk()?;
+            desk.listeners -= 1;
+            napped?;
+        }
+    }
+
+    #[inline]
+    fn desk(&self) -> Result<Turn<'_>, Error> {
+        // A thread that a fork has left behind may hold the lock.
+        if self.database.is_inherited() {
+            return Err(Error::Forked);
+        }
+        Ok(self.desk.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    #[cold]
+    fn stand_in(&self, args: &[&[u8]]) -> Result<Option<Connection>, Error> {
+        let engine = &mut self.database.shared().lock()?.engine;
+        let id = engine.may_stand_in(self.id, args).then(|| engine.connect_like(self.id));
+        Ok(id.flatten().map(|id| Connection::of_client(self.database.clone(), id)))
+    }
+
+    /// Waits up to `limit` until the connection is on the desk, and earlier threads have had it.
+    fn queue<'a>(&self, mut desk: Turn<'a>, limit: Duration) -> Option<Turn<'a>> {
+        if desk.is_free() {
+            return Some(desk);
+        }
+        let me = thread::current().id();
+        let must_wait = |desk: &mut Desk| desk.connection.is_none() || desk.queue[0] != me;
+        desk.queue.push_back(me);
+        let waited = self.turn_ended.wait_timeout_while(desk, limit, must_wait);
+        let (mut desk, wait) = waited.unwrap_or_else(PoisonError::into_inner);
+        desk.queue.retain(|&thread| thread != me);
+        self.turn_ended.notify_all();
+        (!wait.timed_out()).then_some(desk)
+    }
+
+    /// A call collects the pushes that it causes itself, and the engine wakes nobody for those.
+    #[inline]
+    fn rouse_listeners(&self, desk: &Desk) {
+        if desk.listeners > 0 && desk.connection.as_ref().is_some_and(Connection::has_pushes) {
+            self.database.shared().output_ready.notify_all();
+        }
+    }
+}
+
+fn finish<T>(connection: &mut Connection, read: impl FnOnce(&[u8]) -> T) -> Result<T, Error> {
+    Ok(read(connection.finish_raw(Duration::MAX)?.unwrap_or(NULL)))
+}
+
+impl Desk {
+    #[inline]
+    fn is_free(&self) -> bool {
+        self.connection.is_some() && self.queue.is_empty()
+    }
+}
+
+impl Drop for Loan<'_> {
+    fn drop(&mut self) {
+        if let Ok(mut desk) = self.0.desk() {
+            desk.connection = self.1.take();
+            self.0.rouse_listeners(&desk);
+            self.0.turn_ended.notify_all();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ruddle_core::Config;
+
+    use super::*;
+
+    const PATIENCE: Duration = Duration::from_secs(60);
+
+    fn open() -> SharedConnection {
+        Database::in_memory(Config::default()).unwrap().connect().unwrap().into()
+    }
+
+    fn call(connection: &SharedConnection, line: &str) -> String {
+        connection.call(&line.split(' ').collect::<Vec<_>>()).unwrap().to_string()
+    }
+
+    fn wait_until(connection: &SharedConnection, is_so: impl Fn(&Desk) -> bool) {
+        let started = Instant::now();
+        while !is_so(&connection.desk().unwrap()) {
+            assert!(started.elapsed() < PATIENCE);
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+
+    #[test]
+    fn while_one_thread_is_blocked_others_run_and_select_waits() {
+        let shared = open();
+        call(&shared, "SELECT 3");
+        thread::scope(|scope| {
+            let popped = scope.spawn(|| call(&shared, "BLPOP jobs 60"));
+            wait_until(&shared, |desk| desk.connection.is_none());
+            let selected = scope.spawn(|| call(&shared, "SELECT 4"));
+            wait_until(&shared, |desk| desk.queue.len() == 1);
+            assert_eq!(shared.next_push(Duration::from_millis(1)).unwrap(), None);
+            assert_eq!(call(&shared, "BLPOP other 0.001"), "nil");
+            assert_eq!(call(&shared, "RPUSH jobs a b"), "2");
+            assert_eq!(popped.join().unwrap(), r#"["jobs", "a"]"#);
+            assert_eq!(selected.join().unwrap(), "OK");
+        });
+        assert_eq!(call(&shared, "DBSIZE"), "0");
+        assert!(call(&shared, "INFO clients").contains("connected_clients:1\\r"));
+    }
+
+    #[test]
+    fn reads_that_are_tracked_get_no_stand_in() {
+        let shared = open();
+        assert!(shared.stand_in(&[b"GET", b"k"]).unwrap().is_some());
+        for (begin, end) in [("CLIENT TRACKING ON", "CLIENT TRACKING OFF"), ("MULTI", "DISCARD")] {
+            call(&shared, begin);
+            assert!(shared.stand_in(&[b"GET", b"k"]).unwrap().is_none(), "{begin}");
+            call(&shared, end);
+        }
+    }
+
+    #[test]
+    fn a_thread_subscribes_and_publishes_while_another_listens() {
+        let shared = open();
+        let next = || shared.next_push(PATIENCE).unwrap().unwrap().to_string();
+        thread::scope(|scope| {
+            let heard = scope.spawn(|| [next(), next()]);
+            wait_until(&shared, |desk| desk.listeners == 1);
+            call(&shared, "SUBSCRIBE news");
+            assert_eq!(call(&shared, "PUBLISH news hi"), "1");
+            let expected = [r#">["subscribe", "news", 1]"#, r#">["message", "news", "hi"]"#];
+            assert_eq!(heard.join().unwrap(), expected);
+        });
+    }
+
+    #[test]
+    fn a_panic_in_the_engine_is_an_error_for_every_thread() {
+        let shared = open();
+        shared.database.shared().lock().unwrap().engine.on_reconfigure(|_, _| panic!("a bug"));
+        thread::scope(|scope| {
+            let popped = scope.spawn(|| shared.call(&["BLPOP", "jobs", "60"]));
+            wait_until(&shared, |desk| desk.connection.is_none());
+            let outcome = shared.call(&["CONFIG", "SET", "timeout", "1"]);
+            assert!(matches!(outcome, Err(Error::Panicked)));
+            assert!(matches!(popped.join().unwrap(), Err(Error::Panicked)));
+        });
+        assert!(matches!(shared.call(&["PING"]), Err(Error::Panicked)));
+    }
+}
