@@ -25,6 +25,8 @@ mod persistence;
 mod replication;
 mod resp;
 mod scripting;
+#[cfg(feature = "links")]
+mod sentinel;
 mod text;
 mod types;
 
@@ -37,6 +39,8 @@ pub use engine::{
 };
 pub use engine::{ConfigReader, Files};
 pub use resp::{Protocol, ReadError, Reply, Token, read_token};
+#[cfg(feature = "links")]
+pub use sentinel::{ScriptExit, SentinelHost};
 pub use text::split_words;
 
 /// The grammar of a command's arguments, as [`Command::arguments`] gives it.

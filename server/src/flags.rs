@@ -41,10 +41,19 @@ pub fn config_from_flags(words: &[impl AsRef<str>]) -> Result<Config, FlagError>
         reader.read_text("standard input", &text).map_err(FlagError::File)?;
         words = rest;
     }
-    while !words.is_empty() {
-        reader.read_directive(&take_flag(&mut words)?).map_err(FlagError::Setting)?;
+    let is_sentinel = words.contains(&"--sentinel");
+    while let [first, rest @ ..] = words {
+        if *first == "--sentinel" && rest.first().is_none_or(|next| next.starts_with("--")) {
+            words = rest;
+        } else {
+            reader.read_directive(&take_flag(&mut words)?).map_err(FlagError::Setting)?;
+        }
     }
-    Ok(reader.finish())
+    let mut config = reader.finish();
+    if is_sentinel {
+        config.make_sentinel();
+    }
+    Ok(config)
 }
 
 /// The first flag, as the words of a line in a file.

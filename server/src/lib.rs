@@ -10,6 +10,7 @@ mod network;
 mod offline;
 #[cfg(feature = "program")]
 mod program;
+mod sentinel;
 mod server;
 mod storage;
 mod system;

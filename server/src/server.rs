@@ -14,7 +14,7 @@ use ruddle_core::{Config, Engine};
 use crate::network::listeners::Listener;
 use crate::network::{Network, Tls, listeners};
 use crate::storage::{self, Storage};
-use crate::{clock, system};
+use crate::{clock, sentinel, system};
 
 pub struct Server {
     engine: Engine,
@@ -95,7 +95,10 @@ impl Server {
         let waker = self.network.waker();
         let mut storage = Storage::new(folder, move || _ = waker.wake());
         let Self { engine, network, stopper, .. } = self;
-        if let Some(loaded) = storage.load_if_small(engine) {
+        if engine.config().concerns_sentinel() {
+            engine.start_sentinel(sentinel::System::default()).map_err(io::Error::other)?;
+            begin_serving(network, Ok(())).map(|()| on_ready())?;
+        } else if let Some(loaded) = storage.load_if_small(engine) {
             begin_serving(network, loaded).map(|()| on_ready())?;
         }
         loop {

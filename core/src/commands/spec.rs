@@ -108,6 +108,8 @@ pub enum Family {
     Connection,
     Server,
     Cluster,
+    /// Only a sentinel has these.
+    Sentinel,
 }
 
 impl Family {
@@ -137,6 +139,7 @@ impl Family {
             Self::Connection => ("connection", acl::CONNECTION),
             Self::Server => ("server", 0),
             Self::Cluster => ("cluster", 0),
+            Self::Sentinel => ("sentinel", 0),
         }
     }
 }

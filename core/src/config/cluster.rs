@@ -95,7 +95,11 @@ impl Config {
 
     /// As INFO and HELLO give it.
     pub(crate) fn mode(&self) -> &'static str {
-        if self.cluster.is_enabled { "cluster" } else { "standalone" }
+        match self.cluster.is_enabled {
+            _ if self.is_sentinel() => "sentinel",
+            true => "cluster",
+            false => "standalone",
+        }
     }
 
     /// Whether the cluster bus, and MIGRATE, speak TLS.

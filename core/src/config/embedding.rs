@@ -13,7 +13,8 @@ impl Config {
             _ => false,
         };
         let found = process::SETTINGS.iter().find(|row| is_set(row.name, (row.get)(self)));
-        found.map(|row| row.name).or(self.is_cluster_node().then_some("cluster-enabled"))
+        let mode = self.is_cluster_node().then_some("cluster-enabled");
+        found.map(|row| row.name).or(mode).or(self.concerns_sentinel().then_some("sentinel"))
     }
 
     /// The first setting that has been given in order to keep the data, if any has.

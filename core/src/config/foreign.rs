@@ -4,6 +4,8 @@
 //! with less security or durability than they asked for, the value is refused. A real setting of
 //! the same name hides a row of this list.
 
+use std::sync::LazyLock;
+
 use super::kinds::*;
 use super::{Config, Setting};
 
@@ -28,7 +30,14 @@ pub enum Rule {
 
 impl Foreign {
     pub fn all() -> impl Iterator<Item = &'static Self> {
-        DIRECTIVES.iter().filter(|foreign| Setting::find(foreign.name.as_bytes()).is_none())
+        // Finding them is most of the work of a rewrite, which a sentinel does for each vote.
+        static SHOWN: LazyLock<Vec<&Foreign>> = LazyLock::new(|| {
+            DIRECTIVES
+                .iter()
+                .filter(|foreign| Setting::find(foreign.name.as_bytes()).is_none())
+                .collect()
+        });
+        SHOWN.iter().copied()
     }
 
     pub fn is_fixed(&self) -> bool {

@@ -18,6 +18,7 @@ pub mod memory;
 pub mod network;
 mod process;
 pub mod replication;
+pub mod sentinel;
 mod settings;
 pub mod storage;
 pub mod tls;
@@ -62,6 +63,7 @@ pub struct Config {
     pub(crate) cluster: cluster::ClusterConfig,
     pub(crate) memory: memory::MemoryConfig,
     pub(crate) replication: replication::ReplicationConfig,
+    pub(crate) sentinel: sentinel::SentinelConfig,
     pub(crate) process: process::ProcessConfig,
     /// What was given for directives that mean nothing here.
     pub(crate) ignored: BTreeMap<&'static str, String>,
@@ -94,6 +96,7 @@ impl Default for Config {
             cluster: Default::default(),
             memory: Default::default(),
             replication: Default::default(),
+            sentinel: Default::default(),
             process: Default::default(),
             ignored: BTreeMap::new(),
             storage: Default::default(),

@@ -19,6 +19,8 @@ pub static GROUPS: &[(&str, &[Setting])] = &[
     ("Storage", storage::SETTINGS),
     ("Replication", replication::SETTINGS),
     ("Cluster", super::cluster::SETTINGS),
+    #[cfg(feature = "links")]
+    ("Sentinel", super::sentinel::SETTINGS),
     ("Data", data::SETTINGS),
 ];
 

@@ -52,7 +52,7 @@ pub use memory::{Allocator, Purge};
 use pubsub::PubSub;
 use scripts::Scripts;
 use stats::Stats;
-use table::CommandTable;
+pub(crate) use table::CommandTable;
 pub use table::{Command, commands};
 #[cfg(feature = "links")]
 pub(crate) use {

@@ -19,6 +19,8 @@ pub fn redacted<'a>(command: &Command, args: Args<'a>) -> Vec<&'a [u8]> {
             _ => 0,
         },
         "config|set" => |word| Setting::find(word).is_some_and(|found| found.is_sensitive).into(),
+        "sentinel|set" => |word| is_keyword(word, "AUTH-PASS").into(),
+        "sentinel|config" => |word| is_keyword(word, "SENTINEL-PASS").into(),
         _ => return args.to_vec(),
     };
     let mut shown = args.to_vec();

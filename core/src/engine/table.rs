@@ -41,7 +41,7 @@ pub(crate) struct KeyRange {
     pub step: usize,
 }
 
-/// Every command that the engine knows, in alphabetical order.
+/// Every command that an engine with data knows, in alphabetical order.
 pub fn commands() -> &'static [Command] {
     &CommandTable::get().commands
 }
@@ -113,6 +113,8 @@ impl Command {
 
 pub(crate) struct CommandTable {
     commands: Vec<Command>,
+    /// Those that only the other kind of server offers. A command has one id in every table.
+    withheld: Vec<Command>,
     /// Open addressing by [`slot_of`]. An entry is an index into `commands`, or past its end.
     index: [u16; INDEX_SLOTS],
     pub id_count: usize,
@@ -128,12 +130,16 @@ fn slot_of(name: &[u8]) -> usize {
 }
 
 impl CommandTable {
+    /// That of any server but a sentinel.
     pub fn get() -> &'static Self {
-        static TABLE: LazyLock<CommandTable> = LazyLock::new(CommandTable::build);
+        static TABLE: LazyLock<CommandTable> = LazyLock::new(|| {
+            CommandTable::build(|command| command.family != Family::Sentinel, &[])
+        });
         &TABLE
     }
 
-    fn build() -> Self {
+    /// The commands that are named in `own` get those handlers.
+    pub fn build(is_offered: impl Fn(&Command) -> bool, own: &[(&str, Builtin)]) -> Self {
         let mut all = Vec::new();
         for (family, parts) in commands::FAMILIES {
             let rows = parts.iter().copied().flatten();
@@ -163,16 +169,26 @@ impl CommandTable {
         }
 
         let (mut index, mut ids) = ([u16::MAX; INDEX_SLOTS], 0..);
-        for (position, command) in commands.iter_mut().enumerate() {
+        for command in &mut commands {
             command.id = ids.next().unwrap_or_default();
             command.subcommands.iter_mut().zip(&mut ids).for_each(|(child, id)| child.id = id);
+            if let Some((_, handler)) = own.iter().find(|(name, _)| *name == command.name()) {
+                command.handler = Handler::Builtin(*handler);
+            }
+        }
+        let withheld = commands.extract_if(.., |command| !is_offered(command)).collect();
+        for (position, command) in commands.iter().enumerate() {
             let mut slot = slot_of(command.name().as_bytes());
             while index[slot] != u16::MAX {
                 slot = (slot + 1) % INDEX_SLOTS;
             }
             index[slot] = position as u16;
         }
-        Self { commands, index, id_count: ids.start }
+        Self { commands, withheld, index, id_count: ids.start }
+    }
+
+    pub fn commands(&self) -> &[Command] {
+        &self.commands
     }
 
     #[inline]
@@ -202,8 +218,18 @@ impl CommandTable {
 
     /// Commands and subcommands alike.
     pub fn all(&self) -> impl Iterator<Item = &Command> {
-        self.commands.iter().flat_map(|parent| std::iter::once(parent).chain(&parent.subcommands))
+        with_subcommands(&self.commands)
     }
+
+    /// With those that are withheld. A config file may name them before it is known which kind of
+    /// server it is for.
+    pub fn all_known(&self) -> impl Iterator<Item = &Command> {
+        self.all().chain(with_subcommands(&self.withheld))
+    }
+}
+
+fn with_subcommands(commands: &[Command]) -> impl Iterator<Item = &Command> {
+    commands.iter().flat_map(|parent| std::iter::once(parent).chain(&parent.subcommands))
 }
 
 #[cfg(test)]
@@ -223,7 +249,7 @@ mod tests {
 
     #[test]
     fn every_row_is_complete_and_can_be_found() {
-        let table = CommandTable::get();
+        let table = CommandTable::build(|_| true, &[]);
         for command in table.all() {
             let name = command.name().to_uppercase();
             let words: Vec<_> = name.split('|').map(str::as_bytes).collect();

@@ -9,8 +9,12 @@ use crate::engine::Layer;
 
 /// The first to refuse a request has its say: a cluster's replica answers MOVED, not READONLY.
 #[cfg(feature = "links")]
-pub static LAYERS: &[Layer] =
-    &[crate::cluster::LAYER, crate::replication::LAYER, crate::cluster::migrate::LAYER];
+pub static LAYERS: &[Layer] = &[
+    crate::cluster::LAYER,
+    crate::replication::LAYER,
+    crate::cluster::migrate::LAYER,
+    crate::sentinel::LAYER,
+];
 #[cfg(not(feature = "links"))]
 pub static LAYERS: &[Layer] = &[lone::LAYER];
 
@@ -23,4 +27,6 @@ pub struct States {
     pub migrations: crate::cluster::migrate::State,
     #[cfg(feature = "links")]
     pub replication: crate::replication::State,
+    #[cfg(feature = "links")]
+    pub sentinel: crate::sentinel::State,
 }

@@ -18,3 +18,4 @@ mod workload;
 mod world;
 
 mod replication;
+mod sentinel;

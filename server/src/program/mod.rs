@@ -17,6 +17,7 @@ use crate::{
 
 const USAGE: &str = "\
 Usage: ruddle-server [FILE] [-] [--SETTING VALUE]...
+       ruddle-server FILE --sentinel [--SETTING VALUE]...
        ruddle-server --check PATH [--fix] [FILE] [--SETTING VALUE]...
        ruddle-server --export PATH --for redis|valkey [FILE] [--SETTING VALUE]...
        ruddle-server --help | --version
@@ -24,9 +25,10 @@ Usage: ruddle-server [FILE] [-] [--SETTING VALUE]...
 A Redis-compatible server. Settings have the names that redis.conf gives them.
 They come from FILE, then from standard input if - is given, then from flags.
 
-  --check   verify a snapshot, a log file, a manifest with its files, or a folder
-  --fix     cut a damaged log off before the damage, after keeping a copy
-  --export  write the data in --dir to a snapshot that another server can load
+  --sentinel  hold no data, but watch the primaries that FILE names, and replace one that fails
+  --check     verify a snapshot, a log file, a manifest with its files, or a folder
+  --fix       cut a damaged log off before the damage, after keeping a copy
+  --export    write the data in --dir to a snapshot that another server can load
 
 Examples:
   ruddle-server                                 listen on port 6379, loopback only

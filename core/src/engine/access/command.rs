@@ -153,7 +153,8 @@ fn cat(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
         Some(name) => {
             let unknown =
                 || Error::quoting("ERR Unknown category '", &name[..name.len().min(128)], "'");
-            commands_in_category(name).ok_or_else(unknown)?.map(|command| command.name()).collect()
+            let names = commands_in_category(name).ok_or_else(unknown)?.map(|it| it.name());
+            names.filter(|name| engine.table.all().any(|offered| offered.name() == *name)).collect()
         }
     };
     engine.clients[id].reply.bulk_array(names.iter());

@@ -28,13 +28,13 @@ pub fn commands_in_category(name: &[u8]) -> Option<impl Iterator<Item = &'static
         acl::names(*bit).iter().any(|known| known.as_bytes()[1..].eq_ignore_ascii_case(name))
     };
     let bit = (0..u32::BITS).map(|shift| 1 << shift).find(is_named)?;
-    let all = CommandTable::get().all();
+    let all = CommandTable::get().all_known();
     Some(all.filter(move |command| command.spec.acl_categories(command.family()) & bit != 0))
 }
 
 /// Rules know a command by its own name, whatever `rename-command` has made of it.
 fn find(name: &[u8]) -> Result<&'static Command, RuleError> {
-    let mut all = CommandTable::get().all();
+    let mut all = CommandTable::get().all_known();
     all.find(|command| command.name().as_bytes() == name).ok_or(RuleError::UnknownName)
 }
 

@@ -5,7 +5,7 @@ use super::{Builtin, help};
 use crate::commands::args::{Keyword, is_keyword};
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome};
-use crate::engine::{ClientId, Command, Engine, commands};
+use crate::engine::{ClientId, Command, Engine};
 use crate::resp::Writer;
 use crate::text::glob_matches;
 
@@ -39,7 +39,7 @@ pub const fn introspection(name: &'static str, arity: i32) -> Spec {
 pub fn named(engine: &Engine, names: Args) -> Vec<Option<&'static Command>> {
     let find = |name: &&[u8]| engine.table.all().find(|command| is_keyword(name, command.name()));
     if names.is_empty() {
-        commands().iter().map(Some).collect()
+        engine.table.commands().iter().map(Some).collect()
     } else {
         names.iter().map(find).collect()
     }
@@ -124,7 +124,7 @@ fn write_key_spec(reply: &mut Writer, keys: &KeySpec) {
 }
 
 fn count(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
-    engine.clients[id].reply.count(commands().len());
+    engine.clients[id].reply.count(engine.table.commands().len());
     Ok(())
 }
 

@@ -123,14 +123,17 @@ fn hello(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
 
     let reply = &mut client.reply;
     reply.protocol = protocol;
-    reply.map(7);
+    let has_role = !engine.config.is_sentinel();
+    reply.map(6 + usize::from(has_role));
     ["server", "redis", "version", REDIS_VERSION, "proto"].iter().for_each(|text| reply.bulk(text));
     reply.int(if reply.is_resp3() { 3 } else { 2 });
     reply.bulk("id");
     reply.int(id.number() as i64);
-    ["mode", engine.config.mode(), "role", role, "modules"]
-        .iter()
-        .for_each(|text| reply.bulk(text));
+    ["mode", engine.config.mode()].iter().for_each(|text| reply.bulk(text));
+    if has_role {
+        ["role", role].iter().for_each(|text| reply.bulk(text));
+    }
+    reply.bulk("modules");
     reply.array(0);
     Ok(())
 }

@@ -36,6 +36,14 @@ const SECTIONS: &[(&str, Section)] = &[
     ("Keyspace", sections::keyspace),
 ];
 
+const SECTIONS_OF_SENTINEL: &[(&str, Section)] = &[
+    ("Server", sections::server),
+    ("Clients", sections::clients),
+    ("Stats", sections::stats),
+    ("CPU", sections::cpu),
+    ("Sentinel", |_, _| {}),
+];
+
 /// They are long, so they come only by name or with `all`.
 const NOT_BY_DEFAULT: [&str; 2] = ["Commandstats", "Latencystats"];
 
@@ -52,7 +60,9 @@ fn info(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     let wants_all = is_asked("all") || is_asked("everything");
     let wants_default = args.len() == 1 || is_asked("default");
     let mut parts = Vec::new();
-    for (title, section) in SECTIONS {
+    for (title, section) in
+        if engine.config.is_sentinel() { SECTIONS_OF_SENTINEL } else { SECTIONS }
+    {
         if wants_all || is_asked(title) || wants_default && !NOT_BY_DEFAULT.contains(title) {
             let mut report = Report(format!("# {title}\r\n"));
             section(engine, &mut report);

@@ -10,7 +10,7 @@ use crate::engine::table::CommandTable;
 use crate::engine::{ClientId, Command, Engine};
 
 /// Undoes the renames, from the last to the first. `None` if no command is called `name` now.
-fn find(renames: &[[String; 2]], name: &[u8]) -> Option<&'static Command> {
+fn real_name<'a>(renames: &'a [[String; 2]], name: &'a [u8]) -> Option<&'a [u8]> {
     let mut name = name;
     for [old, new] in renames.iter().rev() {
         if !new.is_empty() && name.eq_ignore_ascii_case(new.as_bytes()) {
@@ -19,15 +19,19 @@ fn find(renames: &[[String; 2]], name: &[u8]) -> Option<&'static Command> {
             return None;
         }
     }
-    CommandTable::get().find(name)
+    Some(name)
 }
 
 /// Whether the newest rename makes sense after those before it.
 pub fn check_last(config: &Config) -> Result<(), &'static str> {
     let Some(([old, new], earlier)) = config.process.renames.split_last() else { return Ok(()) };
-    if find(earlier, old.as_bytes()).is_none() {
+    let exists = |name: &str| {
+        let real = real_name(earlier, name.as_bytes()).filter(|real| !real.contains(&b'|'));
+        CommandTable::get().all_known().any(|command| Some(command.name().as_bytes()) == real)
+    };
+    if !exists(old) {
         Err("there is no such command")
-    } else if old != new && find(earlier, new.as_bytes()).is_some() {
+    } else if old != new && exists(new) {
         Err("a command has the new name already")
     } else {
         Ok(())
@@ -42,7 +46,7 @@ impl Engine {
 
     /// The command that clients know as `name`.
     pub(in crate::engine) fn find_as_named(&self, name: &[u8]) -> Option<&'static Command> {
-        find(&self.config.process.renames, name)
+        self.table.find(real_name(&self.config.process.renames, name)?)
     }
 
     /// The command that a client or a script means, and the request with its real name. If there is

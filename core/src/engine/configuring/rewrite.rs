@@ -6,7 +6,7 @@
 
 use std::io::ErrorKind;
 
-use super::ConfigReader;
+use super::{ConfigReader, Files};
 use crate::config::{Config, Directive, Shape, file};
 use crate::engine::Engine;
 
@@ -21,6 +21,14 @@ struct Edit {
 
 impl Engine {
     pub(crate) fn rewrite_config(&self) -> Result<(), String> {
+        self.rewrite_config_with(|_, text| Ok(text))
+    }
+
+    /// `amend` has the first turn with the text, for a layer that keeps lines of its own there.
+    pub(crate) fn rewrite_config_with(
+        &self,
+        amend: impl FnOnce(&dyn Files, Vec<u8>) -> Result<Vec<u8>, String>,
+    ) -> Result<(), String> {
         let Some((path, files)) = self.config.process.file.as_ref().zip(self.files()) else {
             return Err("The server is running without a config file".into());
         };
@@ -37,6 +45,7 @@ impl Engine {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
             other => other.map_err(|error| failure(error.to_string()))?,
         };
+        let old_text = amend(files, old_text).map_err(failure)?;
         let old = read(&old_text)?;
         let edits: Vec<_> = Directive::all()
             .filter(|directive| !agree(*directive, &old.config, &self.config))
