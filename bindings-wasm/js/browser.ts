@@ -1,20 +1,58 @@
 // The package's entry point in a page or a worker.
 
-import type { Database, Options } from "./common.js";
-import { openOn } from "./open.js";
-import type { Platform } from "./platform.js";
+import { browser } from "./browser/platform.js";
+import { startEngine } from "./browser/start.js";
+import { SharedTransport } from "./browser/tab.js";
+import {
+  type BaseDatabase,
+  EngineDatabase,
+  type LocalDatabase,
+  TransportDatabase,
+} from "./database.js";
+import { Engine } from "./engine.js";
+import { wrongType } from "./errors.js";
+import { type Options, checkPath, toSettings } from "./options.js";
 
 export * from "./common.js";
 
-const browser: Platform = {
-  load: (url) => fetch(url),
-  startTimer(ring, delayMs) {
-    const timer = setTimeout(ring, delayMs);
-    return () => clearTimeout(timer);
-  },
-};
+/** A database, as `open` gives it. */
+export type Database = LocalDatabase;
 
-/** Opens a new database in memory. With a path, it rejects. */
-export function open(path?: string, options?: Options): Promise<Database> {
-  return openOn(browser, path, options);
+/** A database that all tabs share, as `openShared` gives it. Every command returns a promise. */
+export type SharedDatabase = BaseDatabase<"async">;
+
+/**
+ * Opens the database that IndexedDB keeps under a path such as `idb://app`, for this tab alone.
+ * Without a path, it opens a new database in memory.
+ */
+export async function open(path?: string, options: Options = {}): Promise<Database> {
+  checkPath(path);
+  const settings = toSettings(options);
+  const engine = await (path === undefined
+    ? Engine.start(browser, settings, undefined)
+    : startEngine(path, settings, false));
+  return new EngineDatabase(engine) as unknown as Database;
+}
+
+class TabDatabase extends TransportDatabase {
+  readonly #transport: SharedTransport;
+
+  constructor(transport: SharedTransport) {
+    super(transport);
+    this.#transport = transport;
+  }
+
+  override close(options?: { force?: boolean }): Promise<void> {
+    return this.#transport.close(options?.force === true);
+  }
+}
+
+/**
+ * Opens a database in IndexedDB together with any other tabs and workers of this origin. One of
+ * them runs the engine, with its own `options`, and another takes over when that one closes.
+ */
+export async function openShared(path: string, options: Options = {}): Promise<SharedDatabase> {
+  if (typeof path !== "string") throw wrongType("path", "a string", path);
+  const transport = await SharedTransport.join(path, toSettings(options));
+  return new TabDatabase(transport) as unknown as SharedDatabase;
 }

@@ -1,7 +1,8 @@
-// What the package exports on every platform, beside `open`.
+// What the package exports on every platform.
 
-export type { Database } from "./database.js";
-export { ClosedError, ReplyError, RuddleError } from "./errors.js";
+export type { Client, Subscription } from "./client.js";
+export type { Transaction } from "./commands/transaction.js";
+export { ClosedError, ReplyError, RuddleError, StorageError } from "./errors.js";
 export type { Options } from "./options.js";
 export type { Reply } from "./reply.js";
 export type { Argument } from "./request.js";

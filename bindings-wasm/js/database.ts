@@ -1,124 +1,84 @@
-import type { Host } from "../generated/ruddle_wasm.js";
-import { Alarm } from "./alarm.js";
-import { ClosedError, ReplyError, RuddleError } from "./errors.js";
-import type { Platform } from "./platform.js";
-import { type Reply, readReply } from "./reply.js";
-import { type Argument, maxRequestLength, toWords, writeRequest } from "./request.js";
+import { type Client, type Transport, TransportClient } from "./client.js";
+import type { Engine } from "./engine.js";
+import { wrongType } from "./errors.js";
+import { asBytes, asText } from "./reply.js";
+import { isBytes } from "./request.js";
+import { Session } from "./session.js";
 
-/** A database, as `open` gives it. */
-export interface Database {
+/** What `open` and `openShared` both give. */
+export interface BaseDatabase<M extends "sync" | "async"> extends Client<string, M> {
+  /** The same commands on the same connection, with stored strings as `Uint8Array`s. */
+  readonly bytes: Client<Uint8Array, M>;
+
+  /** Resolves once every write so far is stored, or rejects with a `StorageError`. */
+  flush(): Promise<void>;
+
+  /** A snapshot of all the data, in the format of Redis's dump.rdb. */
+  exportRdb(): Promise<Uint8Array<ArrayBuffer>>;
+
+  /** Replaces all the data with that of a dump.rdb. If it cannot be read, nothing changes. */
+  importRdb(rdb: Uint8Array): Promise<void>;
+
   /**
-   * Runs any command and returns its reply, or throws a `ReplyError`.
-   *
-   * A command that has to wait, as BLPOP does on an empty list, returns a promise instead, and
-   * other calls go on meanwhile. So `await` any command that may block.
+   * Stores what is left, and frees the database. Later calls throw a `ClosedError`, and blocked
+   * ones reject with it. If storing fails, it rejects and the database stays open, unless `force`
+   * lets go of what is not stored.
    */
-  call(command: string, ...args: Argument[]): Reply | Promise<Reply>;
-
-  /** Frees the database. Later calls throw a `ClosedError`, and blocked ones reject with it. */
-  close(): Promise<void>;
+  close(options?: { force?: boolean }): Promise<void>;
 }
 
-interface Waiter {
-  resolve(reply: Reply): void;
-  reject(error: Error): void;
+/** A database whose engine is in this thread. */
+export interface LocalDatabase extends BaseDatabase<"sync"> {
+  /** Moves the database's clock forward, so that keys expire and blocked commands time out. */
+  advance(seconds: number): void;
 }
 
-/** Lengths cross to the engine as 32 bits, and it allocates no more than half of that range. */
-const MAX_REQUEST_BYTES = 2 ** 31 - 1;
+/** A thousand years keep every deadline far within 64 bits of microseconds. */
+const MAX_ADVANCE_SECONDS = 1000 * 365 * 86_400;
 
-export class EmbeddedDatabase implements Database {
-  #host: Host | undefined;
-  readonly #memory: WebAssembly.Memory;
-  #view = new Uint8Array(0);
-  readonly #alarm: Alarm;
-  readonly #waiters = new Map<number, Waiter>();
+export abstract class TransportDatabase extends TransportClient {
+  readonly bytes: TransportClient;
+  readonly #transport: Transport;
 
-  constructor(host: Host, memory: WebAssembly.Memory, platform: Platform) {
-    this.#host = host;
-    this.#memory = memory;
-    this.#alarm = new Alarm(platform, () => this.#onAlarm());
+  constructor(transport: Transport) {
+    super(transport, asText);
+    this.bytes = new TransportClient(transport, asBytes);
+    this.#transport = transport;
   }
 
-  call(command: string, ...args: Argument[]): Reply | Promise<Reply> {
-    const words = toWords(command, args);
-    return this.#drive((host) => {
-      if (host.reconnectIfEnded()) throw new ClosedError("the connection is closed");
-      const room = maxRequestLength(words);
-      const start = room > MAX_REQUEST_BYTES ? 0 : host.reserve(room);
-      if (start === 0) throw new RangeError(`the arguments of ${command} do not fit in memory`);
-      const ticket = host.call(writeRequest(words, this.#bytes(), start));
-      if (ticket !== 0) {
-        return new Promise((resolve, reject) => this.#waiters.set(ticket, { resolve, reject }));
-      }
-      const reply = this.#reply(host);
-      if (reply instanceof ReplyError) throw reply;
-      return reply;
-    });
+  flush(): Promise<void> {
+    return this.#transport.flush();
   }
 
-  async close(): Promise<void> {
-    const host = this.#host;
-    this.#abandon(new ClosedError("the database is closed"));
-    host?.free();
+  exportRdb(): Promise<Uint8Array<ArrayBuffer>> {
+    return this.#transport.exportRdb();
   }
 
-  /** Runs `work` at the present time, with the timers before it and the waking after it. */
-  #drive<T>(work: (host: Host) => T): T {
-    const host = this.#host;
-    if (!host) throw new ClosedError("the database is closed");
-    const nowMs = performance.now();
-    try {
-      host.tick(Date.now(), nowMs);
-      return work(host);
-    } catch (cause) {
-      if (!(cause instanceof WebAssembly.RuntimeError)) throw cause;
-      // A trap unwinds nothing, so this engine can be neither used nor freed.
-      const error = new RuddleError("the engine has crashed, and its data is lost", { cause });
-      this.#abandon(error);
-      throw error;
-    } finally {
-      if (this.#host) {
-        this.#answerWaiters(host);
-        this.#alarm.set(nowMs, host.timeoutMs(), this.#waiters.size > 0);
-      }
+  async importRdb(rdb: Uint8Array): Promise<void> {
+    if (!isBytes(rdb)) throw wrongType("the snapshot", "a Uint8Array", rdb);
+    return this.#transport.importRdb(rdb);
+  }
+
+  abstract close(options?: { force?: boolean }): Promise<void>;
+}
+
+export class EngineDatabase extends TransportDatabase {
+  readonly #engine: Engine;
+
+  constructor(engine: Engine) {
+    super(new Session(engine));
+    this.#engine = engine;
+  }
+
+  advance(seconds: number): void {
+    if (typeof seconds !== "number") throw wrongType("seconds", "a number", seconds);
+    if (!(seconds >= 0 && seconds <= MAX_ADVANCE_SECONDS)) {
+      throw new RangeError(`the clock moves only forward, by up to 1000 years, not ${seconds} s`);
     }
+    this.#engine.advance(seconds * 1000);
   }
 
-  #onAlarm(): void {
-    try {
-      this.#drive(() => undefined);
-    } catch (error) {
-      // A crash closes the database, which its callers will hear of. The program goes on.
-      if (this.#host) throw error;
-    }
-  }
-
-  #answerWaiters(host: Host): void {
-    for (let ticket = host.nextAnswered(); ticket !== 0; ticket = host.nextAnswered()) {
-      const waiter = this.#waiters.get(ticket);
-      this.#waiters.delete(ticket);
-      const wasKilled = host.replyLength() === 0;
-      const reply = wasKilled ? new ClosedError("the connection is closed") : this.#reply(host);
-      if (reply instanceof Error) waiter?.reject(reply);
-      else waiter?.resolve(reply);
-    }
-  }
-
-  #abandon(reason: Error): void {
-    this.#host = undefined;
-    this.#alarm.clear();
-    for (const waiter of this.#waiters.values()) waiter.reject(reason);
-    this.#waiters.clear();
-  }
-
-  #reply(host: Host): Reply {
-    return readReply(this.#bytes(), host.replyAddress(), host.replyLength());
-  }
-
-  #bytes(): Uint8Array {
-    // When the memory grows, its old views become empty.
-    if (this.#view.length === 0) this.#view = new Uint8Array(this.#memory.buffer);
-    return this.#view;
+  override close(options?: { force?: boolean }): Promise<void> {
+    return this.#engine.close(options?.force === true);
   }
 }

@@ -13,7 +13,17 @@ export class ClosedError extends RuddleError {
   override name = "ClosedError";
 }
 
+/** Data could not be loaded or stored: it is damaged, has another writer, or finds no room. */
+export class StorageError extends RuddleError {
+  override name = "StorageError";
+}
+
 export function wrongType(what: string, expected: string, value: unknown): TypeError {
   const found = value === null ? "null" : Number.isNaN(value) ? "NaN" : typeof value;
   return new TypeError(`${what} must be ${expected}, not ${found}`);
+}
+
+export function messageOf(error: unknown): string {
+  const { name, message } = error as Error;
+  return message || name;
 }

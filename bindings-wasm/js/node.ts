@@ -1,23 +1,87 @@
 // The package's entry point in Node.
 
-import { readFile } from "node:fs/promises";
+import { performance } from "node:perf_hooks";
+import { clearTimeout, setTimeout } from "node:timers";
 
-import type { Database, Options } from "./common.js";
-import { openOn } from "./open.js";
+import { EngineDatabase, type LocalDatabase } from "./database.js";
+import { Engine } from "./engine.js";
+import { Folder } from "./node/folder.js";
+import { type IoredisOptions, ioredisOptions } from "./node/ioredis.js";
+import { type ListenOptions, listen } from "./node/listen.js";
+import { type Options, checkPath, toSettings } from "./options.js";
 import type { Platform } from "./platform.js";
 
 export * from "./common.js";
 
+/** A database, as `open` gives it. */
+export interface Database extends LocalDatabase {
+  /** Options for ioredis 5 or 6, or for BullMQ, whose clients then connect within this process. */
+  ioredisOptions(): IoredisOptions;
+
+  /**
+   * Accepts connections until `close`, and resolves to their URL. Unless `options` say otherwise,
+   * it takes a free TCP port on 127.0.0.1.
+   */
+  listen(options?: ListenOptions): Promise<string>;
+}
+
 const node: Platform = {
-  load: (url) => readFile(url),
   startTimer(ring, delayMs, keepsProcessAlive) {
     const timer = setTimeout(ring, delayMs);
     if (!keepsProcessAlive) timer.unref();
     return () => clearTimeout(timer);
   },
+  monotonicMs: () => performance.now(),
+  textReader(buffer) {
+    const bytes = Buffer.from(buffer);
+    return (start, end) => bytes.toString(undefined, start, end);
+  },
+  warn: (line) => process.emitWarning(line, "RuddleWarning"),
 };
 
-/** Opens a new database in memory. With a path, it rejects. */
-export function open(path?: string, options?: Options): Promise<Database> {
-  return openOn(node, path, options);
+/** The engines in folders, which are closed when the process exits. */
+const stored = new Set<Engine>();
+
+function closeStored(): void {
+  for (const engine of stored) engine.closeAtOnce();
+}
+
+function closeOnExit(engine: Engine): void {
+  if (stored.size === 0) process.on("exit", closeStored);
+  stored.add(engine);
+  engine.endListeners.add(() => {
+    stored.delete(engine);
+    if (stored.size === 0) process.off("exit", closeStored);
+  });
+}
+
+class NodeDatabase extends EngineDatabase {
+  readonly #engine: Engine;
+
+  constructor(engine: Engine) {
+    super(engine);
+    this.#engine = engine;
+  }
+
+  ioredisOptions(): IoredisOptions {
+    return ioredisOptions(this.#engine);
+  }
+
+  listen(options: ListenOptions = {}): Promise<string> {
+    return listen(this.#engine, options);
+  }
+}
+
+/**
+ * Opens the database in a folder, which is made if it is missing, and which ruddle-server can open
+ * too. Without a path, it opens a new database in memory.
+ */
+export async function open(path?: string, options: Options = {}): Promise<Database> {
+  checkPath(path);
+  const settings = toSettings(options);
+  const folder = path === undefined ? undefined : new Folder(path);
+  if (folder) settings.set("dir", folder.name);
+  const engine = await Engine.start(node, settings, folder);
+  if (folder) closeOnExit(engine);
+  return new NodeDatabase(engine) as unknown as Database;
 }

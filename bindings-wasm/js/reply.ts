@@ -1,110 +1,179 @@
 // From RESP3 to JavaScript's values.
 
 import { ReplyError, RuddleError } from "./errors.js";
+import type { TextReader } from "./platform.js";
 
-/** A command's result. A set is an array, and an error is a value only inside EXEC's array. */
-export type Reply =
+/**
+ * A command's result, in which a stored string is an `S`. A set is an array, and an error is a
+ * value only inside an array.
+ */
+export type Reply<S = string> =
+  | S
   | string
   | number
   | bigint
   | boolean
   | null
   | ReplyError
-  | Reply[]
-  | { [key: string]: Reply };
+  | Reply<S>[]
+  | { [key: string]: Reply<S> };
+
+type Value = Reply<Uint8Array>;
+
+/** Bytes that hold RESP, and a way to read text from them. */
+export interface Frames {
+  readonly bytes: Uint8Array;
+  readonly text: TextReader;
+}
+
+/** Makes something of the whole frames between two offsets. */
+export type Decode<T = unknown> = (frames: Frames, start: number, end: number) => T;
 
 const CARRIAGE_RETURN = 0x0d;
+const MINUS = 0x2d;
+const ZERO = 0x30;
+const ARRAY = 0x2a;
 const PUSH = 0x3e;
 const VERBATIM_PREFIX = "txt:";
 
-// By default the decoder would drop a byte order mark from the start of a value.
-const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+/** The reply among some frames, or null if they are all pushes, as SUBSCRIBE's are. */
+function replyAs(isBinary: boolean): Decode<Value> {
+  return (frames, start, end) => {
+    const reader = new Reader(frames, start);
+    return reader.skipPushes(end) ? reader.value(isBinary) : null;
+  };
+}
 
-/** Reads the reply among some frames, or gives null if they are all pushes, as SUBSCRIBE's are. */
-export function readReply(memory: Uint8Array, start: number, length: number): Reply {
-  const reader = new Reader(memory, start);
-  while (reader.at < start + length) {
-    const isPush = memory[reader.at] === PUSH;
-    const value = reader.value();
-    if (!isPush) return value;
-  }
-  return null;
+export const asText = replyAs(false);
+export const asBytes = replyAs(true);
+
+export const asRaw: Decode<Uint8Array<ArrayBuffer>> = ({ bytes }, start, end) =>
+  bytes.slice(start, end);
+
+/** For EXEC, each of whose commands has said whether it wants bytes. */
+export function asResults(areBinary: readonly boolean[]): Decode<Value> {
+  return (frames, start, end) => {
+    const reader = new Reader(frames, start);
+    return reader.skipPushes(end) ? reader.results(areBinary) : null;
+  };
+}
+
+export function asPushes(isBinary: boolean): Decode<Value[]> {
+  return (frames, start, end) => {
+    const reader = new Reader(frames, start);
+    const pushes = [];
+    while (reader.at < end) pushes.push(reader.value(isBinary));
+    return pushes;
+  };
 }
 
 class Reader {
-  readonly #memory: Uint8Array;
-  at: number;
+  declare readonly frames: Frames;
+  declare at: number;
 
-  constructor(memory: Uint8Array, at: number) {
-    this.#memory = memory;
+  constructor(frames: Frames, at: number) {
+    this.frames = frames;
     this.at = at;
   }
 
-  value(): Reply {
-    const kind = this.#nextCharacter();
-    switch (kind) {
-      case "+":
-      case "(": // A script's big number, which RESP2 gives as a string too.
-        return this.#textLine();
-      case "-":
-        return new ReplyError(this.#textLine());
-      case "_":
-        this.#asciiLine();
-        return null;
-      case "#":
-        return this.#asciiLine() === "t";
-      case ":":
-        return toInteger(this.#asciiLine());
-      case ",":
-        return Number(this.#asciiLine().replace("inf", "Infinity"));
-      default:
-        return this.#sizedValue(kind, Number(this.#asciiLine()));
-    }
+  /** Says whether anything follows them. */
+  skipPushes(end: number): boolean {
+    while (this.at < end && this.frames.bytes[this.at] === PUSH) this.value(false);
+    return this.at < end;
   }
 
-  #sizedValue(kind: string, size: number): Reply {
-    // RESP2's nulls, which appear after HELLO 2.
-    if (size < 0) return null;
+  results(areBinary: readonly boolean[]): Value {
+    if (this.frames.bytes[this.at] !== ARRAY) return this.value(false);
+    this.at++;
+    return this.integer() < 0 ? null : areBinary.map((isBinary) => this.value(isBinary));
+  }
+
+  value(isBinary: boolean): Value {
+    const kind = String.fromCharCode(this.frames.bytes[this.at++] ?? 0);
     switch (kind) {
       case "$":
-        return this.#text(size);
+        return this.bulk(isBinary);
+      case "+":
+      case "(": // A script's big number, which RESP2 gives as a string too.
+        return this.line();
+      case ":":
+        return this.exactInteger();
+      case "_":
+        this.at += 2;
+        return null;
+      case "-":
+        return new ReplyError(this.line());
+      case "#":
+        return this.line() === "t";
+      case ",":
+        return Number(this.line().replace("inf", "Infinity"));
       case "=":
-        return this.#text(size).slice(VERBATIM_PREFIX.length);
+        return (this.bulk(false) as string).slice(VERBATIM_PREFIX.length);
       case "*":
       case "~":
       case ">":
-        return Array.from({ length: size }, () => this.value());
+        return this.array(isBinary);
       case "%":
-        // Unlike assignment, this takes a field named __proto__ as any other.
-        return Object.fromEntries(Array.from({ length: size }, () => [this.value(), this.value()]));
+        return this.map(isBinary);
       default:
         throw new RuddleError(`a reply of the unknown type '${kind}'`);
     }
   }
 
-  #nextCharacter(): string {
-    return String.fromCharCode(this.#memory[this.at++] ?? 0);
-  }
-
-  #asciiLine(): string {
-    let line = "";
-    while (this.#memory[this.at] !== CARRIAGE_RETURN) line += this.#nextCharacter();
-    this.at += 2;
-    return line;
-  }
-
-  #textLine(): string {
-    return this.#text(this.#memory.indexOf(CARRIAGE_RETURN, this.at) - this.at);
-  }
-
-  #text(length: number): string {
-    const text = decoder.decode(this.#memory.subarray(this.at, this.at + length));
+  private bulk(isBinary: boolean): string | Uint8Array | null {
+    const length = this.integer();
+    // RESP2's nulls appear after HELLO 2.
+    if (length < 0) return null;
+    const start = this.at;
     this.at += length + 2;
-    return text;
+    if (isBinary) return this.frames.bytes.slice(start, start + length);
+    return this.frames.text(start, start + length);
   }
-}
 
-function toInteger(digits: string): number | bigint {
-  const value = Number(digits);
-  return Number.isSafeInteger(value) ? value : BigInt(digits);
+  private array(isBinary: boolean): Value[] | null {
+    const length = this.integer();
+    if (length < 0) return null;
+    const values = [];
+    while (values.length < length) values.push(this.value(isBinary));
+    return values;
+  }
+
+  private map(isBinary: boolean): Value {
+    const entries = [];
+    for (let left = this.integer(); left > 0; left--) {
+      entries.push([this.value(false), this.value(isBinary)]);
+    }
+    // Unlike assignment, this takes a field named __proto__ as any other.
+    return Object.fromEntries(entries);
+  }
+
+  private exactInteger(): number | bigint {
+    const start = this.at;
+    const value = this.integer();
+    return Number.isSafeInteger(value) ? value : BigInt(this.frames.text(start, this.at - 2));
+  }
+
+  private integer(): number {
+    const { bytes } = this.frames;
+    const isNegative = bytes[this.at] === MINUS;
+    let at = isNegative ? this.at + 1 : this.at;
+    let value = 0;
+    for (let byte; (byte = bytes[at++] ?? CARRIAGE_RETURN) !== CARRIAGE_RETURN; ) {
+      value = value * 10 + (byte - ZERO);
+    }
+    this.at = at + 1;
+    return isNegative ? -value : value;
+  }
+
+  private line(): string {
+    const { bytes } = this.frames;
+    const start = this.at;
+    const isOk = bytes[start] === 0x4f && bytes[start + 1] === 0x4b;
+    if (isOk && bytes[start + 2] === CARRIAGE_RETURN) {
+      this.at += 4;
+      return "OK";
+    }
+    this.at = bytes.indexOf(CARRIAGE_RETURN, start) + 2;
+    return this.frames.text(start, this.at - 2);
+  }
 }

@@ -5,7 +5,7 @@ import { wrongType } from "./errors.js";
 /** A word of a command. A string is sent as UTF-8. */
 export type Argument = string | number | bigint | Uint8Array;
 
-type Word = string | Uint8Array;
+export type Word = string | Uint8Array;
 
 const LENGTH_BYTES = 4;
 const MAX_UTF8_BYTES_PER_UNIT = 3;
@@ -14,18 +14,28 @@ const SHORT_STRING = 48;
 
 const encoder = new TextEncoder();
 
+/** Unlike `instanceof`, it knows the arrays of another realm, such as Node's buffers under Jest. */
+export function isBytes(value: unknown): value is Uint8Array {
+  return ArrayBuffer.isView(value) && (value as Uint8Array)[Symbol.toStringTag] === "Uint8Array";
+}
+
+/** Gives undefined for a value that is no `Argument`. */
+export function toWord(value: unknown): Word | undefined {
+  if (typeof value === "string") return value;
+  if (typeof value === "number") return Number.isNaN(value) ? undefined : String(value);
+  if (typeof value === "bigint") return String(value);
+  return isBytes(value) ? value : undefined;
+}
+
+export function notAnArgument(what: string, value: unknown): never {
+  throw wrongType(what, "a string, number, bigint or Uint8Array", value);
+}
+
 export function toWords(command: unknown, args: readonly unknown[]): Word[] {
   if (typeof command !== "string") throw wrongType("the command", "a string", command);
   const words: Word[] = [command];
   for (const value of args) {
-    if (typeof value === "string" || value instanceof Uint8Array) {
-      words.push(value);
-    } else if (typeof value === "bigint" || (typeof value === "number" && !Number.isNaN(value))) {
-      words.push(String(value));
-    } else {
-      const what = `argument ${words.length} of ${command}`;
-      throw wrongType(what, "a string, number, bigint or Uint8Array", value);
-    }
+    words.push(toWord(value) ?? notAnArgument(`argument ${words.length} of ${command}`, value));
   }
   return words;
 }

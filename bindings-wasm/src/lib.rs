@@ -1,18 +1,23 @@
 //! The engine as the TypeScript in `js/` sees it. None of this is the package's public interface.
 //!
-//! Requests and replies cross through one buffer in the module's memory, which is several times
-//! faster than converting arrays. A request is words, each after its length as a little-endian
-//! `u32`. A reply is RESP3.
+//! Requests cross through one buffer in the module's memory, and replies are read where the engine
+//! wrote them, which is several times faster than converting arrays. A request is RESP, or words
+//! that each follow their length as a little-endian `u32`. A client is known by its slot.
+
+mod storage;
 
 use std::collections::BTreeMap;
 use std::iter;
 
 use js_sys::RangeError;
+use ruddle_core::storage::Task;
 use ruddle_core::{ClientId, Config, Engine, Event, Now, Peer, Protocol};
 use wasm_bindgen::prelude::*;
 
-/// A buffer that has grown past this is freed before the next small request.
-const MAX_IDLE_BUFFER_BYTES: usize = 1 << 20;
+/// A request with up to this many words needs no allocation.
+const FEW_WORDS: usize = 8;
+/// The module can have 4 GB. Snapshots, requests, replies and fragmentation need room too.
+const DEFAULT_MAX_MEMORY: usize = 1 << 30;
 
 #[wasm_bindgen]
 extern "C" {
@@ -23,10 +28,11 @@ extern "C" {
 #[wasm_bindgen]
 pub struct Host {
     engine: Engine,
-    /// Runs every command, and never stays blocked.
-    caller: ClientId,
+    /// By slot. The engine ignores one that has been disconnected.
+    clients: Vec<Option<ClientId>>,
     buffer: Vec<u8>,
-    reply_length: usize,
+    /// Those that JavaScript is performing, by lane.
+    tasks: [Option<Task>; 3],
 }
 
 #[wasm_bindgen]
@@ -35,44 +41,41 @@ impl Host {
     #[wasm_bindgen(constructor)]
     pub fn new(
         settings: JsValue,
+        has_storage: bool,
         seed: u128,
         unix_ms: f64,
         monotonic_ms: f64,
     ) -> Result<Self, JsValue> {
         let mut config = Config::default();
+        config.set("maxmemory", &DEFAULT_MAX_MEMORY.to_string()).expect("it is a size");
         for (name, value) in serde_wasm_bindgen::from_value::<BTreeMap<String, String>>(settings)? {
             config
                 .set(&name, &value)
                 .map_err(|error| RangeError::new(&format!("setting {error}")))?;
         }
+        if has_storage {
+            config.default_to_log();
+        }
         let mut engine = Engine::new(config, seed, now(unix_ms, monotonic_ms));
         engine.set_script_clock(|| (monotonic_now_ms() * 1e6) as u64);
-        let caller = connect(&mut engine);
-        Ok(Self { engine, caller, buffer: Vec::new(), reply_length: 0 })
+        if has_storage {
+            engine.open_storage();
+        }
+        Ok(Self { engine, clients: Vec::new(), buffer: Vec::new(), tasks: Default::default() })
     }
 
-    /// Makes room for a request and returns the buffer's address, or null if memory is short.
+    pub fn setting(&self, name: &str) -> Option<String> {
+        self.engine.config().get(name)
+    }
+
+    /// Replaces the buffer, and returns its address, or null if memory is short.
     pub fn reserve(&mut self, length: usize) -> *mut u8 {
-        if self.buffer.len() > MAX_IDLE_BUFFER_BYTES.max(length) {
-            self.buffer = Vec::new();
+        self.buffer = Vec::new();
+        if self.buffer.try_reserve_exact(length).is_err() {
+            return std::ptr::null_mut();
         }
-        if let Some(missing) = length.checked_sub(self.buffer.len()) {
-            if self.buffer.try_reserve(missing).is_err() {
-                return std::ptr::null_mut();
-            }
-            self.buffer.resize(length, 0);
-        }
+        self.buffer.resize(length, 0);
         self.buffer.as_mut_ptr()
-    }
-
-    #[wasm_bindgen(js_name = replyAddress)]
-    pub fn reply_address(&self) -> *const u8 {
-        self.buffer.as_ptr()
-    }
-
-    #[wasm_bindgen(js_name = replyLength)]
-    pub fn reply_length(&self) -> usize {
-        self.reply_length
     }
 
     /// Sets the time, and does whatever is due.
@@ -87,80 +90,130 @@ impl Host {
         self.engine.poll_timeout().map_or(f64::INFINITY, |timeout| timeout.as_secs_f64() * 1e3)
     }
 
-    /// Replaces the caller's connection if QUIT or CLIENT KILL has ended it, and says so.
-    #[wasm_bindgen(js_name = reconnectIfEnded)]
-    pub fn reconnect_if_ended(&mut self) -> bool {
-        let has_ended = self.engine.is_closing(self.caller);
-        if has_ended {
-            self.engine.disconnect(self.caller);
-            self.caller = connect(&mut self.engine);
-        }
-        has_ended
+    #[wasm_bindgen(js_name = connectEmbedded)]
+    pub fn connect_embedded(&mut self, speaks_resp3: bool) -> usize {
+        let protocol = if speaks_resp3 { Protocol::Resp3 } else { Protocol::Resp2 };
+        let id = self.engine.connect(Peer::embedded().speaking(protocol));
+        self.enroll(id)
     }
 
-    /// Runs the request in the buffer. Returns 0 and leaves the reply there, or, if the command
-    /// blocks, a ticket that `nextAnswered` will return.
-    pub fn call(&mut self, length: usize) -> usize {
-        let words = split_words(&self.buffer[..length]);
-        self.engine.handle_command(self.caller, &words);
-        if !self.engine.is_blocked(self.caller) {
-            self.take_output(self.caller);
-            return 0;
-        }
-        // A command that blocks has changed nothing yet, so it can start again on another client.
-        self.engine.unblock(self.caller);
-        self.engine.consume_output(self.caller, self.engine.output(self.caller).len());
-        let waiter = self.engine.connect_like(self.caller).expect("the caller is connected");
-        self.engine.handle_command(waiter, &words);
-        ticket(waiter)
+    #[wasm_bindgen(js_name = connectRemote)]
+    pub fn connect_remote(&mut self, address: String, local_address: String) -> usize {
+        let id = self.engine.connect(Peer::remote(address, local_address));
+        self.enroll(id)
     }
 
-    /// The ticket of a blocked command that has ended, or 0. Its reply is left in the buffer, and
-    /// is empty if its client was killed.
-    #[wasm_bindgen(js_name = nextAnswered)]
-    pub fn next_answered(&mut self) -> usize {
-        while let Some(event) = self.engine.poll_event() {
-            if let Event::Output(client) = event
-                && client != self.caller
-                && !self.engine.is_blocked(client)
-            {
-                self.take_output(client);
-                self.engine.disconnect(client);
-                return ticket(client);
+    #[wasm_bindgen(js_name = connectLike)]
+    pub fn connect_like(&mut self, client: usize) -> usize {
+        let id = self.engine.connect_like(self.id(client)).expect("the model is connected");
+        self.enroll(id)
+    }
+
+    pub fn disconnect(&mut self, client: usize) {
+        self.engine.disconnect(self.id(client));
+    }
+
+    /// Runs the words in the buffer.
+    pub fn command(&mut self, client: usize, length: usize) {
+        let (id, mut words) = (self.id(client), split_words(&self.buffer[..length]));
+        let mut few = [&[][..]; FEW_WORDS];
+        let count = few.iter_mut().zip(&mut words).map(|(place, word)| *place = word).count();
+        match words.next() {
+            None => self.engine.handle_command(id, &few[..count]),
+            Some(next) => {
+                let all: Vec<_> = few.into_iter().chain([next]).chain(words).collect();
+                self.engine.handle_command(id, &all);
             }
         }
-        0
     }
 
-    fn take_output(&mut self, client: ClientId) {
-        let output = self.engine.output(client);
-        self.reply_length = output.len();
-        if self.buffer.len() < output.len() {
-            self.buffer.resize(output.len(), 0);
+    /// Passes on the RESP in the buffer.
+    pub fn input(&mut self, client: usize, length: usize) {
+        self.engine.handle_input(self.id(client), &self.buffer[..length]);
+    }
+
+    #[wasm_bindgen(js_name = endInput)]
+    pub fn end_input(&mut self, client: usize) {
+        self.engine.handle_end_of_input(self.id(client));
+    }
+
+    pub fn unblock(&mut self, client: usize) {
+        self.engine.unblock(self.id(client));
+    }
+
+    /// The next client that has output or is closing, or -1.
+    #[wasm_bindgen(js_name = nextClient)]
+    pub fn next_client(&mut self) -> isize {
+        // A shutdown comes as a notice too.
+        while let Some(event) = self.engine.poll_event() {
+            if let Event::Output(id) = event
+                && (!self.engine.output(id).is_empty() || self.engine.is_closing(id))
+            {
+                return id.slot() as isize;
+            }
         }
-        self.buffer[..output.len()].copy_from_slice(output);
-        self.engine.consume_output(client, self.reply_length);
+        -1
+    }
+
+    #[wasm_bindgen(js_name = outputAddress)]
+    pub fn output_address(&self, client: usize) -> *const u8 {
+        self.engine.output(self.id(client)).as_ptr()
+    }
+
+    #[wasm_bindgen(js_name = outputLength)]
+    pub fn output_length(&self, client: usize) -> usize {
+        self.engine.output(self.id(client)).len()
+    }
+
+    #[wasm_bindgen(js_name = consumeOutput)]
+    pub fn consume_output(&mut self, client: usize, length: usize) {
+        self.engine.consume_output(self.id(client), length);
+    }
+
+    /// A union of the bits that `js/engine.ts` names.
+    pub fn state(&self, client: usize) -> u8 {
+        let (engine, id) = (&self.engine, self.id(client));
+        u8::from(engine.is_blocked(id))
+            | u8::from(engine.is_awaiting_storage(id)) << 1
+            | u8::from(engine.is_closing(id)) << 2
+    }
+
+    #[wasm_bindgen(js_name = exportRdb)]
+    pub fn export_rdb(&mut self) -> Option<Vec<u8>> {
+        self.engine.export_rdb()
+    }
+
+    /// Imports the snapshot in the buffer. Returns the cause if it cannot.
+    #[wasm_bindgen(js_name = importRdb)]
+    pub fn import_rdb(&mut self, length: usize) -> Option<String> {
+        // The old data, the new and a transaction that holds it are all in memory at once.
+        let limit = self.setting("maxmemory").and_then(|bytes| bytes.parse().ok());
+        let limit = limit.filter(|bytes| (1..DEFAULT_MAX_MEMORY).contains(bytes));
+        self.engine.import_rdb(&self.buffer[..length], limit.unwrap_or(DEFAULT_MAX_MEMORY)).err()
     }
 }
 
-fn connect(engine: &mut Engine) -> ClientId {
-    engine.connect(Peer::embedded().speaking(Protocol::Resp3))
-}
+impl Host {
+    fn enroll(&mut self, id: ClientId) -> usize {
+        self.clients.resize(self.clients.len().max(id.slot() + 1), None);
+        self.clients[id.slot()] = Some(id);
+        id.slot()
+    }
 
-fn ticket(client: ClientId) -> usize {
-    client.slot() + 1
+    fn id(&self, slot: usize) -> ClientId {
+        self.clients[slot].expect("JavaScript was given the slot")
+    }
 }
 
 fn now(unix_ms: f64, monotonic_ms: f64) -> Now {
     Now::new((unix_ms * 1e3) as u64, (monotonic_ms * 1e3) as u64)
 }
 
-fn split_words(mut request: &[u8]) -> Vec<&[u8]> {
-    iter::from_fn(|| {
+fn split_words(mut request: &[u8]) -> impl Iterator<Item = &[u8]> {
+    iter::from_fn(move || {
         let (length, rest) = request.split_first_chunk()?;
         let (word, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
         request = rest;
         Some(word)
     })
-    .collect()
 }

@@ -1,18 +1,9 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 
 import { ClosedError, open } from "ruddle";
 
-/** Runs a program that has a `db`, and returns what it printed once it has ended by itself. */
-function runAlone(/** @type {string} */ program) {
-  const source = `import { open } from "ruddle"; const db = await open(); ${program}`;
-  return execFileSync(process.execPath, ["--input-type=module", "--eval", source], {
-    cwd: new URL(".", import.meta.url),
-    encoding: "utf8",
-    timeout: 60_000,
-  });
-}
+import { runAlone } from "./support.js";
 
 test("blocked commands are served in order while other calls go on", async () => {
   const db = await open();
@@ -59,7 +50,40 @@ test("CLIENT KILL rejects a blocked command", async () => {
 
 test("a blocked command keeps the process alive, and a key's deadline does not", () => {
   const program = `
+    const db = await open();
     db.call("SET", "k", "v", "EX", 3600);
     process.stdout.write(String(await db.call("BLPOP", "jobs", 0.05)));`;
   assert.equal(runAlone(program), "null");
+});
+
+test("a blocking method gives a promise even when it need not wait", async () => {
+  const db = await open();
+  db.rpush("jobs", "a");
+  assert.deepEqual(await db.blpop(["other", "jobs"], 5).then((job) => job), ["jobs", "a"]);
+  assert.equal(db.xread("events", "$"), null);
+  const read = db.xread("events", "$", { block: 0 });
+  db.xadd("events", "1-1", { kind: "login" });
+  assert.deepEqual(await read, { events: [["1-1", ["kind", "login"]]] });
+});
+
+test("advance expires keys and ends waits", async () => {
+  const db = await open();
+  db.set("short", "v", { ex: 3600 });
+  db.set("long", "v", { ex: 86_400 });
+  const popped = db.blpop("jobs", 3000);
+  db.advance(3601);
+  assert.equal(db.dbsize(), 1);
+  assert.equal(await popped, null);
+  assert.ok(db.ttl("long") <= 86_400 - 3601);
+  assert.throws(() => db.advance(-1), RangeError);
+  assert.throws(() => db.advance(NaN), RangeError);
+});
+
+test("a pause holds back a write, and reads go on", async () => {
+  const db = await open();
+  db.call("CLIENT", "PAUSE", 3_600_000, "WRITE");
+  const written = db.call("SET", "k", "v");
+  assert.equal(db.get("k"), null);
+  db.call("CLIENT", "UNPAUSE");
+  assert.equal(await written, "OK");
 });

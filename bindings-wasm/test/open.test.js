@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { createRequire } from "node:module";
 import { test } from "node:test";
+import { fileURLToPath } from "node:url";
 
 import { ClosedError, open } from "ruddle";
 
@@ -21,12 +23,14 @@ test("options are settings", async () => {
 
 test("a bad option is named", async () => {
   await assert.rejects(open(undefined, { noSuch: 1 }), /^RangeError: setting 'no-such': unknown/);
+  await assert.rejects(open(undefined, { port: 1 }), /^RangeError: setting 'port': use listen/);
   // @ts-expect-error An array is no setting.
   await assert.rejects(open(undefined, { databases: [] }), /^TypeError: databases must be/);
 });
 
-test("a path is refused", async () => {
-  await assert.rejects(open("./data"), /^RuddleError: saving to a path is not supported/);
+test("a path that is no folder is refused", async () => {
+  await assert.rejects(open("idb://app"), /^RangeError: in Node a path names a folder/);
+  await assert.rejects(open(fileURLToPath(import.meta.url)), /^StorageError: cannot use the folder/);
   // @ts-expect-error The options come second.
   await assert.rejects(open({ databases: 1 }), /^TypeError: path must be a string/);
 });
@@ -36,4 +40,31 @@ test("use after close throws", async () => {
   await db.close();
   await db.close();
   assert.throws(() => db.call("PING"), ClosedError);
+});
+
+test("require and import give the same classes", () => {
+  assert.equal(createRequire(import.meta.url)("ruddle").ClosedError, ClosedError);
+});
+
+test("a full database refuses writes, and by default before the module's memory ends", async () => {
+  assert.deepEqual((await open()).configGet("maxmemory"), { maxmemory: String(2 ** 30) });
+  const db = await open(undefined, { maxmemory: "2mb" });
+  const fill = () => {
+    for (let key = 0; key < 100; key++) db.setrange(key, 100_000, "x");
+  };
+  assert.throws(fill, /^ReplyError: OOM command not allowed/);
+  db.flushall();
+  assert.equal(db.set("k", "v"), "OK");
+});
+
+test("a crash takes only its own database", async (context) => {
+  const [doomed, other] = await Promise.all([open(), open()]);
+  const popped = doomed.blpop("jobs", 0);
+  // A long script reads the clock, and an exception from there cuts through the engine as a trap does.
+  const clock = context.mock.method(performance, "now");
+  clock.mock.mockImplementationOnce(() => assert.fail("trap"), 1);
+  assert.throws(() => doomed.eval("while true do end"), /^RuddleError: the engine has crashed/);
+  await assert.rejects(popped, /crashed/);
+  assert.throws(() => doomed.ping(), /crashed/);
+  assert.equal(other.ping(), "PONG");
 });

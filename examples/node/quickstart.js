@@ -1,9 +1,9 @@
-// A leaderboard in an embedded database. bindings-wasm/README.md says how to run it.
+// A leaderboard in an embedded database. In the repository's root:
+//   tools/build-npm.sh && npm install --prefix examples/node && node examples/node/quickstart.js
 
 import { open } from "ruddle";
 
 const db = await open();
-db.call("ZADD", "board", 1, "ann", 2.5, "bob");
-const score = db.call("ZSCORE", "board", "bob");
-console.log(`bob has ${score} points`);
+db.zadd("board", { ann: 1, bob: 2.5 });
+console.log(`bob has ${db.zscore("board", "bob")} points`);
 await db.close();

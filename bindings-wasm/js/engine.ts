@@ -1,0 +1,327 @@
+// One engine in an instance of its own, with its clock, timer and storage.
+
+import { createBindings } from "#bindings";
+import { compileModule } from "#module";
+
+import type { Host } from "../generated/ruddle_wasm.js";
+import { Alarm } from "./alarm.js";
+import { ClosedError, RuddleError, StorageError } from "./errors.js";
+import type { Platform } from "./platform.js";
+import type { Decode, Frames } from "./reply.js";
+import { type Word, maxRequestLength, writeRequest } from "./request.js";
+import { Storage, type Store } from "./storage.js";
+
+/** The bits of `Host.state`. */
+export const BLOCKED = 1;
+export const AWAITS_STORAGE = 2;
+export const CLOSING = 4;
+
+/** The owner of a client. It is called within the engine, so it must run no code of the user's. */
+export interface Listener {
+  /** The client has output, or is closing. */
+  onOutput(host: Host): void;
+  /** The engine has gone. */
+  onEnd(reason: Error): void;
+}
+
+type Notice = [kind: "warning" | "opened" | "closed", text: string | undefined];
+
+/** Lengths cross to the engine as 32 bits, and it allocates no more than half of that range. */
+const MAX_REQUEST_BYTES = 2 ** 31 - 1;
+const MIN_BUFFER_BYTES = 2 ** 16;
+/** A buffer that has grown past this is freed before the next small request. */
+const MAX_IDLE_BUFFER_BYTES = 2 ** 20;
+/** Long work, such as loading, yields to the program this often. */
+const SLICE_MS = 4;
+
+let compiled: Promise<WebAssembly.Module> | undefined;
+
+export class Engine {
+  readonly storage: Storage | undefined;
+  /** While any client is in here, the timer keeps Node alive. */
+  readonly waiting = new Set<number>();
+  /** Each is called once the engine has gone. */
+  readonly endListeners = new Set<() => void>();
+  #host: Host | undefined;
+  #memory: WebAssembly.Memory | undefined;
+  #frames: Frames;
+  readonly #platform: Platform;
+  readonly #alarm: Alarm;
+  readonly #listeners = new Map<number, Listener>();
+  #bufferAddress = 0;
+  #bufferLength = 0;
+  #nowMs = 0;
+  #aheadMs = 0;
+  /** Whoever waits for the end of opening or closing. */
+  #transition: { resolve(): void; reject(error: Error): void } | undefined;
+  #closing: Promise<void> | undefined;
+  #crash: Error | undefined;
+
+  /** Resolves once `store` has been loaded. After a failure it has been released. */
+  static async start(
+    platform: Platform,
+    settings: Map<string, string>,
+    store: Store | undefined,
+  ): Promise<Engine> {
+    const engine = new Engine(platform, store);
+    try {
+      await engine.#instantiate(settings);
+      if (store) await engine.#transit(() => undefined);
+      return engine;
+    } catch (error) {
+      engine.abandon();
+      throw error;
+    }
+  }
+
+  private constructor(platform: Platform, store: Store | undefined) {
+    this.#platform = platform;
+    this.#frames = this.#view(new ArrayBuffer(0));
+    this.#alarm = new Alarm(platform, () => this.#resume(() => undefined));
+    this.storage = store && new Storage(store, (work) => this.#resume(work));
+  }
+
+  /** With an instance each, databases share neither memory's ceiling nor a crash. */
+  async #instantiate(settings: Map<string, string>): Promise<void> {
+    const module = await (compiled ??= compileModule().catch((error: unknown) => {
+      // One failed download must not fail every later `open`.
+      compiled = undefined;
+      throw error;
+    }));
+    const bindings = createBindings();
+    this.#memory = (await bindings.default({ module_or_path: module })).memory;
+    const halves = crypto.getRandomValues(new BigUint64Array(2));
+    const seed = halves.reduce((high, low) => (high << 64n) | low);
+    const nowMs = this.#platform.monotonicMs();
+    this.#host = new bindings.Host(settings, this.storage !== undefined, seed, Date.now(), nowMs);
+  }
+
+  get isOpen(): boolean {
+    return this.#host !== undefined && this.#closing === undefined;
+  }
+
+  /** Runs a user's `work` at the present time, after the timers and before storage and waking. */
+  drive<T>(work: (host: Host) => T): T {
+    if (!this.isOpen) throw this.#crash ?? new ClosedError("the database is closed");
+    return this.#enter(this.#host as Host, work);
+  }
+
+  /** As `drive`, for work that nobody waits for, and which needs no doing once the engine is gone. */
+  driveIfAlive(work: (host: Host) => void): void {
+    try {
+      if (this.#host) this.#enter(this.#host, work);
+    } catch (error) {
+      // A crash closes the database, which its callers will hear of. The program goes on.
+      if (!this.#crash) throw error;
+    }
+  }
+
+  #enter<T>(host: Host, work: (host: Host) => T): T {
+    try {
+      this.#tick(host);
+      return work(host);
+    } catch (cause) {
+      throw this.#diagnose(host, cause);
+    } finally {
+      if (this.#host) this.#settle(host);
+    }
+  }
+
+  #tick(host: Host): void {
+    this.#nowMs = this.#platform.monotonicMs() + this.#aheadMs;
+    host.tick(Date.now() + this.#aheadMs, this.#nowMs);
+  }
+
+  #settle(host: Host): void {
+    try {
+      // What a listener does may give the log more to take.
+      do this.storage?.advance(host, this.#nowMs);
+      while (this.#wakeClients(host));
+      if (this.storage || this.#listeners.size > 1) this.#takeNotices(host);
+      const isAwaited = this.waiting.size > 0 || this.#transition !== undefined;
+      if (this.#host) this.#alarm.set(this.#nowMs - this.#aheadMs, host.timeoutMs(), isAwaited);
+    } catch (cause) {
+      throw this.#diagnose(host, cause);
+    }
+  }
+
+  #wakeClients(host: Host): boolean {
+    let hasWoken = false;
+    for (let client; (client = host.nextClient()) >= 0; hasWoken = true) {
+      this.#listeners.get(client)?.onOutput(host);
+    }
+    return hasWoken;
+  }
+
+  #takeNotices(host: Host): void {
+    for (let notice; this.#host && (notice = host.nextNotice() as Notice | undefined); ) {
+      const [kind, text] = notice;
+      if (kind === "warning") {
+        this.#platform.warn(`${this.storage?.store.name}: ${text}`);
+        continue;
+      }
+      const transition = this.#transition;
+      this.#transition = undefined;
+      if (text !== undefined) {
+        const verb = kind === "opened" ? "open" : "close";
+        transition?.reject(new StorageError(`cannot ${verb} ${this.storage?.store.name}: ${text}`));
+        continue;
+      }
+      if (kind === "closed") this.abandon();
+      transition?.resolve();
+    }
+  }
+
+  /** A trap, or a stack overflow, unwinds nothing: the engine stays borrowed, and is lost. */
+  #diagnose(host: Host, cause: unknown): unknown {
+    try {
+      host.timeoutMs();
+      if (!(cause instanceof WebAssembly.RuntimeError)) return cause;
+    } catch {
+      // That is the sign.
+    }
+    this.#crash ??= new RuddleError("the engine has crashed, and what was not stored is lost", {
+      cause,
+    });
+    this.abandon();
+    return this.#crash;
+  }
+
+  /** Enters from a timer or a promise, and goes on for a while with any long work. */
+  #resume(work: (host: Host) => void): void {
+    this.driveIfAlive((host) => {
+      work(host);
+      for (const endMs = this.#nowMs + SLICE_MS; this.#nowMs < endMs; this.#tick(host)) {
+        this.storage?.advance(host, this.#nowMs);
+        if (host.timeoutMs() > 0) break;
+      }
+    });
+  }
+
+  #transit(begin: (host: Host) => void): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#transition = { resolve, reject };
+      this.#resume(begin);
+    });
+  }
+
+  /** Moves both clocks forward. */
+  advance(ms: number): void {
+    this.drive((host) => {
+      this.#aheadMs += ms;
+      do {
+        this.#tick(host);
+        this.storage?.advance(host, this.#nowMs);
+      } while (host.timeoutMs() === 0);
+    });
+  }
+
+  attach(client: number, listener: Listener): void {
+    this.#listeners.set(client, listener);
+  }
+
+  disconnect(host: Host, client: number): void {
+    this.#listeners.delete(client);
+    this.waiting.delete(client);
+    host.disconnect(client);
+  }
+
+  /** Runs a command, and hands its effects to storage. */
+  command(host: Host, client: number, words: readonly Word[]): void {
+    const start = this.#reserve(host, maxRequestLength(words));
+    host.command(client, writeRequest(words, this.#current().bytes, start));
+    this.storage?.advance(host, this.#nowMs);
+  }
+
+  /** Puts bytes in the engine's buffer. */
+  stage(host: Host, bytes: Uint8Array): void {
+    const start = this.#reserve(host, bytes.length);
+    this.#current().bytes.set(bytes, start);
+  }
+
+  /** Takes all of a client's output. */
+  take<T>(host: Host, client: number, decode: Decode<T>): T {
+    const start = host.outputAddress(client);
+    const length = host.outputLength(client);
+    try {
+      return decode(this.#current(), start, start + length);
+    } finally {
+      host.consumeOutput(client, length);
+    }
+  }
+
+  /** Does storage, without yielding, until `isDone`. False if the store cannot be waited for. */
+  finishStorage(host: Host, isDone: () => boolean): boolean {
+    this.storage?.advance(host, this.#nowMs);
+    while (!isDone()) {
+      if (!this.storage?.hurry(host) && host.timeoutMs() > 0) return false;
+      this.#tick(host);
+      this.storage?.advance(host, this.#nowMs);
+    }
+    return true;
+  }
+
+  /** Stores everything, and abandons the engine. After a failure it stays open, unless forced. */
+  async close(isForced: boolean): Promise<void> {
+    try {
+      await (this.#closing ??= this.#shutDown().finally(() => (this.#closing = undefined)));
+    } catch (error) {
+      if (!isForced) throw error;
+      this.abandon();
+    }
+  }
+
+  async #shutDown(): Promise<void> {
+    if (!this.storage) return this.abandon();
+    if (this.#host && this.storage.store.drain) await this.storage.store.drain();
+    if (this.#host) await this.#transit((host) => host.shutDown());
+  }
+
+  /** As `close`, for a process that is exiting. */
+  closeAtOnce(): void {
+    this.driveIfAlive((host) => {
+      host.shutDown();
+      this.finishStorage(host, () => false);
+    });
+    this.abandon();
+  }
+
+  /** Gives up the store as it is, and ends every wait. The collector frees the instance. */
+  abandon(): void {
+    const reason = this.#crash ?? new ClosedError("the database is closed");
+    this.#host = this.#memory = undefined;
+    this.#frames = this.#view(new ArrayBuffer(0));
+    this.#alarm.clear();
+    this.storage?.store.release();
+    this.#transition?.reject(reason);
+    for (const listener of this.#listeners.values()) listener.onEnd(reason);
+    for (const listener of this.endListeners) listener();
+    this.#listeners.clear();
+    this.endListeners.clear();
+  }
+
+  #reserve(host: Host, length: number): number {
+    const isOversized = this.#bufferLength > MAX_IDLE_BUFFER_BYTES && this.#bufferLength > length;
+    if (length > this.#bufferLength || isOversized) {
+      this.#bufferLength = Math.max(length, MIN_BUFFER_BYTES);
+      this.#bufferAddress = length > MAX_REQUEST_BYTES ? 0 : host.reserve(this.#bufferLength);
+      if (this.#bufferAddress === 0) {
+        this.#bufferLength = 0;
+        throw new RangeError("the arguments do not fit in memory");
+      }
+    }
+    return this.#bufferAddress;
+  }
+
+  #current(): Frames {
+    // When the memory grows, its old views become empty.
+    if (this.#frames.bytes.length === 0 && this.#memory) {
+      this.#frames = this.#view(this.#memory.buffer);
+    }
+    return this.#frames;
+  }
+
+  #view(buffer: ArrayBuffer): Frames {
+    return { bytes: new Uint8Array(buffer), text: this.#platform.textReader(buffer) };
+  }
+}

@@ -1,0 +1,15 @@
+// The modules that build.js makes or chooses.
+
+declare module "#bindings" {
+  /** wasm-bindgen's glue, with a state of its own for each call. */
+  export function createBindings(): typeof import("../../generated/ruddle_wasm.js");
+}
+
+declare module "#module" {
+  export function compileModule(): Promise<WebAssembly.Module>;
+}
+
+declare module "#inline" {
+  const gzipInBase64: string;
+  export default gzipInBase64;
+}

@@ -1,0 +1,101 @@
+// A client of the engine as a stream of RESP, for a socket or for a library in this process.
+
+import { Duplex } from "node:stream";
+import { setImmediate } from "node:timers";
+
+import type { Host } from "../../generated/ruddle_wasm.js";
+import { AWAITS_STORAGE, BLOCKED, CLOSING, type Engine } from "../engine.js";
+import { asRaw } from "../reply.js";
+
+type Callback = (error?: Error | null) => void;
+
+export class Connection extends Duplex {
+  readonly #engine: Engine;
+  /** Undefined once it has been disconnected, since its number is then another's. */
+  #client: number | undefined;
+  /** Output stays in the engine, whose limits then apply to it, until the reader wants it. */
+  #isWanted = false;
+  #isDeliveryDue = false;
+
+  constructor(engine: Engine, connect: (host: Host) => number) {
+    super();
+    this.#engine = engine;
+    engine.drive((host) => {
+      this.#client = connect(host);
+      engine.attach(this.#client, {
+        onOutput: () => this.#deliverSoon(),
+        onEnd: () => this.destroy(),
+      });
+    });
+  }
+
+  override _read(): void {
+    this.#isWanted = true;
+    this.#deliverSoon();
+  }
+
+  override _write(bytes: Uint8Array, _: string, done: Callback): void {
+    try {
+      this.#drive((host, client) => {
+        this.#engine.stage(host, bytes);
+        host.input(client, bytes.length);
+      });
+    } catch (error) {
+      return done(error as Error);
+    }
+    done();
+  }
+
+  override _final(done: Callback): void {
+    this.#drive((host, client) => host.endInput(client));
+    done();
+  }
+
+  override _destroy(error: Error | null, done: Callback): void {
+    this.#drive((host, client) => this.#disconnect(host, client));
+    done(error);
+  }
+
+  /** As over a socket, a reply takes a turn of the event loop, so a busy client starves nothing. */
+  #deliverSoon(): void {
+    if (this.#isDeliveryDue) return;
+    this.#isDeliveryDue = true;
+    setImmediate(() => {
+      this.#isDeliveryDue = false;
+      this.#deliver();
+    });
+  }
+
+  #deliver(): void {
+    let output: Uint8Array | undefined;
+    let hasEnded = false;
+    this.#drive((host, client) => {
+      if (this.#isWanted && host.outputLength(client) > 0) {
+        output = this.#engine.take(host, client, asRaw);
+      }
+      hasEnded = (host.state(client) & CLOSING) !== 0 && host.outputLength(client) === 0;
+      if (hasEnded) this.#disconnect(host, client);
+    });
+    if (output) {
+      this.#isWanted = false;
+      this.push(output);
+    }
+    if (hasEnded) this.push(null);
+  }
+
+  #drive(work: (host: Host, client: number) => void): void {
+    const client = this.#client;
+    if (client === undefined) return;
+    const { waiting } = this.#engine;
+    this.#engine.driveIfAlive((host) => {
+      work(host, client);
+      if (host.state(client) & (BLOCKED | AWAITS_STORAGE)) waiting.add(client);
+      else waiting.delete(client);
+    });
+  }
+
+  #disconnect(host: Host, client: number): void {
+    this.#engine.disconnect(host, client);
+    this.#client = undefined;
+  }
+}

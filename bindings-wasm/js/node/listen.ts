@@ -1,0 +1,55 @@
+// Serves the engine on a TCP port or a unix socket.
+
+import { once } from "node:events";
+import { type Socket, createServer, isIPv6 } from "node:net";
+import { resolve } from "node:path";
+import { pipeline } from "node:stream";
+
+import type { Engine } from "../engine.js";
+import { wrongType } from "../errors.js";
+import { Connection } from "./connection.js";
+
+/** A TCP address, in which port 0 is any free one, or the path of a unix socket. */
+export type ListenOptions = { host?: string; port?: number } | { path: string };
+
+export async function listen(engine: Engine, options: ListenOptions): Promise<string> {
+  if (typeof options !== "object" || options === null) {
+    throw wrongType("options", "an object", options);
+  }
+  const path = "path" in options ? resolve(options.path) : undefined;
+  const { host, port = 0 } = "path" in options ? {} : options;
+  engine.drive(() => undefined);
+
+  const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
+    if (engine.isOpen) serve(engine, socket, path);
+    else socket.destroy();
+  });
+  // An empty host would mean every interface.
+  server.listen(path ? { path } : { host: host || "127.0.0.1", port });
+  await once(server, "listening");
+  // A failure to accept one connection, for want of descriptors say, must not end the program.
+  server.on("error", (error) => process.emitWarning(error));
+  engine.endListeners.add(() => server.close());
+  if (!engine.isOpen) server.close();
+  engine.drive(() => undefined);
+
+  const address = server.address();
+  if (typeof address !== "object" || address === null) return `unix://${path}`;
+  return `redis://${endpoint(address.address, address.port)}`;
+}
+
+function serve(engine: Engine, socket: Socket, path: string | undefined): void {
+  const remote = path ? `${path}:0` : endpoint(socket.remoteAddress, socket.remotePort);
+  const local = path ? `${path}:0` : endpoint(socket.localAddress, socket.localPort);
+  const connection = new Connection(engine, (host) => host.connectRemote(remote, local));
+  socket.pipe(connection);
+  // However the replies end, so does the client.
+  pipeline(connection, socket, () => {
+    connection.destroy();
+    socket.destroy();
+  });
+}
+
+function endpoint(host = "", port = 0): string {
+  return isIPv6(host) ? `[${host}]:${port}` : `${host}:${port}`;
+}

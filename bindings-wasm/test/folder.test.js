@@ -1,0 +1,164 @@
+import assert from "node:assert/strict";
+import { appendFileSync, linkSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { Redis } from "ioredis";
+import { open } from "ruddle";
+
+import { freePort, newFolder, opened, program, runAlone, start, until } from "./support.js";
+
+const LOCKED = /another writer is using it/;
+
+async function startServer(/** @type {string} */ folder) {
+  const binary = process.env.RUDDLE_SERVER;
+  assert.ok(binary, "RUDDLE_SERVER names a ruddle-server");
+  const port = await freePort();
+  const flags = ["--port", String(port), "--bind", "127.0.0.1", "--appendonly", "yes"];
+  const server = start(binary, [...flags, "--dir", folder]);
+  await until(() => /ready/i.test(server.printed) || server.child.exitCode !== null);
+  return Object.assign(server, { port });
+}
+
+function claims(/** @type {string} */ folder) {
+  const names = readdirSync(folder, { recursive: true, encoding: "utf8" });
+  return names.filter((name) => name.includes(".lock."));
+}
+
+function lastLog(/** @type {string} */ folder) {
+  const logs = join(folder, "appendonlydir");
+  return join(logs, readdirSync(logs).find((name) => name.endsWith(".incr.aof")) ?? "");
+}
+
+for (const options of [{}, { appendfsync: "always" }, { appendonly: false }]) {
+  test(`calls are synchronous, and data is kept, with ${JSON.stringify(options)}`, async () => {
+    const folder = join(newFolder(), "made", "here");
+    const db = await opened(folder, options);
+    db.set("gone", "v");
+    assert.equal(db.flushall(), "OK");
+    for (let count = 1; count <= 20; count++) {
+      if (count === 5) db.call("BGREWRITEAOF");
+      if (count === 15) assert.equal(db.call("SAVE"), "OK");
+      assert.equal(db.incr("n"), count);
+    }
+    const popped = db.blpop("jobs", 0);
+    db.rpush("jobs", "a", "b");
+    assert.deepEqual(await popped, ["jobs", "a"]);
+    await db.flush();
+    await db.close();
+    assert.deepEqual(claims(folder), []);
+
+    const again = await opened(folder, options);
+    assert.deepEqual(again.mget("n", "gone"), ["20", null]);
+    assert.deepEqual(again.lrange("jobs", 0, -1), ["b"]);
+  });
+}
+
+test("an idle database lets the process end, which saves it and frees the folder", async () => {
+  const folder = newFolder();
+  const opening = `const db = await open(${JSON.stringify(folder)}, { appendonly: false });`;
+  runAlone(`${opening} db.set("k", "v", { ex: 3600 });`);
+  assert.deepEqual(readdirSync(folder), ["dump.rdb"]);
+  assert.equal((await opened(folder)).get("k"), "v");
+});
+
+test("a killed process loses no write that returned, and leaves no lock", async () => {
+  const folder = newFolder();
+  const source = `
+    const db = await open(${JSON.stringify(folder)}, { autoAofRewriteMinSize: 1000 });
+    for (let count = 0; count < 500; count++) db.incr("n");
+    process.kill(process.pid, "SIGKILL");`;
+  await start(process.execPath, program(source)).closed;
+  assert.equal(claims(folder).length, 2);
+  assert.equal((await opened(folder)).get("n"), "500");
+});
+
+test("a full disk refuses writes and flush, and loses nothing acknowledged", async () => {
+  const folder = newFolder();
+  const source = `
+    process.on("SIGXFSZ", () => {});
+    const db = await open(${JSON.stringify(folder)});
+    db.set("small", "v");
+    try { db.set("big", "x".repeat(1e6)); } catch (error) { console.log(error.message); }
+    await db.flush().catch((error) => console.log(error.name, db.get("small")));`;
+  const limited = ["-c", 'ulimit -f 100 && exec "$@"', "sh", process.execPath, ...program(source)];
+  const writer = start("sh", limited);
+  await writer.closed;
+  assert.match(writer.printed, /^MISCONF .*EFBIG/m);
+  assert.match(writer.printed, /^StorageError v$/m);
+  assert.deepEqual((await opened(folder)).keys("*"), ["small"]);
+});
+
+test("a torn tail is dropped with a warning, and damage is refused", async () => {
+  const folder = newFolder();
+  const db = await open(folder);
+  db.set("k", "value");
+  await db.close();
+  appendFileSync(lastLog(folder), "*3\r\n$3\r\nSET");
+  const warned = new Promise((resolve) => process.once("warning", resolve));
+  await (await open(folder)).close();
+  assert.match(String(await warned), /torn tail/);
+
+  writeFileSync(lastLog(folder), readFileSync(lastLog(folder), "latin1").replace("value", "valuX"));
+  await assert.rejects(open(folder), /^StorageError: cannot open .*incr\.aof' at offset/);
+  assert.deepEqual(claims(folder), []);
+});
+
+test("an import is kept, and an export waits for a rewrite", async () => {
+  const [folder, source] = [newFolder(), await open()];
+  source.set("new", "v");
+  const db = await opened(folder);
+  db.set("old", "v");
+  db.call("BGREWRITEAOF");
+  const before = await db.exportRdb();
+  await db.importRdb(await source.exportRdb());
+  await db.close();
+  assert.deepEqual((await opened(folder)).keys("*"), ["new"]);
+  await source.importRdb(before);
+  assert.deepEqual(source.keys("*"), ["old"]);
+});
+
+test("Node and the server exclude each other, and read each other's data", async () => {
+  const folder = newFolder();
+  const db = await opened(folder);
+  db.rpush("hosts", "node");
+  await assert.rejects(open(folder), /another writer is using it \(this process\)/);
+  const refused = await startServer(folder);
+  await refused.closed;
+  assert.match(refused.printed, LOCKED);
+  assert.ok(refused.printed.includes(`process ${process.pid}`));
+  await db.close();
+
+  const server = await startServer(folder);
+  const client = new Redis({ host: "127.0.0.1", port: server.port, retryStrategy: () => null });
+  assert.equal(await client.rpush("hosts", "server"), 2);
+  await client.quit();
+  await assert.rejects(open(folder), new RegExp(`using it \\(process ${server.child.pid}\\)`));
+  server.child.kill("SIGKILL");
+  await server.closed;
+  assert.deepEqual((await opened(folder)).lrange("hosts", 0, -1), ["node", "server"]);
+});
+
+test("a claim from another container lasts as long as its flock", {
+  skip: process.platform !== "linux",
+}, async () => {
+  // To a folder that has a link to a claim, that claim is from another place.
+  const mirror = (/** @type {string} */ folder) => {
+    const other = newFolder();
+    const name = claims(folder).find((claim) => claim.startsWith("dump.rdb")) ?? "";
+    linkSync(join(folder, name), join(other, name));
+    return other;
+  };
+  const [ours, theirs] = [newFolder(), newFolder()];
+  await opened(ours);
+  const refused = await startServer(mirror(ours));
+  await refused.closed;
+  assert.match(refused.printed, /another process/);
+
+  const server = await startServer(theirs);
+  const seen = mirror(theirs);
+  await assert.rejects(open(seen), /another process/);
+  server.child.kill("SIGKILL");
+  await server.closed;
+  assert.equal((await opened(seen)).dbsize(), 0);
+});
