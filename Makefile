@@ -20,16 +20,17 @@ lint-python:
 # The build checks the package's own types, and writes those that its tests are checked against.
 lint-typescript:
 	tools/build-npm.sh
+	tools/provision.sh node_tests && tools/provision.sh bullmq
 	bin=$$(tools/provision.sh node) && cd bindings-wasm && \
 		"$$bin/tsc" -p tsconfig.browser.json && "$$bin/tsc" -p test && \
-		"$$bin/oxlint" --deny-warnings js test "$(CURDIR)/examples/node" \
+		"$$bin/oxlint" --deny-warnings build.js js test "$(CURDIR)/examples/node" \
 			"$(CURDIR)/tests/clients/bullmq" "$(CURDIR)/tests/clients/transports"
 
 # Regenerates bindings-c/include/ruddle.h.
 header:
 	RUDDLE_WRITE_HEADER=1 cargo test --locked -p ruddle-c --test header
 
-# Regenerates docs/commands.md and the tables of docs/configuration.md.
+# Regenerates docs/commands.md, the typed methods of the npm package, and the tables of docs/configuration.md.
 docs:
 	UPDATE_DOCS=1 cargo test --locked -p ruddle-core --test reference
 	UPDATE_DOCS=1 cargo test --locked -p ruddle-python-generator

@@ -109,6 +109,10 @@ provide_node() {
     from_npm bindings-wasm
 }
 
+provide_node_tests() {
+    from_npm bindings-wasm/test
+}
+
 provide_bullmq() {
     from_npm tests/clients/bullmq
 }
@@ -128,6 +132,23 @@ on_path_or_from_conda() {
 }
 
 provide_openssl() { on_path_or_from_conda openssl openssl=3; }
+
+# The folder has a link named chromium, whatever the browser is called here.
+provide_chromium() {
+    local names=(chromium chromium-browser google-chrome) browser
+    if [ -z "$(type -P "${names[@]}")" ]; then
+        [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null ||
+            fail "it needs one of these on PATH: ${names[*]}"
+        echo "installing Debian's chromium" >&2
+        apt-get update -qq >&2 && DEBIAN_FRONTEND=noninteractive apt-get install -qq \
+            -o DPkg::Lock::Timeout=300 --no-install-recommends chromium fonts-dejavu-core >&2 ||
+            fail "apt-get could not install it"
+    fi
+    browser=$(type -P "${names[@]}" || true)
+    mkdir -p "$cache/chromium"
+    ln -sf "${browser%%$'\n'*}" "$cache/chromium/chromium"
+    echo "$cache/chromium"
+}
 
 provide_cxx() {
     local compiler

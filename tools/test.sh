@@ -5,7 +5,7 @@
 set -u
 cd "$(dirname "$0")/.." || exit
 
-all_suites="rust differential interop wasm-core clients rust-example c python node"
+all_suites="rust differential interop clients rust-example c python node"
 target=${CARGO_TARGET_DIR:-$PWD/target}
 
 suite_rust() {
@@ -25,13 +25,6 @@ suite_interop() {
         RUDDLE_REDIS_SERVER=$redis/redis-server RUDDLE_VALKEY_SERVER=$valkey/valkey-server \
         cargo test --locked -p ruddle-server --test durability --test operating -- \
         --ignored interop:: the_stock_files
-}
-
-suite_wasm_core() {
-    need wasm
-    # This may be another compiler, which would keep invalidating a shared target folder.
-    PATH=$wasm:$PATH cargo build --locked -p ruddle-core \
-        --target wasm32-unknown-unknown --target-dir "$target/wasm"
 }
 
 suite_clients() {
@@ -70,9 +63,10 @@ suite_python() {
 }
 
 suite_node() {
-    need wasm node
+    need wasm node node_tests bullmq
     tools/build-npm.sh
-    node --test bindings-wasm/test/*.test.js
+    cargo build --locked -p ruddle-server
+    RUDDLE_SERVER=$target/debug/ruddle-server node --test bindings-wasm/test/*.test.js
     npm install --silent --no-package-lock --prefix examples/node
     run_example node examples/node/quickstart.js
 }

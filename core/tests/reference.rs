@@ -2,6 +2,9 @@
 
 #![allow(clippy::disallowed_methods, reason = "this test is about a file")]
 
+#[path = "reference/typescript.rs"]
+mod typescript;
+
 use std::fmt::Write;
 
 use ruddle_core::{Command, Family, commands, settings_manual};

@@ -20,6 +20,7 @@ mod memory;
 mod observers;
 pub(crate) mod pause;
 mod pubsub;
+mod rdb_bytes;
 mod redaction;
 mod scripts;
 #[cfg(feature = "links")]

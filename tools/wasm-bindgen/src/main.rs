@@ -9,5 +9,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [module, folder] = &arguments[..] else {
         return Err("usage: ruddle-wasm-bindgen MODULE.wasm OUTPUT_FOLDER".into());
     };
-    Ok(Bindgen::new().input_path(module).web(true)?.typescript(true).generate(folder)?)
+    Ok(Bindgen::new()
+        .input_path(module)
+        .web(true)?
+        .omit_default_module_path(true)
+        .typescript(true)
+        .generate(folder)?)
 }
