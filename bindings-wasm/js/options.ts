@@ -5,9 +5,6 @@ import { wrongType } from "./errors.js";
 /** Settings of redis.conf, under their own names or in camel case: `hashMaxListpackEntries`. */
 export type Options = Readonly<Record<string, string | number | bigint | boolean | undefined>>;
 
-/** Settings that a server's host acts on, and what takes their place here. */
-const REPLACED = { dir: "the path", port: "listen()", bind: "listen()", unixsocket: "listen()" };
-
 export function toSettings(options: Options): Map<string, string> {
   if (typeof options !== "object" || options === null) {
     throw wrongType("options", "an object", options);
@@ -17,9 +14,7 @@ export function toSettings(options: Options): Map<string, string> {
     if (value === undefined) continue;
     settings.set(name.replace(/([a-z])([A-Z])/g, "$1-$2").toLowerCase(), toText(name, value));
   }
-  for (const [name, replacement] of Object.entries(REPLACED)) {
-    if (settings.has(name)) throw new RangeError(`setting '${name}': use ${replacement} instead`);
-  }
+  if (settings.has("dir")) throw new RangeError("setting 'dir': use the path instead");
   return settings;
 }
 

@@ -4,20 +4,20 @@
 //! wrote them, which is several times faster than converting arrays. A request is RESP, or words
 //! that each follow their length as a little-endian `u32`. A client is known by its slot.
 
+mod settings;
 mod storage;
 
-use std::collections::BTreeMap;
 use std::iter;
 
 use js_sys::RangeError;
 use ruddle_core::storage::Task;
-use ruddle_core::{ClientId, Config, Engine, Event, Now, Peer, Protocol};
+use ruddle_core::{ClientId, ConfigError, Engine, Event, Now, Peer, Protocol};
 use wasm_bindgen::prelude::*;
+
+use crate::settings::DEFAULT_MAX_MEMORY;
 
 /// A request with up to this many words needs no allocation.
 const FEW_WORDS: usize = 8;
-/// The module can have 4 GB. Snapshots, requests, replies and fragmentation need room too.
-const DEFAULT_MAX_MEMORY: usize = 1 << 30;
 
 #[wasm_bindgen]
 extern "C" {
@@ -46,17 +46,11 @@ impl Host {
         unix_ms: f64,
         monotonic_ms: f64,
     ) -> Result<Self, JsValue> {
-        let mut config = Config::default();
-        config.set("maxmemory", &DEFAULT_MAX_MEMORY.to_string()).expect("it is a size");
-        for (name, value) in serde_wasm_bindgen::from_value::<BTreeMap<String, String>>(settings)? {
-            config
-                .set(&name, &value)
-                .map_err(|error| RangeError::new(&format!("setting {error}")))?;
-        }
-        if has_storage {
-            config.default_to_log();
-        }
+        let refusal = |error: ConfigError| RangeError::new(&format!("setting {error}"));
+        let settings = serde_wasm_bindgen::from_value(settings)?;
+        let config = settings::configure(&settings, has_storage).map_err(refusal)?;
         let mut engine = Engine::new(config, seed, now(unix_ms, monotonic_ms));
+        engine.on_reconfigure(|_, new| settings::check(new));
         engine.set_script_clock(|| (monotonic_now_ms() * 1e6) as u64);
         if has_storage {
             engine.open_storage();

@@ -94,6 +94,15 @@ test("a client that has stopped sending gets its replies, and one that goes is d
   await until(() => db.info("clients").includes("connected_clients:1\r"));
 });
 
+test("a listener asks for a password, and holds a user to its rules", async () => {
+  const db = await opened(undefined, { requirepass: "secret" });
+  db.call("ACL", "SETUSER", "ann", "on", ">pw", "~ann:*", "+get");
+  db.set("ann:k", "v");
+  const requests = "GET ann:k\r\nAUTH ann pw\r\nGET ann:k\r\nGET k\r\n";
+  const replies = await text((await dial(db)).end(requests));
+  assert.match(replies, /^-NOAUTH .*\r\n\+OK\r\n\$1\r\nv\r\n-NOPERM /);
+});
+
 test("a port that is taken is refused, and SHUTDOWN closes the database", async () => {
   const db = await opened();
   const port = Number(new URL(await db.listen()).port);

@@ -28,6 +28,15 @@ test("a bad option is named", async () => {
   await assert.rejects(open(undefined, { databases: [] }), /^TypeError: databases must be/);
 });
 
+test("a setting that cannot be honoured is refused", async () => {
+  const refused = { aclfile: "users.acl", logfile: "log", appendonly: true, dir: "." };
+  for (const [name, value] of Object.entries({ ...refused, replicaof: "primary.invalid 1" })) {
+    await assert.rejects(open(undefined, { [name]: value }), RegExp(`^RangeError: setting '${name}'`));
+  }
+  const db = await open();
+  assert.throws(() => db.configSet("loglevel", "debug"), /only the server program/);
+});
+
 test("a path that is no folder is refused", async () => {
   await assert.rejects(open("idb://app"), /^RangeError: in Node a path names a folder/);
   await assert.rejects(open(fileURLToPath(import.meta.url)), /^StorageError: cannot use the folder/);
