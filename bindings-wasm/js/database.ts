@@ -62,6 +62,7 @@ export abstract class TransportDatabase extends TransportClient {
   abstract close(options?: { force?: boolean }): Promise<void>;
 }
 
+/** @internal */
 export class EngineDatabase extends TransportDatabase {
   readonly #engine: Engine;
 

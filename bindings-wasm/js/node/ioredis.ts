@@ -20,6 +20,7 @@ class SocketLike extends Connection {
   unref = (): this => this;
 }
 
+/** @internal */
 export function ioredisOptions(engine: Engine): IoredisOptions {
   engine.drive(() => undefined);
 

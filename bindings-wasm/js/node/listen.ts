@@ -12,6 +12,7 @@ import { Connection } from "./connection.js";
 /** A TCP address, in which port 0 is any free one, or the path of a unix socket. */
 export type ListenOptions = { host?: string; port?: number } | { path: string };
 
+/** @internal */
 export async function listen(engine: Engine, options: ListenOptions): Promise<string> {
   if (typeof options !== "object" || options === null) {
     throw wrongType("options", "an object", options);
