@@ -23,7 +23,8 @@ lint-typescript:
 	tools/provision.sh node_tests && tools/provision.sh bullmq
 	bin=$$(tools/provision.sh node) && cd bindings-wasm && \
 		"$$bin/tsc" -p tsconfig.browser.json && "$$bin/tsc" -p test && \
-		"$$bin/oxlint" --deny-warnings build.js js test "$(CURDIR)/examples/node" \
+		"$$bin/tsc" -p test/tsconfig.pages.json && \
+		"$$bin/oxlint" --deny-warnings build.js js test "$(CURDIR)/examples" "$(CURDIR)/bench" \
 			"$(CURDIR)/tests/clients/bullmq" "$(CURDIR)/tests/clients/transports"
 
 # Regenerates bindings-c/include/ruddle.h.
@@ -44,6 +45,18 @@ dist-c dist-binaries: dist-%:
 
 dist-python:
 	bin=$$(tools/provision.sh python) && "$$bin/maturin" build --release -i "$$bin/python" -o dist
+
+.PHONY: dist-npm playground
+dist: dist-npm
+dist-npm:
+	tools/build-npm.sh --release
+	mkdir -p dist && npm pack --silent --pack-destination dist ./bindings-wasm
+
+PORT = 8000
+playground:
+	tools/build-npm.sh --release
+	npm install --silent --no-package-lock --prefix examples/playground
+	python3 -m http.server --bind 127.0.0.1 --directory examples/playground $(PORT)
 
 # Ruddle beside Redis and Valkey. For the options: make bench ARGS=--help
 bench:

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Builds the npm package in bindings-wasm/dist: the module, its glue, then the TypeScript.
 # Usage: tools/build-npm.sh [--release]
+# RUDDLE_WASM_PROFILE=dev overrides the flag, which makes an install from git quick.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 case ${1:-} in
-    "") profile=dev folder=debug ;;
-    --release) profile=wasm folder=wasm ;;
+    "") profile=dev ;;
+    --release) profile=${RUDDLE_WASM_PROFILE:-wasm} ;;
     *) echo "usage: $0 [--release]" >&2 && exit 2 ;;
 esac
 wasm=$(tools/provision.sh wasm)
@@ -15,11 +16,11 @@ target=${CARGO_TARGET_DIR:-$PWD/target}/wasm
 module=bindings-wasm/generated/ruddle_wasm_bg.wasm
 
 # This may be another compiler, which would keep invalidating a shared target folder.
-PATH=$wasm:$PATH cargo build --locked -p ruddle-wasm --profile $profile \
+PATH=$wasm:$PATH cargo build --locked -p ruddle-wasm --profile "$profile" \
     --target wasm32-unknown-unknown --target-dir "$target"
 cargo run --locked -p ruddle-wasm-bindgen -- \
-    "$target/wasm32-unknown-unknown/$folder/ruddle_wasm.wasm" bindings-wasm/generated
-if [ $profile = wasm ]; then
+    "$target/wasm32-unknown-unknown/${profile/dev/debug}/ruddle_wasm.wasm" bindings-wasm/generated
+if [ "$profile" = wasm ]; then
     "$node/wasm-opt" -O3 --strip-debug --strip-producers $module -o $module
 fi
 node bindings-wasm/build.js

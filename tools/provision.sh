@@ -99,7 +99,7 @@ from_npm() {
     local stamp=$package/node_modules/.installed-lock.json
     command -v npm >/dev/null || fail "it needs Node 20 or later, and npm, on PATH"
     if ! cmp -s "$package/package-lock.json" "$stamp"; then
-        npm ci --prefix "$package" >&2 || fail "npm could not install what $1 needs"
+        npm ci --include=dev --prefix "$package" >&2 || fail "npm could not install what $1 needs"
         cp "$package/package-lock.json" "$stamp"
     fi
     echo "$package/node_modules/.bin"
@@ -111,6 +111,10 @@ provide_node() {
 
 provide_node_tests() {
     from_npm bindings-wasm/test
+}
+
+provide_ioredis_mock() {
+    from_npm bench/node
 }
 
 provide_bullmq() {
@@ -141,7 +145,7 @@ provide_chromium() {
             fail "it needs one of these on PATH: ${names[*]}"
         echo "installing Debian's chromium" >&2
         apt-get update -qq >&2 && DEBIAN_FRONTEND=noninteractive apt-get install -qq \
-            -o DPkg::Lock::Timeout=300 --no-install-recommends chromium fonts-dejavu-core >&2 ||
+            -o DPkg::Lock::Timeout=300 --no-install-recommends chromium fonts-{inter,jetbrains-mono} >&2 ||
             fail "apt-get could not install it"
     fi
     browser=$(type -P "${names[@]}" || true)

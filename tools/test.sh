@@ -63,12 +63,12 @@ suite_python() {
 }
 
 suite_node() {
-    need wasm node node_tests bullmq
+    need wasm node node_tests bullmq chromium
     tools/build-npm.sh
     cargo build --locked -p ruddle-server
-    RUDDLE_SERVER=$target/debug/ruddle-server node --test bindings-wasm/test/*.test.js
-    npm install --silent --no-package-lock --prefix examples/node
-    run_example node examples/node/quickstart.js
+    npm install --silent --no-package-lock --prefix examples/playground
+    RUDDLE_SERVER=$target/debug/ruddle-server RUDDLE_CHROMIUM=$chromium/chromium \
+        node --test --test-concurrency=2 bindings-wasm/test/*.test.js
 }
 
 # run_example COMMAND...: the examples do the same job in each language.

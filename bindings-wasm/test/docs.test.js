@@ -1,0 +1,54 @@
+// Runs the manual's snippets. In them, `expression; // => value` is an assertion.
+
+import assert from "node:assert/strict";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { PACKAGE, newProfile, newTab } from "./pages.js";
+import { ROOT, newFolder, run } from "./support.js";
+
+const PACKAGES = {
+  ruddle: "bindings-wasm",
+  redis: "bindings-wasm/test/node_modules/redis",
+  ioredis: "bindings-wasm/test/node_modules/ioredis",
+  bullmq: "tests/clients/bullmq/node_modules/bullmq",
+};
+const OPENING = 'import { open } from "ruddle"; const db = await open();';
+
+async function runInNode(/** @type {string} */ source) {
+  const folder = newFolder();
+  mkdirSync(join(folder, "node_modules"));
+  for (const [name, path] of Object.entries(PACKAGES)) {
+    symlinkSync(join(ROOT, path), join(folder, "node_modules", name));
+  }
+  const check = 'import { deepStrictEqual as check } from "node:assert";';
+  writeFileSync(join(folder, "snippet.mjs"), check + source);
+  await run(folder, process.execPath, "snippet.mjs");
+}
+
+/**
+ * @param {import("node:test").TestContext} context
+ * @param {string} source
+ */
+async function runInPage(context, source) {
+  const page = await newTab(await newProfile(context));
+  const check = "export const pairs = []; const check = (...pair) => pairs.push(pair);";
+  const pairs = await page.evaluate(async (text) => {
+    return (await import(URL.createObjectURL(new Blob([text], { type: "text/javascript" })))).pairs;
+  }, check + source.replace('"ruddle"', `"${PACKAGE}"`));
+  for (const [actual, expected] of pairs) assert.deepEqual(actual, expected);
+}
+
+for (const page of ["docs/javascript.md", "bindings-wasm/README.md"]) {
+  const snippets = [...readFileSync(join(ROOT, page), "utf8").matchAll(/^```js\n(.*?)^```/gms)];
+  assert.notEqual(snippets.length, 0);
+  for (const [index, [, snippet = ""]] of snippets.entries()) {
+    test(`snippet ${index + 1} of ${page}`, async (context) => {
+      const checked = snippet.replace(/^(.*); \/\/ => (.*)$/gm, "check($1, $2);");
+      assert.notEqual(checked, snippet);
+      const source = snippet.startsWith("import") ? checked : OPENING + checked;
+      await (snippet.includes("idb://") ? runInPage(context, source) : runInNode(source));
+    });
+  }
+}

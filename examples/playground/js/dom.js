@@ -1,0 +1,100 @@
+// Builds the page from nodes. A string always becomes text, never markup.
+
+/** @typedef {Record<string, string | number | boolean>} Attributes */
+
+/**
+ * @param {string} name A tag, and any classes: `span.badge`.
+ * @param {(Node | string)[]} children
+ */
+export function html(name, ...children) {
+  const [tag = "", ...classes] = name.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * @param {string} tag
+ * @param {Attributes} attributes
+ * @param {(Node | string)[]} children
+ */
+export function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  element.append(...children);
+  return set(element, attributes);
+}
+
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {Attributes} attributes
+ */
+export function set(element, attributes) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  return element;
+}
+
+/** @param {string} id */
+export function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @param {string} id */
+export function inputById(id) {
+  return /** @type {HTMLInputElement} */ (byId(id));
+}
+
+/**
+ * Replaces only the children that differ, so that a refresh keeps selected text and focus.
+ * @param {Element} parent
+ * @param {Node[]} children
+ */
+export function update(parent, children) {
+  children.forEach((child, index) => {
+    const old = parent.childNodes[index];
+    if (!old) parent.append(child);
+    else if (!old.isEqualNode(child)) old.replaceWith(child);
+  });
+  while (parent.childNodes.length > children.length) parent.lastChild?.remove();
+}
+
+/**
+ * Fills `group` with buttons, of which one is pressed. Each has its name as its value.
+ * @param {Element} group
+ * @param {string[]} names
+ * @param {string | undefined} chosen
+ */
+export function offer(group, names, chosen) {
+  const hadFocus = group.contains(document.activeElement);
+  const buttons = names.map((name) =>
+    set(html("button", name), { value: name, "aria-pressed": name === chosen }),
+  );
+  const focused = document.activeElement;
+  update(group, buttons);
+  if (hadFocus && !focused?.isConnected) {
+    /** @type {HTMLElement | null} */ (group.querySelector("[aria-pressed=true]"))?.focus();
+  }
+}
+
+/**
+ * @param {Element} group
+ * @param {(value: string) => void} listener Hears the value of a button that is pressed in it.
+ */
+export function onChoice(group, listener) {
+  group.addEventListener("click", ({ target }) => {
+    const button = /** @type {Element} */ (target).closest("button");
+    if (button) listener(button.value);
+  });
+}
+
+/**
+ * Scrolls a list, and never the page, until an item of it is in sight.
+ * @param {HTMLElement} list
+ * @param {Element | null | undefined} item
+ */
+export function reveal(list, item) {
+  if (!item) return;
+  const [outer, inner] = [list.getBoundingClientRect(), item.getBoundingClientRect()];
+  list.scrollTop += Math.min(inner.top - outer.top, Math.max(inner.bottom - outer.bottom, 0));
+}

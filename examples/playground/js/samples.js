@@ -1,0 +1,73 @@
+/**
+ * @typedef {object} Sample
+ * @property {string} purpose
+ * @property {string} [key] The one to watch.
+ * @property {[note: string, ...lines: string[]][]} steps
+ */
+
+const THROTTLE = "CL.THROTTLE limit:ann 2 1 20";
+
+/** @type {Record<string, Sample>} */
+export const SAMPLES = {
+  Leaderboard: {
+    purpose: "A sorted set keeps its members in order of score, however often the scores change.",
+    key: "board",
+    steps: [
+      ["Enter the players.", "ZADD board 820 ann 640 bob 910 chen 455 dara 730 eli"],
+      ["Bob wins a round.", "ZINCRBY board 340 bob"],
+      ["Read the podium.", "ZRANGE board 0 2 REV WITHSCORES"],
+      ["Find Ann's place, counting from 0.", "ZREVRANK board ann"],
+    ],
+  },
+  "Sign-in bitmap": {
+    purpose: "With a bit for each day, a year of one user's visits takes 46 bytes.",
+    key: "visits:ann",
+    steps: [
+      ["Ann signs in on days 0 and 45.", "SETBIT visits:ann 0 1", "SETBIT visits:ann 45 1"],
+      ["Add a whole week from day 9: seven bits, all set.", "BITFIELD visits:ann SET u7 9 127"],
+      ["Count her days.", "BITCOUNT visits:ann"],
+      ["Find the first day she missed after day 9.", "BITPOS visits:ann 0 9 -1 BIT"],
+    ],
+  },
+  "Nearby cities": {
+    purpose: "A geospatial index finds what lies within a distance of a place.",
+    key: "cities",
+    steps: [
+      [
+        "Add cities, by longitude and latitude.",
+        "GEOADD cities 2.35 48.86 Paris -0.13 51.51 London 4.35 50.85 Brussels 4.9 52.37 Amsterdam",
+        "GEOADD cities 13.4 52.52 Berlin 14.42 50.08 Prague 8.54 47.38 Zürich 9.19 45.46 Milan",
+      ],
+      ["Measure from Paris to Berlin.", "GEODIST cities Paris Berlin km"],
+      ["Search around Paris.", "GEOSEARCH cities FROMMEMBER Paris BYRADIUS 500 km ASC WITHDIST"],
+    ],
+  },
+  "Rate limiter": {
+    purpose: "Allow a burst of three requests, and then one every 20 seconds.",
+    key: "limit:ann",
+    steps: [
+      ["Ask. A first number of 0 allows the request, and the third says how many are left.", THROTTLE],
+      ["Use up the burst.", THROTTLE, THROTTLE],
+      ["Now 1 refuses, and the fourth number is the seconds to wait.", THROTTLE],
+      ["The key goes by itself, once the allowance is full again.", "TTL limit:ann"],
+    ],
+  },
+  "Pub/sub": {
+    purpose: "A message reaches whoever is listening. Open this page in a second tab, and talk to it.",
+    steps: [
+      ["Listen to a channel.", "SUBSCRIBE news"],
+      ["Publish. The reply counts the listeners, in all tabs.", 'PUBLISH news "Hello, tabs"'],
+      ["Stop listening.", "UNSUBSCRIBE news"],
+    ],
+  },
+  "Job queue": {
+    purpose: "A worker blocks until there is a job, and a stream records what it has done.",
+    key: "done",
+    steps: [
+      ["A worker waits for up to a minute.", "BLPOP jobs 60"],
+      ["Add jobs. The worker gets the first at once.", "RPUSH jobs resize email invoice"],
+      ["Record it.", "XADD done * job resize ms 41"],
+      ["Note who is at work, for ten minutes.", "HSET worker:1 job email since 09:30", "EXPIRE worker:1 600"],
+    ],
+  },
+};
