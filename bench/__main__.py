@@ -17,6 +17,7 @@ from . import (
     chart,
     eviction,
     growth,
+    javascript,
     memory,
     pauses,
     python,
@@ -34,6 +35,7 @@ from .rows import BGSAVE, LOAD, MEMORY, PEERS, SNAPSHOT, SNAPSHOT_KEYS, SPEED, s
 HOSTS = {
     "python": python,
     "c": c,
+    "javascript": javascript,
 }
 
 
