@@ -18,9 +18,7 @@ pub fn redacted<'a>(command: &Command, args: Args<'a>) -> Vec<&'a [u8]> {
             "AUTH2" => 2,
             _ => 0,
         },
-        "config|set" => |word| Setting::find(word).is_some_and(|found| found.is_sensitive).into(),
-        "sentinel|set" => |word| is_keyword(word, "AUTH-PASS").into(),
-        "sentinel|config" => |word| is_keyword(word, "SENTINEL-PASS").into(),
+        "config|set" | "sentinel|set" | "sentinel|config" => |word| names_secret(word).into(),
         _ => return args.to_vec(),
     };
     let mut shown = args.to_vec();
@@ -28,6 +26,14 @@ pub fn redacted<'a>(command: &Command, args: Args<'a>) -> Vec<&'a [u8]> {
         shown[at + 1..].iter_mut().take(hidden_after(word)).for_each(|word| *word = REDACTED);
     }
     shown
+}
+
+/// A password is one even under a name that is refused, as `tls-key-file-pass` is.
+fn names_secret(name: &[u8]) -> bool {
+    let lowercase = name.to_ascii_lowercase();
+    Setting::find(name).is_some_and(|found| found.is_sensitive)
+        || lowercase.ends_with(b"pass")
+        || lowercase.ends_with(b"auth")
 }
 
 fn hide_from<'a>(first: usize, args: Args<'a>) -> Vec<&'a [u8]> {

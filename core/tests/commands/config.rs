@@ -121,7 +121,7 @@ fn an_ignored_directive_is_kept_but_not_listed() {
         r#"
         CONFIG GET dynamic-hz => {"dynamic-hz": "yes"}
         CONFIG SET dynamic-hz NO active-defrag-ignore-bytes 1kb => OK
-        CONFIG GET DYNAMIC-HZ dynamic-hz active-defrag-ignore-bytes => {"active-defrag-ignore-bytes": "1024", "dynamic-hz": "no"}
+        CONFIG GET DYNAMIC-HZ dynamic-hz active-defrag-ignore-bytes => {"active-defrag-ignore-bytes": "1024", "DYNAMIC-HZ": "no"}
         CONFIG GET dynamic-* rename-command => {}
         CONFIG GET aof-load-tr* => {"aof-load-truncated": "yes"}
         CONFIG SET rename-command "get x" => (error) ERR Unknown option or number of arguments for CONFIG SET - 'rename-command'
@@ -233,6 +233,7 @@ fn a_renamed_command_is_logged_and_replayed_by_its_real_name() {
         CONFIG => (error) ERR unknown command 'CONFIG'
         X => (error) ERR unknown command 'X'
         CONF GET databases => {"databases": "16"}
+        CONF HELP x => (error) ERR wrong number of arguments for 'config|help' command
         CONF NOPE => (error) ERR unknown subcommand 'NOPE'. Try CONFIG HELP.
         "#,
     );
@@ -242,6 +243,7 @@ fn a_renamed_command_is_logged_and_replayed_by_its_real_name() {
             .to_string()
             .contains("Unknown Redis command")
     );
+    assert_eq!(session.strings("CONF HELP")[1], "GET parameter...");
     let replay = session.engine.connect(Peer::replay());
     session.engine.handle_input(replay, b"SET k replayed\r\n");
     session.run("SET k => \"replayed\"");

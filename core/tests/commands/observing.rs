@@ -71,6 +71,10 @@ fn the_slow_log_holds_no_password_and_no_long_request() {
     session.call("HELLO 3 AUTH default secret SETNAME app");
     let words = ["HELLO", "3", "AUTH", "(redacted)", "(redacted)", "SETNAME", "app"];
     assert_eq!(session.strings("SLOWLOG GET 1")[3..10], words);
+    for name in ["requirepass", "masterauth", "TLS-KEY-FILE-PASS"] {
+        session.call(&format!("CONFIG SET {name} secret nope 1"));
+        assert_eq!(session.strings("SLOWLOG GET 1")[5..8], [name, "(redacted)", "nope"]);
+    }
     session.call(&format!("RPUSH {} {}", "k".repeat(130), "x ".repeat(40)));
     let entry = session.strings("SLOWLOG GET 1");
     assert_eq!(entry[4], "k".repeat(128) + "... (2 more bytes)");

@@ -54,7 +54,9 @@ fn get(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     let reply = &mut engine.clients[id].reply;
     reply.map(found.len());
     for (name, directive) in found {
-        reply.bulk(name);
+        // A client looks the value up under the name as it spelled it.
+        reply
+            .bulk(args[2..].iter().find(|asked| asked.eq_ignore_ascii_case(name)).unwrap_or(&name));
         reply.bulk(directive.get(&engine.config));
     }
     Ok(())
