@@ -16,14 +16,14 @@ suite_rust() {
 suite_differential() {
     need redis
     RUDDLE_REDIS_SERVER=$redis/redis-server \
-        cargo test --locked -p ruddle-server --test differential -- --ignored
+        cargo test --locked --test differential -- --ignored
 }
 
 suite_interop() {
     need redis62 redis74 redis valkey
     RUDDLE_REDIS_62=$redis62/redis-server RUDDLE_REDIS_74=$redis74/redis-server \
         RUDDLE_REDIS_SERVER=$redis/redis-server RUDDLE_VALKEY_SERVER=$valkey/valkey-server \
-        cargo test --locked -p ruddle-server --test durability --test operating -- \
+        cargo test --locked --test durability --test operating -- \
         --ignored interop:: the_stock_files
 }
 
@@ -32,7 +32,7 @@ suite_clients() {
     export RUDDLE_REDIS_74=$redis74/redis-server
     # Naming redis-server in RUDDLE_SERVER checks the tests' own expectations.
     if [ -z "${RUDDLE_SERVER:-}" ]; then
-        cargo build --locked -p ruddle-server
+        cargo build --locked
         export RUDDLE_SERVER=$target/debug/ruddle-server
     fi
     PATH=$PATH:$openssl RUDDLE_REDIS_BIN=$redis "$python/pytest" -q tests/clients

@@ -29,7 +29,11 @@ impl Directive {
     pub fn listed() -> impl Iterator<Item = &'static str> {
         let settings = Setting::all().filter(|setting| !setting.is_file_only);
         let fixed = DIRECTIVES.iter().filter(|foreign| foreign.is_fixed());
-        settings.flat_map(Setting::names).chain(fixed.map(|foreign| foreign.name))
+        let fixed = fixed.filter(|foreign| Setting::find(foreign.name.as_bytes()).is_none());
+        // Exporters publish what `CONFIG GET *` gives, and know secrets only by Redis's names.
+        let names =
+            |it: &'static Setting| it.names().take(if it.is_sensitive { 1 } else { usize::MAX });
+        settings.flat_map(names).chain(fixed.map(|foreign| foreign.name))
     }
 
     pub fn name(self) -> &'static str {
@@ -65,6 +69,8 @@ impl Directive {
     pub fn read(self, config: &mut Config, words: &[&str]) -> Result<(), String> {
         let has_comment = words.iter().skip(1).any(|word| word.starts_with('#'));
         let outcome = match (self.shape(), words) {
+            // Redis takes it for `save ""`, and programs that write its config files rely on that.
+            (Shape::Lines { add, .. }, []) if self.name() == "save" => add(config, &[""]),
             (_, []) | (Shape::Word, [_, _, ..]) => Err("wrong number of arguments".into()),
             // A flag has all of its words in one when the shell's quotes are around them.
             (Shape::Lines { add, .. }, [all]) if all.contains(' ') => {

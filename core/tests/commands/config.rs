@@ -122,6 +122,8 @@ fn an_ignored_directive_is_kept_but_not_listed() {
         CONFIG GET dynamic-hz => {"dynamic-hz": "yes"}
         CONFIG SET dynamic-hz NO active-defrag-ignore-bytes 1kb => OK
         CONFIG GET DYNAMIC-HZ dynamic-hz active-defrag-ignore-bytes => {"active-defrag-ignore-bytes": "1024", "DYNAMIC-HZ": "no"}
+        CONFIG GET *auth => {"masterauth": ""}
+        CONFIG GET primaryauth => {"primaryauth": ""}
         CONFIG GET dynamic-* rename-command => {}
         CONFIG GET aof-load-tr* => {"aof-load-truncated": "yes"}
         CONFIG SET rename-command "get x" => (error) ERR Unknown option or number of arguments for CONFIG SET - 'rename-command'

@@ -129,6 +129,7 @@ fn writes_go_on_during_a_rewrite_which_leaves_two_files() {
     assert_eq!(host.disk.names(), [parts[0], parts[1], MANIFEST, "dump.rdb"]);
     let len: usize = parts.iter().map(|part| host.disk.read(part).len()).sum();
     assert_eq!(host.info("aof_current_size"), len.to_string());
+    assert_eq!(host.info("aof_buffer_length"), "0");
     host.restart(LOG).run(&format!("GET n => \"{count}\""));
 }
 

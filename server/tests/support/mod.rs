@@ -55,8 +55,7 @@ impl Server {
     pub fn open_reference(program: &Path, folder: &Path, flags: &[&str]) -> Self {
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let port = address.port().to_string();
-        let mut server =
-            Self::spawn(Command::new(program), folder, &[&["--port", &port], flags].concat());
+        let mut server = Self::spawn_on(&port, Command::new(program), folder, flags);
         server.address = address;
         server.once_ready()
     }
@@ -69,9 +68,13 @@ impl Server {
         server.log()
     }
 
-    pub fn spawn(mut command: Command, folder: &Path, flags: &[&str]) -> Self {
+    pub fn spawn(command: Command, folder: &Path, flags: &[&str]) -> Self {
+        Self::spawn_on("auto", command, folder, flags)
+    }
+
+    fn spawn_on(port: &str, mut command: Command, folder: &Path, flags: &[&str]) -> Self {
         let (output, input) = io::pipe().unwrap();
-        command.args(["--port", "auto", "--bind", "127.0.0.1", "--dir"]).arg(folder).args(flags);
+        command.args(["--port", port, "--bind", "127.0.0.1", "--dir"]).arg(folder).args(flags);
         command.stdin(Stdio::null()).stdout(input.try_clone().unwrap()).stderr(input);
         let log = Arc::<Mutex<String>>::default();
         let copy = Arc::clone(&log);

@@ -44,11 +44,21 @@ impl Engine {
         if log.state == LogState::On {
             add("aof_current_size", &log.len);
             add("aof_base_size", &log.rewritten_len);
+            add("aof_buffer_length", &(log.appender.queued_bytes() + self.effects().len()));
+            add("aof_pending_bio_fsync", &u8::from(log.appender.is_syncing()));
+            // Redis counts the appends that gave up waiting for a sync. Ours never wait for one.
+            add("aof_delayed_fsync", &0);
         }
         if let Some(job) = durability.job.as_ref().filter(|job| job.goal == Goal::Open) {
             add("loading_start_time", &(job.began.unix_ms() / 1000));
             add("loading_total_bytes", &durability.loaded.total_bytes);
             add("loading_loaded_bytes", &durability.loaded.bytes);
+            let done = durability.loaded.bytes as f64 / durability.loaded.total_bytes.max(1) as f64;
+            add("loading_loaded_perc", &format!("{:.2}", 100.0 * done));
+            if done > 0.0 {
+                let seconds = self.now.seconds_since(job.began) as f64 * (1.0 - done) / done;
+                add("loading_eta_seconds", &(seconds.ceil() as u64));
+            }
         }
     }
 }

@@ -85,6 +85,16 @@ impl Appender {
         if policy == SyncPolicy::Always { self.synced } else { self.appended }
     }
 
+    /// What has yet to be given to the host.
+    pub fn queued_bytes(&self) -> usize {
+        let len = |item: &Item| if let Item::Batch(bytes, _) = item { bytes.len() } else { 0 };
+        self.queue.iter().map(len).sum()
+    }
+
+    pub fn is_syncing(&self) -> bool {
+        self.syncing.is_some()
+    }
+
     pub fn stall(&self) -> Option<&StorageError> {
         self.stall.as_ref().map(|stall| &stall.error)
     }
