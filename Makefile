@@ -1,4 +1,4 @@
-.PHONY: test valgrind lint lint-rust lint-python lint-typescript header docs dist dist-python bench
+.PHONY: test valgrind lint lint-rust lint-python lint-typescript header docs dist dist-python bench fuzz soak
 
 # Every suite, or some: make test SUITES="rust clients"
 test:
@@ -61,3 +61,11 @@ playground:
 # Ruddle beside Redis and Valkey. For the options: make bench ARGS=--help
 bench:
 	@python3 -m bench $(ARGS)
+
+# Ten minutes for each fuzz target, or for some: make fuzz TARGETS="lua config" FUZZ_SECONDS=60
+fuzz:
+	@tools/fuzz.sh $(TARGETS)
+
+# Fifteen minutes of mixed load on a primary and a replica. For the options: make soak ARGS=--help
+soak:
+	@python3 -m tools.soak $(ARGS)
