@@ -60,7 +60,8 @@ impl Disk {
 
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
-    let files: [&[u8]; 6] = [
+    let files: [&[u8]; 7] = [
+        b"databases 3\ndbfilename 'a b'\nsave 1 1\nsave\nsave 9 1 8 2\n",
         b"databases 3\ndbfilename \"a b\"\nsave 9 1\nsave 8 2\n",
         b"\xef\xbb\xbfdatabases 3\r\n\r\ndbfilename 'a b'\r\nsave 9 1 8 2",
         b"\xef\xbb\xbf# it's old\rdatabases 3\rdbfilename \"a\\x20b\"\rsave \"9 1 8 2\"\r",

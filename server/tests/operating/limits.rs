@@ -140,18 +140,24 @@ fn few_descriptors_lower_maxclients() {
 }
 
 #[test]
-fn running_out_of_descriptors_only_delays_newcomers() {
+fn running_out_of_descriptors_harms_only_newcomers() {
     let server = start(&[]);
     let mut first = server.connect();
     first.run("PING");
     let process = server.process.id() as i32;
-    rlimit::prlimit(process, rlimit::Resource::NOFILE, Some((32, 32)), None).unwrap();
-    let mut crowd: Vec<_> = (0..40).map(|_| server.connect()).collect();
+    let allow = |count| rlimit::prlimit(process, rlimit::Resource::NOFILE, Some((count, 64)), None);
+
+    allow(3).unwrap();
+    let mut waiting = server.connect();
     server.wait_for_line("Cannot accept connections for now");
     assert_eq!(first.call("PING"), "PONG");
-    let mut last = crowd.pop().unwrap();
-    drop(crowd);
-    assert_eq!(last.call("PING"), "PONG");
+    allow(64).unwrap();
+    assert_eq!(waiting.call("PING"), "PONG");
+
+    // The last few are kept for the data files.
+    let _crowd: Vec<_> = (0..64).map(|_| server.connect()).collect();
+    server.connect().expect("-ERR max number of clients reached\r\n").expect_end();
+    assert_eq!(first.call("PING"), "PONG");
 }
 
 #[test]
