@@ -15,7 +15,7 @@ from .resp import HOST, POLL_SECONDS, BenchError, Connection
 
 ROOT = Path(__file__).resolve().parent.parent
 TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
-STARTUP_SECONDS = 10
+STARTUP_SECONDS = 120
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -119,10 +119,16 @@ def check_level(name: str, samples: list[int]) -> bool:
     return last <= middle * GROWTH_ALLOWED
 
 
+def running(
+    binary: Path, flags: str, folder: Path | None = None
+) -> AbstractContextManager[servers.Server]:
+    return servers.running(binary, f"{FLAGS} {flags}", folder, pinned=False)
+
+
 def soak(binary: Path, folder: Path, seconds: int, rate: int) -> None:
     with (
-        servers.running(binary, f"{FLAGS} {EVICTING}", folder) as first,
-        servers.running(binary, FLAGS) as second,
+        running(binary, EVICTING, folder) as first,
+        running(binary, "") as second,
         closing(Connection(first.port)) as primary,
         closing(Connection(second.port)) as replica,
     ):
@@ -141,7 +147,7 @@ def soak(binary: Path, folder: Path, seconds: int, rate: int) -> None:
         )
         digest, counts = primary.call("DEBUG DIGEST"), info(primary)
         primary.call("WAITAOF 1 0 0")
-    with servers.running(binary, FLAGS, folder) as again, closing(Connection(again.port)) as loaded:
+    with running(binary, "", folder) as again, closing(Connection(again.port)) as loaded:
         wait_until("the log gives the same data", lambda: loaded.call("DEBUG DIGEST") == digest)
 
     events = "total_commands_processed evicted_keys expired_keys expired_subkeys aof_rewrites"
