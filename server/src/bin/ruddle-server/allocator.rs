@@ -55,12 +55,22 @@ unsafe impl GlobalAlloc for WordAligned {
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
         // SAFETY: the caller's contract is passed on.
         unsafe {
-            match layout.align() {
+            let resized: *mut u8 = match layout.align() {
                 ASSUMED_ALIGN => {
                     sys::mi_realloc_aligned(block.cast(), padded(new_size), ASSUMED_ALIGN).cast()
                 }
                 _ => MiMalloc.realloc(block, layout, new_size),
+            };
+            if !resized.is_null() {
+                return resized;
             }
+            // mimalloc refuses to resize a block of another heap, such as `APART`.
+            let moved = self.alloc(Layout::from_size_align_unchecked(new_size, layout.align()));
+            if !moved.is_null() {
+                ptr::copy_nonoverlapping(block, moved, layout.size().min(new_size));
+                self.dealloc(block, layout);
+            }
+            moved
         }
     }
 
@@ -134,6 +144,17 @@ pub const MIMALLOC: Allocator = Allocator {
 mod tests {
     use std::alloc::{Layout, alloc, alloc_zeroed, dealloc, realloc};
     use std::hint::black_box;
+
+    #[test]
+    fn a_block_can_grow_outside_the_heap_that_it_came_from() {
+        let (mut usual, mut apart) = (vec![1u8; 64], Vec::new());
+        super::on_new_pages(&mut || {
+            apart = vec![2u8; 64];
+            usual.resize(5_000, 1);
+        });
+        apart.resize(5_000, 2);
+        assert!(black_box(usual) == [1; 5_000] && black_box(apart) == [2; 5_000]);
+    }
 
     #[test]
     fn blocks_of_every_size_are_aligned_as_asked() {
