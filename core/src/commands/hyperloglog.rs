@@ -110,10 +110,16 @@ fn pfcount(cx: &mut Context, args: Args) -> Outcome {
 }
 
 /// The cached count is part of the string, so to refresh it is a change like any other.
+/// A replica leaves that to its primary.
 fn count_one(db: &mut Db, key: &[u8]) -> Outcome<i64> {
     let Some(Str(string)) = db.read(key)? else { return Ok(0) };
     match Sketch::new(string)?.cached_count() {
         Some(count) => Ok(count),
+        None if db.is_copy() => {
+            let mut union = Union::new();
+            include_all(&mut union, db, &[key])?;
+            Ok(union.estimate())
+        }
         None => Ok(open(&mut db.edit_or_create(key)?)?.recount()?),
     }
 }

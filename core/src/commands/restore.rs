@@ -79,7 +79,7 @@ fn restore(cx: &mut Context, args: Args) -> Outcome {
 
     if deadline.is_some_and(|deadline| db.has_come(deadline)) {
         if db.delete(key) {
-            db.log(&[b"DEL", key]);
+            db.log(&[db.config.replication.deletion(), key]);
         }
     } else {
         // Whoever reads the log may be older than whoever wrote the payload.
@@ -92,7 +92,10 @@ fn restore(cx: &mut Context, args: Args) -> Outcome {
             entry.housekeep(|record| record.set_access(stamp));
         }
         let (deadline, bytes) = (IntText::new(deadline.unwrap_or(0)), portable.as_deref());
-        db.log(&[b"RESTORE", key, &deadline, bytes.unwrap_or(args[3]), b"REPLACE", b"ABSTTL"]);
+        let unit: Args = if terms.is_ttl_absolute { &[] } else { &[b"ABSTTL"] };
+        db.log(
+            &[&[b"RESTORE", key, &deadline, bytes.unwrap_or(args[3])], &args[4..], unit].concat(),
+        );
     }
     cx.reply.ok();
     Ok(())

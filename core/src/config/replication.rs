@@ -44,6 +44,14 @@ pub struct ReplicationConfig {
     pub min_to_ack: usize,
     pub ack_timeout_ms: u64,
     pub shutdown_timeout_seconds: u64,
+    unlinks: bool,
+}
+
+impl ReplicationConfig {
+    /// The effect of a command that removes a value of any size in passing.
+    pub fn deletion(&self) -> &'static [u8] {
+        if self.unlinks { b"UNLINK" } else { b"DEL" }
+    }
 }
 
 impl Default for ReplicationConfig {
@@ -71,6 +79,7 @@ impl Default for ReplicationConfig {
             min_to_ack: 0,
             ack_timeout_ms: 5000,
             shutdown_timeout_seconds: 10,
+            unlinks: false,
         }
     }
 }
@@ -229,6 +238,12 @@ const ROWS: &[Setting] = &[
         replication.ack_timeout_ms,
         Integer(1..=INT_MAX),
         "The milliseconds after which such a reply becomes an error."
+    ),
+    setting!(
+        "lazyfree-lazy-server-del",
+        replication.unlinks,
+        YES_NO,
+        "Whether a key that SPOP or RESTORE removes reaches replicas as UNLINK, and not as DEL."
     ),
     setting!(
         "shutdown-timeout",

@@ -39,8 +39,7 @@ impl Engine {
             // A deadline may be the work of a script that a shutdown has cut short.
             return None;
         }
-        let is_held = self.pauses.scope.is_some() || self.keyspace.hides_expired;
-        if !self.sweeps || is_held || self.durability.suspends_expiry() {
+        if !self.sweeps || self.pauses.scope.is_some() || self.durability.suspends_expiry() {
             return None;
         }
         let until_due = (self.keyspace.deadline_hint()? + 1).saturating_sub(self.now.unix_ms());

@@ -138,6 +138,9 @@ impl<'a> Entry<'a> {
     pub fn take(mut self) -> Record {
         self.record_mut();
         self.publish_change();
+        if self.db.is_copy() {
+            self.db.note_own_deadline(self.place, None);
+        }
         let record = self.db.database_mut().remove(self.place);
         // What dropping does is done, and the entry owns nothing.
         std::mem::forget(self);
@@ -159,6 +162,9 @@ impl Drop for Entry<'_> {
     fn drop(&mut self) {
         if self.is_changed {
             self.publish_change();
+            if self.db.is_copy() {
+                self.db.note_own_deadline(self.place, self.record().deadline());
+            }
             if self.record().is_empty_collection() {
                 self.announce(DELETED);
                 self.db.database_mut().remove(self.place);

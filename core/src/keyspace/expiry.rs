@@ -35,17 +35,28 @@ impl Db<'_> {
         self.expire(place, usize::MAX).0
     }
 
+    /// Whether this is a replica's data, as one of its own clients sees it.
+    #[inline]
+    pub fn is_copy(&self) -> bool {
+        self.space.hides_expired && !self.space.is_replaying
+    }
+
     /// A hash field whose deadline is before this is still there, but must not be shown.
     #[inline]
     pub fn fields_hidden_before(&self) -> u64 {
-        if self.space.hides_expired && !self.space.is_replaying { self.now_ms() } else { 0 }
+        if self.is_copy() { self.now_ms() } else { 0 }
+    }
+
+    #[cold]
+    pub(super) fn note_own_deadline(&mut self, place: Place, deadline: Option<u64>) {
+        let Keyspace { databases, own_deadlines, .. } = self.space;
+        own_deadlines.note(self.index, databases[self.index].table[place.slot].key(), deadline);
     }
 
     /// Must precede the insertion of a key that a lookup did not find.
     #[inline]
     pub(super) fn expire_if_hidden(&mut self, key: &[u8]) {
-        if self.space.hides_expired
-            && !self.space.is_replaying
+        if self.is_copy()
             && let Some(place) = self.database().find(key)
         {
             self.expire(place, usize::MAX);
@@ -110,12 +121,19 @@ impl Db<'_> {
 impl Keyspace {
     /// A time before which nothing expires.
     pub fn deadline_hint(&self) -> Option<u64> {
+        if self.hides_expired {
+            return self.own_deadlines.earliest();
+        }
         self.databases.iter().filter_map(|database| database.table.deadline_hint()).min()
     }
 
     /// Expires what is due, going on from the last call, until it has examined about `budget`
     /// records or has been round every database.
     pub fn sweep(&mut self, config: &Config, budget: usize) -> Sweep {
+        if self.hides_expired {
+            return self.sweep_own_keys(config, budget);
+        }
+        self.own_deadlines = Default::default();
         let mut total = Sweep::default();
         let mut rounds_ended = 0;
         while total.examined < budget && rounds_ended <= self.databases.len() {
@@ -129,6 +147,23 @@ impl Keyspace {
                     rounds_ended += 1;
                 }
             }
+        }
+        total
+    }
+
+    /// A replica's sweep.
+    fn sweep_own_keys(&mut self, config: &Config, budget: usize) -> Sweep {
+        let mut total = Sweep::default();
+        while total.examined < budget
+            && let Some((deadline, (index, key))) = self.own_deadlines.pop_due(self.now_ms)
+        {
+            let mut db = self.db(index, config);
+            let place = db.database().find(&key);
+            if let Some(place) = place.filter(|&place| db.at(place).deadline() == Some(deadline)) {
+                total.expired += db.expire(place, budget).1;
+                self.effects.end_unit();
+            }
+            total.examined += 1;
         }
         total
     }

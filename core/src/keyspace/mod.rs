@@ -16,6 +16,7 @@ mod garbage;
 mod interest;
 mod load;
 mod prefetch;
+mod replica_deadlines;
 pub mod slots;
 mod snapshot;
 mod usage;
@@ -65,6 +66,7 @@ pub struct Keyspace {
     pub leaves_access: bool,
     /// Lookups leave what is due in place, and hide it. On a replica, the primary says when it goes.
     pub hides_expired: bool,
+    own_deadlines: replica_deadlines::OwnDeadlines,
     /// Goes up with each change that a command makes, but not with expiry.
     pub changes: u64,
     /// The running command has changed what WATCH overlooks but a snapshot holds.
@@ -98,6 +100,7 @@ impl Keyspace {
             is_paused: false,
             leaves_access: false,
             hides_expired: false,
+            own_deadlines: Default::default(),
             changes: 0,
             has_quiet_change: false,
             effects: Effects::default(),

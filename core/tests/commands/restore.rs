@@ -165,11 +165,7 @@ fn the_effect_has_a_deadline_and_a_payload_that_older_servers_read() {
     session.run(&format!("RESTORE k 5000 {v} => OK"));
     let portable = dump(&mut session);
     assert!(portable.starts_with(b"\0\x01v\x0b\0"));
-    let effect = [
-        b"$13\r\n1700000005000\r\n$13\r\n",
-        &portable[..],
-        b"\r\n$7\r\nREPLACE\r\n$6\r\nABSTTL\r\n",
-    ];
+    let effect = [b"$13\r\n1700000005000\r\n$13\r\n", &portable[..], b"\r\n$6\r\nABSTTL\r\n"];
     assert!(session.engine.effects().ends_with(&effect.concat()));
     session.engine.consume_effects(session.engine.effects().len());
     session.run(&format!(

@@ -189,7 +189,7 @@ impl Shared {
             if let State { engine, storage: Some(storage), clock, .. } = &mut *state {
                 storage.clock.lead_us = clock.lead_us;
                 engine.set_time(clock.read().0);
-                engine.shut_down(FinalSave::AsConfigured);
+                engine.shut_down_now(FinalSave::AsConfigured);
                 let closed =
                     |notice| if let Notice::Closed(end) = notice { Some(end) } else { None };
                 let outcome = storage.run_until(engine, closed);

@@ -92,7 +92,7 @@ fn spop(cx: &mut Context, args: Args) -> Outcome {
         Some(_) => {
             reply_whole(cx.reply, set.view());
             set.clear();
-            set.entry.log(&[b"DEL", key]);
+            set.entry.log(&[set.entry.config().replication.deletion(), key]);
         }
     }
     set.entry.announce((EventClass::Set, "spop"));

@@ -113,7 +113,19 @@ fn set(cx: &mut Context, args: Args) -> Outcome {
         cx.reply.ok();
         return Ok(());
     }
-    set_with(cx, args[0], args[1], args[2], WriteOptions::parse(&args[3..], Writing::Set)?)
+    let options = WriteOptions::parse(&args[3..], Writing::Set)?;
+    // This form is its own effect, and so is what logs and replicas run.
+    if let [_, key, value, option, _] = args
+        && option.eq_ignore_ascii_case(b"PXAT")
+        && let Some(deadline) = options.expiry.deadline(&cx.db, args[0])?
+        && !cx.db.has_come(deadline)
+    {
+        let mut entry = cx.db.put_string(key, value, Ttl::At(deadline as u64));
+        [STORED, DEADLINE_SET].into_iter().for_each(|event| entry.announce(event));
+        cx.reply.ok();
+        return Ok(());
+    }
+    set_with(cx, args[0], args[1], args[2], options)
 }
 
 fn set_expiring(cx: &mut Context, args: Args, unit: TimeUnit) -> Outcome {

@@ -102,4 +102,10 @@ impl Engine {
     pub fn shut_down(&mut self, save: FinalSave) {
         self.begin_closing(save, false, true);
     }
+
+    /// As [`shut_down`](Self::shut_down), but without waiting for replicas to catch up: for a host
+    /// that serves no sockets meanwhile.
+    pub fn shut_down_now(&mut self, save: FinalSave) {
+        self.begin_closing(save, false, false);
+    }
 }

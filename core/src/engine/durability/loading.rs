@@ -66,7 +66,7 @@ pub struct Tally {
     pub keys: u64,
     pub expired_keys: u64,
     pub commands: u64,
-    /// The aux fields of a snapshot that was loaded by itself.
+    /// The aux fields of a snapshot that was loaded by itself, or those of a log's closing note.
     pub fields: Vec<(Vec<u8>, Vec<u8>)>,
     failed_commands: u64,
     /// After damage to commands, the length to which their file could be cut.
@@ -210,6 +210,13 @@ impl Source {
                 len - ending.len,
                 ending.len
             ));
+        }
+        let loaded = &mut engine.durability.loaded;
+        if let Some(note) = &replay.scanner.note
+            && self.role == Role::LastOfLog
+            && note.log_len == loaded.bytes
+        {
+            loaded.fields.clone_from(&note.fields);
         }
         Ok(ending)
     }

@@ -6,7 +6,7 @@ use super::job::Goal;
 use crate::commands::Error;
 use crate::engine::Engine;
 use crate::keyspace::Reader;
-use crate::persistence::log::{Appender, Manifest, Setback, seal, seal_around_flushes};
+use crate::persistence::log::{Appender, Manifest, Note, Setback, seal, seal_around_flushes};
 use crate::persistence::step::{StorageError, Task};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -90,6 +90,22 @@ impl Engine {
         log.is_overgrown = !has_flush
             && log.len > config.rewrite_min_bytes
             && (1..=growth).contains(&config.rewrite_percentage);
+    }
+
+    /// Ends the log with what a snapshot would hold for the layers, if that is anything.
+    pub(super) fn append_closing_note(&mut self) {
+        if self.durability.log.state != LogState::On || self.scripts.is_busy() {
+            return;
+        }
+        let fields = self.fields_of_layers();
+        if !fields.is_empty() {
+            self.take_effects();
+            let log = &mut self.durability.log;
+            let line = Note::line(log.len, &fields);
+            log.taken += line.len() as u64;
+            log.len += line.len() as u64;
+            log.appender.push(line, log.taken);
+        }
     }
 
     /// Sends the effects from now on to `file`, which has this length, or nowhere.

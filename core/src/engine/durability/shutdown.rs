@@ -15,6 +15,7 @@ pub struct Closing {
     is_forced: bool,
     /// Until when to wait for replicas that are behind.
     pub patience_ms: Option<u64>,
+    has_left_note: bool,
 }
 
 impl Engine {
@@ -34,7 +35,8 @@ impl Engine {
         let patience_ms = (awaits_replicas && !self.scripts.is_busy()).then(|| {
             self.now.monotonic_ms() + self.config.replication.shutdown_timeout_seconds * 1000
         });
-        self.durability.closing = Some(Closing { saves, is_forced, patience_ms });
+        self.durability.closing =
+            Some(Closing { saves, is_forced, patience_ms, has_left_note: false });
         self.durability.replicas.are_awaited |= !self.have_replicas_caught_up();
         self.cancel(&Goal::Open);
         self.cancel(&Goal::BackgroundSave);
@@ -66,7 +68,10 @@ impl Engine {
         let (has_caught_up, now_ms) = (self.have_replicas_caught_up(), self.now.monotonic_ms());
         let Some(closing) = &mut self.durability.closing else { return };
         closing.patience_ms.take_if(|ms| has_caught_up || *ms <= now_ms);
-        let Closing { saves, is_forced, patience_ms: None } = *closing else { return };
+        let Closing { saves, is_forced, patience_ms: None, .. } = *closing else { return };
+        if self.durability.job.is_none() && !std::mem::replace(&mut closing.has_left_note, true) {
+            self.append_closing_note();
+        }
         let durability = &mut self.durability;
         durability.log.appender.sync_soon(durability.log.taken);
         let has_jobs = durability.job.is_some() || saves && durability.goals.contains(&Goal::Save);

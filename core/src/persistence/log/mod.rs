@@ -7,9 +7,11 @@
 mod appender;
 mod manifest;
 mod record;
+mod replication_note;
 mod scanner;
 
 pub use appender::{Appender, Setback};
 pub use manifest::{Manifest, Part};
 pub use record::{is_flush, seal, seal_around_flushes};
+pub use replication_note::Note;
 pub use scanner::{Commands, Damage, Ending, Scanner};

@@ -7,6 +7,7 @@
 use memchr::memmem;
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::Note;
 use super::record::{self, CHECKSUM_PREFIX, Flaw, Record};
 
 /// The commands in a piece of a file.
@@ -54,6 +55,8 @@ pub struct Scanner {
     ending: Ending,
     /// The last ending that is sealed.
     verified_len: u64,
+    /// The last remark, if that is one.
+    pub note: Option<Note>,
 }
 
 impl Scanner {
@@ -67,6 +70,7 @@ impl Scanner {
             is_in_transaction: false,
             ending: Ending { len: offset, is_sealed: true },
             verified_len: offset,
+            note: None,
         }
     }
 
@@ -90,6 +94,8 @@ impl Scanner {
             }
             if let Record::Checksum(sum) = record {
                 self.verify(sum)?;
+            } else if record == Record::Remark {
+                self.note = Note::parse(&bytes[at..at + len]);
             }
             at += len;
             self.offset += len as u64;

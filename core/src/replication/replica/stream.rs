@@ -15,6 +15,9 @@ use crate::resp::{Frame, Progress};
 /// What a primary sends besides writes. Redis 6 may send scripts as they came.
 const OTHER_COMMANDS: [&str; 8] =
     ["select", "publish", "spublish", "pfcount", "eval", "evalsha", "script|load", "script|flush"];
+/// In errors that no local write can have caused.
+const INABILITIES: [&str; 5] =
+    ["syntax error", "not supported", "DB index", "DUMP payload", "Bad data format"];
 /// An input buffer that has grown past this shrinks once it is empty.
 const MAX_IDLE_CAPACITY: usize = 1 << 20;
 
@@ -160,7 +163,8 @@ fn run(
     let Err(error) = engine.follow_command(link, command, args) else { return Ok(()) };
     let cause = format!("its '{}' command fails here: {}", command.name(), quote(error.text()));
     // The owner of a writable replica has chosen to let it differ.
-    if !engine.config.replication.is_read_only && error.text().starts_with(b"WRONGTYPE") {
+    let is_beyond_us = INABILITIES.iter().any(|text| cause.contains(text));
+    if !engine.config.replication.is_read_only && !is_beyond_us {
         log::warn!("A write of the primary's is skipped, since {cause}");
         return Ok(());
     }

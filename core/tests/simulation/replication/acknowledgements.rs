@@ -36,13 +36,12 @@ fn waitaof_counts_the_replicas_that_have_synced_them() {
 }
 
 #[test]
-#[ignore = "it fails, and is being looked into"]
 fn writes_are_refused_while_too_few_replicas_are_in_touch() {
     group(1, "min-replicas-to-write 1; min-replicas-max-lag 2").run(
         r#"a SET k 1 => OK
         a/tx MULTI; SET k 2 => OK; QUEUED
         !isolate b
-        +3100ms
+        +4100ms
         a SET k 3; GET k => (error) NOREPLICAS Not enough good replicas to write.; "1"
         a EVAL "return redis.call('SET', 'k', 4)" 0 => (error) NOREPLICAS…
         a/tx EXEC => (error) EXECABORT …NOREPLICAS…

@@ -41,7 +41,6 @@ fn settle(world: &mut World, primary: Node) {
 }
 
 #[test]
-#[ignore = "it fails, and is being looked into"]
 fn replicas_converge_whatever_has_happened() {
     for_seeds(120, |seed| {
         let storage = ["save \"\"", "save 1 1", "appendonly yes"][seed as usize % 3];

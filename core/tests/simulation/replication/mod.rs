@@ -5,6 +5,10 @@ mod chaos;
 mod roles;
 mod syncing;
 
+use std::collections::BTreeSet;
+
+use ruddle_core::Reply;
+
 use crate::world::{Node, World};
 
 const QUICK: &str = "repl-diskless-sync-delay 0";
@@ -36,8 +40,30 @@ fn converge(world: &mut World, primary: Node) {
     });
     let expected = world.call(primary, "DEBUG DIGEST");
     for node in 0..world.machines.len() {
-        assert_eq!(world.call(node, "DEBUG DIGEST"), expected, "{}", world.machines[node].name);
+        if world.call(node, "DEBUG DIGEST") != expected {
+            let [ours, theirs] = [node, primary].map(|node| digests(world, node));
+            let keys: Vec<_> = ours.symmetric_difference(&theirs).collect();
+            panic!("{} differs from its primary: {keys:#?}", world.machines[node].name);
+        }
     }
+}
+
+/// A line for each key in the databases that the tests use.
+fn digests(world: &mut World, node: Node) -> BTreeSet<String> {
+    let (client, mut lines) = (world.connect(node), BTreeSet::new());
+    let mut ask = |line: String| {
+        world.send(client, &line);
+        world.advance(20);
+        world.replies(client).remove(0)
+    };
+    for db in 0..6 {
+        ask(format!("SELECT {db}"));
+        let Reply::Array(keys) = ask("KEYS *".into()) else { panic!("KEYS gives an array") };
+        for key in keys {
+            lines.insert(format!("{db} {key} {}", ask(format!("DEBUG DIGEST-VALUE {key}"))));
+        }
+    }
+    lines
 }
 
 fn is_up(world: &mut World, node: Node) -> bool {

@@ -28,6 +28,9 @@ fn a_replica_refuses_writes_and_may_refuse_stale_reads() {
         b EVAL "return redis.call('SET', 'k', 1)" 0 => (error) READONLY…
         b DEBUG POPULATE 1 => (error) READONLY…
         b CONFIG SET replica-read-only no; SET own 1 => OK; OK
+        b SET clash x => OK
+        a INCR clash; LPUSH own 1; SET after 1 => 1; 1; OK
+        b MGET clash after => ["x", "1"]
         !kill a
         b GET own => "1"
         b CONFIG SET replica-serve-stale-data no; GET own => OK; (error) MASTERDOWN…
@@ -52,6 +55,28 @@ fn a_replica_hides_what_has_expired_until_its_primary_deletes_it() {
         b DBSIZE; REPLICAOF NO ONE => 2; OK
         b DBSIZE => 1"#,
     );
+}
+
+#[test]
+fn a_writable_replica_expires_its_own_keys_and_only_those() {
+    group(1, "replica-read-only no").run(
+        r#"b MSET own 1 kept 1 taken 1; PEXPIRE own 200; PEXPIRE kept 200 => OK; 1; 1
+        b PEXPIRE taken 200; PERSIST kept; SET later 1 PX 200; PEXPIRE later 5000 => 1; 1; OK; 1
+        a SET taken 2 PX 300 => OK
+        !freeze a
+        +1000ms
+        b info expired_keys => 1
+        b DBSIZE => 3
+        +5000ms
+        b DBSIZE => 2"#,
+    );
+}
+
+#[test]
+fn a_read_changes_nothing_on_a_replica() {
+    let mut world = group(1, "");
+    world.run("a PFADD seen x y => 1\n b PFCOUNT seen => 2");
+    converge(&mut world, 0);
 }
 
 #[test]

@@ -39,7 +39,6 @@ fn after_a_promotion_the_others_go_on_unless_they_have_diverged() {
 }
 
 #[test]
-#[ignore = "it fails, and is being looked into"]
 fn either_end_resumes_after_a_clean_restart() {
     for storage in ["save 3600 1", "appendonly yes", "appendonly yes; save 3600 1"] {
         let mut world = group(1, storage);
@@ -187,5 +186,23 @@ fn a_replica_that_could_not_load_the_data_is_told_why() {
         a info connected_slaves => 1
         a BF.ADD seen x => 1
         a info connected_slaves => 0"#,
+    );
+}
+
+#[test]
+fn a_log_that_has_been_edited_has_no_place_in_the_stream() {
+    let mut world = group(1, "appendonly yes");
+    world.run("a SET k 1 => OK\n a FLUSHDB => OK\n a SHUTDOWN => closed");
+    let disk = &mut world.machines[0].disk;
+    let file =
+        disk.names().into_iter().find(|name| name.ends_with(".incr.aof")).unwrap().to_owned();
+    let text = disk.text(&file);
+    let (flush, note) = (text.find("*1\r\n$7\r\nFLUSHDB").unwrap(), text.find("#CLOSED").unwrap());
+    disk.write(&file, [&text[..flush], &text[note..]].concat());
+    world.run(
+        r#"!start a
+        +1100ms
+        a info sync_full => 1
+        b GET k => "1""#,
     );
 }
