@@ -5,7 +5,7 @@
 set -u
 cd "$(dirname "$0")/.." || exit
 
-all_suites="rust differential interop clients rust-example c python node"
+all_suites="rust differential interop replication clients rust-example c python node"
 target=${CARGO_TARGET_DIR:-$PWD/target}
 
 suite_rust() {
@@ -25,6 +25,13 @@ suite_interop() {
         RUDDLE_REDIS_SERVER=$redis/redis-server RUDDLE_VALKEY_SERVER=$valkey/valkey-server \
         cargo test --locked --test durability --test operating -- \
         --ignored interop:: the_stock_files
+}
+
+suite_replication() {
+    need redis62 redis74 redis valkey openssl
+    RUDDLE_REDIS_62=$redis62/redis-server RUDDLE_REDIS_74=$redis74/redis-server \
+        RUDDLE_REDIS_SERVER=$redis/redis-server RUDDLE_VALKEY_SERVER=$valkey/valkey-server \
+        PATH=$PATH:$openssl cargo test --locked --test replication -- --ignored
 }
 
 suite_clients() {

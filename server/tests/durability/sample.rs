@@ -81,7 +81,9 @@ pub fn add_everything(server: &Server) {
 /// A line for each key, in order.
 pub fn contents(server: &Server) -> Vec<String> {
     let (mut client, mut lines) = (server.connect(), Vec::new());
-    if client.call("FCALL answer 0") == "42" {
+    // A replica knows a function that might write, but will not call it.
+    let answer = client.call("FCALL answer 0");
+    if answer == "42" || answer.starts_with("(error) READONLY") {
         lines.push("function answer".into());
     }
     for db in 0..4 {
