@@ -40,9 +40,19 @@ fn bitop(cx: &mut Context, args: Args) -> Outcome {
     let result = bits::combine(operator, first, sources.collect());
     let result = result.map_err(|_| Error::OUT_OF_MEMORY)?;
     cx.reply.count(result.len());
+    // Redis 7.4 and Valkey lack the other operators.
+    let is_portable =
+        matches!(operator, Operator::And | Operator::Or | Operator::Xor | Operator::Not);
     if result.is_empty() {
-        cx.db.delete(destination);
+        if cx.db.delete(destination) && !is_portable {
+            cx.db.log(&[b"DEL", destination]);
+        }
     } else {
+        if !is_portable {
+            // The lookup goes first, since it may find the key expired and log that.
+            cx.db.peek(destination);
+            cx.db.log(&[b"SET", destination, &result]);
+        }
         let mut string = cx.db.overwrite::<StrMut>(destination);
         string.set_raw(result);
         string.entry.announce((EventClass::String, "set"));
