@@ -21,6 +21,7 @@ from . import (
     memory,
     pauses,
     python,
+    replication,
     report,
     servers,
     snapshots,
@@ -46,6 +47,7 @@ def parse_options() -> argparse.Namespace:
         "eviction": [row.name for row in eviction.ROWS],
         "growth": [row.name for row in growth.ROWS],
         "pauses": [row.name for row in pauses.ROWS],
+        "replication": [*(row.name for row in replication.ROWS), replication.ACK_COST],
         "snapshot": [row.name for row in SNAPSHOT],
         **{name: [row.name for row in host.ROWS] for name, host in HOSTS.items()},
     }
@@ -117,7 +119,7 @@ def run_memory(names: set[str], binaries: dict[str, Path]) -> list[Result]:
 
 
 def run_costs(names: set[str], binaries: dict[str, Path], rounds: int) -> list[Result]:
-    rows = (*eviction.ROWS, *growth.ROWS, *pauses.ROWS)
+    rows = (*eviction.ROWS, *growth.ROWS, *pauses.ROWS, *replication.ROWS)
     results = {row: Result(row) for row in rows if row.name in names}
     for row, result in results.items():
         for _, (name, binary) in product(range(min(rounds, row.most_rounds)), binaries.items()):
@@ -155,6 +157,7 @@ def main() -> int:
     results = run_speed(options.rows, binaries, options.rounds) + run_memory(options.rows, binaries)
     results += run_costs(options.rows, binaries, options.rounds)
     results += run_snapshots(options.rows, binaries, options.rounds)
+    ack_table = replication.ack_table(options.rows, binaries, options.rounds)
     print(f"The servers' rows took {time.monotonic() - started:.0f} s", file=sys.stderr)
     if drawing := chart.draw(results):
         options.chart.write_text(drawing, encoding="utf-8")
@@ -164,6 +167,7 @@ def main() -> int:
     print(report.memory_table(results, list(binaries)), end="")
     print(report.cost_table(results, list(binaries)), end="")
     print(report.snapshot_table(results, list(binaries)), end="")
+    print(ack_table, end="")
     print(*(table for table, _ in embedded), sep="", end="")
     print(f"## Setup\n\n- Hardware: {system.hardware()}")
     pinning = "pinned to separate cores" if system.PINNED else "not pinned apart"

@@ -70,7 +70,7 @@ def snapshot_table(results: Sequence[Result], servers: Sequence[str]) -> str:
 
 
 def cost_table(results: Sequence[Result], servers: Sequence[str]) -> str:
-    return _figure_table("Eviction, growth and pauses", CostRow, results, servers)
+    return _figure_table("Eviction, growth, pauses and replication", CostRow, results, servers)
 
 
 def _figure_table(

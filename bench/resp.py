@@ -64,7 +64,10 @@ class Connection:
                 self._read()
 
     def persistence(self) -> dict[str, str]:
-        reply = self.call("INFO persistence")
+        return self.info("persistence")
+
+    def info(self, sections: str) -> dict[str, str]:
+        reply = self.call(f"INFO {sections}")
         lines = reply.decode().splitlines() if isinstance(reply, bytes) else []
         return dict(line.split(":", 1) for line in lines if ":" in line)
 

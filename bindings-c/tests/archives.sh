@@ -55,11 +55,11 @@ prints "$leader" hiredis/quickstart
 
 echo "the tests"
 read -ra with_ruddle < <(pkg-config --cflags --libs ruddle)
-for test in library threads process; do
+for test in library threads process replica; do
     cc -std=c99 "${strict[@]}" -pthread "$tests/$test.c" "${with_ruddle[@]}" -o $test
 done
 cc -std=c99 -g -Wall -Werror "$tests/hiredis.c" "${with_hiredis[@]}" -o sockets
 c++ -std=c++17 "${strict[@]}" "$tests/wrapper.cpp" "${with_ruddle[@]}" -o wrapper
-for test in threads process sockets; do prints "" ./$test; done
+for test in threads process replica sockets; do prints "" ./$test; done
 memcheck+=(--suppressions=moved/share/ruddle/valgrind.supp)
 for test in library wrapper; do prints "" "${memcheck[@]}" ./$test; done
