@@ -14,8 +14,8 @@ suite_rust() {
 }
 
 suite_differential() {
-    need redis
-    RUDDLE_REDIS_SERVER=$redis/redis-server \
+    need redis valkey
+    RUDDLE_REDIS_SERVER=$redis/redis-server RUDDLE_VALKEY_SERVER=$valkey/valkey-server \
         cargo test --locked --test differential -- --ignored
 }
 

@@ -7,6 +7,7 @@
 //! | variable | meaning | default |
 //! |---|---|---|
 //! | `RUDDLE_REDIS_SERVER` | the path of `redis-server` | |
+//! | `RUDDLE_VALKEY_SERVER` | the path of `valkey-server`, for `replicating.rs` | |
 //! | `COMMANDS` | how many, in each protocol | 100000 |
 //! | `SEED` | | 1 |
 //! | `FAMILY` | one to concentrate on, as COMMAND DOCS names it, or `sort` | all |
@@ -19,6 +20,7 @@ mod following;
 mod leveling;
 mod nodes;
 mod read_back;
+mod replicating;
 mod scripts;
 
 use std::collections::BTreeMap;

@@ -60,21 +60,29 @@ pub fn unix_ms() -> i64 {
 
 pub struct RedisServer {
     process: Child,
-    address: SocketAddr,
+    pub address: SocketAddr,
+    _folder: tempfile::TempDir,
 }
 
 impl RedisServer {
     pub fn start() -> Self {
         let program = std::env::var("RUDDLE_REDIS_SERVER").expect("RUDDLE_REDIS_SERVER is set");
+        Self::start_program(&program, &[])
+    }
+
+    /// For any server that takes Redis's flags.
+    pub fn start_program(program: &str, flags: &[&str]) -> Self {
+        let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let process = Command::new(program)
             .args(["--bind", "127.0.0.1", "--port", &address.port().to_string(), "--save", ""])
             .args(["--locale-collate", "C"])
-            .current_dir(env!("CARGO_TARGET_TMPDIR"))
+            .args(flags)
+            .current_dir(&folder)
             .stdout(Stdio::null())
             .spawn()
             .expect("redis-server starts");
-        let (server, started) = (Self { process, address }, Instant::now());
+        let (server, started) = (Self { process, address, _folder: folder }, Instant::now());
         while TcpStream::connect(address).is_err() {
             assert!(started.elapsed() < Duration::from_secs(30), "redis-server does not listen");
             std::thread::sleep(Duration::from_millis(10));

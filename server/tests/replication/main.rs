@@ -101,6 +101,8 @@ impl Node {
     #[track_caller]
     fn catch_up_with(&self, primary: &Self) {
         self.wait_for("master_link_status", "up");
+        // Until Redis has seen its child end, a FLUSHALL would cut the link.
+        primary.wait_for("slave0", "state=online");
         let place = |node: &Self| ["master_replid", "master_repl_offset"].map(|it| node.info(it));
         wait_until("the replica has caught up", || place(self) == place(primary));
     }

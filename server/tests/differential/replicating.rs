@@ -1,0 +1,174 @@
+//! The same random commands, sent to a primary whose replica is other software. Whatever the one
+//! makes of them, the other must understand its stream and end with the same data.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use ruddle_core::{Protocol, Reply};
+
+use crate::agreement::{sorted, strings};
+use crate::draws::{Dice, Drawn};
+use crate::leveling::position;
+use crate::nodes::{RedisClient, RedisServer, about, request};
+use crate::number;
+
+const STEPS: u64 = 250;
+const REDIS: &str = "RUDDLE_REDIS_SERVER";
+const VALKEY: &str = "RUDDLE_VALKEY_SERVER";
+
+fn start(variable: Option<&str>) -> RedisServer {
+    let ruddle = env!("CARGO_BIN_EXE_ruddle-server").into();
+    let program = variable.map_or(ruddle, |name| std::env::var(name).expect(name));
+    RedisServer::start_program(&program, &["--repl-diskless-sync-delay", "0"])
+}
+
+fn info(client: &mut RedisClient) -> String {
+    String::from_utf8(client.call(&request("INFO replication stats errorstats")).bytes).unwrap()
+}
+
+fn catch_up(primary: &mut RedisClient, replica: &mut RedisClient) {
+    let offset = |info: &str| {
+        info.lines().find(|line| line.starts_with("master_repl_offset")).map(String::from)
+    };
+    let started = Instant::now();
+    loop {
+        let (ahead, behind) = (info(primary), info(replica));
+        let is_up = behind.contains("master_link_status:up") && ahead.contains("state=online");
+        if is_up && offset(&ahead) == offset(&behind) {
+            assert!(ahead.contains("sync_full:1\r"), "the link has been lost:\n{ahead}");
+            let errors = behind.lines().find(|line| line.starts_with("unexpected_error_replies"));
+            // Redis and Valkey only count a primary's command that fails, and go on.
+            return assert!(errors.is_none_or(|it| it.ends_with(":0")), "it has failed:\n{behind}");
+        }
+        let is_late = started.elapsed() > Duration::from_secs(60);
+        assert!(!is_late && !behind.contains("master_link_error"), "it is stuck:\n{behind}");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+fn describe(client: &mut RedisClient, key: &[u8]) -> String {
+    let mut ask = |before, after: &str| client.call(&about(before, key, after)).reply;
+    let value = match ask("TYPE", "").to_string().as_str() {
+        // Servers differ in how they spell a sketch, and in when they cache its count.
+        "string" if ask("GETRANGE", "0 3").to_string() == r#""HYLL""# => {
+            let unusable = |reply: &Reply| matches!(reply, Reply::Error(_));
+            let registers = [request("PFCOUNT absent"), vec![key.to_vec()]].concat();
+            let count = Some(client.call(&registers).reply).filter(|it| !unusable(it));
+            format!("a sketch of {count:?}")
+        }
+        "string" => ask("GET", "").to_string(),
+        "list" => ask("LRANGE", "0 -1").to_string(),
+        "set" => format!("{:?}", sorted(&ask("SMEMBERS", ""), 1)),
+        "zset" => ask("ZRANGE", "0 -1 WITHSCORES").to_string(),
+        "hash" => {
+            let mut fields = strings(&ask("HKEYS", ""));
+            fields.sort();
+            let mut of_fields = |start| client.call(&[start, fields.clone()].concat()).reply;
+            let deadlines = about("HPEXPIRETIME", key, &format!("FIELDS {}", fields.len()));
+            let (values, deadlines) = (of_fields(about("HMGET", key, "")), of_fields(deadlines));
+            format!("{fields:?} {values} {deadlines}")
+        }
+        "stream" => describe_stream(client, key),
+        other => other.into(),
+    };
+    let deadline = client.call(&about("PEXPIRETIME", key, "")).reply;
+    format!("{} {deadline} {value}", key.escape_ascii())
+}
+
+fn describe_stream(client: &mut RedisClient, key: &[u8]) -> String {
+    let items = |reply| if let Reply::Array(items) = reply { items } else { Vec::new() };
+    let mut text = client.call(&about("XRANGE", key, "- +")).reply.to_string();
+    for group in items(client.call(&about("XINFO GROUPS", key, "")).reply) {
+        let group = items(group);
+        let pending = [about("XPENDING", key, ""), strings(&group[1]), request("- + 1000")];
+        // The name and the last ID delivered, then who holds each pending entry. Valkey does not
+        // pass on how often it was delivered.
+        text += &format!(" {} {}", group[1], group[7]);
+        for entry in items(client.call(&pending.concat()).reply).into_iter().map(items) {
+            text += &format!(" {} {}", entry[0], entry[1]);
+        }
+    }
+    text
+}
+
+fn contents(client: &mut RedisClient) -> BTreeSet<String> {
+    let mut lines = BTreeSet::new();
+    let keyspace = client.call(&request("INFO keyspace")).reply.to_string();
+    for db in (0..16).filter(|db| keyspace.contains(&format!("db{db}:"))) {
+        client.call(&request(&format!("SELECT {db}")));
+        for key in strings(&client.call(&request("KEYS *")).reply) {
+            lines.insert(format!("{db} {}", describe(client, &key)));
+        }
+    }
+    lines
+}
+
+/// Empties the primary, and sends it one pipeline. Its replies are another test's business.
+fn play(primary: &RedisServer, mut dice: Dice) {
+    let mut client = primary.connect(Protocol::Resp2);
+    client.send(&request("FLUSHALL"));
+    for _ in 0..STEPS {
+        let Drawn { command, request: drawn } = dice.command();
+        // Redis does not pass it on when it lengthens a string for an operation that then fails.
+        let drifts = command == "bitfield" && position(&drawn, "FAIL").is_some();
+        let changes_mode = command == "multi" || command.ends_with("subscribe");
+        // Some counts would have it fill its memory with a reply.
+        if drifts || changes_mode || command.contains("rand") {
+            continue;
+        }
+        // Nothing blocks within a transaction.
+        let may_block = command.starts_with(['b', 'x']);
+        let steps =
+            if may_block { vec![request("MULTI"), drawn, request("EXEC")] } else { vec![drawn] };
+        steps.iter().for_each(|step| client.send(step));
+    }
+    client.drain();
+}
+
+fn ends_with_the_same_data(primary: Option<&str>, replica: Option<&str>) {
+    let (primary, replica) = (start(primary), start(replica));
+    let [mut ahead, mut behind] = [&primary, &replica].map(|it| it.connect(Protocol::Resp2));
+    behind.call(&request(&format!("REPLICAOF 127.0.0.1 {}", primary.address.port())));
+    catch_up(&mut ahead, &mut behind);
+    let family = std::env::var("FAMILY").ok();
+    let mut seeds = fastrand::Rng::with_seed(number("SEED", 1));
+    let mut keys = 0;
+    for _ in 0..number("COMMANDS", 100_000) / 4 / STEPS {
+        play(&primary, Dice::new(seeds.u64(..), family.as_deref()));
+        // A deadline may pass between two readings, but not between any number of them.
+        let mut differences = (0..3).map(|_| {
+            let expected = contents(&mut ahead);
+            catch_up(&mut ahead, &mut behind);
+            let found = contents(&mut behind);
+            expected.symmetric_difference(&found).cloned().collect::<Vec<_>>()
+        });
+        let first = differences.next().unwrap();
+        assert!(first.is_empty() || differences.any(|it| it.is_empty()), "{first:#?}");
+        keys += strings(&ahead.call(&request("KEYS *")).reply).len();
+    }
+    assert!(keys > 0, "the commands have made no data");
+}
+
+#[test]
+#[ignore = "needs Redis 8.8"]
+fn ruddle_follows_redis() {
+    ends_with_the_same_data(Some(REDIS), None);
+}
+
+#[test]
+#[ignore = "needs Redis 8.8"]
+fn redis_follows_ruddle() {
+    ends_with_the_same_data(None, Some(REDIS));
+}
+
+#[test]
+#[ignore = "needs Valkey 9.1"]
+fn ruddle_follows_valkey() {
+    ends_with_the_same_data(Some(VALKEY), None);
+}
+
+#[test]
+#[ignore = "needs Valkey 9.1"]
+fn valkey_follows_ruddle() {
+    ends_with_the_same_data(None, Some(VALKEY));
+}
