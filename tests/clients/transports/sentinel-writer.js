@@ -7,7 +7,8 @@ import { Redis } from "ioredis";
 
 const sentinels = JSON.parse(process.argv[2]).map((port) => ({ host: "127.0.0.1", port }));
 // A frozen primary closes no connection, so the client has to listen for the sentinels' event.
-const client = new Redis({ sentinels, name: "m", failoverDetector: true, maxRetriesPerRequest: null });
+const failover = { failoverDetector: true, disconnectTimeout: 100, maxRetriesPerRequest: null };
+const client = new Redis({ sentinels, name: "m", ...failover });
 client.on("error", (error) => console.error(error.message));
 
 for await (const line of createInterface({ input: process.stdin })) {

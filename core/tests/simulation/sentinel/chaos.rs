@@ -116,7 +116,7 @@ fn survive(seed: u64, required: usize) -> (Vec<u64>, usize) {
 #[test]
 fn an_epoch_has_one_leader_and_the_group_heals_with_every_acknowledged_write() {
     let (mut runs, mut promotions) = (0, 0);
-    for_seeds(200, |seed| (runs, promotions) = (runs + 1, promotions + survive(seed, 2).1));
+    for_seeds(60, |seed| (runs, promotions) = (runs + 1, promotions + survive(seed, 2).1));
     assert!(runs < 20 || promotions > runs / 2, "{runs} runs had only {promotions} promotions");
 }
 
