@@ -34,12 +34,17 @@ def wait_until(condition):
         time.sleep(0.05)
 
 
+def locate(program):
+    """A program is a path, or the name of a variable that has one."""
+    return (program if isinstance(program, Path) else Path(os.environ[program])).absolute()
+
+
 class Node:
     def __init__(self, program, folder, port, bus_port, flags, tls):
         self.folder, self.port, self.bus_port, self.tls = folder, port, bus_port, tls
         self.address = f"{HOST}:{port}"
         ports = ["--port", "0", "--tls-port", port] if tls else ["--port", port]
-        words = [Path(os.environ[program]).absolute(), "--bind", HOST, *ports]
+        words = [locate(program), "--bind", HOST, *ports]
         words += ["--cluster-enabled", "yes", "--cluster-port", bus_port, *FLAGS, *flags]
         self.command = [str(word) for word in words]
         self.process = None

@@ -12,7 +12,7 @@ from threading import Event
 
 import pytest
 import redis
-from clusters import HOST, REDIS_74, RUDDLE, Cluster, wait_until
+from clusters import HOST, REDIS_74, RUDDLE, Cluster, locate, wait_until
 from redis.backoff import ConstantBackoff
 from redis.crc import key_slot
 from redis.retry import Retry
@@ -251,7 +251,7 @@ def test_nodes_conf_passes_between_redis_and_ruddle_unless_it_is_damaged(cluster
     for program in [RUDDLE, REDIS_74, RUDDLE]:
         node.call("CLUSTER", "SAVECONFIG")
         node.kill()
-        node.command[0] = str(Path(os.environ[program]).absolute())
+        node.command[0] = str(locate(program))
         node.start()
         cluster.settle()
         assert node.view() == view
@@ -262,6 +262,59 @@ def test_nodes_conf_passes_between_redis_and_ruddle_unless_it_is_damaged(cluster
     run = subprocess.run(node.command, cwd=node.folder, capture_output=True, text=True, timeout=60)
     assert run.returncode == 1 and "line 2: a node needs 8 fields" in run.stdout + run.stderr
     assert file.read_text() == damaged
+
+
+# Each line goes to a lone node, where ME is its id.
+LONE_REQUESTS = """
+CLUSTER; CLUSTER NONSENSE; CLUSTER SLOTS; CLUSTER LINKS; GET a; CLUSTER KEYSLOT {a}b
+CLUSTER ADDSLOTS 1 1; CLUSTER ADDSLOTS 16384; CLUSTER ADDSLOTS x; CLUSTER DELSLOTS 1
+CLUSTER ADDSLOTSRANGE 1 2 3; CLUSTER ADDSLOTSRANGE 2 1; CLUSTER ADDSLOTSRANGE 1 5 5 6
+CLUSTER SET-CONFIG-EPOCH -1; CLUSTER SET-CONFIG-EPOCH x; CLUSTER SET-CONFIG-EPOCH 3
+CLUSTER SET-CONFIG-EPOCH 4; CLUSTER BUMPEPOCH; CLUSTER SAVECONFIG
+CLUSTER MEET x 1; CLUSTER MEET x y; CLUSTER MEET x 1 y; CLUSTER MEET x 1 2 3
+CLUSTER FORGET ME; CLUSTER FORGET x; CLUSTER REPLICATE ME; CLUSTER REPLICATE x
+CLUSTER REPLICAS ME; CLUSTER SLAVES x; CLUSTER COUNT-FAILURE-REPORTS ME
+CLUSTER COUNT-FAILURE-REPORTS x; CLUSTER FAILOVER; CLUSTER FAILOVER x; CLUSTER FAILOVER x y
+CLUSTER SETSLOT 1 MIGRATING x; CLUSTER SETSLOT 1 IMPORTING x; CLUSTER SETSLOT 1 NODE x
+CLUSTER SETSLOT x STABLE; CLUSTER SETSLOT 1 STABLE; CLUSTER SETSLOT 1 x; CLUSTER SETSLOT 1 NODE ME
+CLUSTER SETSLOT 1 IMPORTING ME; CLUSTER ADDSLOTS 1; CLUSTER DELSLOTSRANGE 1 2; CLUSTER FLUSHSLOTS
+CLUSTER RESET x; CLUSTER RESET; CLUSTER ADDSLOTSRANGE 0 16383; UP; SET a 1; MGET a b
+CLUSTER COUNTKEYSINSLOT 15495; CLUSTER COUNTKEYSINSLOT -1; CLUSTER COUNTKEYSINSLOT x
+CLUSTER GETKEYSINSLOT 15495 9; CLUSTER GETKEYSINSLOT 15495 0; CLUSTER GETKEYSINSLOT 1 -1
+CLUSTER FLUSHSLOTS; CLUSTER RESET; ASKING; READONLY; READWRITE; SELECT 1; SELECT x; MOVE a 1
+SWAPDB 0 0; COPY a {a}b DB 1; COPY a {a}b DB 0; REPLICAOF NO ONE; FAILOVER; SORT c GET x*
+SORT c GET #; SORT c BY nosort; SPUBLISH a b; EVAL return 2 a b; RESTORE-ASKING c 0 x
+"""
+
+
+def test_a_lone_node_answers_as_redis_does(cluster):
+    def replies(node):
+        for line in LONE_REQUESTS.strip().replace("\n", "; ").split("; "):
+            if line == "UP":
+                wait_until(lambda: node.field("cluster_state", "CLUSTER", "INFO") == "ok")
+                continue
+            try:
+                yield line, node.call(*[node.id if it == "ME" else it for it in line.split()])
+            except redis.ResponseError as error:
+                yield line, repr(error), str(error)
+
+    reference = cluster.add(Path(os.environ["RUDDLE_REDIS_BIN"]) / "redis-server")
+    pairs = zip(replies(cluster.add()), replies(reference), strict=True)
+    assert [(ours, theirs) for ours, theirs in pairs if ours != theirs] == []
+
+
+def test_the_example_starts_six_nodes(cluster):
+    ports, programs = [str(cluster.reserve_port()) for _ in range(6)], locate(RUDDLE).parent
+    command = [HERE.parent.parent / "examples/cluster/start.sh", *ports]
+    options = {"env": {**os.environ, "RUDDLE_BIN": programs}, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, text=True, **options) as example:
+        try:
+            assert any(line.startswith("The cluster is up") for line in example.stdout)
+            write = [programs / "ruddle-cli", "-c", "-h", HOST, "-p", ports[0], "SET", "foo", "1"]
+            wait_until(lambda: subprocess.run(write, capture_output=True).stdout == b"OK\n")
+            cluster.manage("check", f"{HOST}:{ports[0]}")
+        finally:
+            example.terminate()
 
 
 def test_command_lists_every_command_of_redis_74(cluster):

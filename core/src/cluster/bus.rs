@@ -9,7 +9,7 @@ use std::mem;
 use super::message::{Body, Header, Kind, Malformed, Message, frame_len};
 use super::node::{Node, NodeId};
 use super::{Cluster, TICK_MS, with_cluster};
-use crate::engine::{ClientId, DialTarget, Engine, LinkEvent, LinkRole, Peer};
+use crate::engine::{ClientId, DialTarget, Engine, LinkEvent, LinkRole, Now, Peer};
 
 const MAX_DIAL_PAUSE_MS: u64 = 1000;
 
@@ -29,7 +29,7 @@ pub struct Link {
     pub node: Option<NodeId>,
     pub is_inbound: bool,
     pub is_connected: bool,
-    pub created_ms: u64,
+    pub created_unix_ms: u64,
     heard_ms: u64,
     /// The start of a message.
     input: Vec<u8>,
@@ -38,10 +38,10 @@ pub struct Link {
 }
 
 impl Link {
-    fn new(node: Option<NodeId>, now_ms: u64) -> Self {
+    fn new(node: Option<NodeId>, now: Now) -> Self {
         let (is_inbound, input, held) = (node.is_none(), Vec::new(), Vec::new());
-        let (created_ms, heard_ms) = (now_ms, now_ms);
-        Self { node, is_inbound, is_connected: is_inbound, created_ms, heard_ms, input, held }
+        let (created_unix_ms, heard_ms) = (now.unix_ms(), now.monotonic_ms());
+        Self { node, is_inbound, is_connected: is_inbound, created_unix_ms, heard_ms, input, held }
     }
 
     /// The bytes that it has yet to send, and those that it has room for.
@@ -71,7 +71,7 @@ impl Engine {
         let id = self.accept_link(peer, LinkRole::Internal, handle_link);
         match &mut self.layers.cluster.0 {
             Some(cluster) => {
-                cluster.bus.links.insert(id, Link::new(None, self.now.monotonic_ms()));
+                cluster.bus.links.insert(id, Link::new(None, self.now));
             }
             None => self.drop_link(id),
         }
@@ -308,7 +308,7 @@ impl Cluster {
                         DialTarget { host, port, uses_tls: engine.config.cluster.uses_tls };
                     let id = engine.dial(target, LinkRole::Internal, handle_link);
                     contact.outbound = Some(id);
-                    self.bus.links.insert(id, Link::new(Some(node.id), now_ms));
+                    self.bus.links.insert(id, Link::new(Some(node.id), engine.now));
                 }
             }
         }

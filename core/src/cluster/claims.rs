@@ -108,7 +108,12 @@ impl Cluster {
         topology.assign(slots, winner);
 
         // A migration goes on with whoever has taken the place of its other end.
-        topology.migrating.retain(|&slot, _| !slots.contains(slot));
+        let ended = if shard == topology.me.shard {
+            &mut topology.importing
+        } else {
+            &mut topology.migrating
+        };
+        ended.retain(|&slot, _| !slots.contains(slot));
         let targets = topology.migrating.values_mut().filter(|target| deposed.contains(target));
         targets.for_each(|target| *target = winner);
         let sources = topology.importing.iter_mut().filter(|(slot, _)| slots.contains(**slot));
@@ -126,13 +131,19 @@ impl Cluster {
     /// Deals with the keys of slots that this primary has lost.
     fn give_up(&mut self, engine: &mut Engine, lost: &SlotSet, winner: NodeId) {
         self.commit();
+        self.topology.migrating.retain(|&slot, _| !lost.contains(slot));
+        let was_my_replica = self.topology.peers[&winner].shard == self.topology.me.shard;
+        if was_my_replica {
+            // It never heard of the slots that this node still has, so the shard has become two.
+            self.topology.set_shard(self.topology.me.id, NodeId::random(&mut engine.rng));
+        }
         let winner = &self.topology.peers[&winner];
         let held: Vec<_> =
             lost.iter().filter(|&slot| database(engine).slot_len(slot) > 0).collect();
         if held.is_empty() {
             return;
         }
-        if winner.shard == self.topology.me.shard {
+        if was_my_replica {
             log::warn!("Deleting the keys of {} slots that node {winner} took over", held.len());
             for slot in held {
                 let keys: Vec<Box<[u8]>> =

@@ -155,6 +155,8 @@ impl Cluster {
         let slots = topology.head_of(&topology.me).slots.without(&topology.disowned);
         topology.set_role(topology.me.id, Role::Primary);
         topology.assign(&slots, topology.me.id);
+        topology.migrating.retain(|&slot, _| slots.contains(slot));
+        topology.importing.retain(|&slot, _| !slots.contains(slot));
         self.election = None;
         self.end_taking_over();
         self.account_for_keys(engine);

@@ -12,6 +12,7 @@
 //! | `health` | which nodes have failed, and whether this one may serve |
 //! | `election`, `handover`, `orphans` | replacing a primary, and moving a replica |
 //! | `saving`, `nodes_file` | nodes.conf, and what has to wait for it |
+//! | `open_slots` | what replicas know of a migration |
 //! | `routing`, `commands`, `migrate` | clients |
 //!
 //! Those change the topology and set `is_rearranged`. [`Cluster::settle`] then brings replication
@@ -28,6 +29,7 @@ mod message;
 pub mod migrate;
 mod node;
 mod nodes_file;
+mod open_slots;
 mod orphans;
 mod routing;
 mod saving;
@@ -42,6 +44,7 @@ use election::Election;
 use handover::Handover;
 use message::{Body, Kind};
 use node::NodeId;
+use open_slots::Told;
 use saving::Saving;
 use topology::Topology;
 
@@ -92,6 +95,7 @@ struct Cluster {
     orphan: Option<(NodeId, u64)>,
     /// The primary that replication has been told to follow.
     followed: Option<NodeId>,
+    told: Told,
 
     now_ms: u64,
     /// `cluster-node-timeout`.
@@ -173,6 +177,7 @@ impl Cluster {
             handover: None,
             orphan: None,
             followed: None,
+            told: Told::default(),
             now_ms: 0,
             timeout_ms: 0,
             last_tick_ms: None,
@@ -194,8 +199,12 @@ impl Cluster {
         if self.saving.has_work(engine) {
             return Some(0);
         }
-        let is_due =
-            || self.bus.has_unread_input || self.has_lost_slots || self.has_caught_up(engine);
+        let is_due = || {
+            self.bus.has_unread_input
+                || self.has_lost_slots
+                || self.has_caught_up(engine)
+                || self.has_new_replica(engine)
+        };
         engine.is_in_service().then(|| if is_due() { 0 } else { self.next_tick_ms() })
     }
 
@@ -207,6 +216,9 @@ impl Cluster {
             }
             self.advance_handover(engine);
             self.settle(engine);
+            if self.has_new_replica(engine) {
+                self.tell_open_slots(engine);
+            }
             if mem::take(&mut self.has_lost_slots) {
                 self.dismiss_subscribers(engine);
             }
@@ -260,6 +272,7 @@ impl Cluster {
         self.judge_cluster(engine);
         self.redirect_blocked(engine, |_| false);
         self.direct_replication(engine);
+        self.tell_open_slots(engine);
     }
 
     fn direct_replication(&mut self, engine: &mut Engine) {

@@ -58,7 +58,11 @@ pub fn admit(engine: &Engine, id: ClientId, command: &Command, args: Args) -> Ou
             cluster.route(engine, id, &[(command, args)])
         }
     };
-    routed.map(drop).map_err(|refusal| refusal.for_client(engine, id))
+    routed.map(drop).map_err(|refusal| match refusal {
+        // After a restart, this node must still know where the key may be.
+        Refusal::Ask(..) if cluster.saving.is_catching_up() => Error::LATER,
+        _ => refusal.for_client(engine, id),
+    })
 }
 
 impl Cluster {
@@ -119,9 +123,13 @@ impl Cluster {
         }
 
         let is_mine = owner.id == topology.me.id;
+        let is_my_primarys = topology.me.primary() == Some(owner.id);
+        let is_here =
+            is_mine || is_my_primarys && (client.reads_replicas || is_for_channels) && !writes();
         let target =
-            topology.migrating.get(&slot).filter(|_| is_mine).and_then(|&id| topology.get(id));
-        let is_importing = !is_mine && topology.importing.contains_key(&slot);
+            topology.migrating.get(&slot).filter(|_| is_here).and_then(|&id| topology.get(id));
+        let is_importing =
+            !is_mine && topology.me.is_primary() && topology.importing.contains_key(&slot);
         if (target.is_some() || is_importing) && requests[0].0.name() == "migrate" {
             return Ok(());
         }
@@ -136,11 +144,7 @@ impl Cluster {
             let Presence { has_missing, has_several, .. } = Presence::of(engine, requests);
             return if has_missing && has_several { Err(Refusal::Unstable) } else { Ok(()) };
         }
-        let is_my_primarys = topology.me.primary() == Some(owner.id);
-        if is_mine || is_my_primarys && (client.reads_replicas || is_for_channels) && !writes() {
-            return Ok(());
-        }
-        Err(Refusal::Moved(slot, owner))
+        if is_here { Ok(()) } else { Err(Refusal::Moved(slot, owner)) }
     }
 
     /// For a command that a script calls, which cannot be sent elsewhere.

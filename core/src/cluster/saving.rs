@@ -28,6 +28,7 @@ struct Waiter {
     client: ClientId,
     edition: u64,
     status: String,
+    is_write: bool,
 }
 
 impl Default for Saving {
@@ -59,22 +60,27 @@ impl Saving {
         self.saved < self.promised
     }
 
+    /// Whether it owes a save that is likely to come soon.
+    pub fn is_catching_up(&self) -> bool {
+        self.is_owing() && !self.has_failed
+    }
+
     pub fn allow_background(&mut self) {
         self.rest_ticks = self.rest_ticks.saturating_sub(1);
     }
 
     /// Has `status` sent to a suspended client once all changes so far are synced.
-    pub fn reply_when_saved(&mut self, client: ClientId, status: String) {
+    pub fn reply_when_saved(&mut self, client: ClientId, status: String, is_write: bool) {
         self.note_change();
         self.promise();
-        self.waiters.push(Waiter { client, edition: self.edition, status });
+        self.waiters.push(Waiter { client, edition: self.edition, status, is_write });
     }
 
     pub fn has_work(&self, engine: &Engine) -> bool {
         if self.writing.is_some() {
             return engine.has_replaced_file() && !engine.is_within_script();
         }
-        let is_urgent = self.is_owing() && !self.has_failed || !self.waiters.is_empty();
+        let is_urgent = self.is_catching_up() || !self.waiters.is_empty();
         self.saved < self.edition && (is_urgent || self.rest_ticks == 0) && engine.is_in_service()
     }
 }
@@ -139,10 +145,12 @@ impl Cluster {
         for waiter in saving.waiters.extract_if(.., |waiter| waiter.edition <= edition) {
             let refusal =
                 |error| Error::new(format!("ERR error saving the cluster node config: {error}"));
-            engine.resume(waiter.client, |_| {
+            engine.resume(waiter.client, |engine| {
+                engine.count_as_write(waiter.is_write);
                 failure.as_ref().map(refusal).map_or(Ok(waiter.status), Err)
             });
         }
+        engine.wake_postponed();
         if !self.saving.is_owing() {
             self.release_messages(engine);
         }

@@ -1,8 +1,8 @@
 //! Who is in the cluster, in which role, with which slots: what nodes.conf holds.
 //!
 //! No slot is in the sets of two nodes, and only a primary has any. A replica whose primary is known
-//! has that primary's shard. `disowned` is within the slots of other nodes. A slot is open only on
-//! a primary, and only towards a node that is known.
+//! has that primary's shard. `disowned` is within the slots of other nodes. A slot is open only
+//! towards a node that is known. A replica's open slots are its primary's.
 
 use std::collections::BTreeMap;
 
@@ -116,7 +116,7 @@ impl Topology {
 
     pub fn set_role(&mut self, id: NodeId, role: Role) {
         let Some(node) = self.get_mut(id) else { return };
-        let (old_primary, slots) = (node.primary(), node.slots.clone());
+        let (old_primary, old_shard, slots) = (node.primary(), node.shard, node.slots.clone());
         node.role = role;
         node.merits_replica = old_primary.is_some() && node.is_primary();
         if let Role::Replica(primary) = role {
@@ -124,7 +124,7 @@ impl Topology {
             if let Some(shard) = primary.and_then(|id| self.get(id)).map(|node| node.shard) {
                 self.set_shard(id, shard);
             }
-            if id == self.me.id {
+            if id == self.me.id && self.me.shard != old_shard {
                 self.migrating.clear();
                 self.importing.clear();
             }

@@ -3,7 +3,7 @@
 use super::client::{PeerKind, Replies};
 use super::table::Handler;
 use super::{ClientId, Command, Engine};
-use crate::commands::spec::{NO_MULTI, NOT_QUEUED, WHILE_SUBSCRIBED, WRITE};
+use crate::commands::spec::{NO_MULTI, NOT_QUEUED, READONLY, WHILE_SUBSCRIBED, WRITE};
 use crate::commands::{self, Args, Context, Error, Outcome, Wait};
 
 /// An error quotes no more of a request than this.
@@ -170,6 +170,9 @@ impl Engine {
         self.stats.stop_timing(&self.host);
         if let Some(command) = command {
             self.stats.commands[command.id].rejected += 1;
+            // A write may follow its key only if whoever replaces this node knows that it has left.
+            self.durability.has_run_write |=
+                command.spec.flags & READONLY == 0 && error.text().starts_with(b"ASK ");
         }
         if command.is_some_and(|command| command.name() == "exec") {
             self.end_transaction(id);

@@ -2,7 +2,7 @@
 
 use super::{state, with_state};
 use crate::config::replication::Address;
-use crate::engine::Engine;
+use crate::engine::{ClientId, Engine};
 
 /// A replica's link to its primary.
 #[derive(Clone, Copy)]
@@ -10,6 +10,18 @@ pub struct Link {
     /// While it is up, the time since the primary was heard, and else the time since it was lost.
     /// `None` if the data is not this primary's: it never was up, or replication has stopped.
     pub age_ms: Option<u64>,
+}
+
+/// The replicas that get what is added to the stream now.
+pub enum Audience {
+    Nobody,
+    IncludesRedis,
+    /// They are all Ruddle or Valkey, and this one came last.
+    Newest(ClientId),
+}
+
+pub fn audience(engine: &Engine) -> Audience {
+    state(engine).audience()
 }
 
 /// As REPLICAOF. False if it follows that address already, and so does nothing.

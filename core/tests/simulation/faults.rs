@@ -17,11 +17,13 @@ impl World {
     pub fn start(&mut self, node: Node) {
         self.note(node, "STARTS");
         self.machines[node].start(self.now_ms, &mut self.rng);
+        self.network.retry();
     }
 
     /// As `kill -9` does: connections close, and the disk has all that was written.
     pub fn kill(&mut self, node: Node) {
         self.note(node, "ENDS");
+        self.network.retry();
         let machine = &mut self.machines[node];
         machine.disk = machine.disk.after_kill();
         for end in machine.process.take().into_iter().flat_map(|it| it.sockets.into_values()) {
@@ -47,6 +49,7 @@ impl World {
     /// As SIGSTOP and SIGCONT do.
     pub fn freeze(&mut self, node: Node, is_frozen: bool) {
         self.note(node, if is_frozen { "FREEZES" } else { "THAWS" });
+        self.network.retry();
         let Some(process) = self.machines[node].enter(self.now_ms) else { return };
         process.is_frozen = is_frozen;
         let ends: Vec<_> = process.sockets.values().copied().collect();
@@ -71,6 +74,7 @@ impl World {
     pub fn heal(&mut self) {
         self.note(0, "THE NETWORK HEALS");
         self.network.cuts.clear();
+        self.network.retry();
     }
 
     /// Breaks the connections between two machines, and loses what is on its way.

@@ -17,5 +17,6 @@ mod transcript;
 mod workload;
 mod world;
 
+mod cluster;
 mod replication;
 mod sentinel;

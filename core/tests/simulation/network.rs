@@ -2,7 +2,7 @@
 //!
 //! A partition loses nothing. It holds packets back until it heals, or until an end gives up.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::RangeInclusive;
 
 use fastrand::Rng;
@@ -13,7 +13,7 @@ use crate::world::Node;
 /// One end of a connection. Side 0 is the one that dialled.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct End {
-    wire: u32,
+    wire: usize,
     side: usize,
 }
 
@@ -53,16 +53,17 @@ pub struct Network {
     pub window_bytes: usize,
     /// From whom to whom nothing gets through.
     pub cuts: BTreeSet<(Node, Node)>,
-    wires: BTreeMap<u32, [Socket; 2]>,
+    wires: Vec<[Socket; 2]>,
     /// The ends with incoming packets.
     busy: BTreeSet<End>,
-    last_wire: u32,
+    /// Such ends that could not be reached, and are left alone until [`Network::retry`].
+    stalled: BTreeSet<End>,
 }
 
 impl Default for Network {
     fn default() -> Self {
-        let (cuts, wires, busy, last_wire) = Default::default();
-        Self { delay_ms: 1..=1, window_bytes: 256 << 10, cuts, wires, busy, last_wire }
+        let (cuts, wires, busy, stalled) = Default::default();
+        Self { delay_ms: 1..=1, window_bytes: 256 << 10, cuts, wires, busy, stalled }
     }
 }
 
@@ -70,24 +71,24 @@ impl std::ops::Index<End> for Network {
     type Output = Socket;
 
     fn index(&self, end: End) -> &Socket {
-        &self.wires[&end.wire][end.side]
+        &self.wires[end.wire][end.side]
     }
 }
 
 impl std::ops::IndexMut<End> for Network {
     fn index_mut(&mut self, end: End) -> &mut Socket {
-        &mut self.wires.get_mut(&end.wire).unwrap()[end.side]
+        &mut self.wires[end.wire][end.side]
     }
 }
 
 impl Network {
     /// Returns the dialling end, which has yet to send [`Packet::Dial`].
     pub fn open(&mut self, from: Option<Node>, to: Node, port: u16) -> End {
-        self.last_wire += 1;
-        let own_port = 32_768 + (self.last_wire % 32_768) as u16;
+        let wire = self.wires.len();
+        let own_port = 32_768 + ((wire + 1) % 32_768) as u16;
         let socket = |node, port| Socket { node, port, ..Socket::default() };
-        self.wires.insert(self.last_wire, [socket(from, own_port), socket(Some(to), port)]);
-        End { wire: self.last_wire, side: 0 }
+        self.wires.push([socket(from, own_port), socket(Some(to), port)]);
+        End { wire, side: 0 }
     }
 
     fn route(&self, to: End) -> Option<(Node, Node)> {
@@ -120,12 +121,26 @@ impl Network {
         let socket = &mut self[from.other()];
         (socket.incoming, socket.incoming_bytes) = Default::default();
         self.busy.remove(&from.other());
+        self.stalled.remove(&from.other());
     }
 
     /// The ends that a packet can reach, with when it does.
-    pub fn arrivals(&self) -> impl Iterator<Item = (u64, End)> {
-        let is_open = |to: &&End| self.route(**to).is_none_or(|route| !self.cuts.contains(&route));
-        self.busy.iter().filter(is_open).map(|&to| (self[to].incoming[0].0, to))
+    pub fn arrivals(&mut self, is_listening: impl Fn(Node) -> bool) -> Vec<(u64, End)> {
+        let is_open = |&to: &End| {
+            self[to].node.is_none_or(&is_listening)
+                && self.route(to).is_none_or(|route| !self.cuts.contains(&route))
+        };
+        let (open, stalled): (Vec<_>, Vec<_>) = self.busy.iter().copied().partition(is_open);
+        for end in stalled {
+            self.busy.remove(&end);
+            self.stalled.insert(end);
+        }
+        open.into_iter().map(|to| (self[to].incoming[0].0, to)).collect()
+    }
+
+    /// For when a cut has been mended, or a machine listens again.
+    pub fn retry(&mut self) {
+        self.busy.append(&mut self.stalled);
     }
 
     pub fn receive(&mut self, at: End, now_ms: u64) -> Option<Packet> {
@@ -143,7 +158,7 @@ impl Network {
 
     /// The open ends at `node` of its connections with `other`.
     pub fn ends_between(&self, node: Node, other: Node) -> Vec<End> {
-        let ends = self.wires.keys().flat_map(|&wire| [0, 1].map(|side| End { wire, side }));
+        let ends = (0..self.wires.len()).flat_map(|wire| [0, 1].map(|side| End { wire, side }));
         ends.filter(|&end| self[end].id.is_some() && self.route(end) == Some((other, node)))
             .collect()
     }

@@ -85,9 +85,7 @@ impl World {
             let Machine { has_power, process, .. } = &self.machines[node];
             *has_power && process.as_ref().is_none_or(|process| !process.is_frozen)
         };
-        let arrivals = self.network.arrivals();
-        let arrivals: Vec<_> =
-            arrivals.filter(|&(_, end)| self.network[end].node.is_none_or(is_listening)).collect();
+        let arrivals = self.network.arrivals(is_listening);
         let wake_ms =
             |machine: &Machine| machine.process.as_ref().filter(|it| !it.is_frozen)?.wake_ms;
         let times = self.machines.iter().filter_map(wake_ms).chain(arrivals.iter().map(|it| it.0));

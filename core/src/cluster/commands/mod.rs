@@ -9,6 +9,7 @@ use super::{Cluster, cluster, with_cluster};
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome};
 use crate::engine::{Builtin, ClientId, Engine, help};
+use crate::replication::role;
 
 const CHANGING: u32 = ADMIN | STALE | NO_ASYNC_LOADING;
 
@@ -61,7 +62,10 @@ pub const ROWS: &[Row<Builtin>] = &[
     command("cluster|setslot", -4, CHANGING)
         .syntax("slot:int (IMPORTING node|MIGRATING node|NODE node|STABLE)")
         .summary("Opens a slot for migration, closes it, or gives it to a node.")
-        .run(change!(slots::set)),
+        .run(|engine, id, args| match engine.is_replaying(id) {
+            true => slots::follow(engine, args),
+            false => change(engine, id, args, slots::set),
+        }),
     command("cluster|bumpepoch", 2, CHANGING)
         .summary("Makes this node's claims the latest, without asking the others.")
         .run(change!(slots::bump_epoch)),
@@ -168,12 +172,15 @@ fn change(
 ) -> Outcome {
     require_cluster(engine)?;
     with_cluster(engine, |cluster, engine| {
+        let offset = role::offset(engine);
         let status = change(cluster, engine, args)?;
         cluster.settle(engine);
+        let is_write = role::offset(engine) != offset;
         if engine.has_storage() && engine.may_suspend(id) {
             engine.suspend(id);
-            cluster.saving.reply_when_saved(id, status);
+            cluster.saving.reply_when_saved(id, status, is_write);
         } else {
+            engine.count_as_write(is_write);
             engine.clients[id].reply.status(&status);
         }
         Ok(())

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
 
 use super::Inquiry;
-use crate::cluster::Cluster;
 use crate::cluster::message::Kind;
 use crate::cluster::node::{Health, Node, NodeId};
 use crate::cluster::nodes_file::{Audience, Line};
@@ -181,7 +180,7 @@ pub fn links(mut inquiry: Inquiry) -> Outcome {
         let direction = if link.is_inbound { "from" } else { "to" };
         inquiry.reply.map(6);
         inquiry.texts(&[("direction", direction), ("node", &node.to_string())]);
-        inquiry.number("create-time", Cluster::unix_ms(engine, Some(link.created_ms)));
+        inquiry.number("create-time", link.created_unix_ms);
         inquiry.texts(&[("events", &events)]);
         inquiry.number("send-buffer-allocated", allocated as u64);
         inquiry.number("send-buffer-used", used as u64);

@@ -3,10 +3,11 @@
 use std::ops::RangeInclusive;
 
 use super::{Inquiry, Status, ok};
-use crate::cluster::Cluster;
 use crate::cluster::claims::database;
 use crate::cluster::node::{Node, NodeId};
+use crate::cluster::open_slots::Mark;
 use crate::cluster::slots::SlotSet;
+use crate::cluster::{Cluster, with_cluster};
 use crate::commands::args::{Keyword, int, to_usize};
 use crate::commands::{Args, Error, Outcome};
 use crate::engine::Engine;
@@ -124,6 +125,21 @@ pub fn set(cluster: &mut Cluster, engine: &mut Engine, args: Args) -> Outcome<St
     }
     cluster.rearranged();
     Ok(ok())
+}
+
+/// For a SETSLOT of the primary's, which cannot fail. Valkey's may end with a TIMEOUT.
+pub fn follow(engine: &mut Engine, args: Args) -> Outcome {
+    let mark = match (&*Keyword::new(args[3]), args.get(4).and_then(|id| NodeId::parse(id))) {
+        ("MIGRATING", Some(id)) => Mark::Migrating(id),
+        ("IMPORTING", Some(id)) => Mark::Importing(id),
+        ("NODE", Some(id)) => Mark::Owner(id),
+        ("STABLE", _) => Mark::Stable,
+        _ => return Ok(()),
+    };
+    if let (Ok(slot), true) = (slot(args[2]), engine.config.is_cluster_node()) {
+        with_cluster(engine, |cluster, engine| cluster.hear_of_open_slot(engine, slot, mark));
+    }
+    Ok(())
 }
 
 fn primary(node: &Node) -> Outcome<NodeId> {

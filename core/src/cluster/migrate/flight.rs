@@ -130,7 +130,7 @@ impl Flight {
         );
         self.versions[at] = engine.keyspace.interests.version(self.db, key);
         self.awaited.push_back(Sent::Key(at));
-        self.unsent = engine.clients[link].reply.pending().len();
+        self.unsent = self.unsent_now(engine);
     }
 
     pub fn handle(&mut self, engine: &mut Engine, event: LinkEvent) {
@@ -154,14 +154,18 @@ impl Flight {
     }
 
     fn fail(&mut self, engine: &mut Engine) {
+        let has_unsent = self.unsent_now(engine) > 0;
         let Some(link) = self.link.take() else { return };
-        let has_unsent = engine.clients.get(link).is_some_and(|it| !it.reply.pending().is_empty());
         engine.drop_link(link);
         self.error.get_or_insert(match has_unsent {
             _ if !self.is_connected => NO_CONNECTION,
             true => NOT_WRITTEN,
             false => NOT_READ,
         });
+    }
+
+    fn unsent_now(&self, engine: &Engine) -> usize {
+        self.link.and_then(|link| engine.clients.get(link)).map_or(0, |it| it.reply.pending().len())
     }
 
     fn has_reply(&self) -> bool {
@@ -177,7 +181,7 @@ impl Flight {
             _ if !engine.is_in_service() => None,
             // Deleting the keys is a write like any other.
             true => (!engine.is_paused()).then_some(0),
-            false if self.has_reply() => Some(0),
+            false if self.has_reply() || self.unsent_now(engine) < self.unsent => Some(0),
             false => Some(self.active_ms.saturating_add(self.request.timeout_ms)),
         }
     }
@@ -193,8 +197,8 @@ impl Flight {
             let changed = (0..self.versions.len()).filter(|&at| self.has_changed(engine, at));
             changed.collect::<Vec<_>>().into_iter().for_each(|at| self.send_key(engine, link, at));
         }
-        if let Some(link) = self.link.filter(|_| !self.is_over()) {
-            let unsent = engine.clients[link].reply.pending().len();
+        if !self.is_over() {
+            let unsent = self.unsent_now(engine);
             if std::mem::replace(&mut self.unsent, unsent) > unsent {
                 self.active_ms = now_ms;
             } else if self.active_ms.saturating_add(self.request.timeout_ms) <= now_ms {

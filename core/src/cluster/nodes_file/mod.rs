@@ -104,7 +104,8 @@ impl fmt::Display for Line<'_> {
                 (first, last) => write!(out, " {first}-{last}")?,
             }
         }
-        if self.is_me() {
+        // redis-cli would report a replica's open slots, and could not close them.
+        if self.is_me() && (node.is_primary() || matches!(self.audience, Audience::File { .. })) {
             let leaving = topology.migrating.iter().map(|(slot, id)| (slot, "->-", id));
             let arriving = topology.importing.iter().map(|(slot, id)| (slot, "-<-", id));
             let mut open: Vec<_> = leaving.chain(arriving).collect();

@@ -59,7 +59,7 @@ impl Reader {
         let epoch = number(epoch, "epoch")?;
         // A replica's line has the epoch of its primary.
         node.config_epoch = if node.is_primary() { epoch } else { 0 };
-        if !node.is_primary() && !slots.is_empty() {
+        if !node.is_primary() && slots.iter().any(|word| !word.starts_with('[')) {
             return Err("only a primary can have slots".into());
         }
         slots.iter().try_for_each(|word| self.read_slots(word, &mut node, is_me))?;

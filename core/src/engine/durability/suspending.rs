@@ -13,6 +13,11 @@ impl Engine {
         !is_in_exec && !client.runs_scripts() && !self.is_replaying(id)
     }
 
+    /// May have the next reply wait for the replicas that `min-replicas-to-ack` requires.
+    pub(crate) fn count_as_write(&mut self, is_write: bool) {
+        self.durability.has_run_write |= is_write;
+    }
+
     /// Takes the place of the running command's reply. [`Engine::resume`] must follow.
     pub(crate) fn suspend(&mut self, id: ClientId) {
         let client = &mut self.clients[id];
@@ -34,7 +39,7 @@ impl Engine {
                 Err(error) => self.reply_error(id, error.text()),
             }
             if self.durability.is_holding {
-                self.durability.has_run_write = self.keyspace.changes != changes;
+                self.durability.has_run_write |= self.keyspace.changes != changes;
                 self.hold_reply(id, start, effects);
             }
             self.finish_unit(id);

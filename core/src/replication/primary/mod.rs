@@ -11,6 +11,7 @@ pub use attaching::{psync, replconf, sync};
 use transfer::Transfer;
 
 use super::history::parse_offset;
+use super::role::Audience;
 use super::{Replication, with_state};
 use crate::commands::Args;
 use crate::commands::args::is_keyword;
@@ -200,6 +201,14 @@ impl Replication {
 
     pub(super) fn replicas(&self) -> impl Iterator<Item = &Replica> {
         self.downstream.replicas.iter()
+    }
+
+    pub(super) fn audience(&self) -> Audience {
+        if self.replicas().any(|replica| replica.offer.software == Software::Redis) {
+            return Audience::IncludesRedis;
+        }
+        let served = self.replicas().filter(|it| !matches!(it.stage, Stage::Waiting { .. }));
+        served.map(|replica| replica.id).max().map_or(Audience::Nobody, Audience::Newest)
     }
 
     /// One that has come back before its old link was seen to be dead is given once.

@@ -13,8 +13,17 @@ use crate::replication::Replication;
 use crate::resp::{Frame, Progress};
 
 /// What a primary sends besides writes. Redis 6 may send scripts as they came.
-const OTHER_COMMANDS: [&str; 8] =
-    ["select", "publish", "spublish", "pfcount", "eval", "evalsha", "script|load", "script|flush"];
+const OTHER_COMMANDS: [&str; 9] = [
+    "select",
+    "publish",
+    "spublish",
+    "pfcount",
+    "eval",
+    "evalsha",
+    "script|load",
+    "script|flush",
+    "cluster|setslot",
+];
 /// In errors that no local write can have caused.
 const INABILITIES: [&str; 5] =
     ["syntax error", "not supported", "DB index", "DUMP payload", "Bad data format"];
