@@ -24,7 +24,7 @@ lint-typescript:
 	bin=$$(tools/provision.sh node) && cd bindings-wasm && \
 		"$$bin/tsc" -p tsconfig.browser.json && "$$bin/tsc" -p test && \
 		"$$bin/tsc" -p test/tsconfig.pages.json && \
-		"$$bin/oxlint" --deny-warnings build.js js test "$(CURDIR)/examples" "$(CURDIR)/bench" \
+		"$$bin/oxlint" --deny-warnings build*.js js test "$(CURDIR)/examples" "$(CURDIR)/bench" \
 			"$(CURDIR)/tests/clients/bullmq" "$(CURDIR)/tests/clients/transports"
 
 # Regenerates bindings-c/include/ruddle.h.

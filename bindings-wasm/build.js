@@ -7,6 +7,8 @@ import { gzipSync } from "node:zlib";
 
 import { build, transformSync } from "esbuild";
 
+import { buildPatterns } from "./build-patterns.js";
+
 process.chdir(fileURLToPath(new URL(".", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist/types", { recursive: true });
@@ -62,6 +64,7 @@ await Promise.all([
   bundle("node", "inline", "node-inline.js"),
   bundle("browser", "url", "browser.js"),
   bundle("browser", "inline", "browser-inline.js"),
+  buildPatterns(),
 ]);
 // One copy of the classes, however a program's parts load the package.
 writeFileSync("dist/node.js", 'export * from "./node.cjs";\n');

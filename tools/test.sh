@@ -5,7 +5,7 @@
 set -u
 cd "$(dirname "$0")/.." || exit
 
-all_suites="rust differential interop replication clients rust-example c python node"
+all_suites="rust differential interop replication clients rust-example c python node patterns"
 target=${CARGO_TARGET_DIR:-$PWD/target}
 
 suite_rust() {
@@ -56,16 +56,21 @@ suite_c() {
     PATH=$PATH:$cxx:$cmake:$pkgconfig:$valgrind bindings-c/tests/archives.sh "${hiredis%/bin}"
 }
 
-suite_python() {
-    need python redispy5 redis
-    # Not installed into the cached environment, which every checkout shares.
-    local out=$target/python
+# Builds the wheel in $out, and unpacks it in $out/site. Not in the cached environment, which every
+# checkout shares.
+build_wheel() {
+    need python
+    out=$target/python
     rm -rf "$out"
-    cargo test --locked -p ruddle-python-generator
     "$python/maturin" build -i "$python/python" -o "$out"
     "$python/pip" install -q --disable-pip-version-check --no-index -t "$out/site" "$out"/*.whl
+}
+
+suite_python() {
+    need redispy5
+    cargo test --locked -p ruddle-python-generator
+    build_wheel
     PYTHONPATH=$out/site RUDDLE_OLDEST_REDIS_PY=$redispy5 "$python/pytest" -q bindings-python/tests
-    PYTHONPATH=$out/site RUDDLE_REDIS_SERVER=$redis/redis-server "$python/pytest" -q tests/patterns
     bindings-python/tests/install.sh "$out"/*.whl
 }
 
@@ -76,6 +81,18 @@ suite_node() {
     npm install --silent --no-package-lock --prefix examples/playground
     RUDDLE_SERVER=$target/debug/ruddle-server RUDDLE_CHROMIUM=$chromium/chromium \
         node --test --test-concurrency=2 bindings-wasm/test/*.test.js
+}
+
+suite_patterns() {
+    need wasm node node_tests chromium redis
+    build_wheel
+    tools/build-npm.sh
+    cargo build --locked -p ruddle-server
+    npm install --silent --no-package-lock --prefix examples/cookbook
+    export RUDDLE_SERVER=$target/debug/ruddle-server RUDDLE_CHROMIUM=$chromium/chromium
+    export RUDDLE_REDIS_BIN=$redis RUDDLE_REDIS_SERVER=$redis/redis-server
+    PYTHONPATH=$out/site:tests/clients "$python/pytest" -q tests/patterns
+    node --test --test-concurrency=2 bindings-wasm/test/patterns/*.test.js
 }
 
 # run_example COMMAND...: the examples do the same job in each language.
