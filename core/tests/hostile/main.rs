@@ -49,5 +49,5 @@ rounds! {
     storage: 500,
     config: 300,
     lua: 700,
-    links: 500,
+    links: 300,
 }

@@ -1,14 +1,17 @@
-//! The files that people edit: the config file and the file of users.
+//! Files of settings, and the commands that rewrite them.
 
 use ruddle_core::{Config, ConfigReader, Peer, Reply};
 
 use super::host::{Host, TextFiles, is_success, split_line};
-use super::{Parser, Seeds, samples};
+use super::{Parser, Seeds, cluster, samples, sentinel};
 
 pub const PARSERS: &[Parser] = &[
     Parser { run: config_file, seeds: config_files },
     Parser { run: rewritten_setting, seeds: settings },
     Parser { run: user_file, seeds: || samples::of(&[USERS]) },
+    cluster::NODES_FILE,
+    sentinel::FILE,
+    sentinel::COMMANDS,
 ];
 
 const PATH: &str = "ruddle.conf";

@@ -96,6 +96,14 @@ impl Host {
         self.settle();
     }
 
+    /// Says that the links which the engine has asked for are connected, and returns them.
+    pub fn connect_dialled(&mut self) -> Vec<ClientId> {
+        for &link in &self.dialled {
+            self.engine.handle_connected(link, "192.0.2.8:50000", "192.0.2.2:7000");
+        }
+        std::mem::take(&mut self.dialled)
+    }
+
     pub fn take_output(&mut self, id: ClientId) -> Vec<u8> {
         let output = self.engine.output(id).to_vec();
         self.engine.consume_output(id, output.len());

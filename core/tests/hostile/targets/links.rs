@@ -3,12 +3,16 @@
 use ruddle_core::ClientId;
 
 use super::host::Host;
-use super::{Parser, Seeds, samples};
+use super::{Parser, Seeds, cluster, samples, sentinel};
 
 pub const PARSERS: &[Parser] = &[
     Parser { run: from_primary, seeds: syncs },
     Parser { run: stream, seeds: sessions },
     Parser { run: from_replica, seeds: replica_requests },
+    cluster::BUS_BYTES,
+    cluster::BUS_MESSAGES,
+    cluster::MIGRATION,
+    sentinel::HEARING,
 ];
 
 const ID: &str = "0123456789abcdef0123456789abcdef01234567";
@@ -55,8 +59,7 @@ fn from_primary(bytes: &[u8]) -> bool {
     let mut host = Host::new("");
     host.call("SET own 1;REPLICAOF primary 7000");
     host.advance(1);
-    let link = host.dialled.pop().expect("a link to the primary");
-    host.engine.handle_connected(link, "192.0.2.1:50000", "192.0.2.2:7000");
+    let link = host.connect_dialled()[0];
     let info = feed(&mut host, link, bytes);
     host.call("REPLICAOF NO ONE;SET own 2;INFO replication");
     host.settle();

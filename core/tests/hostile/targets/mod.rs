@@ -4,6 +4,7 @@
 //! through the engine's public interface, as it would from a client, a file or another server.
 //! Beyond a panic, a hang or a runaway allocation, each checks what must hold for any input.
 
+mod cluster;
 mod commands;
 mod config;
 #[allow(dead_code, reason = "no power is cut here")]
@@ -15,6 +16,7 @@ mod lua;
 mod mutation;
 mod resp;
 mod samples;
+mod sentinel;
 mod storage;
 mod values;
 
