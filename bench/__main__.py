@@ -58,7 +58,7 @@ def parse_options() -> argparse.Namespace:
         "--rows", nargs="+", choices=rows, default=groups, metavar="ROW", help=", ".join(rows)
     )
     parser.add_argument("--servers", nargs="+", choices=everyone, default=everyone)
-    parser.add_argument("--rounds", type=int, default=5, help="of the timed rows (default: 5)")
+    parser.add_argument("--rounds", type=int, default=5, help="at most (default: 5)")
     parser.add_argument("--ruddle", type=Path, metavar="BINARY", help="measure this; do not build")
     parser.add_argument(
         "--chart",
@@ -93,9 +93,10 @@ def run_speed(names: set[str], binaries: dict[str, Path], rounds: int) -> list[R
         return []
     results = {row.name: Result(row) for row in rows}
     redis_benchmark = servers.provision("redis") / "redis-benchmark"
-    setups = dict.fromkeys(row.flags for row in rows)
     for number in range(1, rounds + 1):
         print(f"round {number} of {rounds}", file=sys.stderr)
+        rows = [row for row in rows if number <= (row.most_rounds or rounds)]
+        setups = dict.fromkeys(row.flags for row in rows)
         # Servers take turns, so that a noisy minute does not fall on one of them alone.
         for flags, (name, binary) in product(setups, binaries.items()):
             with servers.running(binary, flags) as server:
@@ -171,7 +172,7 @@ def main() -> int:
     print(*(table for table, _ in embedded), sep="", end="")
     print(f"## Setup\n\n- Hardware: {system.hardware()}")
     pinning = "pinned to separate cores" if system.PINNED else "not pinned apart"
-    print(f"- Speed: best of {options.rounds}, {speed.CLIENTS} clients, server and load {pinning}")
+    print(f"- Speed: at most {options.rounds} rounds, server and load {pinning}")
     for name, version in versions.items():
         print(f"- {name.title()}: `{version}`")
     for result in results:

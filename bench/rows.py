@@ -64,6 +64,11 @@ class SpeedRow:
     by_wall_clock: bool = False
     """For a row that waits on the disk, and not on the processor."""
 
+    @property
+    def most_rounds(self) -> int | None:
+        """A row that has only to draw level needs less care, which keeps a whole run short."""
+        return 2 if self.target == LEVEL else None
+
 
 @dataclass(frozen=True)
 class MemoryRow:
