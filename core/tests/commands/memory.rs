@@ -316,6 +316,15 @@ fn records_are_moved_when_waste_grows_and_not_while_it_stays() {
         session.advance(5_000);
         assert_eq!(passes().0, expected);
     }
+
+    // Growing data may yet use it.
+    RESIDENT.store(50 << 20, Relaxed);
+    session.strings("SETRANGE medium 100000 x");
+    session.engine.handle_timeout();
+    session.advance(50);
+    assert_eq!(passes().0, 2);
+    session.advance(5_000);
+    assert_eq!(passes().0, 3);
 }
 
 #[test]

@@ -38,6 +38,8 @@ pub(super) struct Trimming {
     next_check_ms: u64,
     /// The data at the last check.
     checked_bytes: usize,
+    /// Whether that was more than at the check before.
+    is_growing: bool,
     /// The waste at the last check.
     checked_waste_bytes: usize,
     unavoidable_bytes: usize,
@@ -55,7 +57,8 @@ impl Trimming {
             return false;
         }
         let is_shrinking = used < self.checked_bytes - self.checked_bytes / 64;
-        (self.checked_bytes, self.wants_check) = (used, is_shrinking);
+        self.is_growing = used > self.checked_bytes + self.checked_bytes / 512;
+        (self.checked_bytes, self.wants_check) = (used, is_shrinking || self.is_growing);
         self.next_check_ms = now_ms + if is_shrinking { SHRINKING_CHECK_MS } else { CHECK_MS };
         !is_shrinking
     }
@@ -68,14 +71,29 @@ impl Engine {
         if let Some((pass, at)) = self.memory.trimming.running {
             self.memory.trimming.running = self.continue_pass(allocator, pass, at, used);
         } else if self.memory.trimming.takes_check(used, self.now.monotonic_ms()) {
-            let waste = self.waste_bytes(used);
-            let trimming = &mut self.memory.trimming;
-            trimming.checked_waste_bytes = waste;
-            trimming.unavoidable_bytes = waste.min(trimming.unavoidable_bytes);
-            if waste - trimming.unavoidable_bytes > MIN_WASTE_BYTES.max(used / 16) {
-                trimming.running = Some((Pass::OffSparsePages, Compaction::default()));
+            if !self.has_new_waste(used) {
+                return;
+            }
+            // Whole pages that are free need no pass.
+            (allocator.purge)(Purge::KeepingHugePages);
+            if self.has_new_waste(used) {
+                self.memory.trimming.running = Some((Pass::OffSparsePages, Compaction::default()));
             }
         }
+    }
+
+    fn has_new_waste(&mut self, used: usize) -> bool {
+        let waste = self.waste_bytes(used);
+        let trimming = &mut self.memory.trimming;
+        trimming.checked_waste_bytes = waste;
+        trimming.unavoidable_bytes = waste.min(trimming.unavoidable_bytes);
+        // Growing data soon uses what tables and buffers have outgrown.
+        let bearable = if trimming.is_growing {
+            MAX_KEPT_BYTES.max(used / 4)
+        } else {
+            MIN_WASTE_BYTES.max(used / 16)
+        };
+        waste - trimming.unavoidable_bytes > bearable
     }
 
     fn continue_pass(
