@@ -28,6 +28,7 @@ pub struct Command {
     pub(super) is_brief: bool,
     /// Whether it probably looks up a member of the collection that its first argument names.
     pub(super) names_member: bool,
+    spelling: Spelling,
     family: Family,
     subcommands: Vec<Command>,
 }
@@ -100,8 +101,18 @@ impl Command {
         let names_member = matches!(family, Family::Hash | Family::Set | Family::SortedSet)
             && key_range.first == 1
             && (spec.syntax.contains("field") || spec.syntax.contains("member"));
-        let subcommands = Vec::new();
-        Self { spec, handler, id: 0, key_range, is_brief, names_member, family, subcommands }
+        let (spelling, subcommands) = (Spelling::new(spec.name), Vec::new());
+        Self {
+            spec,
+            handler,
+            id: 0,
+            key_range,
+            is_brief,
+            names_member,
+            spelling,
+            family,
+            subcommands,
+        }
     }
 
     /// A command that only holds subcommands. Its arity keeps its handler from running.
@@ -120,13 +131,41 @@ pub(crate) struct CommandTable {
     pub id_count: usize,
 }
 
-/// Mixes the length and three letters, in either case.
-#[inline]
+/// The first four bytes and the last four. With its length, they are all of a short name.
+#[inline(always)]
+fn ends_of(name: &[u8]) -> u64 {
+    match (name.first_chunk(), name.last_chunk(), name) {
+        (Some(&head), Some(&tail), _) => {
+            u64::from(u32::from_le_bytes(head)) | u64::from(u32::from_le_bytes(tail)) << 32
+        }
+        (.., []) => 0,
+        _ => u32::from_le_bytes([name[0], name[name.len() / 2], name[name.len() - 1], 0]).into(),
+    }
+}
+
+/// The bit by which a letter's cases differ.
+const CASE_BIT: u8 = 0x20;
+
+/// A name as a number, so that it is compared in either case without a loop.
+struct Spelling {
+    ends: u64,
+    /// [`CASE_BIT`] for each letter in `ends`.
+    letters: u64,
+}
+
+impl Spelling {
+    fn new(name: &str) -> Self {
+        let bit = |byte: u8| if byte.is_ascii_alphabetic() { CASE_BIT } else { 0 };
+        let letters: Vec<_> = name.bytes().map(bit).collect();
+        Self { ends: ends_of(name.as_bytes()), letters: ends_of(&letters) }
+    }
+}
+
+/// The same in either case.
+#[inline(always)]
 fn slot_of(name: &[u8]) -> usize {
-    let letter = |at: usize| name.get(at).map_or(0, |byte| byte | 0x20);
-    let word =
-        [name.len() as u8, letter(0), letter(name.len() / 2), letter(name.len().wrapping_sub(1))];
-    (u32::from_le_bytes(word).wrapping_mul(0x9e37_79b1) >> (32 - INDEX_SLOTS.ilog2())) as usize
+    let word = (ends_of(name) | u64::from_le_bytes([CASE_BIT; 8])) ^ name.len() as u64;
+    (word.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - INDEX_SLOTS.ilog2())) as usize
 }
 
 impl CommandTable {
@@ -193,12 +232,13 @@ impl CommandTable {
 
     #[inline]
     pub fn find(&self, name: &[u8]) -> Option<&Command> {
-        let mut slot = slot_of(name);
+        let (mut slot, ends) = (slot_of(name), ends_of(name));
         loop {
             let command = self.commands.get(usize::from(self.index[slot]))?;
             let known = command.name().as_bytes();
             if known.len() == name.len()
-                && known.iter().zip(name).all(|(known, byte)| *known == byte.to_ascii_lowercase())
+                && ends | command.spelling.letters == command.spelling.ends
+                && (name.len() <= size_of_val(&ends) || known.eq_ignore_ascii_case(name))
             {
                 return Some(command);
             }
@@ -245,6 +285,20 @@ mod tests {
             Shape::OneOf(choices) => choices.chunks(1).map(fewest_words).min().unwrap(),
         };
         arguments.iter().map(words).sum()
+    }
+
+    #[test]
+    fn a_name_is_not_found_with_a_byte_changed_but_for_its_case() {
+        let table = CommandTable::get();
+        assert!(table.find(b"").is_none());
+        for command in &table.commands {
+            for (at, bit) in (0..command.name().len()).flat_map(|at| [(at, 1), (at, CASE_BIT)]) {
+                let mut name = command.name().as_bytes().to_vec();
+                name[at] ^= bit;
+                let is_found = table.find(&name).is_some_and(|found| found.id == command.id);
+                assert_eq!(is_found, name.eq_ignore_ascii_case(command.name().as_bytes()));
+            }
+        }
     }
 
     #[test]

@@ -73,7 +73,40 @@ pub fn parse_request<'a>(
         return Ok(Frame::Incomplete(Progress::default()));
     };
     let count = count.filter(|&count| count <= MAX_ARGUMENTS).ok_or(ProtocolError::InvalidCount)?;
-    let mut progress = Progress { checked_bytes, missing_arguments: count.max(0) as usize };
+    let (mut rest, mut missing_arguments) = (&input[checked_bytes..], count.max(0) as usize);
+    while missing_arguments > 0 {
+        let Some((argument, after)) = short_bulk(rest, max_bulk_bytes) else {
+            let progress = Progress { checked_bytes: input.len() - rest.len(), missing_arguments };
+            return parse_rest(input, progress, max_bulk_bytes, arguments);
+        };
+        arguments.push(argument);
+        (rest, missing_arguments) = (after, missing_arguments - 1);
+    }
+    Ok(Frame::Array { len: input.len() - rest.len() })
+}
+
+/// The usual argument, which is sound, whole and under a hundred bytes, and what follows it.
+#[inline(always)]
+fn short_bulk(input: &[u8], max_bulk_bytes: usize) -> Option<(&[u8], &[u8])> {
+    let digit = |byte: &u8| usize::from(byte - b'0');
+    let (len, rest) = match input {
+        [b'$', ones @ b'0'..=b'9', b'\r', _, rest @ ..] => (digit(ones), rest),
+        [b'$', tens @ b'1'..=b'9', ones @ b'0'..=b'9', b'\r', _, rest @ ..] => {
+            (digit(tens) * 10 + digit(ones), rest)
+        }
+        _ => return None,
+    };
+    let (bulk, after) = rest.split_at_checked(len + 2)?;
+    (len <= max_bulk_bytes).then_some((&bulk[..len], after))
+}
+
+#[inline(never)]
+fn parse_rest<'a>(
+    input: &'a [u8],
+    mut progress: Progress,
+    max_bulk_bytes: usize,
+    arguments: &mut Vec<&'a [u8]>,
+) -> Result<Frame, ProtocolError> {
     progress.read_arguments(input, max_bulk_bytes, |argument| arguments.push(argument))?;
     Ok(match progress.missing_arguments {
         0 => Frame::Array { len: progress.checked_bytes },
