@@ -200,11 +200,12 @@ impl Engine {
     pub(crate) fn prefetch(&self, id: ClientId, batch: &[Request], words: Args) {
         let database = &self.keyspace.databases()[self.clients[id].db];
         let (mut hashes, mut count) = ([0; MAX_PREFETCHED_KEYS], 0);
-        let mut has_members = false;
-        for request in batch {
+        // For each request that names a member, where its key is among the hashes.
+        let mut owners = [None; BATCH_REQUESTS];
+        for (request, owner) in batch.iter().zip(&mut owners) {
             let command = request.command.filter(|command| command.key_range.first != 0);
             let Some(&Command { key_range: keys, names_member, .. }) = command else { continue };
-            has_members |= names_member;
+            *owner = names_member.then_some(count as u8);
             let args = &words[request.first_word..request.end_word];
             let last = if keys.last < 0 { args.len() as isize + keys.last } else { keys.last };
             let mut at = keys.first;
@@ -217,21 +218,28 @@ impl Engine {
         }
         if count > 1 {
             hashes[..count].iter().for_each(|&hash| database.prefetch_record(hash));
-            if has_members {
-                prefetch_members(database, batch, words);
+            if owners.iter().any(Option::is_some) {
+                let key_hashes =
+                    owners.iter().map(|&at| hashes[..count].get(usize::from(at?)).copied());
+                prefetch_members(database, batch, words, key_hashes);
             }
         }
     }
 }
 
 #[inline(never)]
-fn prefetch_members(database: &Database, batch: &[Request], words: Args) {
+fn prefetch_members(
+    database: &Database,
+    batch: &[Request],
+    words: Args,
+    key_hashes: impl Iterator<Item = Option<u64>>,
+) {
     let mut members = [None; BATCH_REQUESTS];
-    for (member, request) in members.iter_mut().zip(batch) {
-        if request.command.is_some_and(|command| command.names_member)
-            && let [_, key, rest @ ..] = &words[request.first_word..request.end_word]
+    for ((member, request), key_hash) in members.iter_mut().zip(batch).zip(key_hashes) {
+        if let Some(key_hash) = key_hash
+            && let [_, _, rest @ ..] = &words[request.first_word..request.end_word]
         {
-            *member = database.prefetch_member_bucket(key, rest);
+            *member = database.prefetch_member_bucket(key_hash, rest);
         }
     }
     members.iter().flatten().for_each(|member| member.prefetch());

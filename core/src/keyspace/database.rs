@@ -8,19 +8,15 @@ use std::ops::ControlFlow;
 use fastrand::Rng;
 
 use super::snapshot::Walk;
-use super::values::{Record, hash};
+use super::totals::Totals;
+use super::values::Record;
 use crate::types::hasher::Hasher;
-use crate::types::table::{Slot, Stripe, Table};
+use crate::types::table::{Item, Slot, Stripe, Table};
 
 pub struct Database {
     pub(super) table: Table<Record>,
     hasher: Hasher,
-    record_bytes: usize,
-    expiring: usize,
-    deadline_sum: u128,
-    /// How many hashes have a field with a deadline.
-    timed_hashes: usize,
-    bloom_filters: usize,
+    totals: Totals,
     /// A record with the other epoch is owed to the running snapshot.
     pub(super) epoch: bool,
     /// There while any record may be owed.
@@ -52,11 +48,7 @@ impl Database {
         Self {
             table: Table::default(),
             hasher,
-            record_bytes: 0,
-            expiring: 0,
-            deadline_sum: 0,
-            timed_hashes: 0,
-            bloom_filters: 0,
+            totals: Totals::default(),
             epoch: false,
             walk: None,
             hand: Stripe::default(),
@@ -74,24 +66,24 @@ impl Database {
 
     /// How many keys have a deadline.
     pub fn expiring(&self) -> usize {
-        self.expiring
+        self.totals.expiring
     }
 
     pub fn timed_hashes(&self) -> usize {
-        self.timed_hashes
+        self.totals.timed_hashes
     }
 
     pub fn has_field_deadlines(&self) -> bool {
-        self.timed_hashes > 0
+        self.totals.timed_hashes > 0
     }
 
     #[cfg(feature = "links")]
     pub fn has_bloom_filters(&self) -> bool {
-        self.bloom_filters > 0
+        self.totals.bloom_filters > 0
     }
 
     pub fn mean_deadline(&self) -> Option<u64> {
-        self.deadline_sum.checked_div(self.expiring as u128).map(|mean| mean as u64)
+        self.totals.deadline_sum.checked_div(self.totals.expiring as u128).map(|mean| mean as u64)
     }
 
     /// The part of [`Database::heap_bytes`] that is not keys and values.
@@ -101,7 +93,7 @@ impl Database {
 
     #[inline]
     pub fn heap_bytes(&self) -> usize {
-        self.table.heap_bytes() + self.record_bytes
+        self.table.heap_bytes() + self.totals.record_bytes
     }
 
     #[inline]
@@ -119,25 +111,25 @@ impl Database {
         self.table.prefetch_item(hash);
     }
 
-    /// See [`Table::guess`].
-    #[inline]
-    pub(super) fn guess(&self, key: &[u8]) -> Option<&Record> {
-        self.table.guess(self.hash(key))
-    }
-
     #[inline]
     pub(super) fn find(&self, key: &[u8]) -> Option<Place> {
-        let hash = self.hash(key);
-        Some(Place { slot: self.table.find(hash, |record| record.key() == key)?, hash })
+        self.find_with_deadline(key).map(|(place, _)| place)
     }
 
+    /// Also gives when the key, or one of its fields, may first expire.
+    #[inline]
+    pub(super) fn find_with_deadline(&self, key: &[u8]) -> Option<(Place, Option<u64>)> {
+        let hash = self.hash(key);
+        let (slot, record) = self.table.find_item(hash, |record| record.key() == key)?;
+        Some((Place { slot, hash }, Item::deadline(record)))
+    }
+
+    /// The record is not yet counted.
     #[inline]
     pub(super) fn insert(&mut self, record: Record) -> Place {
         let hash = self.hash(record.key());
         let rehash = rehasher(&self.hasher, self.table.is_divided());
-        let slot = self.table.insert(hash, record, rehash);
-        self.count(slot);
-        Place { slot, hash }
+        Place { slot: self.table.insert(hash, record, rehash, Record::prefetch_key), hash }
     }
 
     pub(super) fn remove(&mut self, Place { slot, hash }: Place) -> Record {
@@ -147,35 +139,19 @@ impl Database {
     }
 
     /// The record is new or has been through the gate, so whatever its epoch was, it is not owed.
-    #[inline]
-    pub(super) fn count(&mut self, slot: Slot) {
+    #[inline(always)]
+    pub(super) fn count(&mut self, slot: Slot) -> &Record {
         let record = &mut self.table[slot];
         record.set_epoch(self.epoch);
-        self.record_bytes += record.heap_bytes();
-        if hash::field_deadline_floor(record).is_some() {
-            self.timed_hashes += 1;
-        } else if record.is_bloom_filter() {
-            self.bloom_filters += 1;
-        }
-        if let Some(deadline) = record.deadline() {
-            self.expiring += 1;
-            self.deadline_sum += u128::from(deadline);
-        }
+        self.totals.add(record);
+        record
     }
 
-    #[inline]
-    pub(super) fn uncount(&mut self, slot: Slot) {
-        let record = &self.table[slot];
-        self.record_bytes -= record.heap_bytes();
-        if hash::field_deadline_floor(record).is_some() {
-            self.timed_hashes -= 1;
-        } else if record.is_bloom_filter() {
-            self.bloom_filters -= 1;
-        }
-        if let Some(deadline) = record.deadline() {
-            self.expiring -= 1;
-            self.deadline_sum -= u128::from(deadline);
-        }
+    #[inline(always)]
+    pub(super) fn uncount(&mut self, slot: Slot) -> &mut Record {
+        let record = &mut self.table[slot];
+        self.totals.subtract(record);
+        record
     }
 
     /// Copies the chosen records of the segment that has `hash`. Returns the hash to go on from,
@@ -187,9 +163,9 @@ impl Database {
     ) -> Option<u64> {
         self.table.visit_segment(hash, |record| {
             if is_chosen(record) {
-                self.record_bytes -= record.heap_bytes();
+                self.totals.record_bytes -= record.heap_bytes();
                 *record = record.clone();
-                self.record_bytes += record.heap_bytes();
+                self.totals.record_bytes += record.heap_bytes();
             }
             ControlFlow::Continue(())
         })

@@ -49,7 +49,7 @@ impl Db<'_> {
         &mut self.space.databases[self.index]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn at(&self, place: Place) -> &Record {
         &self.database().table[place.slot]
     }
@@ -78,6 +78,13 @@ impl Db<'_> {
 
     #[inline]
     pub(super) fn insert(&mut self, record: Record) -> Place {
+        let place = self.insert_uncounted(record);
+        self.database_mut().count(place.slot);
+        place
+    }
+
+    #[inline]
+    fn insert_uncounted(&mut self, record: Record) -> Place {
         self.expire_if_hidden(record.key());
         if self.database().is_empty() {
             self.space.occupy(self.index);
@@ -90,11 +97,11 @@ impl Db<'_> {
 
     #[inline]
     fn find(&mut self, key: &[u8]) -> Option<Place> {
-        let place = self.database().find(key)?;
-        self.unless_expired(place)
+        let (place, deadline) = self.database().find_with_deadline(key)?;
+        if self.is_past(deadline) { self.unless_expired(place) } else { Some(place) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn find_counted(&mut self, key: &[u8]) -> Option<Place> {
         let place = self.find(key);
         if place.is_some() {
@@ -120,8 +127,7 @@ impl Db<'_> {
     #[inline]
     pub fn read_record(&mut self, key: &[u8]) -> Option<&Record> {
         let place = self.find_counted(key)?;
-        self.touch_to_read(place);
-        Some(self.at(place))
+        Some(self.touch_to_read(place))
     }
 
     #[inline]
@@ -198,10 +204,8 @@ impl Db<'_> {
 
     #[inline]
     fn create(&mut self, record: Record) -> Entry<'_> {
-        let place = self.insert(record);
-        let mut entry = self.entry_at(place, true);
-        entry.record_mut();
-        entry
+        let place = self.insert_uncounted(record);
+        Entry::created(self.other(self.index), place)
     }
 
     /// As [`Db::put`] with a string, but with no allocation when the old record has room.

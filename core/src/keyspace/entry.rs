@@ -9,6 +9,7 @@ use super::values::{Editor, Record, ValueType};
 use super::{DELETED, Db, Event, Keyspace, OVERWRITTEN, TYPE_CHANGED, WrongType};
 use crate::config::{Config, EventClass};
 use crate::types::hasher::Hasher;
+use crate::types::table::Item;
 
 pub struct Entry<'a> {
     pub(super) db: Db<'a>,
@@ -24,33 +25,52 @@ impl<'a> Entry<'a> {
         Self { db, place, is_new, is_changed: false }
     }
 
+    /// For a record that has just been inserted, and is not yet counted.
     #[inline]
+    pub(super) fn created(db: Db<'a>, place: Place) -> Self {
+        let mut entry = Self::new(db, place, true);
+        entry.note_change();
+        entry
+    }
+
+    #[inline(always)]
     pub fn into_editor<T: Editor<'a>>(self) -> Result<T, WrongType> {
         if self.record().value_type() == T::TYPE { Ok(T::new(self)) } else { Err(WrongType) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn record(&self) -> &Record {
         self.db.at(self.place)
     }
 
     /// The key must stay as it is.
-    #[inline]
+    #[inline(always)]
     pub fn record_mut(&mut self) -> &mut Record {
-        if !self.is_changed {
-            self.is_changed = true;
-            self.db.space.changes += 1;
-            self.db.surrender_if_owed(self.place.slot);
-            self.db.database_mut().uncount(self.place.slot);
-            if self.is_new {
-                self.announce((EventClass::NewKey, "new"));
-            }
+        if self.is_changed {
+            &mut self.db.database_mut().table[self.place.slot]
+        } else {
+            self.open()
         }
-        &mut self.db.database_mut().table[self.place.slot]
+    }
+
+    #[inline(never)]
+    fn open(&mut self) -> &mut Record {
+        self.db.surrender_if_owed(self.place.slot);
+        self.note_change();
+        self.db.database_mut().uncount(self.place.slot)
+    }
+
+    #[inline(always)]
+    fn note_change(&mut self) {
+        self.is_changed = true;
+        self.db.space.changes += 1;
+        if self.is_new {
+            self.announce((EventClass::NewKey, "new"));
+        }
     }
 
     /// As [`Entry::record_mut`], to replace the whole value. The old one may be gone already.
-    #[inline]
+    #[inline(always)]
     pub(super) fn record_to_overwrite(&mut self) -> &mut Record {
         self.record_mut();
         let Keyspace { databases, garbage, .. } = self.db.space;
@@ -68,8 +88,7 @@ impl<'a> Entry<'a> {
         }
         self.db.surrender_if_owed(slot);
         let database = self.db.database_mut();
-        database.uncount(slot);
-        let result = change(&mut database.table[slot]);
+        let result = change(database.uncount(slot));
         database.count(slot);
         database.table.note_deadline(slot);
         result
@@ -147,30 +166,39 @@ impl<'a> Entry<'a> {
         record
     }
 
-    #[inline]
-    fn publish_change(&mut self) {
+    /// Says whether the value has become an empty collection.
+    #[inline(never)]
+    fn publish_change(&mut self) -> bool {
         let Keyspace { databases, interests, .. } = self.db.space;
         let (database, slot) = (&mut databases[self.db.index], self.place.slot);
-        database.count(slot);
-        database.table.note_deadline(slot);
-        interests.touch(self.db.index, database.table[slot].key());
+        let record = database.count(slot);
+        let is_empty = record.is_empty_collection();
+        let has_deadline = Item::deadline(record).is_some();
+        interests.touch(self.db.index, record.key());
+        if has_deadline {
+            database.table.note_deadline(slot);
+        }
+        if self.db.is_copy() {
+            self.db.note_own_deadline(self.place, self.record().deadline());
+        }
+        is_empty
+    }
+
+    #[inline(never)]
+    fn remove_empty(&mut self) {
+        if self.is_changed {
+            self.announce(DELETED);
+        }
+        self.db.database_mut().remove(self.place);
     }
 }
 
 impl Drop for Entry<'_> {
     #[inline]
     fn drop(&mut self) {
-        if self.is_changed {
-            self.publish_change();
-            if self.db.is_copy() {
-                self.db.note_own_deadline(self.place, self.record().deadline());
-            }
-            if self.record().is_empty_collection() {
-                self.announce(DELETED);
-                self.db.database_mut().remove(self.place);
-            }
-        } else if self.is_new {
-            self.db.database_mut().remove(self.place);
+        let is_empty = if self.is_changed { self.publish_change() } else { self.is_new };
+        if is_empty {
+            self.remove_empty();
         }
     }
 }

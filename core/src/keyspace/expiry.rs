@@ -15,7 +15,7 @@ pub struct Sweep {
 
 impl Db<'_> {
     #[inline]
-    fn is_past(&self, deadline: Option<u64>) -> bool {
+    pub(super) fn is_past(&self, deadline: Option<u64>) -> bool {
         deadline.is_some_and(|deadline| deadline < self.now_ms() && !self.space.is_replaying)
     }
 
@@ -24,7 +24,7 @@ impl Db<'_> {
     }
 
     /// The place of the record, if anything is left of it once its due parts have expired.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn unless_expired(&mut self, place: Place) -> Option<Place> {
         if !self.is_past(Item::deadline(self.at(place))) {
             return Some(place);

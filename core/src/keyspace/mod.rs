@@ -19,6 +19,7 @@ mod prefetch;
 mod replica_deadlines;
 pub mod slots;
 mod snapshot;
+mod totals;
 mod usage;
 pub mod values;
 

@@ -15,11 +15,15 @@ pub struct AwaitedMember<'a> {
 }
 
 impl Database {
-    /// Starts loading the bucket of a member of `key`. Of the arguments after a key, a field is
-    /// usually the first, and a member the last.
+    /// Starts loading the bucket of a member of the key that has `key_hash`. Of the arguments
+    /// after a key, a field is usually the first, and a member the last.
     #[inline]
-    pub fn prefetch_member_bucket(&self, key: &[u8], rest: &[&[u8]]) -> Option<AwaitedMember<'_>> {
-        let collection = self.guess(key)?.as_boxed()?;
+    pub fn prefetch_member_bucket(
+        &self,
+        key_hash: u64,
+        rest: &[&[u8]],
+    ) -> Option<AwaitedMember<'_>> {
+        let collection = self.table.guess(key_hash)?.as_boxed()?;
         let hash = match collection {
             Large::Hash(LargeHash(dict)) => dict.prefetch_bucket(rest.first()?),
             Large::Set(set) => set.prefetch_bucket(rest.last()?),

@@ -172,7 +172,7 @@ impl Db<'_> {
     #[inline]
     pub(super) fn surrender_if_owed(&mut self, slot: Slot) {
         let database = self.database();
-        if database.table[slot].epoch() != database.epoch {
+        if database.walk.is_some() && database.table[slot].epoch() != database.epoch {
             self.surrender(slot);
         }
     }

@@ -9,6 +9,7 @@
 
 use super::Db;
 use super::database::Place;
+use super::values::Record;
 use crate::config::memory::Order;
 use crate::types::record::ACCESS_MASK;
 
@@ -54,7 +55,7 @@ impl Db<'_> {
         self.second().wrapping_sub(idle as u32) & ACCESS_MASK
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn touch(&mut self, place: Place) {
         if self.space.leaves_access && self.at(place).access() != 0 {
             return;
@@ -63,15 +64,17 @@ impl Db<'_> {
         self.database_mut().table[place.slot].set_access(stamp);
     }
 
-    #[inline]
-    pub(super) fn touch_to_read(&mut self, place: Place) {
+    #[inline(always)]
+    pub(super) fn touch_to_read(&mut self, place: Place) -> &Record {
         let stamp = match self.config.memory.policy.order {
-            _ if self.space.leaves_access => return,
+            _ if self.space.leaves_access => return self.at(place),
             Some(Order::LeastFrequent) => self.count_use(place),
-            Some(Order::LeastModified) => return,
+            Some(Order::LeastModified) => return self.at(place),
             _ => self.second(),
         };
-        self.database_mut().table[place.slot].set_access(stamp);
+        let record = &mut self.database_mut().table[place.slot];
+        record.set_access(stamp);
+        record
     }
 
     #[inline(never)]

@@ -164,11 +164,23 @@ impl<const NOTE: usize> Arena<NOTE> {
     /// Starts loading the slot of the member that a lookup in `table` would compare first.
     #[inline]
     pub fn prefetch(&self, table: &Table<Id>, hash: u64) {
-        if let Some((page, slot)) = table.guess(hash).map(|id| id.place()) {
-            let slot = self.pages[page].slot(slot).as_ptr_range();
-            prefetch(slot.start);
-            prefetch(slot.end.wrapping_sub(1));
+        if let Some(id) = table.guess(hash) {
+            self.prefetch_slot(id);
         }
+    }
+
+    #[inline]
+    fn prefetch_slot(&self, id: &Id) {
+        let (page, slot) = id.place();
+        let slot = self.pages[page].slot(slot).as_ptr_range();
+        prefetch(slot.start);
+        prefetch(slot.end.wrapping_sub(1));
+    }
+
+    /// Puts a new member's id in `table`.
+    #[inline]
+    pub fn enter(&self, id: Id, hash: u64, table: &mut Table<Id>, hasher: &Hasher) {
+        table.insert(hash, id, self.rehash(hasher), |id| self.prefetch_slot(id));
     }
 
     /// Some may be empty.

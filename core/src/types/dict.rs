@@ -100,7 +100,12 @@ impl Dict {
             let field = Field::inline(name, 0, value, deadline);
             self.record_bytes += field.allocated_bytes();
             self.expiring += usize::from(deadline.is_some());
-            self.table.insert(hash, field, |field| self.hasher.hash(field.key()));
+            self.table.insert(
+                hash,
+                field,
+                |field| self.hasher.hash(field.key()),
+                Field::prefetch_key,
+            );
         }
         slot.is_none()
     }

@@ -68,7 +68,7 @@ impl MemberSet {
     pub fn insert(&mut self, member: &[u8]) -> bool {
         let (hash, None) = self.find(member) else { return false };
         let id = self.arena.add(member);
-        self.table.insert(hash, id, self.arena.rehash(&self.hasher));
+        self.arena.enter(id, hash, &mut self.table, &self.hasher);
         true
     }
 

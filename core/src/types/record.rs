@@ -337,6 +337,13 @@ impl<B> Record<B> {
         // Most records are about a line long, but only some size classes start on one.
         prefetch(self.at(55));
     }
+
+    /// As [`Record::prefetch`], for as much as has a key of a usual length.
+    #[inline]
+    pub fn prefetch_key(&self) {
+        prefetch(self.at(0));
+        prefetch(self.at(31));
+    }
 }
 
 /// The inline payload. That of a boxed record is empty, and may not be replaced.

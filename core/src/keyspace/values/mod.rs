@@ -113,6 +113,7 @@ impl Large {
         }
     }
 
+    #[inline(always)]
     fn common(&self) -> &dyn LargeValue {
         match self {
             Self::String(value) => &**value,
@@ -170,11 +171,6 @@ impl Record {
     }
 
     #[inline]
-    pub fn is_bloom_filter(&self) -> bool {
-        matches!(self.as_boxed(), Some(Large::Bloom(_)))
-    }
-
-    #[inline]
     pub fn view<'a, T: View<'a>>(&'a self) -> Result<T, WrongType> {
         if self.value_type() == T::TYPE { Ok(T::new(self)) } else { Err(WrongType) }
     }
@@ -194,7 +190,7 @@ impl Record {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn heap_bytes(&self) -> usize {
         let large = |large: &Large| footprint(size_of::<Large>()) + large.common().heap_bytes();
         self.allocated_bytes() + self.as_boxed().map_or(0, large)
@@ -206,7 +202,7 @@ impl Record {
         self.is_boxed() || self.tag() == Form::HashWithDeadlines as u8
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_empty_collection(&self) -> bool {
         match self.as_boxed() {
             Some(large) => large.common().is_spent(),

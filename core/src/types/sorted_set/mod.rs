@@ -157,7 +157,7 @@ impl Indexed {
         } else {
             let id = arena.add(member);
             arena.set_score(id, score);
-            table.insert(lookup.hash, id, arena.rehash(hasher));
+            arena.enter(id, lookup.hash, table, hasher);
             id
         };
         let key = Key { score, id };
@@ -196,11 +196,17 @@ impl Indexed {
 fn up_to(arena: &Arena, last: Key) -> impl Fn(Key) -> bool {
     move |key| {
         if key.score == last.score {
-            key.id == last.id || arena.member(key.id) < arena.member(last.id)
+            key.id == last.id || sorts_before(arena, key.id, last.id)
         } else {
             key.score < last.score
         }
     }
+}
+
+/// Apart, so that the comparison of scores is small enough to be inlined in a search.
+#[inline(never)]
+fn sorts_before(arena: &Arena, left: Id, right: Id) -> bool {
+    arena.member(left) < arena.member(right)
 }
 
 pub struct IndexedIter<'a> {

@@ -121,13 +121,26 @@ impl<T: Item> Table<T> {
 
     #[inline]
     pub fn find(&self, hash: u64, wanted: impl FnMut(&T) -> bool) -> Option<Slot> {
-        let segment = self.segment_of(hash)?;
-        Some(Slot::new(segment, self.segments[segment].find(hash, wanted)?))
+        self.find_item(hash, wanted).map(|(slot, _)| slot)
     }
 
-    /// Adds an item that is not in the table. `rehash` gives the hash of any item that is.
+    #[inline(always)]
+    pub fn find_item(&self, hash: u64, wanted: impl FnMut(&T) -> bool) -> Option<(Slot, &T)> {
+        let segment = self.segment_of(hash)?;
+        let (position, item) = self.segments[segment].find(hash, wanted)?;
+        Some((Slot::new(segment, position), item))
+    }
+
+    /// Adds an item that is not in the table. `rehash` gives the hash of any item that is, and
+    /// `prefetch` starts loading what that will read.
     #[inline]
-    pub fn insert(&mut self, hash: u64, item: T, rehash: impl Fn(&T) -> u64) -> Slot {
+    pub fn insert(
+        &mut self,
+        hash: u64,
+        item: T,
+        rehash: impl Fn(&T) -> u64,
+        prefetch: impl Fn(&T),
+    ) -> Slot {
         loop {
             if let Some(at) = self.segment_of(hash)
                 && let segment = &mut self.segments[at]
@@ -138,7 +151,7 @@ impl<T: Item> Table<T> {
                 self.deadline_hint = self.deadline_hint.min(segment.deadline_hint);
                 return Slot::new(at, position);
             }
-            self.grow(hash, &rehash);
+            self.grow(hash, &rehash, &prefetch);
         }
     }
 
@@ -156,7 +169,7 @@ impl<T: Item> Table<T> {
     }
 
     #[cold]
-    fn grow(&mut self, hash: u64, rehash: &impl Fn(&T) -> u64) {
+    fn grow(&mut self, hash: u64, rehash: &impl Fn(&T) -> u64, prefetch: &impl Fn(&T)) {
         let mut items = Vec::new();
         let Some(at) = self.segment_of(hash) else {
             let depth = self.root_depth();
@@ -167,7 +180,7 @@ impl<T: Item> Table<T> {
         };
         let Segment { depth, prefix, .. } = self.segments[at];
         let splits = self.segments[at].buckets.len() >= MAX_BUCKETS && depth < MAX_DEPTH;
-        self.drain(at, &mut items, rehash);
+        self.drain(at, &mut items, rehash, prefetch);
         if !splits {
             return self.install(at, Segment::build(depth, prefix, items));
         }
@@ -175,9 +188,16 @@ impl<T: Item> Table<T> {
             let doubled = self.directory_for(hash).iter().flat_map(|&entry| [entry; 2]).collect();
             self.replace_directory(hash, doubled);
         }
-        let (low, high) = items.into_iter().partition(|(hash, _)| (hash << depth) >> 63 == 0);
-        self.install(at, Segment::build(depth + 1, prefix << 1, low));
-        self.install(self.segments.len(), Segment::build(depth + 1, prefix << 1 | 1, high));
+        let side = |hash: u64| (hash << depth >> 63) as usize;
+        let high_len: usize = items.iter().map(|&(hash, _)| side(hash)).sum();
+        let mut halves = [(0, items.len() - high_len), (1, high_len)]
+            .map(|(bit, len)| Segment::with_room(depth + 1, prefix << 1 | bit, len));
+        for (hash, item) in items {
+            halves[side(hash)].insert(hash, item);
+        }
+        let [low, high] = halves;
+        self.install(at, low);
+        self.install(self.segments.len(), high);
     }
 
     /// `hash` is one that belongs to the segment.
@@ -185,14 +205,14 @@ impl<T: Item> Table<T> {
     fn shrink(&mut self, mut at: usize, hash: u64, rehash: &impl Fn(&T) -> u64) {
         let Segment { mut depth, mut prefix, .. } = self.segments[at];
         let mut items = Vec::new();
-        self.drain(at, &mut items, rehash);
+        self.drain(at, &mut items, rehash, &T::prefetch);
         while depth > self.root_depth() {
             let sibling = self.entries_for(depth, prefix ^ 1)[0] as usize;
             let Segment { depth: sibling_depth, len, .. } = self.segments[sibling];
             if sibling_depth != depth || items.len() + usize::from(len) > MAX_MERGED_ITEMS {
                 break;
             }
-            self.drain(sibling, &mut items, rehash);
+            self.drain(sibling, &mut items, rehash, &T::prefetch);
             self.discard(sibling);
             if at == self.segments.len() {
                 at = sibling;
@@ -224,9 +244,15 @@ impl<T: Item> Table<T> {
         }
     }
 
-    fn drain(&mut self, at: usize, items: &mut Vec<(u64, T)>, rehash: &impl Fn(&T) -> u64) {
+    fn drain(
+        &mut self,
+        at: usize,
+        items: &mut Vec<(u64, T)>,
+        rehash: &impl Fn(&T) -> u64,
+        prefetch: &impl Fn(&T),
+    ) {
         self.bucket_count -= self.segments[at].buckets.len();
-        self.segments[at].drain_into(items, rehash);
+        self.segments[at].drain_into(items, rehash, prefetch);
     }
 
     /// Puts `segment` in place of the drained one at `at`, or after the last.
@@ -264,7 +290,7 @@ impl<T: Item> Table<T> {
     /// The item that a lookup would compare first, which is nearly always the one that it wants.
     #[inline]
     pub fn guess(&self, hash: u64) -> Option<&T> {
-        self.find(hash, |_| true).map(|slot| &self[slot])
+        self.find_item(hash, |_| true).map(|(_, item)| item)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {
@@ -411,7 +437,7 @@ impl<T: Item<Holder = Shared<Buckets<T>>> + Clone> Table<T> {
 impl<T: Item> Index<Slot> for Table<T> {
     type Output = T;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, slot: Slot) -> &T {
         let bucket = &self.segments[slot.segment as usize].buckets[usize::from(slot.bucket)];
         bucket.slots[usize::from(slot.index)].as_ref().expect("a slot is used while it is current")
@@ -419,7 +445,7 @@ impl<T: Item> Index<Slot> for Table<T> {
 }
 
 impl<T: Item> IndexMut<Slot> for Table<T> {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, slot: Slot) -> &mut T {
         let bucket = &mut self.segments[slot.segment as usize].buckets[usize::from(slot.bucket)];
         bucket.slots[usize::from(slot.index)].as_mut().expect("a slot is used while it is current")

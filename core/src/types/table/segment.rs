@@ -14,6 +14,8 @@ pub const SLOTS_PER_BUCKET: usize = 7;
 pub const ITEMS_PER_BUCKET: usize = 6;
 /// See [`super::stripes`].
 pub const STRIPES: usize = u64::BITS as usize;
+/// How many items are on their way from memory while one is hashed.
+const REHASH_LEAD: usize = 16;
 const OVERFLOW: usize = SLOTS_PER_BUCKET;
 
 pub type Buckets<T> = Box<[Bucket<T>]>;
@@ -74,15 +76,18 @@ pub struct Segment<T: Item> {
 }
 
 impl<T: Item> Segment<T> {
-    /// Builds a segment with some room to spare. Its size is 1, 2, 3, 4, 6, 8, 12… buckets:
+    /// An empty segment for `len` items and some more. Its size is 1, 2, 3, 4, 6, 8, 12… buckets:
     /// half steps keep tables fuller than doubling would, and are allocators' size classes too.
-    pub fn build(depth: u8, prefix: u32, items: Vec<(u64, T)>) -> Self {
-        let needed = (items.len() + items.len() / 8) / ITEMS_PER_BUCKET + 1;
+    pub fn with_room(depth: u8, prefix: u32, len: usize) -> Self {
+        let needed = (len + len / 8) / ITEMS_PER_BUCKET + 1;
         let power = needed.next_power_of_two();
         let count = if power / 4 * 3 >= needed { power / 4 * 3 } else { power };
         let buckets = (0..count).map(|_| Bucket::empty()).collect::<Buckets<T>>().into();
-        let mut segment =
-            Self { buckets, deadline_hint: u64::MAX, timed_stripes: 0, len: 0, depth, prefix };
+        Self { buckets, deadline_hint: u64::MAX, timed_stripes: 0, len: 0, depth, prefix }
+    }
+
+    pub fn build(depth: u8, prefix: u32, items: Vec<(u64, T)>) -> Self {
+        let mut segment = Self::with_room(depth, prefix, items.len());
         for (hash, item) in items {
             segment.insert(hash, item);
         }
@@ -90,11 +95,28 @@ impl<T: Item> Segment<T> {
     }
 
     /// Empties the segment, giving each item with its hash.
-    pub fn drain_into(&mut self, items: &mut Vec<(u64, T)>, rehash: &impl Fn(&T) -> u64) {
-        self.prefetch_items();
+    pub fn drain_into(
+        &mut self,
+        items: &mut Vec<(u64, T)>,
+        rehash: &impl Fn(&T) -> u64,
+        prefetch: &impl Fn(&T),
+    ) {
+        let first = items.len();
         items.reserve(usize::from(self.len));
-        for bucket in std::mem::take(&mut *self.buckets) {
-            items.extend(bucket.slots.into_iter().flatten().map(|item| (rehash(&item), item)));
+        for bucket in &mut std::mem::take(&mut *self.buckets) {
+            for slot in &mut bucket.slots {
+                if let Some(item) = slot.take() {
+                    items.push((0, item));
+                }
+            }
+        }
+        let items = &mut items[first..];
+        items.iter().take(REHASH_LEAD).for_each(|(_, item)| prefetch(item));
+        for at in 0..items.len() {
+            if let Some((_, later)) = items.get(at + REHASH_LEAD) {
+                prefetch(later);
+            }
+            items[at].0 = rehash(&items[at].1);
         }
     }
 
@@ -113,14 +135,20 @@ impl<T: Item> Segment<T> {
         if bucket + 1 == self.buckets.len() { 0 } else { bucket + 1 }
     }
 
-    #[inline]
-    pub fn find(&self, hash: u64, mut wanted: impl FnMut(&T) -> bool) -> Option<(usize, usize)> {
+    #[inline(always)]
+    pub fn find(
+        &self,
+        hash: u64,
+        mut wanted: impl FnMut(&T) -> bool,
+    ) -> Option<((usize, usize), &T)> {
         let mut at = self.home(hash);
         for _ in 0..self.buckets.len() {
             let bucket = &self.buckets[at];
             for slot in bucket.matches(tag_of(hash)) {
-                if bucket.slots[slot].as_ref().is_some_and(&mut wanted) {
-                    return Some((at, slot));
+                if let Some(Some(item)) = bucket.slots.get(slot)
+                    && wanted(item)
+                {
+                    return Some(((at, slot), item));
                 }
             }
             if !bucket.has_overflowed() {
@@ -132,7 +160,7 @@ impl<T: Item> Segment<T> {
     }
 
     /// The segment must be below its capacity.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, hash: u64, item: T) -> (usize, usize) {
         self.len += 1;
         let deadline = item.deadline();

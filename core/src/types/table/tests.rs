@@ -35,7 +35,7 @@ impl Pair {
         assert_eq!(slot.is_some(), self.model.contains(&item));
         match slot {
             None if present => {
-                let slot = self.table.insert(hash(&item), item, hash);
+                let slot = self.table.insert(hash(&item), item, hash, |_| {});
                 assert_eq!(self.table[slot], item);
                 self.model.insert(item);
             }
@@ -78,7 +78,7 @@ fn a_divided_table_keeps_each_part_apart() {
             match (table.find(hash(&item), |&other| other == item), rng.u8(..100) < percent_inserts)
             {
                 (None, true) => {
-                    table.insert(hash(&item), item, hash);
+                    table.insert(hash(&item), item, hash, |_| {});
                     assert!(model.insert(item));
                 }
                 (Some(slot), false) => {

@@ -11,15 +11,18 @@ use crate::types::packed::Packed;
 const READS_PER_EXPIRY: usize = 16;
 
 /// A time before which no field of `record` expires, in constant time. `record` may be of any type.
-#[inline(never)]
+#[inline(always)]
 pub fn field_deadline_hint(record: &Record) -> Option<u64> {
-    match (record.as_boxed(), record.form()) {
-        (Some(Large::Hash(LargeHash(dict))), _) => dict.deadline_hint(),
-        (_, Some(Form::HashWithDeadlines)) => {
-            timed::deadline(&Packed(record.bytes()).rows().next()?)
-        }
+    match record.as_boxed() {
+        Some(Large::Hash(LargeHash(dict))) => dict.deadline_hint(),
+        None if record.tag() == Form::HashWithDeadlines as u8 => first_deadline(record.bytes()),
         _ => None,
     }
+}
+
+#[inline(never)]
+fn first_deadline(rows: &[u8]) -> Option<u64> {
+    timed::deadline(&Packed(rows).rows().next()?)
 }
 
 /// As [`field_deadline_hint`], but `None` exactly when no field has a deadline.
@@ -27,8 +30,7 @@ pub fn field_deadline_hint(record: &Record) -> Option<u64> {
 pub fn field_deadline_floor(record: &Record) -> Option<u64> {
     match record.as_boxed() {
         Some(Large::Hash(LargeHash(dict))) if !dict.has_deadlines() => None,
-        _ if record.may_have_field_deadlines() => field_deadline_hint(record),
-        _ => None,
+        _ => field_deadline_hint(record),
     }
 }
 

@@ -1,0 +1,47 @@
+//! Running totals over a database's records. Every write takes one record out and puts it back.
+
+use super::values::hash::{self, LargeHash};
+use super::values::{Large, Record};
+
+#[derive(Default)]
+pub(super) struct Totals {
+    pub record_bytes: usize,
+    /// How many keys have a deadline.
+    pub expiring: usize,
+    pub deadline_sum: u128,
+    /// How many hashes have a field with a deadline.
+    pub timed_hashes: usize,
+    pub bloom_filters: usize,
+}
+
+impl Totals {
+    #[inline(always)]
+    pub fn add(&mut self, record: &Record) {
+        self.apply::<true>(record);
+    }
+
+    #[inline(always)]
+    pub fn subtract(&mut self, record: &Record) {
+        self.apply::<false>(record);
+    }
+
+    #[inline(always)]
+    fn apply<const ADDS: bool>(&mut self, record: &Record) {
+        let change = |total: &mut usize, by| if ADDS { *total += by } else { *total -= by };
+        change(&mut self.record_bytes, record.heap_bytes());
+        match record.as_boxed() {
+            Some(Large::Bloom(_)) => change(&mut self.bloom_filters, 1),
+            Some(Large::Hash(LargeHash(dict))) if dict.has_deadlines() => {
+                change(&mut self.timed_hashes, 1);
+            }
+            None if hash::field_deadline_hint(record).is_some() => {
+                change(&mut self.timed_hashes, 1);
+            }
+            _ => {}
+        }
+        if let Some(deadline) = record.deadline().map(u128::from) {
+            change(&mut self.expiring, 1);
+            if ADDS { self.deadline_sum += deadline } else { self.deadline_sum -= deadline }
+        }
+    }
+}
