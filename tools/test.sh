@@ -81,6 +81,7 @@ suite_node() {
     npm install --silent --no-package-lock --prefix examples/playground
     RUDDLE_SERVER=$target/debug/ruddle-server RUDDLE_CHROMIUM=$chromium/chromium \
         node --test --test-concurrency=2 bindings-wasm/test/*.test.js
+    run_example bindings-wasm/test/install.sh
 }
 
 suite_patterns() {
