@@ -6,10 +6,9 @@ import { Cluster } from "ioredis";
 const { ports, keys } = JSON.parse(process.argv[2]);
 const seeds = ports.map((port) => ({ host: "127.0.0.1", port }));
 const cluster = new Cluster(seeds, { maxRedirections: 2000, slotsRefreshTimeout: 60_000 });
-let hasEnded = false;
-process.stdin.on("end", () => (hasEnded = true)).resume();
+process.stdin.resume();
 
-for (let number = 0; !hasEnded && number < 1_000_000; number++) {
+for (let number = 0; !process.stdin.readableEnded && number < 1_000_000; number++) {
   await cluster.rpush(keys[number % keys.length], number);
   console.log(number);
   await new Promise((resolve) => setTimeout(resolve, 2));
