@@ -44,6 +44,16 @@ fn nothing_expires_while_a_log_is_replayed() {
 }
 
 #[test]
+fn a_replayed_field_deadline_past_the_limit_becomes_the_limit() {
+    let mut session = Session::new();
+    let valkey = session.engine.connect(Peer::replay());
+    let stream = "HSETEX h PXAT 9000000000000000 FIELDS 2 a 1 b 2\r\n\
+                  HPEXPIREAT h 9000000000000001 FIELDS 1 b\r\n";
+    session.engine.handle_input(valkey, stream.as_bytes());
+    session.run("HPEXPIRETIME h FIELDS 2 a b => [70368744177663, 70368744177663]");
+}
+
+#[test]
 fn the_log_is_empty_while_it_is_off() {
     let mut session = Session::new();
     session.engine.record_effects(false);

@@ -13,6 +13,8 @@ use crate::nodes::{RedisClient, RedisServer, about, request};
 use crate::number;
 
 const STEPS: u64 = 250;
+/// Valkey takes later ones, which a replica brings forward.
+const LAST_FIELD_DEADLINE_MS: i64 = (1 << 46) - 1;
 const REDIS: &str = "RUDDLE_REDIS_SERVER";
 const VALKEY: &str = "RUDDLE_VALKEY_SERVER";
 
@@ -66,7 +68,12 @@ fn describe(client: &mut RedisClient, key: &[u8]) -> String {
             let mut of_fields = |start| client.call(&[start, fields.clone()].concat()).reply;
             let deadlines = about("HPEXPIRETIME", key, &format!("FIELDS {}", fields.len()));
             let (values, deadlines) = (of_fields(about("HMGET", key, "")), of_fields(deadlines));
-            format!("{fields:?} {values} {deadlines}")
+            let Reply::Array(deadlines) = deadlines else { return deadlines.to_string() };
+            let deadlines = deadlines.into_iter().map(|deadline| match deadline {
+                Reply::Integer(at) => at.min(LAST_FIELD_DEADLINE_MS),
+                other => panic!("a deadline of {other}"),
+            });
+            format!("{fields:?} {values} {:?}", deadlines.collect::<Vec<_>>())
         }
         "stream" => describe_stream(client, key),
         other => other.into(),

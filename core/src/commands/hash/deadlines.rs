@@ -88,7 +88,7 @@ fn open<'a>(db: &'a mut Db, key: &[u8]) -> Outcome<Option<HashMut<'a>>> {
 }
 
 fn hexpire(cx: &mut Context, args: Args, unit: TimeUnit) -> Outcome {
-    let request = Expire::parse(args, unit, cx.db.now_ms());
+    let request = Expire::parse(args, unit, &cx.db);
     let request = after_type_check(&mut cx.db, args[1], request)?;
     let change = Change::expiry(&cx.db, request.deadline);
     let mut hash = open(&mut cx.db, args[1])?;
@@ -115,7 +115,7 @@ fn hpersist(cx: &mut Context, args: Args) -> Outcome {
 }
 
 fn hgetex(cx: &mut Context, args: Args) -> Outcome {
-    let request = WithExpiry::parse(args, Access::Get, cx.db.now_ms());
+    let request = WithExpiry::parse(args, Access::Get, &cx.db);
     let WithExpiry { ttl, fields: names, .. } = after_type_check(&mut cx.db, args[1], request)?;
     let change = match ttl {
         Some(Ttl::At(deadline)) => Change::expiry(&cx.db, deadline),

@@ -5,8 +5,8 @@
 
 use crate::commands::args::{Options, TimeUnit, count_from, int, is_keyword, to_usize};
 use crate::commands::{Args, Error, Outcome};
-use crate::keyspace::Ttl;
 use crate::keyspace::values::hash::MAX_DEADLINE_MS;
+use crate::keyspace::{Db, Ttl};
 use crate::text::parse_int;
 
 /// The names in a request that is `command key FIELDS numfields field…` and nothing else.
@@ -26,13 +26,17 @@ pub fn only_fields(args: Args<'_>) -> Outcome<Args<'_>> {
 }
 
 /// A deadline in Unix milliseconds.
-fn deadline(amount: &[u8], unit: TimeUnit, now_ms: u64, command: &[u8]) -> Outcome<u64> {
+fn deadline(amount: &[u8], unit: TimeUnit, db: &Db, command: &[u8]) -> Outcome<u64> {
     let amount = int(amount)?;
     if amount < 0 {
         return Err(Error::fixed("ERR invalid expire time, must be >= 0"));
     }
-    let deadline = unit.deadline(amount, now_ms).map(|deadline| deadline as u64);
-    deadline.filter(|&at| at <= MAX_DEADLINE_MS).ok_or_else(|| Error::invalid_expire_time(command))
+    match unit.deadline(amount, db.now_ms()).map(|deadline| deadline as u64) {
+        Some(at) if at <= MAX_DEADLINE_MS => Ok(at),
+        // Valkey has no such limit, and its stream or log must not stop here.
+        Some(_) if db.is_replaying() => Ok(MAX_DEADLINE_MS),
+        _ => Err(Error::invalid_expire_time(command)),
+    }
 }
 
 /// Finds the field list among options. `list` reads what follows FIELDS, and `option` anything
@@ -79,11 +83,11 @@ pub struct Expire<'a> {
 }
 
 impl<'a> Expire<'a> {
-    pub fn parse(args: Args<'a>, unit: TimeUnit, now_ms: u64) -> Outcome<Self> {
+    pub fn parse(args: Args<'a>, unit: TimeUnit, db: &Db) -> Outcome<Self> {
         const TOO_SHORT: Error =
             Error::fixed("ERR FIELDS requires at least numfields and one field argument");
         const BAD_COUNT: Error = Error::fixed("ERR Parameter `numFields` should be greater than 0");
-        let deadline = deadline(args[2], unit, now_ms, args[0])?;
+        let deadline = deadline(args[2], unit, db, args[0])?;
         let (mut condition, mut conflicts) = (None, false);
         let list = |options: &mut Options<'a>| match options.rest.len() {
             ..2 => Err(TOO_SHORT),
@@ -134,7 +138,7 @@ pub struct WithExpiry<'a> {
 }
 
 impl<'a> WithExpiry<'a> {
-    pub fn parse(args: Args<'a>, access: Access, now_ms: u64) -> Outcome<Self> {
+    pub fn parse(args: Args<'a>, access: Access, db: &Db) -> Outcome<Self> {
         let (name, width, (own_option, own_ttl)) = match access {
             Access::Get => ("hgetex", 1, ("PERSIST", Ttl::Clear)),
             Access::Set => ("hsetex", 2, ("KEEPTTL", Ttl::Keep)),
@@ -161,7 +165,7 @@ impl<'a> WithExpiry<'a> {
                 (_, Some(unit)) => {
                     let amount =
                         options.value().or(Err(Error::fixed("ERR missing expire time")))?;
-                    ttl = Some(Ttl::At(deadline(amount, unit, now_ms, args[0])?));
+                    ttl = Some(Ttl::At(deadline(amount, unit, db, args[0])?));
                 }
             }
             Ok(true)

@@ -102,7 +102,7 @@ fn hsetnx(cx: &mut Context, args: Args) -> Outcome {
 }
 
 fn hsetex(cx: &mut Context, args: Args) -> Outcome {
-    let request = WithExpiry::parse(args, Access::Set, cx.db.now_ms())?;
+    let request = WithExpiry::parse(args, Access::Set, &cx.db)?;
     let (key, pairs) = (args[1], request.fields.as_chunks().0);
     let ttl = request.ttl.unwrap_or(Ttl::Clear);
     let expiry = if let Ttl::At(at) = ttl { Some(Change::expiry(&cx.db, at)) } else { None };
