@@ -9,6 +9,7 @@ use super::message::{Body, Header, Kind};
 use super::node::NodeId;
 use crate::engine::Engine;
 use crate::engine::pause::{Cause, Scope};
+use crate::replication::role;
 
 /// How long a replica tries.
 const PATIENCE_MS: u64 = 5000;
@@ -29,6 +30,8 @@ enum Stage {
     CatchingUp {
         goal: Option<u64>,
     },
+    /// On a replica that does without the primary.
+    Forced,
     Standing,
 }
 
@@ -46,12 +49,17 @@ impl Cluster {
     }
 
     pub(super) fn has_caught_up(&self, engine: &Engine) -> bool {
-        matches!(self.stage(), Some(&Stage::CatchingUp { goal: Some(goal) }) if goal <= self.my_offset(engine))
+        match self.stage() {
+            // While the link is down, this node's offset may be of other data.
+            Some(&Stage::CatchingUp { goal: Some(goal) }) => {
+                role::link(engine).is_some_and(|link| link.is_up) && goal <= self.my_offset(engine)
+            }
+            stage => matches!(stage, Some(Stage::Forced)),
+        }
     }
 
-    /// One that is forced does without the primary.
     pub(super) fn begin_taking_over(&mut self, engine: &mut Engine, is_forced: bool) {
-        let stage = Stage::CatchingUp { goal: is_forced.then_some(0) };
+        let stage = if is_forced { Stage::Forced } else { Stage::CatchingUp { goal: None } };
         self.handover = Some(Handover { stage, end_ms: self.now_ms + PATIENCE_MS });
         if !is_forced {
             let primary = self.topology.me.primary();

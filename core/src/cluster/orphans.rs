@@ -14,7 +14,9 @@ const PATIENCE_MS: u64 = 5000;
 
 impl Cluster {
     pub(super) fn help_orphans(&mut self, engine: &Engine) {
-        let may_go = self.is_up && engine.config.cluster.migrates_replicas;
+        // A primary that waits for its replicas has none to spare.
+        let is_spare = engine.config.replication.min_to_ack == 0;
+        let may_go = self.is_up && engine.config.cluster.migrates_replicas && is_spare;
         let orphan = may_go.then(|| self.orphan_to_help(engine.config.cluster.migration_barrier));
         self.orphan = match (orphan.flatten(), self.orphan) {
             (Some(id), Some((known, since_ms))) if id == known => Some((id, since_ms)),

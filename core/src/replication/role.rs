@@ -7,6 +7,7 @@ use crate::engine::{ClientId, Engine};
 /// A replica's link to its primary.
 #[derive(Clone, Copy)]
 pub struct Link {
+    pub is_up: bool,
     /// While it is up, the time since the primary was heard, and else the time since it was lost.
     /// `None` if the data is not this primary's: it never was up, or replication has stopped.
     pub age_ms: Option<u64>,
@@ -53,5 +54,5 @@ pub fn offset(engine: &Engine) -> u64 {
 pub fn link(engine: &Engine) -> Option<Link> {
     let (state, upstream) = (state(engine), state(engine).upstream.as_ref()?);
     let age_ms = upstream.age_ms(engine).filter(|_| !state.has_halted());
-    Some(Link { age_ms })
+    Some(Link { is_up: upstream.is_up(), age_ms })
 }

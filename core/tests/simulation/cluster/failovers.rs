@@ -113,6 +113,20 @@ fn one_that_cannot_finish_lets_the_writes_go_on() {
 }
 
 #[test]
+fn a_replica_that_has_yet_to_sync_does_not_take_over() {
+    run(
+        &mut three_shards(4, ""),
+        r#"b SET c 1; CONFIG SET repl-diskless-sync-delay 60 => OK; OK
+        d CLUSTER REPLICATE $b => OK
+        +2000ms
+        d CLUSTER FAILOVER => OK
+        +11000ms
+        d info role => slave
+        b GET c => "1""#,
+    );
+}
+
+#[test]
 fn force_does_without_the_primary_and_takeover_without_the_voters() {
     let world = &mut three_shards(6, "cluster-replica-no-failover yes");
     world.run(
@@ -139,6 +153,12 @@ fn a_primary_that_has_lost_its_replica_is_sent_a_spare_one() {
     run(world, "!kill e\n+12000ms\nb info connected_slaves => 1\na info connected_slaves => 1");
     // Now none is spare.
     run(world, "!kill f\n+12000ms\nc info connected_slaves => 0");
+}
+
+#[test]
+fn no_replica_is_spare_while_writes_wait_for_them() {
+    let world = &mut three_shards(7, "min-replicas-to-ack 2");
+    world.run("!kill e\n+12000ms\nb info connected_slaves => 0\na SET bar 1 => OK");
 }
 
 #[test]
