@@ -147,7 +147,9 @@ impl Group {
         self.replicas().filter(|&at| is_fit(&self.nodes[at])).min_by_key(|&at| {
             let Node { replica, run_id, is_primary, .. } = &self.nodes[at];
             // One that calls itself a primary has not been following, so it is the last resort.
-            (is_primary, replica.priority, Reverse(replica.offset), run_id)
+            // One whose link has never been up may have no data at all.
+            let has_never_synced = replica.unlinked_ms < 0;
+            (is_primary, has_never_synced, replica.priority, Reverse(replica.offset), run_id)
         })
     }
 

@@ -70,6 +70,20 @@ fn the_replica_with_the_most_data_is_promoted() {
 }
 
 #[test]
+fn a_replica_that_has_never_synced_comes_last_whatever_its_priority() {
+    let mut world = usual("");
+    world.run(
+        "a SET k v; CONFIG SET repl-diskless-sync-delay 60 => OK; OK
+        !kill b
+        !start b
+        b CONFIG SET replica-priority 1 => OK
+        +3000ms
+        !kill a",
+    );
+    assert_eq!(agreed_primary(&mut world), 2);
+}
+
+#[test]
 fn a_replica_that_is_barred_or_long_out_of_date_is_not_promoted() {
     let mut world = watched(3, "repl-timeout 2; repl-ping-replica-period 1", WATCH);
     world.block(0, 1);
