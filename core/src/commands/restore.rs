@@ -4,6 +4,7 @@ use super::args::{Options, int};
 use super::keys::put_as;
 use super::spec::*;
 use super::{Args, Context, Error, Outcome, Rows};
+use crate::keyspace::values::ValueType;
 use crate::persistence::rdb::format::version;
 use crate::persistence::rdb::read::Cause;
 use crate::persistence::rdb::read::payload::Payload;
@@ -86,6 +87,9 @@ fn restore(cx: &mut Context, args: Args) -> Outcome {
         let portable = (db.is_logging() && payload.version > version::PORTABLE)
             .then(|| write::payload(&record, db.config.storage.compresses));
         record.set_deadline(deadline.map(|deadline| deadline as u64));
+        if record.value_type() == ValueType::Bloom {
+            db.note_bloom_filter();
+        }
         put_as(db, record, key, &[("restore", key)]);
         let stamp = db.stamp_for(terms.idle_seconds, terms.frequency);
         if let Some(mut entry) = db.entry(key) {

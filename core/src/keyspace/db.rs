@@ -326,6 +326,11 @@ impl Db<'_> {
         self.space.effects.log(self.index, command);
     }
 
+    /// Says that the running command's effect is one that Redis cannot follow.
+    pub fn note_bloom_filter(&mut self) {
+        self.space.effects.have_bloom_filter = true;
+    }
+
     /// Says that the running command has logged all that it needs to, even if that is nothing.
     pub fn log_nothing_more(&mut self) {
         self.space.effects.command_is_logged = true;

@@ -48,6 +48,8 @@ pub struct Effects {
     listening: Readers,
     /// The running command has logged its own effects.
     pub command_is_logged: bool,
+    /// Some that replicas have yet to be sent are of a Bloom filter, which may be gone by then.
+    pub have_bloom_filter: bool,
 }
 
 impl Effects {

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
-use ruddle_core::storage::{Notice, Task};
+use ruddle_core::storage::{Notice, Step, Task};
 use ruddle_core::{ClientId, Config, ConfigReader, Engine, Files, Now, Peer};
 
 use crate::disk::Disk;
@@ -72,6 +72,7 @@ pub struct Machine {
     pub program: Program,
     pub files: TextFiles,
     pub disk: Disk,
+    pub is_disk_full: bool,
     /// How far its wall clock is ahead.
     pub skew_ms: i64,
     /// Without it, a packet gets no answer at all.
@@ -125,7 +126,10 @@ impl Machine {
             }
             let Some(done) = tasks.iter().position(|(ms, _)| *ms <= now_ms) else { break };
             let (_, task) = tasks.remove(done);
-            let result = self.disk.perform(task.step());
+            let result = match task.step() {
+                Step::Append { .. } if self.is_disk_full => Err(ErrorKind::StorageFull.into()),
+                step => self.disk.perform(step),
+            };
             engine.handle_storage(task, result);
         }
         while let Some(notice) = engine.poll_notice() {

@@ -45,9 +45,19 @@ impl World {
         let (node, files) = (self.machines.len(), TextFiles::default());
         let text = format!("protected-mode no\n{}\n", config.replace("; ", "\n"));
         files.replace(CONFIG_FILE, text.as_bytes()).unwrap();
-        let (ip, (disk, skew_ms, has_power, process)) =
+        let (ip, (disk, is_disk_full, skew_ms, has_power, process)) =
             (format!("10.0.0.{}", node + 1), Default::default());
-        self.machines.push(Machine { name, ip, program, files, disk, skew_ms, has_power, process });
+        self.machines.push(Machine {
+            name,
+            ip,
+            program,
+            files,
+            disk,
+            is_disk_full,
+            skew_ms,
+            has_power,
+            process,
+        });
         self.start(node);
         self.advance(0);
         node

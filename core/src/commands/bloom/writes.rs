@@ -54,12 +54,15 @@ fn reserve(cx: &mut Context, args: Args) -> Outcome {
         return Err(Error::fixed("ERR item exists"));
     }
     create(&mut filter, plan)?;
+    drop(filter);
+    cx.db.note_bloom_filter();
     cx.reply.ok();
     Ok(())
 }
 
 fn add(cx: &mut Context, args: Args) -> Outcome {
     let is_new = cx.db.edit_or_create::<FilterMut>(args[1])?.add(args[2]).map_err(refusal)?;
+    cx.db.note_bloom_filter();
     cx.reply.boolean(is_new);
     Ok(())
 }
@@ -91,5 +94,7 @@ fn insert(cx: &mut Context, args: Args, Insertion { plan, items }: Insertion) ->
     if let Some(effect) = effect.filter(|effect| effect.len() > head.len()) {
         filter.entry.log(&effect);
     }
+    drop(filter);
+    cx.db.note_bloom_filter();
     Ok(())
 }

@@ -6,10 +6,10 @@ use std::mem;
 use super::job::Goal;
 use super::{LogState, Phase};
 use crate::commands::{Args, Error, Outcome};
-use crate::config::storage::SyncPolicy;
 use crate::engine::client::PeerKind;
 use crate::engine::{ClientId, Command, Engine};
 use crate::keyspace::{Keyspace, Readers};
+use crate::persistence::step::StorageError;
 
 const ROLE_CHANGED: Error = Error::fixed(
     "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)",
@@ -44,9 +44,14 @@ impl Engine {
         let (secured, synced) = match log.state {
             LogState::On => (Some(log.appender.secured(policy)), Some(log.appender.synced())),
             LogState::Off => (Some(written), None),
-            _ => ((policy != SyncPolicy::Always).then_some(written), None),
+            LogState::Wanted | LogState::Starting => (None, None),
         };
         LogProgress { written, secured, synced }
+    }
+
+    /// Why effects are piling up in memory, if they are.
+    pub(crate) fn log_stall(&self) -> Option<&StorageError> {
+        self.durability.log.appender.stall()
     }
 
     /// Ends all that waits for this server as a primary.

@@ -143,8 +143,7 @@ pub fn psync(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
         let Address { host, port } = &replica.address;
         log::info!("The replica at {host}:{port} goes on from offset {}", offset.unwrap_or(0));
         replica.start_streaming(engine);
-        state.downstream.replicas.push(replica);
-        state.publish_acks(engine);
+        state.add_replica(engine, replica);
         Ok(())
     })
 }
@@ -163,6 +162,7 @@ impl Replica {
             withheld: Vec::new(),
             input: Vec::new(),
             acknowledged: Default::default(),
+            doubted_at: None,
             heard_ms: now_ms,
             delivered: 0,
             over_soft_limit_since_ms: None,
@@ -209,7 +209,7 @@ impl Replication {
         if wants_keys {
             let Address { host, port } = &replica.address;
             log::info!("The replica at {host}:{port} needs a full sync");
-            self.downstream.replicas.push(replica);
+            self.add_replica(engine, replica);
         } else {
             self.send_without_keys(engine, replica, wants_libraries);
         }

@@ -54,6 +54,9 @@ pub struct Replica {
     /// The start of a request.
     input: Vec<u8>,
     pub acknowledged: Acknowledged,
+    /// The stream's offset when another attached from the same address. This may be the dead link
+    /// of that same replica, unless it acknowledges more.
+    doubted_at: Option<u64>,
     /// When it last acknowledged, or took some of its snapshot.
     heard_ms: u64,
     /// How much of its output had been taken at the last tick.
@@ -213,12 +216,19 @@ impl Replication {
 
     /// One that has come back before its old link was seen to be dead is given once.
     pub(super) fn online_replicas(&self) -> impl Iterator<Item = &Replica> {
-        let all = &self.downstream.replicas;
-        let is_superseded = move |at: usize, old: &Replica| {
-            old.address.port != 0 && all[at + 1..].iter().any(|new| new.address == old.address)
-        };
-        let numbered = all.iter().enumerate();
-        numbered.filter(move |&(at, it)| it.is_online() && !is_superseded(at, it)).map(|(_, it)| it)
+        let is_alive =
+            |it: &Replica| it.doubted_at.is_none() || it.acknowledged.applied > it.doubted_at;
+        self.replicas().filter(move |it| it.is_online() && is_alive(it))
+    }
+
+    fn add_replica(&mut self, engine: &mut Engine, new: Replica) {
+        for old in self.downstream.replicas.iter_mut().filter(|old| old.address == new.address) {
+            old.doubted_at = Some(self.history.offset());
+            // The question moves the stream on, so that one that is alive can show it.
+            engine.durability.replicas.are_awaited = true;
+        }
+        self.downstream.replicas.push(new);
+        self.publish_acks(engine);
     }
 
     /// `None` unless `min-replicas-to-write` is in force.
@@ -239,6 +249,7 @@ impl Replication {
     pub(super) fn start_stream(&mut self, engine: &mut Engine) {
         self.history.keep();
         engine.keyspace.effects.set_on(Reader::Replicas, true);
+        engine.keyspace.effects.have_bloom_filter = false;
         let replicas = &mut engine.durability.replicas;
         (replicas.taken, replicas.last_effect) = (self.history.offset(), self.history.offset());
         self.downstream.last_used_ms = engine.now.monotonic_ms();
@@ -267,7 +278,8 @@ impl Replication {
     pub(super) fn pass_on(&mut self, engine: &mut Engine, bytes: &[u8]) {
         self.history.append(bytes);
         engine.durability.replicas.taken = self.history.offset();
-        let is_portable = attaching::is_portable(engine);
+        let is_portable = !mem::take(&mut engine.keyspace.effects.have_bloom_filter)
+            && attaching::is_portable(engine);
         if !is_portable {
             self.downstream.unportable_until = self.history.offset();
         }

@@ -101,6 +101,7 @@ impl Upstream {
     pub fn deadline_ms(&self, engine: &Engine) -> Option<u64> {
         match &self.stage {
             _ if !engine.is_in_service() => None,
+            _ if engine.log_stall().is_some() => self.link.map(|_| 0),
             Stage::Streaming(_, acks) if engine.is_paused() => Some(acks.deadline_ms(engine)),
             _ if self.has_unread_input => Some(0),
             Stage::Streaming(_, acks) => {
@@ -170,6 +171,14 @@ impl Replication {
         let Some(upstream) = self.upstream.as_mut().filter(|_| engine.is_in_service()) else {
             return;
         };
+        if let Some(error) = engine.log_stall() {
+            // A primary's writes cannot be refused, and would pile up without end.
+            let cause = format!("this server's log cannot be written: {error}");
+            if upstream.link.is_some() {
+                self.fail(engine, Failure::Passing(cause));
+            }
+            return;
+        }
         let now_ms = engine.now.monotonic_ms();
         let is_due = !upstream.is_held(engine)
             && upstream.stage_deadline_ms(engine).is_some_and(|ms| ms <= now_ms);

@@ -111,6 +111,54 @@ fn a_write_that_waits_is_not_acknowledged_by_a_server_that_steps_down() {
 }
 
 #[test]
+fn after_a_full_sync_a_replica_acknowledges_only_what_a_restart_would_find() {
+    let mut world = group(0, "");
+    world.add("b", "appendonly yes");
+    world.machines[1].is_disk_full = true;
+    world.run(
+        "b REPLICAOF a 6379 => OK
+        a SET k 1; WAIT 1 2000 => OK
+        +2000ms
+        a => 0",
+    );
+    world.machines[1].is_disk_full = false;
+    world.run("+30000ms\na SET k 2; WAIT 1 0 => OK; 1");
+}
+
+#[test]
+fn a_replica_that_cannot_write_its_log_leaves_the_stream_until_it_can() {
+    let mut world = group(1, "appendonly yes");
+    world.machines[1].is_disk_full = true;
+    world.run(
+        r#"a SET k 1 => OK
+        +3000ms
+        b info master_link_error => this server's log cannot be written…
+        a SET k 2 => OK
+        b GET k => "1""#,
+    );
+    world.machines[1].is_disk_full = false;
+    world.run("+3000ms\nb GET k => \"2\"\na info sync_full => 1");
+}
+
+#[test]
+fn replicas_behind_one_address_each_count() {
+    group(2, "replica-announce-ip nat; min-replicas-to-ack 2").run("+1100ms\na SET k 1 => OK");
+}
+
+#[test]
+fn a_silent_link_from_the_address_of_a_newer_one_does_not_count() {
+    group(2, "replica-announce-ip nat").run(
+        "a SET k 1; WAIT 2 0 => OK; 2
+        !freeze b
+        !reset a c
+        a info connected_slaves => 2
+        a MULTI; WAIT 2 0; EXEC => OK; QUEUED; [1]
+        !thaw b
+        a WAIT 2 0 => 2",
+    );
+}
+
+#[test]
 fn a_shutdown_waits_for_replicas_but_not_for_ever() {
     group(1, "shutdown-timeout 2").run(
         r#"!freeze b

@@ -185,6 +185,12 @@ fn a_replica_that_could_not_load_the_data_is_told_why() {
         a/redis PSYNC ? -1 => FULLRESYNC …
         a info connected_slaves => 1
         a BF.ADD seen x => 1
+        a info connected_slaves => 0
+        a DEL seen => 1
+        a/redis PSYNC ? -1 => FULLRESYNC …
+        a SET k 1 => OK
+        a info connected_slaves => 1
+        a MULTI; BF.ADD seen x; DEL seen; EXEC => OK; QUEUED; QUEUED; [1, 1]
         a info connected_slaves => 0"#,
     );
 }
