@@ -95,6 +95,10 @@ constexpr bool is_word =
     std::is_arithmetic_v<T> || std::is_convertible_v<const T &, std::string_view>;
 
 template <class T>
+constexpr bool is_byte =
+    std::is_same_v<T, char> || std::is_same_v<T, unsigned char> || std::is_same_v<T, std::byte>;
+
+template <class T>
 constexpr bool is_pair = false;
 template <class First, class Second>
 constexpr bool is_pair<std::pair<First, Second>> = true;
@@ -131,6 +135,9 @@ void flatten(std::vector<std::string> &words, const T &argument) {
     } else if constexpr (is_pair<T>) {
         flatten(words, argument.first);
         flatten(words, argument.second);
+    } else if constexpr (is_byte<std::decay_t<decltype(*std::begin(argument))>>) {
+        std::string &bytes = words.emplace_back();
+        for (auto byte : argument) bytes.push_back(static_cast<char>(byte));
     } else {
         for (const auto &element : argument) flatten(words, element);
     }

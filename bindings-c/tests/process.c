@@ -81,6 +81,24 @@ static void no_command_prints_or_exits(ruddle_connection *db) {
     CHECK(INTEGER("EVAL", "redis.log(redis.LOG_WARNING, 'hello') return 1", "0") == 1);
 }
 
+/* In a child, since a panic is described on standard error. */
+static void a_panic_is_a_status_and_spares_other_databases(void) {
+    int status;
+    if (fork() == 0) {
+        const char *options[] = {"enable-debug-command", "yes", NULL}, *argv[] = {"DEBUG", "PANIC"};
+        ruddle_connection *broken, *db;
+        ruddle_reply *reply;
+        CHECK(freopen("panic.txt", "w", stderr));
+        CHECK(ruddle_open(NULL, options, &broken) == RUDDLE_OK);
+        CHECK(ruddle_open(NULL, NULL, &db) == RUDDLE_OK);
+        CHECK(ruddle_call(broken, 2, argv, NULL, &reply) == RUDDLE_PANICKED);
+        CHECK(ruddle_set(broken, "k", 1, "v", 1, 0) == RUDDLE_PANICKED);
+        CHECK(INTEGER("INCR", "k") == 1);
+        _exit(0);
+    }
+    CHECK(wait(&status) > 0 && status == 0);
+}
+
 int main(void) {
     enum { SIGNALS = 32 };
     struct sigaction before[SIGNALS], after;
@@ -90,6 +108,7 @@ int main(void) {
     a_folder_is_locked_until_its_last_connection_closes();
     a_log_cut_short_warns_and_a_damaged_one_fails();
     a_fork_is_refused_and_harms_nothing();
+    a_panic_is_a_status_and_spares_other_databases();
     in_a_new_database(a_client_that_has_gone_raises_no_signal);
     in_a_new_database(no_command_prints_or_exits);
 

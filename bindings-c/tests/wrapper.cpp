@@ -31,6 +31,7 @@ static void arguments_are_spelled_exactly(ruddle::connection db) {
     CHECK(db.call("ZINCRBY", "board", 1.0 / 3, "ann").as_double() == 1.0 / 3);
     CHECK(db.call("RPUSH", "list", std::vector{1, 2}, "x", std::array{"y", "z"}).as_integer() == 5);
     CHECK(db.call(std::vector{"LINDEX"s, "list"s, "2"s}).as_string() == "x");
+    CHECK(db.call("ECHO", std::vector<std::uint8_t>{'a', 0, 0xff}).as_string() == "a\0\xff"s);
     const char *null = nullptr;
     CHECK_THROWS(RUDDLE_INVALID_ARGUMENT, "an argument is a null", echo(null));
     CHECK_THROWS(RUDDLE_INVALID_ARGUMENT, "argc is 0", db.call(std::vector<int>()));
