@@ -2,6 +2,7 @@ import pickle
 from threading import Event
 
 import pytest
+import redis
 from ruddle.patterns import BloomFilter, Cache
 from support import PATIENCE, SHORT_LEASE, wait_until
 
@@ -119,3 +120,15 @@ def test_a_codec_stores_what_json_cannot(client, cache):
         cache.get("k", lambda _: {1})
     pickled = Cache(client, "c", 600, codec=pickle)
     assert pickled.get("k", lambda _: {1}) == pickled.get("k", never) == {1}
+
+
+def test_a_wait_for_a_load_that_hangs_can_time_out(cache, slow_load):
+    with pytest.raises(TimeoutError, match="still loading 'k'"):
+        cache.get("k", never, timeout=0.02)
+    assert slow_load(lambda: 1) == cache.get("k", never, timeout=0) == 1
+
+
+def test_a_codec_gets_its_bytes_through_a_client_that_decodes(start_backend):
+    client = redis.Redis.from_url(start_backend("redis").url, decode_responses=True)
+    cache = Cache(client, "c", 600, codec=pickle)
+    assert cache.get("k", lambda _: {1}) == cache.get("k", never) == {1}

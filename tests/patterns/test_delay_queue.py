@@ -163,3 +163,26 @@ def test_a_codec_stores_what_json_cannot(client, queue):
     pickled = DelayQueue(client, "q", codec=pickle)
     pickled.put({1, 2})
     assert pickled.claim(0).payload == {1, 2}
+
+
+@pytest.mark.parametrize("part", ["payloads", "states"])
+def test_jobs_that_eviction_has_broken_block_no_others(client, part):
+    queue = DelayQueue(client, "q", ack_timeout=0.001, max_attempts=1)
+    for id in "dead", "claimed", "waiting":
+        queue.put(0, id=id)
+    queue.retry(queue.claim(0))
+    queue.claim(0)
+    client.delete(f"ruddle:{{queue:q}}:{part}")
+    queue.put("whole")
+    job = DelayQueue(client, "q").claim(PATIENCE)
+    assert job.payload == "whole"
+    wait_until(lambda: queue.dead_letters() == [] and queue.counts() == (0, 1, 0))
+
+
+def test_a_payload_that_cannot_be_read_is_named_and_listed_as_it_is_stored(client):
+    DelayQueue(client, "q", codec=pickle).put({1}, id="odd")
+    queue = DelayQueue(client, "q", ack_timeout=0.001, max_attempts=1)
+    with pytest.raises(ValueError, match="cannot read the job 'odd'"):
+        queue.claim(0)
+    wait_until(queue.dead_letters)
+    assert [(job.id, pickle.loads(job.payload)) for job in queue.dead_letters()] == [("odd", {1})]

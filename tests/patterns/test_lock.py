@@ -193,6 +193,7 @@ def test_a_select_does_not_part_it_from_its_renewal(db):
         {"socket_timeout": 0.45},
         {"socket_timeout": 1.4, "protocol": 2},
         {"single_connection_client": True, "decode_responses": True},
+        {"max_connections": 1},
     ],
     ids=str,
 )

@@ -60,12 +60,17 @@ export class Cache<T = unknown> {
     this.#codec = checks.codec(options.codec);
   }
 
-  /** Resolves to the key's value. If there is none, one caller runs `load(key)` for all. */
+  /**
+   * Resolves to the key's value. If there is none, one caller runs `load(key)` for all. `signal`
+   * ends a wait for another caller's load.
+   */
   async get<K extends Item>(
     key: K,
     load: (key: K) => Maybe<T> | Promise<Maybe<T>>,
+    options: { signal?: AbortSignal } = {},
   ): Promise<T | null> {
     checks.callable("load", load);
+    const { signal } = checks.options(options, "signal");
     const keys = this.#keys(key);
     const cached = (await this.#server.call("get", keys[0])) as string | null;
     if (cached?.startsWith(VALUE) || cached === MISS) return this.#decode(cached);
@@ -77,7 +82,7 @@ export class Cache<T = unknown> {
       const waitMs = Number(answer);
       if (waitMs < 0) return this.#decode(content);
       if (waitMs === 0) return this.#decode(await this.#load(keys, id, () => load(key)));
-      await this.#server.wait(keys[1], waitMs);
+      await this.#server.wait(keys[1], waitMs, signal);
     }
   }
 

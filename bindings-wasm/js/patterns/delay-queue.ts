@@ -138,7 +138,13 @@ export class DelayQueue<T = unknown> {
   }
 
   #job([attempts, id, stored]: unknown[], receipt: string): Job<T> {
-    const payload = this.#codec.parse(stored as string);
+    let payload = stored as T;
+    try {
+      payload = this.#codec.parse(stored as string);
+    } catch (cause) {
+      // Such a job ends as a dead letter, and must not hide the others there.
+      if (receipt) throw new TypeError(`the codec cannot read the job '${id as string}'`, { cause });
+    }
     return { id: id as string, payload, attempts: Number(attempts), receipt };
   }
 }

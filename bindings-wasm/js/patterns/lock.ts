@@ -8,7 +8,7 @@ import * as checks from "./checks.js";
 import { LockTimeoutError } from "./errors.js";
 import { type Hold, LeasedHold } from "./hold.js";
 import { type PatternClient, connect } from "./server.js";
-import { now } from "./time.js";
+import { now, within } from "./time.js";
 
 export interface LockOptions {
   /** How long the lock outlives a holder that has crashed. 30,000 by default. */
@@ -35,8 +35,18 @@ export interface WaitOptions {
 /** Servers expire keys to the millisecond, whatever their clocks' drift. */
 const EXPIRY_PRECISION_MS = 2;
 
-/** The calls of `run` that the running code is within. */
-const blocks = createContext<readonly { terms: Terms; hold: LeasedHold }[]>();
+/** One call of `run`. */
+interface Block {
+  readonly terms: Terms;
+  readonly hold: LeasedHold;
+  /** Timers and promises that its work began stay in its context afterwards. */
+  isOver: boolean;
+  /** The end of all the calls so far that are directly within it, on the same lock. */
+  inner: Promise<unknown>;
+}
+
+/** Those that the running code is within, the innermost last. */
+const blocks = createContext<readonly Block[]>();
 
 function termsOf(clients: readonly PatternClient[], name: string, options: LockOptions): Terms {
   const { leaseMs: lease = 30_000, renew: renews = true } = options;
@@ -83,31 +93,65 @@ export abstract class BaseLock {
     return this.#acquire(options);
   }
 
-  /** Holds the lock while `work` runs. In Node, a `run` within `work` enters the same hold. */
+  /**
+   * Holds the lock while `work` runs. In Node, calls of `run` within `work` enter the same hold,
+   * one at a time.
+   */
   async run<T>(work: (hold: Hold) => T | Promise<T>, options: WaitOptions = {}): Promise<T> {
     checks.callable("work", work);
     const terms = this.#terms;
-    const outer = (blocks.getStore() ?? []).filter((block) => !block.hold.isReleased);
-    const own = outer.find((block) => isSameLock(block.terms, terms))?.hold;
-    await own?.reenter();
-    const hold = own ?? (await this.#acquire(options));
-    let result: T;
+    const outer = (blocks.getStore() ?? []).filter((it) => !it.isOver && !it.hold.isReleased);
+    const parent = outer.findLast((it) => isSameLock(it.terms, terms));
+    let end!: () => void;
+    const ended = new Promise<void>((resolve) => (end = resolve));
     try {
-      result = await blocks.run([...outer, { terms, hold }], () => work(hold));
+      const hold = await (parent ? this.#enter(parent, ended, options) : this.#acquire(options));
+      const block = { terms, hold, isOver: false, inner: Promise.resolve() };
+      let result: T;
+      try {
+        result = await blocks.run([...outer, block], () => work(hold));
+      } catch (error) {
+        block.isOver = true;
+        // The work's own error must not be replaced.
+        await hold.release().catch(() => undefined);
+        throw error;
+      }
+      block.isOver = true;
+      await hold.release();
+      return result;
+    } finally {
+      end();
+    }
+  }
+
+  async #enter(parent: Block, ended: Promise<void>, options: WaitOptions): Promise<LeasedHold> {
+    const { timeoutMs, signal } = this.#patience(options);
+    const { hold, inner: earlier } = parent;
+    parent.inner = earlier.then(() => ended);
+    await hold.reenter();
+    try {
+      if (await within(timeoutMs, earlier, signal)) return hold;
+      throw this.#timeout(timeoutMs);
     } catch (error) {
-      // The work's own error must not be replaced.
       await hold.release().catch(() => undefined);
       throw error;
     }
-    await hold.release();
-    return result;
   }
 
   async #acquire(options: WaitOptions): Promise<LeasedHold> {
-    const { timeoutMs = this.#timeoutMs, signal } = checks.options(options, "timeoutMs", "signal");
-    const hold = await this.#take(checks.patience(timeoutMs), signal);
+    const { timeoutMs, signal } = this.#patience(options);
+    const hold = await this.#take(timeoutMs, signal);
     if (hold) return hold;
-    throw new LockTimeoutError(`could not get the lock '${this.name}' in ${timeoutMs} ms`);
+    throw this.#timeout(timeoutMs);
+  }
+
+  #patience(options: WaitOptions): WaitOptions & { timeoutMs: number } {
+    const { timeoutMs = this.#timeoutMs } = checks.options(options, "timeoutMs", "signal");
+    return { ...options, timeoutMs: checks.patience(timeoutMs) };
+  }
+
+  #timeout(ms: number): LockTimeoutError {
+    return new LockTimeoutError(`could not get the lock '${this.name}' in ${ms} ms`);
   }
 
   async #take(patienceMs: number, signal?: AbortSignal): Promise<LeasedHold | null> {

@@ -4,7 +4,7 @@ import prelude from "#lua/prelude.lua";
 import wake from "#lua/wake.lua";
 
 import { wrongType } from "../errors.js";
-import { now, startBackgroundTimer, within } from "./time.js";
+import { nextTask, now, startBackgroundTimer, within } from "./time.js";
 
 type Word = string | number | Uint8Array;
 
@@ -32,6 +32,7 @@ const LONGEST_WAIT_MS = 5000;
 /** How late a blocked command may end before its connection is given up. */
 const LATENESS_MS = 1000;
 const IDLE_CONNECTION_MS = 1000;
+const LONGEST_TURN_MS = 5;
 
 export class Script {
   readonly source: string;
@@ -112,6 +113,7 @@ export abstract class Server {
 
 class EmbeddedServer extends Server {
   readonly #database: Database;
+  #turnEnd = 0;
 
   constructor(database: Database) {
     super();
@@ -119,7 +121,13 @@ class EmbeddedServer extends Server {
   }
 
   override async call(command: Command, ...args: Word[]): Promise<unknown> {
-    return this.#database.call(command, ...args);
+    const reply = await this.#database.call(command, ...args);
+    if (now() > this.#turnEnd) {
+      // As on a socket, or a loop of calls would starve the timers that renew leases.
+      await nextTask();
+      this.#turnEnd = now() + LONGEST_TURN_MS;
+    }
+    return reply;
   }
 
   protected override async pop(waiters: string, ms: number): Promise<boolean> {

@@ -42,3 +42,16 @@ export async function within(
     signal?.removeEventListener("abort", abort);
   }
 }
+
+/** Lets timers and I/O run. Unlike a timer, it is not slowed in a hidden tab. */
+export function nextTask(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.addEventListener("message", () => {
+      port1.close();
+      resolve();
+    });
+    port1.start();
+    port2.postMessage(undefined);
+  });
+}

@@ -5,7 +5,7 @@ import { setTimeout } from "node:timers/promises";
 
 import { Lock, LockLostError, LockNotOwnedError, LockTimeoutError, Redlock } from "ruddle/patterns";
 
-import { DEADLINE_MS, runAlone, start, until } from "../support.js";
+import { DEADLINE_MS, opened, runAlone, start, until } from "../support.js";
 import { blocked, connect, startRedis, testOnBoth, together } from "./backends.js";
 
 const KEY = "ruddle:{lock:a}";
@@ -61,6 +61,30 @@ testOnBoth("a hold is entered again, and released as often", async ({ client, ra
   await hold.release();
   assert.equal(await raw.exists(KEY), 0);
   await assert.rejects(hold.release(), LockNotOwnedError);
+});
+
+testOnBoth("calls within one hold take turns too", async ({ client }) => {
+  const lock = new Lock(client, "a");
+  let inside = 0;
+  await lock.run(() =>
+    together(5, () =>
+      lock.run(async () => {
+        assert.equal(++inside, 1);
+        await lock.run(() => setTimeout(2));
+        inside--;
+      }),
+    ),
+  );
+  assert.ok(await lock.tryAcquire());
+});
+
+test("a loop of calls on an embedded database lets a lease be renewed", async () => {
+  const db = await opened();
+  const other = new Lock(db, "b");
+  const hold = await new Lock(db, "a", { leaseMs: SHORT_LEASE_MS }).acquire();
+  const end = performance.now() + SHORT_LEASE_MS * 1.2;
+  while (performance.now() < end) await other.run(() => undefined);
+  await hold.release();
 });
 
 testOnBoth("a late release leaves the new holder alone", async ({ client }) => {

@@ -56,6 +56,14 @@ testOnBoth("a job is cancelled, returns, dies and is revived", async ({ client }
   assert.equal((await queue.claim())?.attempts, 1);
 });
 
+testOnBoth("a payload that cannot be read is named, and listed as stored", async ({ client }) => {
+  const codec = { stringify: String, parse: String };
+  await new DelayQueue(client, "q", { codec }).put("not JSON", { id: "odd" });
+  const queue = new DelayQueue(client, "q", { ackTimeoutMs: 1, maxAttempts: 1 });
+  await assert.rejects(queue.claim(), /cannot read the job 'odd'/);
+  await until(async () => (await queue.deadLetters())[0]?.payload === "not JSON");
+});
+
 testOnBoth("one caller loads, past its lease, and one takes over if it fails", async (backend) => {
   let loads = 0;
   async function load() {
@@ -69,6 +77,8 @@ testOnBoth("one caller loads, past its lease, and one takes over if it fails", a
   await until(() => loads);
   const other = new Cache(backend.raw, "c", options);
   const others = together(20, () => other.get("k", load));
+  const impatient = other.get("k", load, { signal: AbortSignal.timeout(10) });
+  await assert.rejects(impatient, { name: "TimeoutError" });
   await assert.rejects(first, SyntaxError);
   for (const value of await others) assert.deepEqual(value, { loads: 2 });
 });

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 import secrets
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, ClassVar, Generic, TypeVar
@@ -74,8 +75,9 @@ class _Cache(Generic[C]):
         # Only downwards, so that the TTL still bounds how stale a value can be.
         return ttl_ms - int(ttl_ms * self._jitter * random.random())
 
-    async def _get(self, key: K, load: Callable[[K], object]) -> Any:
+    async def _get(self, key: K, load: Callable[[K], object], timeout: Seconds | None) -> Any:
         checks.function("load", load)
+        deadline = time.monotonic() + checks.patience(timeout)
         keys = self._keys(key)
         entry = await self._server.call("get", keys[0])
         if entry and entry[:1] in _VALUE + _MISS:
@@ -89,7 +91,10 @@ class _Cache(Generic[C]):
                 return self._decode(reply[1])
             if reply[0] == 0:
                 return self._decode(await self._load(keys, id, key, load))
-            await self._server.wait(keys[1], reply[0] / 1000)
+            left = deadline - time.monotonic()
+            if left <= 0:
+                raise TimeoutError(f"another caller is still loading {key!r}")
+            await self._server.wait(keys[1], min(reply[0] / 1000, left))
             has_waited = 1
 
     async def _load(
@@ -138,9 +143,12 @@ class Cache(_Cache[Client]):
 
     _runtime = THREADS
 
-    def get(self, key: K, load: Callable[[K], object]) -> Any:
-        """Returns the key's value. If there is none, one caller runs `load(key)` for all."""
-        return finish(self._get(key, load))
+    def get(self, key: K, load: Callable[[K], object], *, timeout: Seconds | None = None) -> Any:
+        """Returns the key's value. If there is none, one caller runs `load(key)` for all.
+
+        A wait for another caller's load raises `TimeoutError` after `timeout`.
+        """
+        return finish(self._get(key, load, timeout))
 
     def set(self, key: Item, value: object) -> None:
         """Stores a value, and adds the key to `bloom`. A load that is under way is not stored."""
@@ -156,8 +164,10 @@ class AsyncCache(_Cache[AsyncClient]):
 
     _runtime = TASKS
 
-    async def get(self, key: K, load: Callable[[K], object]) -> Any:
-        return await self._get(key, load)
+    async def get(
+        self, key: K, load: Callable[[K], object], *, timeout: Seconds | None = None
+    ) -> Any:
+        return await self._get(key, load, timeout)
 
     async def set(self, key: Item, value: object) -> None:
         await self._set(key, value)

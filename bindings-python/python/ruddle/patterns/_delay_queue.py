@@ -64,7 +64,13 @@ class _DelayQueue(Generic[C]):
 
     def _job(self, reply: list[Any], receipt: str = "") -> Job:
         attempts, id, payload = reply
-        return Job(text(id), self._codec.loads(payload), attempts, receipt)
+        try:
+            payload = self._codec.loads(payload)
+        except Exception as error:
+            # Such a job ends as a dead letter, and must not hide the others there.
+            if receipt:
+                raise ValueError(f"the codec cannot read the job {text(id)!r}") from error
+        return Job(text(id), payload, attempts, receipt)
 
     async def _put(
         self, payload: object, delay: Seconds, at: datetime | float | None, id: Item | None

@@ -12,6 +12,7 @@ import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -133,18 +134,26 @@ class _Embedded(Server):
 
 class _RedisPy(Server):
     async def call(self, command: str, *args: object) -> Any:
-        return await self._runtime.invoke(getattr(self.client, command), *args)
+        # A codec's bytes need not be text, whatever the client's `decode_responses`.
+        options: dict[str, object] = {"NEVER_DECODE": True}
+        if command == "get":
+            # Client-side caching needs them.
+            options["keys"] = args
+        execute = partial(self.client.execute_command, command.upper(), **options)
+        return await self._runtime.invoke(execute, *args)
 
     async def _pop(self, waiters: str, seconds: float) -> None:
         timeout = self.client.get_connection_kwargs().get("socket_timeout", _DEFAULT_SOCKET_TIMEOUT)
         longest = timeout / 2 if timeout else seconds
         # To block the only connection would hold up the very release that is waited for.
+        pool = getattr(self.client, "connection_pool", None)
         is_single = getattr(self.client, "connection", None) is not None
+        is_single |= getattr(pool, "max_connections", None) == 1
         if is_single or (timeout and longest < _SHORTEST_BLOCK_SECONDS):
             await self._runtime.sleep(min(seconds, _POLL_SECONDS))
             return
         try:
-            await self.call("blpop", [waiters], min(seconds, longest))
+            await self.call("blpop", waiters, min(seconds, longest))
         except asyncio.CancelledError:
             # A wake-up may have been on its way to the connection that redis-py has now closed.
             handed_on = self._runtime.flag()

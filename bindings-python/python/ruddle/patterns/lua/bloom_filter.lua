@@ -13,7 +13,7 @@ end
 -- item's SHA-1, then of the SHA-1 of that in hex, and so on. They are independent, which keeps the
 -- error rate of a small filter too.
 local function probe(sets)
-  local found = {}
+  local found, command = {}, sets and 'BITFIELD' or 'BITFIELD_RO'
   for index = 4, #ARGV do
     local digest, words = ARGV[index], {}
     for hash = 0, hashes - 1 do
@@ -28,7 +28,7 @@ local function probe(sets)
       words[count + 1], words[count + 2] = sets and 'SET' or 'GET', 'u1'
       words[count + 3], words[count + 4] = whole((high * 2 ^ 20 + low) % bits), sets and '1' or nil
     end
-    found[index - 3] = math.min(unpack(redis.call('BITFIELD', bitmap, unpack(words))))
+    found[index - 3] = math.min(unpack(redis.call(command, bitmap, unpack(words))))
   end
   return found
 end

@@ -31,8 +31,18 @@ local function find(id)
   end
 end
 
-local function find_member(member)
-  return find(string.sub(member, SERIAL_DIGITS + 1))
+-- If eviction has taken part of the job, the rest goes too, or it would block those behind it.
+local function find_member(set, member)
+  local id = string.sub(member, SERIAL_DIGITS + 1)
+  local job = find(id)
+  if not job or job.member == member then
+    if job and redis.call('HEXISTS', payloads, id) == 1 then
+      return job
+    end
+    redis.call('HDEL', states, id)
+    redis.call('HDEL', payloads, id)
+  end
+  redis.call('ZREM', set, member)
 end
 
 -- A receipt is good until another worker claims the job, so work that ends late is not done again.
@@ -80,7 +90,10 @@ local function take_back_overdue(count)
   local overdue =
     redis.call('ZRANGEBYSCORE', claimed, '-inf', whole(now), 'WITHSCORES', 'LIMIT', 0, count)
   for index = 1, #overdue, 2 do
-    fail(find_member(overdue[index]), tonumber(overdue[index + 1]), 0)
+    local job = find_member(claimed, overdue[index])
+    if job then
+      fail(job, tonumber(overdue[index + 1]), 0)
+    end
   end
 end
 
@@ -117,7 +130,10 @@ function steps.claim(receipt, ack_timeout, max_attempts, gives_up)
     end
     return { 0, math.max(to_ms(soonest - now), 0) }
   end
-  local job = find_member(member)
+  local job = find_member(waiting, member)
+  if not job then
+    return { 0, 0 }
+  end
   job.attempts, job.receipt = job.attempts + 1, receipt
   job.is_last = job.attempts >= tonumber(max_attempts)
   move(job, claimed, now + ack_timeout * 1000)
@@ -177,9 +193,11 @@ end
 function steps.dead_letters(first, last)
   take_back_overdue(ALL)
   local jobs = {}
-  for index, member in ipairs(redis.call('ZRANGE', dead, first, last)) do
-    local job = find_member(member)
-    jobs[index] = { job.attempts, job.id, redis.call('HGET', payloads, job.id) }
+  for _, member in ipairs(redis.call('ZRANGE', dead, first, last)) do
+    local job = find_member(dead, member)
+    if job then
+      jobs[#jobs + 1] = { job.attempts, job.id, redis.call('HGET', payloads, job.id) }
+    end
   end
   return jobs
 end
