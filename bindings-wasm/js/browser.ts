@@ -11,7 +11,7 @@ import {
 } from "./database.js";
 import { Engine } from "./engine.js";
 import { wrongType } from "./errors.js";
-import { type Options, checkPath, toSettings } from "./options.js";
+import { type Options, toLocation, toSettings } from "./options.js";
 
 export * from "./common.js";
 
@@ -26,11 +26,11 @@ export type SharedDatabase = BaseDatabase<"async">;
  * Without a path, it opens a new database in memory.
  */
 export async function open(path?: string, options: Options = {}): Promise<Database> {
-  checkPath(path);
+  const location = toLocation(path);
   const settings = toSettings(options);
-  const engine = await (path === undefined
+  const engine = await (location === undefined
     ? Engine.start(browser, settings, undefined)
-    : startEngine(path, settings, false));
+    : startEngine(location, settings, false));
   return new EngineDatabase(engine) as unknown as Database;
 }
 

@@ -8,7 +8,7 @@ import { Engine } from "./engine.js";
 import { Folder } from "./node/folder.js";
 import { type IoredisOptions, ioredisOptions } from "./node/ioredis.js";
 import { type ListenOptions, listen } from "./node/listen.js";
-import { type Options, checkPath, toSettings } from "./options.js";
+import { type Options, toLocation, toSettings } from "./options.js";
 import type { Platform } from "./platform.js";
 
 export * from "./common.js";
@@ -77,9 +77,9 @@ class NodeDatabase extends EngineDatabase {
  * too. Without a path, it opens a new database in memory.
  */
 export async function open(path?: string, options: Options = {}): Promise<Database> {
-  checkPath(path);
+  const location = toLocation(path);
   const settings = toSettings(options);
-  const folder = path === undefined ? undefined : new Folder(path);
+  const folder = location === undefined ? undefined : new Folder(location);
   if (folder) settings.set("dir", folder.name);
   const engine = await Engine.start(node, settings, folder);
   if (folder) closeOnExit(engine);

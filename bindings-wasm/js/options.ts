@@ -18,10 +18,12 @@ export function toSettings(options: Options): Map<string, string> {
   return settings;
 }
 
-export function checkPath(path: unknown): void {
+/** Undefined for a database in memory. */
+export function toLocation(path: unknown): string | undefined {
   if (path !== undefined && typeof path !== "string") {
     throw wrongType("path", "a string or undefined", path);
   }
+  return path === ":memory:" ? undefined : path;
 }
 
 function toText(name: string, value: unknown): string {

@@ -103,6 +103,16 @@ test("a listener asks for a password, and holds a user to its rules", async () =
   assert.match(replies, /^-NOAUTH .*\r\n\+OK\r\n\$1\r\nv\r\n-NOPERM /);
 });
 
+test("a socket's file is taken over only if its process has gone", async () => {
+  const path = join(newFolder(), "socket");
+  runAlone(`await (await open()).listen({ path: ${JSON.stringify(path)} }); process.exit();`);
+  const db = await opened();
+  assert.equal(await db.listen({ path }), `unix://${path}`);
+  await assert.rejects(db.listen({ path }), /EADDRINUSE/);
+  // @ts-expect-error There is no such option.
+  await assert.rejects(db.listen({ prot: 1 }), /^TypeError: there is no option 'prot'/);
+});
+
 test("a port that is taken is refused, and SHUTDOWN closes the database", async () => {
   const db = await opened();
   const port = Number(new URL(await db.listen()).port);

@@ -122,6 +122,11 @@ test("a transaction runs whole, or not at all", async () => {
   db.append("k", "?");
   assert.equal(db.multi().del("k").exec(), null);
   assert.equal(db.get("k"), "v!?");
+
+  const reused = Buffer.from("a");
+  const both = db.multi().set("first", reused);
+  both.set("second", reused.fill("b")).exec();
+  assert.deepEqual(db.mget("first", "second"), ["a", "b"]);
 });
 
 test("iterators visit everything", async () => {

@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { ClosedError, open } from "ruddle";
 
 test("each database has its own keys and its own seed", async () => {
-  const [first, second] = await Promise.all([open(), open()]);
+  const [first, second] = await Promise.all([open(":memory:"), open(":memory:")]);
   first.call("SET", "k", "v");
   assert.equal(second.call("GET", "k"), null);
   const [one, other] = [first, second].map((db) => String(db.call("INFO")).match(/run_id:\w+/));

@@ -50,7 +50,8 @@ export class QueuedCommands extends Methods {
   }
 
   #add(words: Word[], isBinary: boolean): this {
-    this.#commands.push(words);
+    // The caller may fill its array anew before `exec`.
+    this.#commands.push(words.map((word) => (typeof word === "string" ? word : new Uint8Array(word))));
     this.#areBinary.push(isBinary || this.#isBinary);
     return this;
   }

@@ -1,7 +1,8 @@
 // Serves the engine on a TCP port or a unix socket.
 
 import { once } from "node:events";
-import { type Socket, createServer, isIPv6 } from "node:net";
+import { lstatSync, rmSync } from "node:fs";
+import { type Socket, connect, createServer, isIPv6 } from "node:net";
 import { resolve } from "node:path";
 import { pipeline } from "node:stream";
 
@@ -12,14 +13,19 @@ import { Connection } from "./connection.js";
 /** A TCP address, in which port 0 is any free one, or the path of a unix socket. */
 export type ListenOptions = { host?: string; port?: number } | { path: string };
 
+type Place = { host?: string; port?: number; path?: string };
+
 /** @internal */
 export async function listen(engine: Engine, options: ListenOptions): Promise<string> {
   if (typeof options !== "object" || options === null) {
     throw wrongType("options", "an object", options);
   }
-  const path = "path" in options ? resolve(options.path) : undefined;
-  const { host, port = 0 } = "path" in options ? {} : options;
+  const { host, port = 0, path: given, ...others } = options as Place;
+  const [stray] = Object.keys(others);
+  if (stray) throw new TypeError(`there is no option '${stray}', only host, port, path`);
+  const path = given === undefined ? undefined : resolve(given);
   engine.drive(() => undefined);
+  if (path) await removeIfAbandoned(path);
 
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
     if (engine.isOpen) serve(engine, socket, path);
@@ -37,6 +43,19 @@ export async function listen(engine: Engine, options: ListenOptions): Promise<st
   const address = server.address();
   if (typeof address !== "object" || address === null) return `unix://${path}`;
   return `redis://${endpoint(address.address, address.port)}`;
+}
+
+/** A process that is killed leaves its socket's file behind. */
+async function removeIfAbandoned(path: string): Promise<void> {
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isSocket()) return;
+  const probe = connect(path);
+  try {
+    await once(probe, "connect");
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ECONNREFUSED") rmSync(path, { force: true });
+  } finally {
+    probe.destroy();
+  }
 }
 
 function serve(engine: Engine, socket: Socket, path: string | undefined): void {
