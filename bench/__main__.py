@@ -158,7 +158,7 @@ def main() -> int:
     results = run_speed(options.rows, binaries, options.rounds) + run_memory(options.rows, binaries)
     results += run_costs(options.rows, binaries, options.rounds)
     results += run_snapshots(options.rows, binaries, options.rounds)
-    ack_table = replication.ack_table(options.rows, binaries, options.rounds)
+    ack_table, ack_failed = replication.ack_table(options.rows, binaries, options.rounds)
     print(f"The servers' rows took {time.monotonic() - started:.0f} s", file=sys.stderr)
     if drawing := chart.draw(results):
         options.chart.write_text(drawing, encoding="utf-8")
@@ -178,8 +178,8 @@ def main() -> int:
     for result in results:
         for name, error in result.errors.items():
             print(f"- FAILED, {result.row.name} on {name.title()}: {error}")
-    host_missed = any(missed for _, missed in embedded)
-    return int(host_missed or any(result.errors or result.missed() for result in results))
+    failed = ack_failed or any(missed for _, missed in embedded)
+    return int(failed or any(result.errors or result.missed() for result in results))
 
 
 if __name__ == "__main__":

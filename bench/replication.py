@@ -1,5 +1,6 @@
 """What a replica costs. Primary and replica are the same software, on this machine."""
 
+import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -26,7 +27,8 @@ ACK_LOADS = (
 def _catch_up(primary: Connection, replica: Connection) -> None:
     deadline = time.monotonic() + TIMEOUT_SECONDS
     while True:
-        ahead, behind = primary.info("replication stats"), replica.info("replication")
+        # In this order, so that the primary has counted the sync of a link that is up.
+        behind, ahead = replica.info("replication"), primary.info("replication stats")
         is_level = ahead["master_repl_offset"] == behind["master_repl_offset"]
         is_up = behind["master_link_status"] == "up"
         if is_up and is_level and primary.call("DBSIZE") == replica.call("DBSIZE"):
@@ -109,15 +111,18 @@ def _rate(binary: Path, load: SpeedRow, acks: int) -> float:
         return speed.measure(load, primary, _redis_benchmark())
 
 
-def ack_table(names: set[str], binaries: dict[str, Path], rounds: int) -> str:
-    """Only Ruddle has the setting, so it is compared with itself."""
+def ack_table(names: set[str], binaries: dict[str, Path], rounds: int) -> tuple[str, bool]:
+    """The table, and whether it failed. Only Ruddle has the setting, so it has no peer."""
     if ACK_COST not in names or "ruddle" not in binaries:
-        return ""
+        return "", False
     lines = ["| depth | 0 | 1 | ratio |", "| --- | --- | --- | --- |"]
     for load in ACK_LOADS:
         turns = range(min(rounds, ROUNDS))
-        rates = [[_rate(binaries["ruddle"], load, acks) for acks in (0, 1)] for _ in turns]
+        try:
+            rates = [[_rate(binaries["ruddle"], load, acks) for acks in (0, 1)] for _ in turns]
+        except (BenchError, OSError, subprocess.TimeoutExpired) as error:
+            return f"FAILED, {ACK_COST}: {error}\n\n", True
         without, held = map(max, zip(*rates, strict=True))
         lines.append(f"| {load.depth} | {without:,.0f} | {held:,.0f} | {held / without:.2f}x |")
     title = "SETs per second of wall time with one replica, by `min-replicas-to-ack`"
-    return f"## {title}\n\n" + "\n".join(lines) + "\n\n"
+    return f"## {title}\n\n" + "\n".join(lines) + "\n\n", False
