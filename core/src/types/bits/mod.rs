@@ -14,6 +14,7 @@ use std::ops::Range;
 pub use combine::{Operator, combine};
 pub use field::Field;
 use multiversion::multiversion;
+use multiversion::target::target_cfg_f;
 
 const CACHE_LINE_BYTES: usize = 64;
 
@@ -68,8 +69,13 @@ pub fn count_ones(bytes: &[u8], range: Range<u64>) -> u64 {
 fn count_all_ones(bytes: &[u8]) -> u64 {
     // A vector that straddles two cache lines costs two loads.
     let unaligned = bytes.as_ptr().align_offset(CACHE_LINE_BYTES).min(bytes.len());
-    let mut count = 0;
-    for part in <[_; 2]>::from(bytes.split_at(unaligned)) {
+    let (head, body) = bytes.split_at(unaligned);
+    let counts_a_vector_at_once = target_cfg_f!(target_feature = "avx512vpopcntdq");
+    let block = 7 * CACHE_LINE_BYTES;
+    let striped_len = if counts_a_vector_at_once { 0 } else { body.len() / block * block };
+    let (striped, tail) = body.split_at(striped_len);
+    let mut count = count_in_seven_stripes(striped.as_chunks().0);
+    for part in [head, tail] {
         let (words, rest) = part.as_chunks();
         for word in words {
             count += u64::from(u64::from_ne_bytes(*word).count_ones());
@@ -79,6 +85,33 @@ fn count_all_ones(bytes: &[u8]) -> u64 {
         }
     }
     count
+}
+
+/// Where counting costs several times more than adding, seven words are first added into three.
+#[inline(always)]
+fn count_in_seven_stripes(words: &[[u8; 8]]) -> u64 {
+    let len = words.len() / 7;
+    let stripe = |number: usize| &words[number * len..][..len];
+    let (a, b, c, d) = (stripe(0), stripe(1), stripe(2), stripe(3));
+    let (e, f, g) = (stripe(4), stripe(5), stripe(6));
+    let word = u64::from_ne_bytes;
+    let mut count = 0;
+    for at in 0..len {
+        let (left, left_twos) = add_each_bit(word(a[at]), word(b[at]), word(c[at]));
+        let (right, right_twos) = add_each_bit(word(d[at]), word(e[at]), word(f[at]));
+        let (units, more_twos) = add_each_bit(left, right, word(g[at]));
+        let (twos, fours) = add_each_bit(left_twos, right_twos, more_twos);
+        count += u64::from(units.count_ones())
+            + 2 * u64::from(twos.count_ones())
+            + 4 * u64::from(fours.count_ones());
+    }
+    count
+}
+
+/// The sum and the carry at each of the 64 positions.
+#[inline(always)]
+fn add_each_bit(a: u64, b: u64, c: u64) -> (u64, u64) {
+    (a ^ b ^ c, (a & b) | (c & (a ^ b)))
 }
 
 /// The first offset in `range`, which is within `bytes`, that holds `bit`.
@@ -106,6 +139,21 @@ mod tests {
     use fastrand::Rng;
 
     use super::*;
+
+    #[test]
+    fn counts_random_bytes_at_any_length_and_alignment() {
+        let mut rng = Rng::with_seed(1);
+        let bytes: Vec<u8> = (0..4096).map(|_| rng.u8(..)).collect();
+        for len in 0..2000 {
+            let part = &bytes[rng.usize(..64)..][..len];
+            let ones: u32 = part.iter().map(|byte| byte.count_ones()).sum();
+            assert_eq!(count_all_ones(part), u64::from(ones));
+            // Some processors never take this path.
+            if len % 56 == 0 {
+                assert_eq!(count_in_seven_stripes(part.as_chunks().0), u64::from(ones));
+            }
+        }
+    }
 
     #[test]
     fn behaves_like_a_vector_of_booleans() {
