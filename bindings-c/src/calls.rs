@@ -59,7 +59,7 @@ pub unsafe extern "C" fn ruddle_get(
     length: *mut usize,
 ) -> Status {
     let mut size = 0;
-    let copy = |mut frame: &[u8]| match read_token(&mut frame) {
+    let mut copy = |mut frame: &[u8]| match read_token(&mut frame) {
         Ok(Token::Bulk(value)) => {
             size = value.len();
             if size > capacity {
@@ -81,7 +81,12 @@ pub unsafe extern "C" fn ruddle_get(
         } else if buffer.is_null() && capacity > 0 {
             return Err(Failure::null("buffer"));
         }
-        connection.line.call_raw(&[b"GET", key], copy)?
+        // A failure is large, so it leaves by the side, and success is not copied at every return.
+        let mut failure = None;
+        connection.line.call_raw(&[b"GET", key], |frame| {
+            copy(frame).unwrap_or_else(|cause| failure = Some(cause));
+        })?;
+        failure.map_or(Ok(()), Err)
     });
     if !length.is_null() {
         // SAFETY: `length` is not null, and so is writable.

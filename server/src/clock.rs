@@ -5,6 +5,8 @@ use std::time::{Instant, SystemTime};
 
 use ruddle_core::Now;
 
+use crate::system;
+
 static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 pub fn now() -> Now {
@@ -23,6 +25,9 @@ pub fn monotonic_ns() -> u64 {
 /// A [`Clock`] reads the monotonic clock at least this often.
 const TICK_US: u64 = 1000;
 
+/// The kernel ticks at least every 10 ms. The rest is room for a tick that comes late.
+pub const RECENT_MS: u64 = 100;
+
 /// The clocks of an embedded database, which can be moved forward.
 ///
 /// Reading a system clock costs as much as a GET, so between ticks only the wall clock is read, and
@@ -32,6 +37,8 @@ pub struct Clock {
     /// Both system clocks at the last tick.
     tick_unix_us: u64,
     tick_monotonic_us: u64,
+    /// The kernel's coarse clock at the last tick.
+    tick_coarse_time: Option<(i64, i64)>,
     /// The latest monotonic time that was given out.
     monotonic_us: u64,
     pub lead_us: u64,
@@ -41,18 +48,26 @@ impl Clock {
     /// The time, and whether a tick has begun with it.
     #[inline]
     pub fn read(&mut self) -> (Now, bool) {
-        let unix_us = unix_us();
-        let is_tick = unix_us.wrapping_sub(self.tick_unix_us) >= TICK_US;
+        let mut now_us = unix_us();
+        let is_tick = now_us.wrapping_sub(self.tick_unix_us) >= TICK_US;
         if is_tick {
-            (self.tick_unix_us, self.tick_monotonic_us) = (unix_us, monotonic_ns() / 1000);
+            // In this order, the time is no older than the coarse reading that vouches for it.
+            (self.tick_coarse_time, now_us) = (system::coarse_time(), unix_us());
+            (self.tick_unix_us, self.tick_monotonic_us) = (now_us, monotonic_ns() / 1000);
         }
-        let estimate_us = self.tick_monotonic_us + (unix_us - self.tick_unix_us);
+        let estimate_us = self.tick_monotonic_us + (now_us - self.tick_unix_us);
         self.monotonic_us = self.monotonic_us.max(estimate_us);
-        (Now::new(unix_us + self.lead_us, self.monotonic_us + self.lead_us), is_tick)
+        (Now::new(now_us + self.lead_us, self.monotonic_us + self.lead_us), is_tick)
+    }
+
+    /// True only if the last reading is less than [`RECENT_MS`] old.
+    #[inline]
+    pub fn was_read_recently(&self) -> bool {
+        self.tick_coarse_time.is_some() && self.tick_coarse_time == system::coarse_time()
     }
 
     /// Makes the next reading begin a tick.
     pub fn end_tick(&mut self) {
-        self.tick_unix_us = u64::MAX / 2;
+        (self.tick_unix_us, self.tick_coarse_time) = (u64::MAX / 2, None);
     }
 }

@@ -33,6 +33,20 @@ impl Process {
     }
 }
 
+/// The wall clock as of the kernel's last tick, which is many times cheaper to read than the time.
+#[inline]
+pub fn coarse_time() -> Option<(i64, i64)> {
+    #[cfg(target_os = "linux")]
+    {
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: the call only fills the struct.
+        let status = unsafe { libc::clock_gettime(libc::CLOCK_REALTIME_COARSE, &mut time) };
+        (status == 0).then_some((time.tv_sec as _, time.tv_nsec as _))
+    }
+    #[cfg(not(target_os = "linux"))]
+    None
+}
+
 pub const MULTIPLEXING_API: Option<&str> = if cfg!(any(target_os = "linux", target_os = "android"))
 {
     Some("epoll")

@@ -1,7 +1,7 @@
 //! The embedded handle, from several threads.
 
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ruddle_server::{Config, Connection, Database, Error};
 
@@ -64,4 +64,21 @@ fn a_raw_reply_is_one_frame_without_the_pushes_around_it() {
     assert_eq!(connection.start_raw(&[b"PUBLISH", b"a", b"hi"]).unwrap().unwrap(), b":1\r\n");
     let push = connection.next_push_raw(Duration::ZERO).unwrap().unwrap();
     assert_eq!(push, b">3\r\n$9\r\nsubscribe\r\n$1\r\na\r\n:1\r\n");
+}
+
+#[test]
+fn reads_in_quick_succession_see_a_key_expire() {
+    let database = open();
+    let mut connection = database.connect().unwrap();
+    call(&mut connection, "SET far v EX 60");
+    assert_eq!(call(&mut connection, "GET far"), "\"v\"");
+    database.advance(Duration::from_secs(61)).unwrap();
+    assert_eq!(call(&mut connection, "GET far"), "nil");
+
+    call(&mut connection, "SET near v PX 150");
+    let past_deadline = Instant::now() + Duration::from_millis(152);
+    while Instant::now() < past_deadline {
+        call(&mut connection, "GET near");
+    }
+    assert_eq!(call(&mut connection, "GET near"), "nil");
 }

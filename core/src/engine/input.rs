@@ -6,6 +6,7 @@
 
 use std::mem;
 
+use super::client::Client;
 use super::link::LinkEvent;
 use super::{ClientId, Command, Engine};
 use crate::commands::Args;
@@ -59,6 +60,32 @@ impl Engine {
     /// [`Engine::handle_input`] has begun.
     #[inline]
     pub fn handle_command(&mut self, id: ClientId, args: &[&[u8]]) {
+        self.handle_resolved(id, self.table.resolve(args), args);
+    }
+
+    /// As [`Engine::handle_command`], but only for a read whose reply would be the same up to
+    /// `lag_ms` later. Otherwise it does nothing, and returns false.
+    ///
+    /// It spares a host the reading of a clock, which costs as much as a GET, if the host knows
+    /// that less than that has passed since [`Engine::set_time`].
+    #[inline]
+    pub fn handle_plain_read(&mut self, id: ClientId, args: &[&[u8]], lag_ms: u64) -> bool {
+        let command = self.table.resolve(args).filter(|command| command.is_plain_read);
+        let latest_ms = self.now.unix_ms().saturating_add(lag_ms);
+        let is_steady =
+            |client: &Client| !self.keyspace.databases()[client.db].may_expire_by(latest_ms);
+        let is_plain = command.is_some()
+            && !self.is_observed
+            && !self.has_renames()
+            && self.clients.get(id).is_some_and(is_steady);
+        if is_plain {
+            self.handle_resolved(id, command, args);
+        }
+        is_plain
+    }
+
+    #[inline(always)]
+    fn handle_resolved(&mut self, id: ClientId, command: Option<&'static Command>, args: Args) {
         let Some(client) = self.clients.get_mut(id) else { return };
         if !client.takes_requests() {
             let mut request = crate::resp::Writer::default();
@@ -69,7 +96,7 @@ impl Engine {
         if args.iter().any(|argument| argument.len() > self.config.max_bulk_bytes()) {
             self.reject(id, None, &crate::commands::Error::STRING_TOO_LONG);
         } else {
-            self.execute(id, self.table.resolve(args), args);
+            self.execute(id, command, args);
         }
         self.finish_turn(id);
     }

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 use super::client::Client;
 use super::congestion::Congestion;
+use super::timers::earlier;
 use super::{ClientId, Engine, Now};
 use crate::config::Config;
 use crate::config::clients::OutputLimit;
@@ -140,13 +141,12 @@ impl Engine {
 
     pub(super) fn limits_deadline_us(&self) -> Option<u64> {
         let limits = &self.limits;
-        let deadlines = [
-            self.next_relieved().map(|_| 0),
-            limits.soft_deadlines.first().map(|(deadline, _)| *deadline),
-            limits.idle_deadline_us(&self.config),
-            limits.is_census_owed.then_some(limits.next_census_us),
-        ];
-        deadlines.into_iter().flatten().min()
+        if self.next_relieved().is_some() {
+            return Some(0);
+        }
+        let soft = limits.soft_deadlines.first().map(|(deadline, _)| *deadline);
+        let census = limits.is_census_owed.then_some(limits.next_census_us);
+        earlier(earlier(soft, census), limits.idle_deadline_us(&self.config))
     }
 
     pub(super) fn enforce_time_limits(&mut self) {

@@ -26,6 +26,8 @@ pub struct Command {
     pub(crate) key_range: KeyRange,
     /// Whether it may be timed together with its neighbours.
     pub(super) is_brief: bool,
+    /// Whether it only reads, and depends on the time only for what has expired.
+    pub(super) is_plain_read: bool,
     /// Whether it probably looks up a member of the collection that its first argument names.
     pub(super) names_member: bool,
     spelling: Spelling,
@@ -101,6 +103,12 @@ impl Command {
         let names_member = matches!(family, Family::Hash | Family::Set | Family::SortedSet)
             && key_range.first == 1
             && (spec.syntax.contains("field") || spec.syntax.contains("member"));
+        let is_plain_read = spec.flags & spec::READONLY != 0
+            && matches!(
+                family,
+                Family::String | Family::Hash | Family::List | Family::Set | Family::SortedSet
+            )
+            && !matches!(spec.name, "httl" | "hpttl");
         let (spelling, subcommands) = (Spelling::new(spec.name), Vec::new());
         Self {
             spec,
@@ -108,6 +116,7 @@ impl Command {
             id: 0,
             key_range,
             is_brief,
+            is_plain_read,
             names_member,
             spelling,
             family,

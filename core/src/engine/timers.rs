@@ -12,6 +12,15 @@ const SHORT_REST_MS: u64 = 2;
 /// The rest after a step that finished, so that close deadlines are swept together.
 const LONG_REST_MS: u64 = 50;
 
+/// A host asks for the timeout after every call, and a build for size does not inline iterators.
+#[inline(always)]
+pub(super) fn earlier<T: Ord>(one: Option<T>, other: Option<T>) -> Option<T> {
+    match (one, other) {
+        (Some(one), Some(other)) => Some(one.min(other)),
+        (only, None) | (None, only) => only,
+    }
+}
+
 impl Engine {
     /// How long the host may wait before [`Engine::handle_timeout`]. `None` is for ever: an idle
     /// engine needs no ticks.
@@ -19,19 +28,14 @@ impl Engine {
         if self.is_tracking_behind() || !self.blocked.woken.is_empty() {
             return Some(Duration::ZERO);
         }
-        let timeouts = [
-            self.blocked.next_deadline_us(),
-            self.pauses.next_deadline_us(),
-            self.limits_deadline_us(),
-        ];
-        let until_timeout = timeouts.into_iter().flatten().min().map(|deadline| {
-            Duration::from_micros(deadline.saturating_sub(self.now.monotonic_us()))
-        });
-        let deadlines = self.storage_deadline_ms().into_iter().chain(self.layers_deadline_ms());
-        let deadlines = deadlines.chain(self.memory_deadline_ms());
-        let until_deadlines = deadlines.map(|ms| ms.saturating_sub(self.now.monotonic_ms()));
-        let others = self.ms_until_sweep().into_iter().chain(until_deadlines);
-        others.map(Duration::from_millis).chain(until_timeout).min()
+        let timeout_us = earlier(self.blocked.next_deadline_us(), self.pauses.next_deadline_us());
+        let until_timeout = earlier(timeout_us, self.limits_deadline_us())
+            .map(|us| Duration::from_micros(us.saturating_sub(self.now.monotonic_us())));
+        let deadline_ms = earlier(self.storage_deadline_ms(), self.layers_deadline_ms());
+        let until_deadline = earlier(deadline_ms, self.memory_deadline_ms())
+            .map(|ms| ms.saturating_sub(self.now.monotonic_ms()));
+        let until_other = earlier(until_deadline, self.ms_until_sweep());
+        earlier(until_timeout, until_other.map(Duration::from_millis))
     }
 
     fn ms_until_sweep(&self) -> Option<u64> {

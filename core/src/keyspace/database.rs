@@ -82,6 +82,12 @@ impl Database {
         self.totals.bloom_filters > 0
     }
 
+    /// False only if no key or field has a deadline up to then.
+    #[inline]
+    pub fn may_expire_by(&self, unix_ms: u64) -> bool {
+        self.table.deadline_hint().is_some_and(|deadline| deadline <= unix_ms)
+    }
+
     pub fn mean_deadline(&self) -> Option<u64> {
         self.totals.deadline_sum.checked_div(self.totals.expiring as u128).map(|mean| mean as u64)
     }

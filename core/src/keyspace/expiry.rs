@@ -124,7 +124,7 @@ impl Keyspace {
         if self.hides_expired {
             return self.own_deadlines.earliest();
         }
-        self.databases.iter().filter_map(|database| database.table.deadline_hint()).min()
+        self.occupied.iter().filter_map(|&index| self.databases[index].table.deadline_hint()).min()
     }
 
     /// Expires what is due, going on from the last call, until it has examined about `budget`

@@ -33,8 +33,35 @@ pub enum Token<'a> {
 }
 
 /// Reads one token and moves `input` past it.
-#[inline]
+#[inline(always)]
 pub fn read_token<'a>(input: &mut &'a [u8]) -> Result<Token<'a>, ReadError> {
+    match split_short_bulk(input) {
+        Some((data, rest)) => {
+            *input = rest;
+            Ok(Token::Bulk(data))
+        }
+        None => read_any_token(input),
+    }
+}
+
+/// The commonest token, whose length has at most three digits, and what follows it.
+#[inline(always)]
+fn split_short_bulk(input: &[u8]) -> Option<(&[u8], &[u8])> {
+    let digit = |byte: u8| byte.is_ascii_digit().then(|| usize::from(byte - b'0'));
+    let (len, rest) = match *input {
+        [b'$', ones, b'\r', b'\n', ref rest @ ..] => (digit(ones)?, rest),
+        [b'$', tens @ b'1'..=b'9', ones, b'\r', b'\n', ref rest @ ..] => {
+            (digit(tens)? * 10 + digit(ones)?, rest)
+        }
+        [b'$', hundreds @ b'1'..=b'9', tens, ones, b'\r', b'\n', ref rest @ ..] => {
+            (digit(hundreds)? * 100 + digit(tens)? * 10 + digit(ones)?, rest)
+        }
+        _ => return None,
+    };
+    Some((rest.get(..len)?, rest.get(len + 2..)?))
+}
+
+fn read_any_token<'a>(input: &mut &'a [u8]) -> Result<Token<'a>, ReadError> {
     // Lines are a few bytes long, so a plain scan ends before a vector search has started.
     let end = input.windows(2).position(|pair| pair == b"\r\n").ok_or(ReadError::Incomplete)?;
     let (kind, line) = input[..end].split_first().ok_or(ReadError::Malformed)?;
@@ -163,6 +190,19 @@ mod tests {
         }
         let reply = Reply::read(&mut &bytes[..]).unwrap();
         assert_eq!(reply.to_string(), r#"[{a: inf}, ~[true], "\r\n\r\n", ="x", nil]"#);
+    }
+
+    #[test]
+    fn a_short_bulk_reads_as_any_token_does() {
+        for length in ["0", "7", "07", "10", "99", "100", "999", "1000", "1x", "-1", ""] {
+            let frame = format!("${length}\r\n{}\r\n+", "v".repeat(length.parse().unwrap_or(0)));
+            for cut in 0..=frame.len() {
+                let [mut quick, mut general] = [&frame.as_bytes()[..cut]; 2];
+                let expected = read_any_token(&mut general);
+                assert_eq!(read_token(&mut quick), expected, "${length} cut at {cut}");
+                assert_eq!(quick, general);
+            }
+        }
     }
 
     #[test]

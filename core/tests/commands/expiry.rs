@@ -91,3 +91,26 @@ fn one_step_of_the_sweep_is_short_however_many_hashes_are_due() {
     // The step ends with the hash that uses up its 4,096 fields.
     session.run("DBSIZE => 79 \n +1ms \n DBSIZE => 0");
 }
+
+#[test]
+fn a_read_does_without_the_clock_only_if_the_time_cannot_matter() {
+    let is_plain = |setup: &str, command: &str| {
+        let mut session = Session::new();
+        session.run(setup);
+        let id = session.client("");
+        let args: Vec<_> = command.split(' ').map(str::as_bytes).collect();
+        let has_run = session.engine.handle_plain_read(id, &args, 100);
+        assert_eq!(session.engine.output(id).is_empty(), !has_run, "{command}");
+        has_run
+    };
+    assert!(is_plain("SET k v => OK", "GET k"));
+    assert!(is_plain("SET k v PX 60000 => OK", "GET k"));
+    assert!(is_plain("HSET h f v => 1", "HGET h f"));
+    assert!(!is_plain("SET k v PX 100 => OK", "GET k"));
+    assert!(!is_plain("HSETEX h PX 100 FIELDS 1 f v => 1", "HGET h f"));
+    assert!(!is_plain("@eye MONITOR => OK", "GET k"));
+    for command in ["TTL k", "HTTL h FIELDS 1 f", "HPTTL h FIELDS 1 f", "SET k v", "GETEX k", "NO"]
+    {
+        assert!(!is_plain("", command), "{command}");
+    }
+}

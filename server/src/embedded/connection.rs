@@ -69,7 +69,7 @@ impl Connection {
             if state.engine.is_closing(id) {
                 return Err(Error::Closed);
             }
-            shared.drive(&mut state, Some(id), |engine| engine.handle_command(id, args));
+            shared.run(&mut state, id, args);
             Ok(self.mailbox.take_reply(&mut state.engine, id))
         })?;
         Ok(has_ended.then_some(&self.mailbox.current))

@@ -2,7 +2,7 @@
 //!
 //! A command runs on its caller's thread, under one lock, and that thread writes whatever it gives
 //! to sockets. A caller that has to wait gives the lock up, and is woken by whoever produces its
-//! output. Timers run once a millisecond while somebody calls, and on the keeper thread otherwise.
+//! output. Timers run every few milliseconds while somebody calls, and on the keeper thread otherwise.
 
 use std::io::{self, ErrorKind};
 use std::panic::{self, AssertUnwindSafe};
@@ -15,7 +15,7 @@ use ruddle_core::{ClientId, Engine, Event};
 use super::Error;
 use super::keeper::{Alarm, Keeper, MAX_NAP, MIN_NAP};
 use super::listening::Listening;
-use crate::clock::Clock;
+use crate::clock::{Clock, RECENT_MS};
 use crate::storage::{self, Storage};
 use crate::system::Process;
 
@@ -112,8 +112,20 @@ impl Shared {
         self.mind_timers(state, is_tick);
     }
 
-    /// Starts the storage tasks, and delivers the output of everyone but `caller`.
+    /// As [`Shared::drive`], for one command. A plain read can mostly do without the clock.
     #[inline]
+    pub fn run(&self, state: &mut State, caller: ClientId, args: &[&[u8]]) {
+        if state.clock.was_read_recently()
+            && state.engine.handle_plain_read(caller, args, RECENT_MS)
+        {
+            self.settle(state, Some(caller));
+            return self.mind_timers(state, false);
+        }
+        self.drive(state, Some(caller), |engine| engine.handle_command(caller, args));
+    }
+
+    /// Starts the storage tasks, and delivers the output of everyone but `caller`.
+    #[inline(always)]
     pub(super) fn settle(&self, state: &mut State, caller: Option<ClientId>) {
         if let Some(storage) = &mut state.storage {
             storage.advance(&mut state.engine);

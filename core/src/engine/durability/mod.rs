@@ -40,6 +40,7 @@ use replicas::Replicas;
 pub use replies::Pending;
 use shutdown::Closing;
 
+use super::timers::earlier;
 use super::{ClientId, Command, Engine, Now};
 use crate::commands::spec::{LOADING, WRITE};
 use crate::commands::{Error, Outcome};
@@ -274,7 +275,7 @@ impl Engine {
         };
         let log = durability.log.appender.deadline_ms(self.config.storage.sync_policy);
         let closing = durability.closing.as_ref().and_then(|closing| closing.patience_ms);
-        [job, log, closing, self.wait_deadline_ms()].into_iter().flatten().min()
+        earlier(earlier(job, log), earlier(closing, self.wait_deadline_ms()))
     }
 
     pub(super) fn handle_storage_timeout(&mut self) {

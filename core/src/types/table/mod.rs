@@ -17,6 +17,7 @@ mod stripes;
 #[cfg(test)]
 mod tests;
 
+use std::num::NonZeroU64;
 use std::ops::{ControlFlow, DerefMut, Index, IndexMut};
 
 use fastrand::Rng;
@@ -59,17 +60,33 @@ pub trait Item: Sized {
 pub struct CacheLine;
 
 /// Where an item is, until the next insertion or removal.
+///
+/// It is one word, so that it travels in a register. Fields that are stored singly and then copied
+/// together stall the processor.
 #[derive(Clone, Copy, Debug)]
-pub struct Slot {
-    segment: u32,
-    bucket: u16,
-    index: u8,
-}
+pub struct Slot(NonZeroU64);
 
 impl Slot {
-    #[inline]
+    const MARK: NonZeroU64 = NonZeroU64::new(1 << 15).unwrap();
+
+    #[inline(always)]
     fn new(segment: usize, (bucket, index): (usize, usize)) -> Self {
-        Self { segment: segment as u32, bucket: bucket as u16, index: index as u8 }
+        Self(Self::MARK | ((segment as u64) << 32 | (bucket as u64) << 16 | index as u64))
+    }
+
+    #[inline(always)]
+    fn segment(self) -> usize {
+        (self.0.get() >> 32) as usize
+    }
+
+    #[inline(always)]
+    fn bucket(self) -> usize {
+        usize::from((self.0.get() >> 16) as u16)
+    }
+
+    #[inline(always)]
+    fn index(self) -> usize {
+        usize::from(self.0.get() as u8)
     }
 }
 
@@ -157,13 +174,13 @@ impl<T: Item> Table<T> {
 
     /// Removes the item at `slot`, whose hash is `hash`.
     pub fn remove(&mut self, slot: Slot, hash: u64, rehash: impl Fn(&T) -> u64) -> T {
-        let segment = &mut self.segments[slot.segment as usize];
-        let item = segment.remove(hash, slot.bucket.into(), slot.index.into());
+        let segment = &mut self.segments[slot.segment()];
+        let item = segment.remove(hash, slot.bucket(), slot.index());
         self.len -= 1;
         if self.len == 0 && self.parts.is_none() {
             *self = Self::default();
         } else if usize::from(segment.len) < segment.capacity() / 4 {
-            self.shrink(slot.segment as usize, hash, &rehash);
+            self.shrink(slot.segment(), hash, &rehash);
         }
         item
     }
@@ -390,7 +407,7 @@ impl<T: Item> Table<T> {
     #[inline]
     pub fn note_deadline(&mut self, slot: Slot) {
         if let Some(deadline) = self[slot].deadline() {
-            self.segments[slot.segment as usize].note_deadline(slot.bucket.into(), deadline);
+            self.segments[slot.segment()].note_deadline(slot.bucket(), deadline);
             self.deadline_hint = self.deadline_hint.min(deadline);
         }
     }
@@ -439,15 +456,15 @@ impl<T: Item> Index<Slot> for Table<T> {
 
     #[inline(always)]
     fn index(&self, slot: Slot) -> &T {
-        let bucket = &self.segments[slot.segment as usize].buckets[usize::from(slot.bucket)];
-        bucket.slots[usize::from(slot.index)].as_ref().expect("a slot is used while it is current")
+        let bucket = &self.segments[slot.segment()].buckets[slot.bucket()];
+        bucket.slots[slot.index()].as_ref().expect("a slot is used while it is current")
     }
 }
 
 impl<T: Item> IndexMut<Slot> for Table<T> {
     #[inline(always)]
     fn index_mut(&mut self, slot: Slot) -> &mut T {
-        let bucket = &mut self.segments[slot.segment as usize].buckets[usize::from(slot.bucket)];
-        bucket.slots[usize::from(slot.index)].as_mut().expect("a slot is used while it is current")
+        let bucket = &mut self.segments[slot.segment()].buckets[slot.bucket()];
+        bucket.slots[slot.index()].as_mut().expect("a slot is used while it is current")
     }
 }
