@@ -51,6 +51,8 @@ export class Engine {
   #bufferAddress = 0;
   #bufferLength = 0;
   #nowMs = 0;
+  /** What `Date.now` gave at the last tick. */
+  #tickDateMs = 0;
   #aheadMs = 0;
   /** Whoever waits for the end of opening or closing. */
   #transition: { resolve(): void; reject(error: Error): void } | undefined;
@@ -102,8 +104,38 @@ export class Engine {
 
   /** Runs a user's `work` at the present time, after the timers and before storage and waking. */
   drive<T>(work: (host: Host) => T): T {
+    return this.#enter(this.#openHost(), work);
+  }
+
+  /**
+   * Runs a command and takes its reply, as `drive`, `command` and `take` would, but runs the timers
+   * only once a millisecond. A reply that is not simply there is left to `finish`.
+   */
+  exchange<T>(
+    client: number,
+    words: readonly Word[],
+    decode: Decode<T>,
+    finish: (host: Host, words: readonly Word[], decode: Decode<T>) => T | Promise<T>,
+  ): T | Promise<T> {
+    const host = this.#openHost();
+    try {
+      if (Date.now() !== this.#tickDateMs) this.#tick(host);
+      const start = this.#reserve(host, maxRequestLength(words));
+      const length = host.exchange(client, writeRequest(words, this.#current().bytes, start));
+      if (length >= 0) return decode(this.#current(), start, start + length);
+      this.#tick(host);
+      this.storage?.advance(host, this.#nowMs);
+      return finish(host, words, decode);
+    } catch (cause) {
+      throw this.#diagnose(host, cause);
+    } finally {
+      if (this.#host) this.#settle(host);
+    }
+  }
+
+  #openHost(): Host {
     if (!this.isOpen) throw this.#crash ?? new ClosedError("the database is closed");
-    return this.#enter(this.#host as Host, work);
+    return this.#host as Host;
   }
 
   /** As `drive`, for work that nobody waits for, and which needs no doing once the engine is gone. */
@@ -129,7 +161,8 @@ export class Engine {
 
   #tick(host: Host): void {
     this.#nowMs = this.#platform.monotonicMs() + this.#aheadMs;
-    host.tick(Date.now() + this.#aheadMs, this.#nowMs);
+    this.#tickDateMs = Date.now();
+    host.tick(this.#tickDateMs + this.#aheadMs, this.#nowMs);
   }
 
   #settle(host: Host): void {

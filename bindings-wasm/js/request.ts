@@ -53,8 +53,11 @@ export function writeRequest(words: readonly Word[], memory: Uint8Array, start: 
   let at = start;
   for (const word of words) {
     const length = writeWord(word, memory, at + LENGTH_BYTES);
-    for (let byte = 0; byte < LENGTH_BYTES; byte++) memory[at++] = length >>> (8 * byte);
-    at += length;
+    memory[at] = length;
+    memory[at + 1] = length >>> 8;
+    memory[at + 2] = length >>> 16;
+    memory[at + 3] = length >>> 24;
+    at += LENGTH_BYTES + length;
   }
   return at - start;
 }
@@ -70,10 +73,9 @@ function writeWord(word: Word, memory: Uint8Array, start: number): number {
 }
 
 function copyAscii(text: string, memory: Uint8Array, start: number): boolean {
-  for (let index = 0; index < text.length; index++) {
-    const unit = text.charCodeAt(index);
-    if (unit > 0x7f) return false;
-    memory[start + index] = unit;
+  let allBits = 0;
+  for (let index = 0, { length } = text; index < length; index++) {
+    allBits |= memory[start + index] = text.charCodeAt(index);
   }
-  return true;
+  return allBits <= 0x7f;
 }

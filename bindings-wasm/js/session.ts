@@ -31,12 +31,8 @@ export class Session {
 
   /** Returns a promise if the command has to wait. */
   run<T>(words: readonly Word[], decode: Decode<T>): T | Promise<T> {
-    const reply = this.#engine.drive((host) => {
-      if (this.#hasEnded) this.#reconnect(host);
-      this.#engine.command(host, this.#caller, words);
-      if (host.state(this.#caller) === 0) return this.#engine.take(host, this.#caller, decode);
-      return this.#finish(host, words, decode);
-    });
+    if (this.#hasEnded) this.#engine.drive((host) => this.#reconnect(host));
+    const reply = this.#engine.exchange(this.#caller, words, decode, this.#finish);
     if (reply instanceof ReplyError) throw reply;
     return reply;
   }
@@ -141,7 +137,7 @@ export class Session {
   }
 
   /** For a command whose reply is not simply there. */
-  #finish<T>(host: Host, words: readonly Word[], decode: Decode<T>): T | Promise<T> {
+  readonly #finish = <T>(host: Host, words: readonly Word[], decode: Decode<T>): T | Promise<T> => {
     const engine = this.#engine;
     const caller = this.#caller;
     // EXEC, which CLIENT PAUSE can hold back, needs the client that has its commands.
@@ -162,7 +158,7 @@ export class Session {
     }
     this.#adopt(host.connectLike(caller));
     return this.#awaitReply(caller, decode).promise;
-  }
+  };
 
   #outwaitStorage(host: Host, client: number): boolean {
     return this.#engine.finishStorage(host, () => (host.state(client) & AWAITS_STORAGE) === 0);

@@ -121,6 +121,18 @@ impl Host {
         }
     }
 
+    /// As `command`, and then moves the reply to the buffer and returns its length. Returns -1, and
+    /// leaves the output where it is, if it is too long or the client has any `state`.
+    pub fn exchange(&mut self, client: usize, length: usize) -> isize {
+        self.command(client, length);
+        let id = self.id(client);
+        let (is_done, reply) = (self.state(client) == 0, self.engine.output(id));
+        let Some(room) = self.buffer.get_mut(..reply.len()).filter(|_| is_done) else { return -1 };
+        room.copy_from_slice(reply);
+        self.engine.consume_output(id, room.len());
+        room.len() as isize
+    }
+
     /// Passes on the RESP in the buffer.
     pub fn input(&mut self, client: usize, length: usize) {
         self.engine.handle_input(self.id(client), &self.buffer[..length]);

@@ -60,6 +60,8 @@ export class Form {
   readonly #requiredParameters: number;
   /** It has just one list, which therefore takes any surplus of arguments. */
   readonly #spreads: boolean;
+  /** The command's name, if nothing but single arguments and options follow it. */
+  readonly #plainName: string | undefined;
 
   constructor(method: string, form: string) {
     const tokens = form.split(" ");
@@ -72,6 +74,9 @@ export class Form {
     this.#requiredParameters = parameters.filter(({ mark }) => mark === "").length;
     this.#spreads = parameters.filter(({ kind }) => kind === "list").length === 1;
     this.#optionNames = this.#parts.flatMap(({ kind, text }) => (kind === "option" ? text : []));
+    const [name, ...rest] = this.#parts;
+    const isPlain = rest.every(({ kind }) => kind === "value" || kind === "option");
+    this.#plainName = isPlain ? name?.text : undefined;
   }
 
   /** Whether the method returns a promise for these arguments, even if it need not wait. */
@@ -81,6 +86,16 @@ export class Form {
   }
 
   words(args: readonly unknown[]): Word[] {
+    // The commonest calls, in a form that lets the array be allocated once.
+    const name = args.length === this.#requiredParameters ? this.#plainName : undefined;
+    if (name !== undefined && args.length === 1) return [name, this.#word(args[0], 1)];
+    if (name !== undefined && args.length === 2) {
+      return [name, this.#word(args[0], 1), this.#word(args[1], 2)];
+    }
+    return this.#anyWords(args);
+  }
+
+  #anyWords(args: readonly unknown[]): Word[] {
     let count = args.length;
     while (count > this.#requiredParameters && args[count - 1] === undefined) count--;
     const hasOptions = count > this.#requiredParameters && isRecord(args[count - 1]);
