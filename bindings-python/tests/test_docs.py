@@ -12,8 +12,9 @@ def snippets(page):
     return "\n".join(found)
 
 
-def test_the_readme_runs(run_python, tmp_path):
-    run_python(snippets("bindings-python/README.md"))
+@pytest.mark.parametrize("page", ["README.md", "bindings-python/README.md"])
+def test_a_readme_runs(run_python, tmp_path, page):
+    run_python(snippets(page))
     assert (tmp_path / "data").is_dir()
 
 
