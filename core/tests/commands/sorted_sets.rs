@@ -1,5 +1,7 @@
 use std::collections::BTreeSet;
 
+use ruddle_core::Reply;
+
 use crate::support::{Session, check, check_events};
 
 /// Runs a transcript on packed sorted sets, then on indexed ones.
@@ -321,6 +323,17 @@ fn a_scan_of_a_large_set_prints_17_digits() {
         ZSCAN z 0 MATCH e => ["0", ["e", "100"]]
         "#,
     );
+}
+
+#[test]
+fn minus_zero_keeps_its_sign_only_in_the_indexed_form() {
+    for (max_entries, expected) in [(128, 0.0_f64), (0, -0.0)] {
+        let mut session = Session::new();
+        session.run(&format!("CONFIG SET zset-max-listpack-entries {max_entries} => OK"));
+        session.run("ZADD z -0 a => 1");
+        let Reply::Double(score) = session.call("ZSCORE z a") else { panic!("no score") };
+        assert_eq!(score.to_bits(), expected.to_bits());
+    }
 }
 
 #[test]
