@@ -14,6 +14,5 @@ core_tests() { cargo test --locked --config "$runner" -p ruddle-core "$@"; }
 core_tests --lib -- types::record types::dict types::member_set
 core_tests --test commands -- strings:: hashes:: keys:: scripts::a_ memory::records_are_moved
 
-# The C interface, and the server's calls to the system behind it.
+# The C interface, and the server's calls to the system behind it. That suite runs valgrind itself.
 tools/test.sh c
-"${valgrind[@]}" "${CARGO_TARGET_DIR:-target}/c/library"
