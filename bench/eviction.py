@@ -16,6 +16,8 @@ LIMIT = 256 << 20
 CHURN_SIZES = 1_000
 CHURN_KEYS = 2_000_000
 CHURN_WRITES_PER_PHASE = 1_000_000
+# Redis answers OOM to a few writes after a shift in sizes.
+MAX_REFUSED_WRITES = 40_000
 # The largest value in each phase. A shift in sizes strands the free space of the old ones.
 STEADY_PHASES = (4_096,) * 4
 SHIFTING_PHASES = (1_024, 128, 8_192, 512)
@@ -47,10 +49,12 @@ def _churn(phases: Sequence[int]) -> Iterator[Batch]:
 def resident_percent_of_limit(phases: Sequence[int], binary: Path) -> float:
     flags = f"--maxmemory {LIMIT} --maxmemory-policy allkeys-lru"
     with servers.running(binary, flags) as server, closing(Connection(server.port)) as connection:
-        peak = 0
+        peak = refused = 0
         for batch in _churn(phases):
-            connection.load([batch])
+            refused += connection.offer(batch)
             peak = max(peak, system.resident_bytes(server.pid))
+        if refused > MAX_REFUSED_WRITES:
+            raise BenchError(f"{refused} writes were refused")
         if peak < LIMIT * 0.9:
             raise BenchError("the load did not reach the limit")
         return 100 * peak / LIMIT

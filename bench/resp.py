@@ -63,6 +63,15 @@ class Connection:
             for _ in range(commands):
                 self._read()
 
+    def offer(self, batch: Batch) -> int:
+        """As `load`, for SETs that may find no memory. Returns how many did not."""
+        request, commands = batch
+        self.socket.sendall(request)
+        replies = [self._replies.readline() for _ in range(commands)]
+        if wrong := [line for line in replies if not line.startswith((b"+OK", b"-OOM"))]:
+            raise BenchError(f"the server answered {wrong[0]!r}")
+        return sum(line.startswith(b"-OOM") for line in replies)
+
     def persistence(self) -> dict[str, str]:
         return self.info("persistence")
 
