@@ -75,7 +75,7 @@ impl Engine {
     }
 
     /// What must follow an outermost command.
-    #[inline]
+    #[inline(always)]
     pub(super) fn finish_unit(&mut self, id: ClientId) {
         self.keyspace.effects.end_unit();
         if self.is_observed {
@@ -108,7 +108,7 @@ impl Engine {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn admit(
         &self,
         id: ClientId,
@@ -127,11 +127,7 @@ impl Engine {
             && !client.reply.is_resp3()
             && flags & WHILE_SUBSCRIBED == 0
         {
-            return Err(Error::new(format!(
-                "ERR Can't execute '{}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / \
-                 RESET are allowed in this context",
-                command.name()
-            )));
+            return Err(refusal_while_subscribed(command));
         }
         if self.scripts.is_busy() {
             self.admit_while_busy(command, args)?;
@@ -276,4 +272,13 @@ impl Engine {
         }
         outcome
     }
+}
+
+#[cold]
+fn refusal_while_subscribed(command: &Command) -> Error {
+    Error::new(format!(
+        "ERR Can't execute '{}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are \
+         allowed in this context",
+        command.name()
+    ))
 }

@@ -1,29 +1,13 @@
-//! From bytes to commands: parsing in batches, and prefetching what a batch will touch.
-//!
-//! A lookup misses the cache twice, on the bucket and then on the record. So a batch is parsed
-//! first, all of its buckets are requested, then all of its records, and only then does it run:
-//! the misses overlap instead of queueing.
+//! From a client's bytes or words to its commands.
 
 use std::mem;
 
+use super::batch::Batch;
 use super::client::Client;
 use super::link::LinkEvent;
 use super::{ClientId, Command, Engine};
 use crate::commands::Args;
-use crate::keyspace::Database;
-use crate::resp::{Frame, ProtocolError, parse_request};
-
-pub const BATCH_REQUESTS: usize = 16;
-const MAX_PREFETCHED_KEYS: usize = 32;
-
-#[derive(Clone, Copy, Default)]
-pub struct Request {
-    pub command: Option<&'static Command>,
-    /// Its words, in the batch's list.
-    pub first_word: usize,
-    pub end_word: usize,
-    pub end_byte: usize,
-}
+use crate::resp::Frame;
 
 impl Engine {
     /// Takes bytes from a client, in pieces of any size, and runs each request that they complete.
@@ -158,22 +142,19 @@ impl Engine {
 
     /// Runs requests until the input ends or the client stops taking them. Returns the bytes used.
     fn run_requests(&mut self, id: ClientId, input: &[u8]) -> usize {
-        let mut words = Vec::with_capacity(4 * BATCH_REQUESTS);
-        let mut batch = [Request::default(); BATCH_REQUESTS];
-        let mut used = 0;
+        let (mut batch, mut used) = (Batch::new(), 0);
         while self.clients[id].takes_requests() && used < input.len() {
             if self.clients[id].login.is_locked() {
                 let Some(len) = self.run_before_login(id, &input[used..]) else { break };
                 used += len;
                 continue;
             }
-            words.clear();
-            let (count, ending) = self.parse_batch(input, used, &mut words, &mut batch);
-            self.prefetch(id, &batch[..count], &words);
-            for (at, request) in batch[..count].iter().enumerate() {
-                let next = batch[..count].get(at + 1).and_then(|next| next.command);
+            let ending = batch.parse(self, id, input, used);
+            for at in 0..batch.len() {
+                let next = batch.command(at + 1);
+                let request = batch.take(at, self, id);
                 self.foresee(request.command, request.end_byte - used, next);
-                self.execute(id, request.command, &words[request.first_word..request.end_word]);
+                self.execute(id, request.command, request.args);
                 used = request.end_byte;
                 if !self.clients[id].takes_requests() {
                     return used;
@@ -198,76 +179,4 @@ impl Engine {
         }
         used
     }
-
-    /// Fills `batch` with the arrays from byte `at` on. Also returns the last thing that it met.
-    #[inline]
-    pub(crate) fn parse_batch<'a>(
-        &self,
-        input: &'a [u8],
-        mut at: usize,
-        words: &mut Vec<&'a [u8]>,
-        batch: &mut [Request; BATCH_REQUESTS],
-    ) -> (usize, Result<Frame, ProtocolError>) {
-        let (max_bulk_bytes, mut count) = (self.config.max_bulk_bytes(), 0);
-        loop {
-            let first_word = words.len();
-            let frame = parse_request(&input[at..], max_bulk_bytes, words);
-            let Ok(Frame::Array { len }) = frame else { return (count, frame) };
-            at += len;
-            let command = self.table.resolve(&words[first_word..]);
-            batch[count] = Request { command, first_word, end_word: words.len(), end_byte: at };
-            count += 1;
-            if count == BATCH_REQUESTS {
-                return (count, frame);
-            }
-        }
-    }
-
-    #[inline]
-    pub(crate) fn prefetch(&self, id: ClientId, batch: &[Request], words: Args) {
-        let database = &self.keyspace.databases()[self.clients[id].db];
-        let (mut hashes, mut count) = ([0; MAX_PREFETCHED_KEYS], 0);
-        // For each request that names a member, where its key is among the hashes.
-        let mut owners = [None; BATCH_REQUESTS];
-        for (request, owner) in batch.iter().zip(&mut owners) {
-            let command = request.command.filter(|command| command.key_range.first != 0);
-            let Some(&Command { key_range: keys, names_member, .. }) = command else { continue };
-            *owner = names_member.then_some(count as u8);
-            let args = &words[request.first_word..request.end_word];
-            let last = if keys.last < 0 { args.len() as isize + keys.last } else { keys.last };
-            let mut at = keys.first;
-            while at as isize <= last && at < args.len() && count < MAX_PREFETCHED_KEYS {
-                hashes[count] = database.hash(args[at]);
-                database.prefetch_bucket(hashes[count]);
-                count += 1;
-                at += keys.step;
-            }
-        }
-        if count > 1 {
-            hashes[..count].iter().for_each(|&hash| database.prefetch_record(hash));
-            if owners.iter().any(Option::is_some) {
-                let key_hashes =
-                    owners.iter().map(|&at| hashes[..count].get(usize::from(at?)).copied());
-                prefetch_members(database, batch, words, key_hashes);
-            }
-        }
-    }
-}
-
-#[inline(never)]
-fn prefetch_members(
-    database: &Database,
-    batch: &[Request],
-    words: Args,
-    key_hashes: impl Iterator<Item = Option<u64>>,
-) {
-    let mut members = [None; BATCH_REQUESTS];
-    for ((member, request), key_hash) in members.iter_mut().zip(batch).zip(key_hashes) {
-        if let Some(key_hash) = key_hash
-            && let [_, _, rest @ ..] = &words[request.first_word..request.end_word]
-        {
-            *member = database.prefetch_member_bucket(key_hash, rest);
-        }
-    }
-    members.iter().flatten().for_each(|member| member.prefetch());
 }

@@ -2,6 +2,7 @@
 
 mod access;
 mod backlog;
+mod batch;
 mod blocking;
 mod builtins;
 mod client;
@@ -57,8 +58,8 @@ pub(crate) use table::CommandTable;
 pub use table::{Command, commands};
 #[cfg(feature = "links")]
 pub(crate) use {
+    batch::Batch,
     durability::Acknowledged,
-    input::{BATCH_REQUESTS, Request},
     layer::{Field, LoadedFields},
     link::{LinkEvent, LinkRole},
 };

@@ -64,9 +64,14 @@ impl PubSub {
     #[inline]
     pub fn deliver_deferred(&mut self, reply: &mut Writer) {
         if !self.deferred.pending().is_empty() {
-            reply.raw(self.deferred.pending());
-            self.deferred.consume(usize::MAX);
+            self.hand_over_deferred(reply);
         }
+    }
+
+    #[cold]
+    fn hand_over_deferred(&mut self, reply: &mut Writer) {
+        reply.raw(self.deferred.pending());
+        self.deferred.consume(usize::MAX);
     }
 }
 

@@ -239,7 +239,7 @@ impl CommandTable {
         &self.commands
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, name: &[u8]) -> Option<&Command> {
         let (mut slot, ends) = (slot_of(name), ends_of(name));
         loop {

@@ -107,12 +107,12 @@ impl Database {
         key_hash(&self.hasher, self.table.is_divided(), key)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn prefetch_bucket(&self, hash: u64) {
         self.table.prefetch_bucket(hash);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn prefetch_record(&self, hash: u64) {
         self.table.prefetch_item(hash);
     }
@@ -139,25 +139,22 @@ impl Database {
     }
 
     pub(super) fn remove(&mut self, Place { slot, hash }: Place) -> Record {
-        self.uncount(slot);
         let rehash = rehasher(&self.hasher, self.table.is_divided());
-        self.table.remove(slot, hash, rehash)
+        let record = self.table.remove(slot, hash, rehash);
+        self.uncount(&record);
+        record
     }
 
     /// The record is new or has been through the gate, so whatever its epoch was, it is not owed.
     #[inline(always)]
-    pub(super) fn count(&mut self, slot: Slot) -> &Record {
-        let record = &mut self.table[slot];
+    pub(super) fn count(&mut self, record: &mut Record) {
         record.set_epoch(self.epoch);
         self.totals.add(record);
-        record
     }
 
     #[inline(always)]
-    pub(super) fn uncount(&mut self, slot: Slot) -> &mut Record {
-        let record = &mut self.table[slot];
+    pub(super) fn uncount(&mut self, record: &Record) {
         self.totals.subtract(record);
-        record
     }
 
     /// Copies the chosen records of the segment that has `hash`. Returns the hash to go on from,

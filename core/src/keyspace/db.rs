@@ -77,10 +77,9 @@ impl Db<'_> {
     }
 
     #[inline]
-    pub(super) fn insert(&mut self, record: Record) -> Place {
-        let place = self.insert_uncounted(record);
-        self.database_mut().count(place.slot);
-        place
+    pub(super) fn insert(&mut self, mut record: Record) -> Place {
+        self.database_mut().count(&mut record);
+        self.insert_uncounted(record)
     }
 
     #[inline]
@@ -154,17 +153,23 @@ impl Db<'_> {
             .collect()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn entry_at(&mut self, place: Place, is_new: bool) -> Entry<'_> {
         Entry::new(self.other(self.index), place, is_new)
+    }
+
+    #[inline(always)]
+    fn touched_entry_at(&mut self, place: Place, is_new: bool) -> Entry<'_> {
+        let mut entry = self.entry_at(place, is_new);
+        entry.touch();
+        entry
     }
 
     /// Opens a key of any type for writing.
     #[inline]
     pub fn entry(&mut self, key: &[u8]) -> Option<Entry<'_>> {
         let place = self.find(key)?;
-        self.touch(place);
-        Some(self.entry_at(place, false))
+        Some(self.touched_entry_at(place, false))
     }
 
     #[inline]
@@ -173,12 +178,16 @@ impl Db<'_> {
     }
 
     /// Opens a key, or an empty value that becomes one if it is changed.
-    #[inline]
+    #[inline(always)]
     pub fn edit_or_create<'b, T: Editor<'b>>(&'b mut self, key: &[u8]) -> Result<T, WrongType> {
         let found = self.find(key);
-        let place = found.unwrap_or_else(|| self.insert(T::empty(key)));
-        self.touch(place);
-        self.entry_at(place, found.is_none()).into_editor()
+        let place = found.unwrap_or_else(|| self.insert_empty(key, T::empty));
+        self.touched_entry_at(place, found.is_none()).into_editor()
+    }
+
+    #[inline(never)]
+    fn insert_empty(&mut self, key: &[u8], empty: fn(&[u8]) -> Record) -> Place {
+        self.insert(empty(key))
     }
 
     /// Replaces whatever the key holds with an empty value, which the caller must fill.
@@ -198,7 +207,7 @@ impl Db<'_> {
             }
             None => self.create(record),
         };
-        entry.db.touch(entry.place);
+        entry.touch();
         entry
     }
 
@@ -217,8 +226,7 @@ impl Db<'_> {
             record.set_access(self.stamp_for(None, None));
             return self.create(record);
         };
-        self.touch(place);
-        let mut entry = self.entry_at(place, false);
+        let mut entry = self.touched_entry_at(place, false);
         entry.announce_overwrite(string::Str::TYPE);
         let record = entry.record_to_overwrite();
         string::assign(record, value);

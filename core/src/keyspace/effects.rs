@@ -107,7 +107,7 @@ impl Effects {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn end_unit(&mut self) {
         if self.on.0 != 0 {
             self.stored.end_unit();
@@ -140,7 +140,7 @@ impl Feed {
         self.commands.bulk_array(command.iter());
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn end_unit(&mut self) {
         if let Some((start, 2..)) = self.unit.take() {
             self.commands.insert_at(start, |commands| commands.bulk_array(["MULTI"].iter()));

@@ -3,26 +3,33 @@
 //! [`Entry::record_mut`] is the only source of a mutable record, and to call it is to change the
 //! key. So a command that may turn out to do nothing, such as SADD of a member that is there,
 //! looks through [`Entry::record`] first. The rest happens when the entry is dropped.
+//!
+//! Until then the entry holds the record, whose slot in the table is vacant. A command looks at its
+//! record many times, and finding a slot takes a chain of loads.
 
 use super::database::Place;
 use super::values::{Editor, Record, ValueType};
-use super::{DELETED, Db, Event, Keyspace, OVERWRITTEN, TYPE_CHANGED, WrongType};
+use super::{DELETED, Db, Event, OVERWRITTEN, TYPE_CHANGED, WrongType};
 use crate::config::{Config, EventClass};
 use crate::types::hasher::Hasher;
-use crate::types::table::Item;
+
+const HELD: &str = "an entry holds its record until it ends";
 
 pub struct Entry<'a> {
     pub(super) db: Db<'a>,
-    pub(super) place: Place,
+    place: Place,
+    /// `None` only while the entry ends.
+    record: Option<Record>,
     /// The record was inserted for this entry, and is a key only once it is changed.
     is_new: bool,
     is_changed: bool,
 }
 
 impl<'a> Entry<'a> {
-    #[inline]
-    pub(super) fn new(db: Db<'a>, place: Place, is_new: bool) -> Self {
-        Self { db, place, is_new, is_changed: false }
+    #[inline(always)]
+    pub(super) fn new(mut db: Db<'a>, place: Place, is_new: bool) -> Self {
+        let record = db.database_mut().table.vacate(place.slot);
+        Self { db, place, record, is_new, is_changed: false }
     }
 
     /// For a record that has just been inserted, and is not yet counted.
@@ -40,24 +47,36 @@ impl<'a> Entry<'a> {
 
     #[inline(always)]
     pub fn record(&self) -> &Record {
-        self.db.at(self.place)
+        self.record.as_ref().expect(HELD)
+    }
+
+    #[inline(always)]
+    fn parts(&mut self) -> (&mut Db<'a>, &mut Record) {
+        (&mut self.db, self.record.as_mut().expect(HELD))
+    }
+
+    /// Counts as a use of the key.
+    #[inline(always)]
+    pub(super) fn touch(&mut self) {
+        let (db, record) = self.parts();
+        db.touch(record);
     }
 
     /// The key must stay as it is.
     #[inline(always)]
     pub fn record_mut(&mut self) -> &mut Record {
-        if self.is_changed {
-            &mut self.db.database_mut().table[self.place.slot]
-        } else {
-            self.open()
+        if !self.is_changed {
+            self.open();
         }
+        self.parts().1
     }
 
     #[inline(never)]
-    fn open(&mut self) -> &mut Record {
-        self.db.surrender_if_owed(self.place.slot);
+    fn open(&mut self) {
+        let (db, record) = self.parts();
+        db.surrender_if_owed(record);
+        db.database_mut().uncount(record);
         self.note_change();
-        self.db.database_mut().uncount(self.place.slot)
     }
 
     #[inline(always)]
@@ -73,31 +92,32 @@ impl<'a> Entry<'a> {
     #[inline(always)]
     pub(super) fn record_to_overwrite(&mut self) -> &mut Record {
         self.record_mut();
-        let Keyspace { databases, garbage, .. } = self.db.space;
-        let record = &mut databases[self.db.index].table[self.place.slot];
-        garbage.salvage(record);
+        let (db, record) = self.parts();
+        db.space.garbage.salvage(record);
         record
     }
 
     /// Changes what WATCH does not count as the value: a hint, or a consumer group's progress. If
     /// that must outlive a restart, the caller logs it.
     pub fn housekeep<R>(&mut self, change: impl FnOnce(&mut Record) -> R) -> R {
-        let slot = self.place.slot;
         if self.is_changed {
-            return change(&mut self.db.database_mut().table[slot]);
+            return change(self.parts().1);
         }
-        self.db.surrender_if_owed(slot);
-        let database = self.db.database_mut();
-        let result = change(database.uncount(slot));
-        database.count(slot);
-        database.table.note_deadline(slot);
+        let slot = self.place.slot;
+        let (db, record) = self.parts();
+        db.surrender_if_owed(record);
+        let database = db.database_mut();
+        database.uncount(record);
+        let result = change(record);
+        database.count(record);
+        database.table.note_deadline_of(slot, record);
         result
     }
 
     /// Has the clients that are blocked on the key try again, although it has not changed.
     pub fn wake_waiters(&mut self) {
-        let Keyspace { databases, interests, .. } = self.db.space;
-        interests.wake(self.db.index, databases[self.db.index].table[self.place.slot].key());
+        let (db, record) = self.parts();
+        db.space.interests.wake(db.index, record.key());
     }
 
     /// Whether the key did not exist before this entry was opened.
@@ -140,9 +160,8 @@ impl<'a> Entry<'a> {
     /// Apart, so that with notifications off a write inlines one test and makes no call.
     #[inline(never)]
     fn queue_notification(&mut self, event: Event) {
-        let Keyspace { databases, notifications, .. } = self.db.space;
-        let key = databases[self.db.index].table[self.place.slot].key();
-        Keyspace::notify(notifications, self.db.config, event, self.db.index, key);
+        let (db, record) = self.parts();
+        db.announce(event, record.key());
     }
 
     #[inline]
@@ -157,9 +176,11 @@ impl<'a> Entry<'a> {
     pub fn take(mut self) -> Record {
         self.record_mut();
         self.publish_change();
-        if self.db.is_copy() {
-            self.db.note_own_deadline(self.place, None);
+        let (db, record) = self.parts();
+        if db.is_copy() {
+            db.note_own_deadline(record.key(), None);
         }
+        self.put_back();
         let record = self.db.database_mut().remove(self.place);
         // What dropping does is done, and the entry owns nothing.
         std::mem::forget(self);
@@ -167,21 +188,24 @@ impl<'a> Entry<'a> {
     }
 
     /// Says whether the value has become an empty collection.
-    #[inline(never)]
+    #[inline(always)]
     fn publish_change(&mut self) -> bool {
-        let Keyspace { databases, interests, .. } = self.db.space;
-        let (database, slot) = (&mut databases[self.db.index], self.place.slot);
-        let record = database.count(slot);
+        let slot = self.place.slot;
+        let (db, record) = self.parts();
+        let database = db.database_mut();
+        database.count(record);
+        database.table.note_deadline_of(slot, record);
         let is_empty = record.is_empty_collection();
-        let has_deadline = Item::deadline(record).is_some();
-        interests.touch(self.db.index, record.key());
-        if has_deadline {
-            database.table.note_deadline(slot);
-        }
-        if self.db.is_copy() {
-            self.db.note_own_deadline(self.place, self.record().deadline());
+        db.space.interests.touch(db.index, record.key());
+        if db.is_copy() {
+            db.note_own_deadline(record.key(), record.deadline());
         }
         is_empty
+    }
+
+    #[inline(always)]
+    fn put_back(&mut self) {
+        self.db.database_mut().table.refill(self.place.slot, self.record.take());
     }
 
     #[inline(never)]
@@ -189,16 +213,15 @@ impl<'a> Entry<'a> {
         if self.is_changed {
             self.announce(DELETED);
         }
+        self.put_back();
         self.db.database_mut().remove(self.place);
     }
 }
 
 impl Drop for Entry<'_> {
-    #[inline]
+    #[inline(never)]
     fn drop(&mut self) {
         let is_empty = if self.is_changed { self.publish_change() } else { self.is_new };
-        if is_empty {
-            self.remove_empty();
-        }
+        if is_empty { self.remove_empty() } else { self.put_back() }
     }
 }

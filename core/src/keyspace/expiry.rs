@@ -48,9 +48,8 @@ impl Db<'_> {
     }
 
     #[cold]
-    pub(super) fn note_own_deadline(&mut self, place: Place, deadline: Option<u64>) {
-        let Keyspace { databases, own_deadlines, .. } = self.space;
-        own_deadlines.note(self.index, databases[self.index].table[place.slot].key(), deadline);
+    pub(super) fn note_own_deadline(&mut self, key: &[u8], deadline: Option<u64>) {
+        self.space.own_deadlines.note(self.index, key, deadline);
     }
 
     /// Must precede the insertion of a key that a lookup did not find.

@@ -19,7 +19,6 @@ use std::ops::ControlFlow;
 use super::values::Record;
 use super::values::frozen::{Frozen, MAX_COPIED_BYTES};
 use super::{Database, Db, Keyspace};
-use crate::types::table::Slot;
 
 /// Looking at a record takes about as long as encoding this many bytes.
 const VISIT_COST: usize = 16;
@@ -168,23 +167,22 @@ impl Database {
 }
 
 impl Db<'_> {
-    /// Must precede any change to the record at `slot`.
+    /// Must precede any change to a record.
     #[inline]
-    pub(super) fn surrender_if_owed(&mut self, slot: Slot) {
+    pub(super) fn surrender_if_owed(&mut self, record: &mut Record) {
         let database = self.database();
-        if database.walk.is_some() && database.table[slot].epoch() != database.epoch {
-            self.surrender(slot);
+        if database.walk.is_some() && record.epoch() != database.epoch {
+            self.surrender(record);
         }
     }
 
     #[cold]
-    fn surrender(&mut self, slot: Slot) {
+    fn surrender(&mut self, record: &mut Record) {
         let Keyspace { databases, ledger, .. } = self.space;
-        let Database { table, epoch, walk, .. } = &mut databases[self.index];
+        let Database { epoch, walk, .. } = &mut databases[self.index];
         let (Some(ledger), Some(walk)) = (ledger, walk) else {
             unreachable!("a record is owed only until the walk has passed it");
         };
-        let record = &mut table[slot];
         record.set_epoch(*epoch);
         if !ledger.is_abandoned {
             let weight = size_of::<Owed>() + record.heap_bytes().min(MAX_COPIED_BYTES);

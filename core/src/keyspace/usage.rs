@@ -56,19 +56,18 @@ impl Db<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn touch(&mut self, place: Place) {
-        if self.space.leaves_access && self.at(place).access() != 0 {
-            return;
+    pub(super) fn touch(&mut self, record: &mut Record) {
+        let old = record.access();
+        if !self.space.leaves_access || old == 0 {
+            record.set_access(if self.counts_uses() { self.count_use(old) } else { self.second() });
         }
-        let stamp = if self.counts_uses() { self.count_use(place) } else { self.second() };
-        self.database_mut().table[place.slot].set_access(stamp);
     }
 
     #[inline(always)]
     pub(super) fn touch_to_read(&mut self, place: Place) -> &Record {
         let stamp = match self.config.memory.policy.order {
             _ if self.space.leaves_access => return self.at(place),
-            Some(Order::LeastFrequent) => self.count_use(place),
+            Some(Order::LeastFrequent) => self.count_use(self.at(place).access()),
             Some(Order::LeastModified) => return self.at(place),
             _ => self.second(),
         };
@@ -78,8 +77,7 @@ impl Db<'_> {
     }
 
     #[inline(never)]
-    fn count_use(&mut self, place: Place) -> u32 {
-        let stamp = self.at(place).access();
+    fn count_use(&mut self, stamp: u32) -> u32 {
         if stamp == 0 {
             return self.stamp_for(None, None);
         }

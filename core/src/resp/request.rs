@@ -58,7 +58,7 @@ impl ProtocolError {
 
 /// Parses the request at the start of `input`. Unless that is a whole array, whatever it added to
 /// `arguments` means nothing.
-#[inline]
+#[inline(always)]
 pub fn parse_request<'a>(
     input: &'a [u8],
     max_bulk_bytes: usize,

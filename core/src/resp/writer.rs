@@ -189,7 +189,10 @@ impl Writer {
     fn grow(&mut self, string_len: usize) -> bool {
         self.has_overflowed |= self.pending().len().saturating_add(string_len) >= self.limit;
         if !self.has_overflowed {
-            self.buffer.reserve(string_len + 16);
+            // Each growth copies the replies before this one, so a small buffer takes long strides.
+            let capacity = self.buffer.capacity();
+            let stride = if capacity < MAX_IDLE_CAPACITY { 4 * capacity } else { capacity };
+            self.buffer.reserve((string_len + 16).max(stride - self.buffer.len()));
         }
         !self.has_overflowed
     }

@@ -315,7 +315,10 @@ impl<B> Record<B> {
             drop(self.take_box());
         }
         self.set_tag(tag);
-        self.replace(0..self.bytes().len(), &[payload]);
+        match self.bytes_mut() {
+            old if old.len() == payload.len() => old.copy_from_slice(payload),
+            _ => self.replace(0..self.bytes().len(), &[payload]),
+        }
     }
 
     /// Replaces the value with a box. The deadline stays.

@@ -85,3 +85,45 @@ fn a_client_that_has_gone_is_ignored() {
     engine.disconnect(gone);
     assert_eq!((engine.output(successor), engine.is_closing(successor)), (&b""[..], false));
 }
+
+#[test]
+fn a_pipeline_may_remove_or_replace_what_its_later_requests_name() {
+    let commands = [
+        "HSET k N v",
+        "HGET k N",
+        "SADD k N",
+        "ZADD k 1 N",
+        "ZRANK k N",
+        "SET k N",
+        "SET N v",
+        "MGET k N N",
+        "DEL k",
+        "SELECT 0",
+        "SELECT 1",
+        "SWAPDB 0 1",
+        "FLUSHDB",
+        "HGET",
+        "HGET k",
+    ];
+    let mut rng = Rng::with_seed(2);
+    let mut lines =
+        ["hash-max-listpack-entries", "set-max-intset-entries", "zset-max-listpack-entries"]
+            .map(|setting| format!("CONFIG SET {setting} 0"))
+            .to_vec();
+    lines.extend(
+        (0..2_000)
+            .map(|_| rng.choice(commands).unwrap().replace(" N", &format!(" {}", rng.u8(..9)))),
+    );
+
+    let ((mut piped, piped_id), (mut single, single_id)) = (connect(), connect());
+    let mut input = String::new();
+    for line in &lines {
+        let words: Vec<_> = line.split(' ').collect();
+        input += &format!("*{}\r\n", words.len());
+        input.extend(words.iter().map(|word| format!("${}\r\n{word}\r\n", word.len())));
+        single.handle_command(single_id, &words.into_iter().map(str::as_bytes).collect::<Vec<_>>());
+    }
+    piped.handle_input(piped_id, input.as_bytes());
+    assert!(piped.output(piped_id).starts_with(b"+OK\r\n+OK\r\n+OK\r\n"));
+    assert_eq!(piped.output(piped_id), single.output(single_id));
+}

@@ -42,6 +42,9 @@ const WAKER: Token = Token(usize::MAX - 1);
 const LISTENERS: Token = Token(usize::MAX - 2);
 
 const READ_BYTES: usize = 64 * 1024;
+/// This much output is written at once, while it is in the processor's cache. Less waits for the end
+/// of the turn, since writes that come together wake a client's process less often.
+const PROMPT_WRITE_BYTES: usize = 16 * 1024;
 const MAX_EVENTS: usize = 1024;
 
 pub struct Network {
@@ -147,6 +150,9 @@ impl Network {
                 if engine.is_blocked(id) && self.sockets().has_hung_up(id) {
                     // It left before its request was read, and the next reader may be a producer.
                     engine.handle_end_of_input(id);
+                }
+                if engine.output(id).len() >= PROMPT_WRITE_BYTES {
+                    self.sockets().write(engine, id.slot());
                 }
             }
         }

@@ -299,7 +299,7 @@ impl Sockets {
         true
     }
 
-    fn write(&mut self, engine: &mut Engine, slot: usize) {
+    pub(super) fn write(&mut self, engine: &mut Engine, slot: usize) {
         if self.paused == Some(slot) {
             // The end of its script announces its output again.
             return;

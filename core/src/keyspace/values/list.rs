@@ -121,7 +121,7 @@ enum Storage<'a> {
 }
 
 impl ListMut<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn view(&self) -> List<'_> {
         List::new(self.entry.record())
     }

@@ -112,18 +112,32 @@ impl Large {
             }
         }
     }
+}
+
+/// A call through `dyn` could not be inlined, and every write makes three of these.
+macro_rules! for_any_type {
+    ($large:expr, $method:path) => {
+        match $large {
+            Large::String(value) => $method(&**value),
+            Large::List(value) => $method(value),
+            Large::Hash(value) => $method(value),
+            Large::Set(value) => $method(value),
+            Large::SortedSet(value) => $method(value),
+            Large::Stream(value) => $method(value),
+            Large::Bloom(value) => $method(value),
+        }
+    };
+}
+
+impl LargeValue for Large {
+    #[inline(always)]
+    fn heap_bytes(&self) -> usize {
+        for_any_type!(self, LargeValue::heap_bytes)
+    }
 
     #[inline(always)]
-    fn common(&self) -> &dyn LargeValue {
-        match self {
-            Self::String(value) => &**value,
-            Self::List(value) => value,
-            Self::Hash(value) => value,
-            Self::Set(value) => value,
-            Self::SortedSet(value) => value,
-            Self::Stream(value) => value,
-            Self::Bloom(value) => value,
-        }
+    fn is_spent(&self) -> bool {
+        for_any_type!(self, LargeValue::is_spent)
     }
 }
 
@@ -155,22 +169,27 @@ impl Record {
         (!self.is_boxed()).then(|| BY_TAG[usize::from(self.tag())])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value_type(&self) -> ValueType {
-        match (self.form(), self.as_boxed()) {
-            (Some(Form::List), _) | (_, Some(Large::List(_))) => ValueType::List,
-            (Some(Form::Hash | Form::HashWithDeadlines), _) | (_, Some(Large::Hash(_))) => {
-                ValueType::Hash
-            }
-            (Some(Form::IntSet | Form::Set), _) | (_, Some(Large::Set(_))) => ValueType::Set,
-            (Some(Form::SortedSet), _) | (_, Some(Large::SortedSet(_))) => ValueType::SortedSet,
-            (_, Some(Large::Stream(_))) => ValueType::Stream,
-            (_, Some(Large::Bloom(_))) => ValueType::Bloom,
-            (_, None | Some(Large::String(_))) => ValueType::String,
+        match self.as_boxed() {
+            Some(Large::String(_)) => ValueType::String,
+            Some(Large::List(_)) => ValueType::List,
+            Some(Large::Hash(_)) => ValueType::Hash,
+            Some(Large::Set(_)) => ValueType::Set,
+            Some(Large::SortedSet(_)) => ValueType::SortedSet,
+            Some(Large::Stream(_)) => ValueType::Stream,
+            Some(Large::Bloom(_)) => ValueType::Bloom,
+            None => match self.form() {
+                None | Some(Form::String | Form::Text | Form::EditedString) => ValueType::String,
+                Some(Form::List) => ValueType::List,
+                Some(Form::Hash | Form::HashWithDeadlines) => ValueType::Hash,
+                Some(Form::IntSet | Form::Set) => ValueType::Set,
+                Some(Form::SortedSet) => ValueType::SortedSet,
+            },
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn view<'a, T: View<'a>>(&'a self) -> Result<T, WrongType> {
         if self.value_type() == T::TYPE { Ok(T::new(self)) } else { Err(WrongType) }
     }
@@ -192,7 +211,7 @@ impl Record {
 
     #[inline(always)]
     pub fn heap_bytes(&self) -> usize {
-        let large = |large: &Large| footprint(size_of::<Large>()) + large.common().heap_bytes();
+        let large = |large: &Large| footprint(size_of::<Large>()) + large.heap_bytes();
         self.allocated_bytes() + self.as_boxed().map_or(0, large)
     }
 
@@ -205,7 +224,7 @@ impl Record {
     #[inline(always)]
     pub fn is_empty_collection(&self) -> bool {
         match self.as_boxed() {
-            Some(large) => large.common().is_spent(),
+            Some(large) => large.is_spent(),
             None => self.bytes().is_empty() && self.value_type() != ValueType::String,
         }
     }
@@ -227,6 +246,9 @@ impl Item for Record {
         if !self.may_have_field_deadlines() {
             return own;
         }
-        own.into_iter().chain(hash::field_deadline_hint(self)).min()
+        match hash::field_deadline_hint(self) {
+            Some(field) => Some(own.map_or(field, |own| own.min(field))),
+            None => own,
+        }
     }
 }

@@ -8,7 +8,7 @@ use super::{Failure, quote};
 use crate::commands::args::is_keyword;
 use crate::commands::spec::WRITE;
 use crate::commands::{Args, OwnedArgs};
-use crate::engine::{BATCH_REQUESTS, ClientId, Command, Engine, Request};
+use crate::engine::{Batch, ClientId, Command, Engine};
 use crate::replication::Replication;
 use crate::resp::{Frame, Progress};
 
@@ -76,15 +76,12 @@ impl Stream {
         acks: &mut Acks,
         input: &[u8],
     ) -> Result<usize, Failure> {
-        let (mut words, mut batch, mut done) =
-            (Vec::new(), [Request::default(); BATCH_REQUESTS], 0);
+        let (mut batch, mut done) = (Batch::new(), 0);
         loop {
-            words.clear();
-            let (count, ending) = engine.parse_batch(input, self.parsed, &mut words, &mut batch);
-            engine.prefetch(link, &batch[..count], &words);
-            for request in &batch[..count] {
-                let args = &words[request.first_word..request.end_word];
-                self.take(engine, link, acks, request.command, args)?;
+            let ending = batch.parse(engine, link, input, self.parsed);
+            for at in 0..batch.len() {
+                let request = batch.take(at, engine, link);
+                self.take(engine, link, acks, request.command, request.args)?;
                 self.parsed = request.end_byte;
                 if self.transaction.is_none() {
                     done = self.parsed;

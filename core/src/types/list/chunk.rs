@@ -96,7 +96,17 @@ impl Chunk {
 
     #[inline]
     pub fn push(&mut self, end: End, element: &Encoded) {
-        self.replace(end.range(0, self.size()), &element.parts(), self.len() + 1);
+        self.decompress();
+        let added = element.size();
+        if added > self.room(end) {
+            self.grow(end, added);
+        }
+        if end == End::Front {
+            self.start -= added as u32;
+        }
+        let at = self.start as usize + end.range(0, self.size()).start;
+        element.write_to(&mut self.buffer[at..at + added]);
+        (self.size, self.len, self.state) = (self.size + added as u32, self.len + 1, State::Plain);
     }
 
     pub fn append(&mut self, other: &Self) {

@@ -33,7 +33,7 @@ pub struct Encoded<'a> {
 }
 
 impl<'a> Encoded<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(text: &'a [u8]) -> Self {
         match parse_int(text) {
             Some(value) => Self::int(value),
@@ -46,7 +46,7 @@ impl<'a> Encoded<'a> {
         Self::assemble(int_head(value), &[])
     }
 
-    #[inline]
+    #[inline(always)]
     fn assemble((first, rest, rest_len): Head, body: &'a [u8]) -> Self {
         let mut head = [first; 9];
         head[1..].copy_from_slice(&rest.to_le_bytes());
@@ -62,6 +62,21 @@ impl<'a> Encoded<'a> {
     #[inline]
     pub fn parts(&self) -> [&[u8]; 3] {
         [&self.head[..self.head_len], self.body, &self.tail[..self.tail_len]]
+    }
+
+    /// `place` has the element's size.
+    #[inline]
+    pub(super) fn write_to(&self, place: &mut [u8]) {
+        let (head, rest) = place.split_at_mut(self.head_len);
+        let (body, tail) = rest.split_at_mut(self.body.len());
+        body.copy_from_slice(self.body);
+        if let ([head], [tail]) = (&mut *head, &mut *tail) {
+            // The usual case, which needs no call to copy a byte.
+            (*head, *tail) = (self.head[0], self.tail[0]);
+        } else {
+            head.copy_from_slice(&self.head[..self.head_len]);
+            tail.copy_from_slice(&self.tail[..self.tail_len]);
+        }
     }
 
     #[inline]

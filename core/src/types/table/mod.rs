@@ -185,6 +185,24 @@ impl<T: Item> Table<T> {
         item
     }
 
+    /// Takes an item out for a while. Nothing may be looked up, added or removed before
+    /// [`Table::refill`] has put it back.
+    #[inline(always)]
+    pub fn vacate(&mut self, slot: Slot) -> Option<T> {
+        self.cell(slot).take()
+    }
+
+    #[inline(always)]
+    pub fn refill(&mut self, slot: Slot, item: Option<T>) {
+        // What is there is nothing, and needs no code to drop it.
+        std::mem::forget(std::mem::replace(self.cell(slot), item));
+    }
+
+    #[inline(always)]
+    fn cell(&mut self, slot: Slot) -> &mut Option<T> {
+        &mut self.segments[slot.segment()].buckets[slot.bucket()].slots[slot.index()]
+    }
+
     #[cold]
     fn grow(&mut self, hash: u64, rehash: &impl Fn(&T) -> u64, prefetch: &impl Fn(&T)) {
         let mut items = Vec::new();
@@ -288,7 +306,7 @@ impl<T: Item> Table<T> {
     }
 
     /// First stage of a batched lookup: starts loading the bucket.
-    #[inline]
+    #[inline(always)]
     pub fn prefetch_bucket(&self, hash: u64) {
         if let Some(segment) = self.segment_of(hash) {
             self.segments[segment].prefetch_bucket(hash);
@@ -296,18 +314,17 @@ impl<T: Item> Table<T> {
     }
 
     /// Second stage: starts loading the item that a lookup would compare first.
-    #[inline]
+    #[inline(always)]
     pub fn prefetch_item(&self, hash: u64) {
-        self.find(hash, |item| {
+        if let Some(item) = self.guess(hash) {
             item.prefetch();
-            true
-        });
+        }
     }
 
     /// The item that a lookup would compare first, which is nearly always the one that it wants.
-    #[inline]
+    #[inline(always)]
     pub fn guess(&self, hash: u64) -> Option<&T> {
-        self.find_item(hash, |_| true).map(|(_, item)| item)
+        self.segments[self.segment_of(hash)?].guess(hash)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {
@@ -406,7 +423,18 @@ impl<T: Item> Table<T> {
     /// Must follow any change that makes the deadline of the item at `slot` earlier.
     #[inline]
     pub fn note_deadline(&mut self, slot: Slot) {
-        if let Some(deadline) = self[slot].deadline() {
+        self.note(slot, self[slot].deadline());
+    }
+
+    /// As [`Table::note_deadline`], for an item whose slot is vacant.
+    #[inline(always)]
+    pub fn note_deadline_of(&mut self, slot: Slot, item: &T) {
+        self.note(slot, item.deadline());
+    }
+
+    #[inline(always)]
+    fn note(&mut self, slot: Slot, deadline: Option<u64>) {
+        if let Some(deadline) = deadline {
             self.segments[slot.segment()].note_deadline(slot.bucket(), deadline);
             self.deadline_hint = self.deadline_hint.min(deadline);
         }
@@ -464,7 +492,6 @@ impl<T: Item> Index<Slot> for Table<T> {
 impl<T: Item> IndexMut<Slot> for Table<T> {
     #[inline(always)]
     fn index_mut(&mut self, slot: Slot) -> &mut T {
-        let bucket = &mut self.segments[slot.segment()].buckets[slot.bucket()];
-        bucket.slots[slot.index()].as_mut().expect("a slot is used while it is current")
+        self.cell(slot).as_mut().expect("a slot is used while it is current")
     }
 }

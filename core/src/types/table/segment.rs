@@ -159,6 +159,17 @@ impl<T: Item> Segment<T> {
         None
     }
 
+    /// The first item with the tag of `hash`, in the buckets that [`Segment::prefetch_bucket`] loads.
+    #[inline(always)]
+    pub fn guess(&self, hash: u64) -> Option<&T> {
+        let home = self.home(hash);
+        let first_in = |at: usize| {
+            let bucket = self.buckets.get(at)?;
+            bucket.slots.get(bucket.matches(tag_of(hash)).next()?)?.as_ref()
+        };
+        first_in(home).or_else(|| first_in(home + 1))
+    }
+
     /// The segment must be below its capacity.
     #[inline(always)]
     pub fn insert(&mut self, hash: u64, item: T) -> (usize, usize) {

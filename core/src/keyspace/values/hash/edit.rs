@@ -28,7 +28,7 @@ impl<'a> Editor<'a> for HashMut<'a> {
 }
 
 impl HashMut<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn view(&self) -> Hash<'_> {
         Hash::new(self.entry.record())
     }
