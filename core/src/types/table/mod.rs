@@ -2,16 +2,15 @@
 //!
 //! The top `depth` bits of a hash index the directory, which names a segment. A segment of depth
 //! `d` holds the hashes with one `d`-bit prefix, and so appears `2^(depth - d)` times in a row.
-//! A full segment is rebuilt larger, and the largest splits in two; a sparse one shrinks or merges
-//! with its sibling. No step moves more than about a thousand items, whatever the table's size.
-//!
-//! Items lie in hash order, up to probing. A scan's cursor is therefore just a hash: "everything
-//! below this has been returned" stays true through any growth or shrinkage.
+//! Items lie in hash order, up to probing.
 //!
 //! The table stores no hashes and compares no keys: callers pass both in, so an item can be a
 //! pointer or a 32-bit id.
 
+mod deadlines;
 mod parts;
+mod resizing;
+mod scan;
 mod segment;
 mod stripes;
 #[cfg(test)]
@@ -24,19 +23,13 @@ use fastrand::Rng;
 
 pub use parts::PART_BITS;
 use parts::Parts;
-use segment::{Bucket, ITEMS_PER_BUCKET, SLOTS_PER_BUCKET};
+use segment::{Bucket, SLOTS_PER_BUCKET};
 pub use segment::{Buckets, Segment};
 pub use stripes::Stripe;
 
 use super::shared::Shared;
 
 const MAX_BUCKETS: usize = 192;
-const MAX_MERGED_ITEMS: usize = MAX_BUCKETS * ITEMS_PER_BUCKET / 2;
-/// What a segment's prefix has room for. Beyond it segments only grow.
-const MAX_DEPTH: u8 = u32::BITS as u8;
-/// A cursor is this many top bits of a hash, so it is exact as a JavaScript number.
-const CURSOR_BITS: u32 = 38;
-const CURSOR_STEP: u128 = 1 << (64 - CURSOR_BITS);
 
 /// What a table holds. `Option<Self>` should be no larger than `Self`.
 pub trait Item: Sized {
@@ -203,108 +196,6 @@ impl<T: Item> Table<T> {
         &mut self.segments[slot.segment()].buckets[slot.bucket()].slots[slot.index()]
     }
 
-    #[cold]
-    fn grow(&mut self, hash: u64, rehash: &impl Fn(&T) -> u64, prefetch: &impl Fn(&T)) {
-        let mut items = Vec::new();
-        let Some(at) = self.segment_of(hash) else {
-            let depth = self.root_depth();
-            let prefix = hash.unbounded_shr(64 - u32::from(depth)) as u32;
-            self.replace_directory(hash, vec![0]);
-            self.segments.reserve_exact(self.segments.is_empty().into());
-            return self.install(self.segments.len(), Segment::build(depth, prefix, items));
-        };
-        let Segment { depth, prefix, .. } = self.segments[at];
-        let splits = self.segments[at].buckets.len() >= MAX_BUCKETS && depth < MAX_DEPTH;
-        self.drain(at, &mut items, rehash, prefetch);
-        if !splits {
-            return self.install(at, Segment::build(depth, prefix, items));
-        }
-        if self.entries_for(depth, prefix).len() == 1 {
-            let doubled = self.directory_for(hash).iter().flat_map(|&entry| [entry; 2]).collect();
-            self.replace_directory(hash, doubled);
-        }
-        let side = |hash: u64| (hash << depth >> 63) as usize;
-        let high_len: usize = items.iter().map(|&(hash, _)| side(hash)).sum();
-        let mut halves = [(0, items.len() - high_len), (1, high_len)]
-            .map(|(bit, len)| Segment::with_room(depth + 1, prefix << 1 | bit, len));
-        for (hash, item) in items {
-            halves[side(hash)].insert(hash, item);
-        }
-        let [low, high] = halves;
-        self.install(at, low);
-        self.install(self.segments.len(), high);
-    }
-
-    /// `hash` is one that belongs to the segment.
-    #[cold]
-    fn shrink(&mut self, mut at: usize, hash: u64, rehash: &impl Fn(&T) -> u64) {
-        let Segment { mut depth, mut prefix, .. } = self.segments[at];
-        let mut items = Vec::new();
-        self.drain(at, &mut items, rehash, &T::prefetch);
-        while depth > self.root_depth() {
-            let sibling = self.entries_for(depth, prefix ^ 1)[0] as usize;
-            let Segment { depth: sibling_depth, len, .. } = self.segments[sibling];
-            if sibling_depth != depth || items.len() + usize::from(len) > MAX_MERGED_ITEMS {
-                break;
-            }
-            self.drain(sibling, &mut items, rehash, &T::prefetch);
-            self.discard(sibling);
-            if at == self.segments.len() {
-                at = sibling;
-            }
-            (depth, prefix) = (depth - 1, prefix >> 1);
-        }
-        if items.is_empty() && depth == self.root_depth() {
-            self.discard(at);
-            self.replace_directory(hash, Vec::new());
-        } else {
-            self.install(at, Segment::build(depth, prefix, items));
-        }
-        while let (pairs @ [_, ..], []) = self.directory_for(hash).as_chunks()
-            && pairs.iter().all(|[low, high]| low == high)
-        {
-            let halved = pairs.iter().map(|pair| pair[0]).collect();
-            self.replace_directory(hash, halved);
-        }
-        if self.segments.len() <= self.segments.capacity() / 4 {
-            self.segments.shrink_to_fit();
-        }
-    }
-
-    /// Removes a drained segment. The last one takes its place.
-    fn discard(&mut self, at: usize) {
-        self.segments.swap_remove(at);
-        if at < self.segments.len() {
-            self.point_directory_at(at);
-        }
-    }
-
-    fn drain(
-        &mut self,
-        at: usize,
-        items: &mut Vec<(u64, T)>,
-        rehash: &impl Fn(&T) -> u64,
-        prefetch: &impl Fn(&T),
-    ) {
-        self.bucket_count -= self.segments[at].buckets.len();
-        self.segments[at].drain_into(items, rehash, prefetch);
-    }
-
-    /// Puts `segment` in place of the drained one at `at`, or after the last.
-    fn install(&mut self, at: usize, segment: Segment<T>) {
-        self.bucket_count += segment.buckets.len();
-        match self.segments.get_mut(at) {
-            Some(drained) => *drained = segment,
-            None => self.segments.push(segment),
-        }
-        self.point_directory_at(at);
-    }
-
-    fn point_directory_at(&mut self, at: usize) {
-        let Segment { depth, prefix, .. } = self.segments[at];
-        self.entries_for(depth, prefix).fill(at as u32);
-    }
-
     /// First stage of a batched lookup: starts loading the bucket.
     #[inline(always)]
     pub fn prefetch_bucket(&self, hash: u64) {
@@ -375,99 +266,6 @@ impl<T: Item> Table<T> {
                 return Some(Slot::new(segment, (bucket, index)));
             }
         }
-    }
-
-    /// Visits about `count` items from `cursor` on, and returns the next cursor: zero at the end.
-    /// A whole scan sees each item that lived through it exactly once.
-    pub fn scan<'a>(
-        &'a self,
-        cursor: u64,
-        count: usize,
-        rehash: impl Fn(&T) -> u64,
-        mut visit: impl FnMut(&'a T),
-    ) -> u64 {
-        let mut remaining = if self.len <= count { usize::MAX } else { count };
-        let mut from = cursor << (64 - CURSOR_BITS);
-        while let Some((at, start)) = self.segment_from(from) {
-            from = start;
-            let segment = &self.segments[at];
-            let size = segment.buckets.len();
-            let first = segment.home(from);
-            let taken = (remaining / ITEMS_PER_BUCKET).clamp(1, size - first);
-            let span = 1u128 << (64 - segment.depth);
-            let within = (span * (first + taken) as u128).div_ceil(size as u128);
-            let end = (u128::from(segment.prefix) * span + within)
-                .max(u128::from(from) + 1)
-                .next_multiple_of(CURSOR_STEP);
-            let hashes = from..=(end - 1) as u64;
-            let last = segment.home(*hashes.end());
-            for at in first..first + size {
-                let bucket = &segment.buckets[at % size];
-                bucket.items().for_each(Item::prefetch);
-                for item in bucket.items().filter(|item| hashes.contains(&rehash(item))) {
-                    remaining = remaining.saturating_sub(1);
-                    visit(item);
-                }
-                if at >= last && !bucket.has_overflowed() {
-                    break;
-                }
-            }
-            from = end as u64;
-            if from == 0 || remaining == 0 {
-                return from >> (64 - CURSOR_BITS);
-            }
-        }
-        0
-    }
-
-    /// Must follow any change that makes the deadline of the item at `slot` earlier.
-    #[inline]
-    pub fn note_deadline(&mut self, slot: Slot) {
-        self.note(slot, self[slot].deadline());
-    }
-
-    /// As [`Table::note_deadline`], for an item whose slot is vacant.
-    #[inline(always)]
-    pub fn note_deadline_of(&mut self, slot: Slot, item: &T) {
-        self.note(slot, item.deadline());
-    }
-
-    #[inline(always)]
-    fn note(&mut self, slot: Slot, deadline: Option<u64>) {
-        if let Some(deadline) = deadline {
-            self.segments[slot.segment()].note_deadline(slot.bucket(), deadline);
-            self.deadline_hint = self.deadline_hint.min(deadline);
-        }
-    }
-
-    /// A time that no item's deadline is before.
-    pub fn deadline_hint(&self) -> Option<u64> {
-        (self.deadline_hint != u64::MAX).then_some(self.deadline_hint)
-    }
-
-    /// Visits the items whose deadline is before `now` in the next segment that may have some, and
-    /// returns how many items it read. The caller must remove each, or move its deadline and note
-    /// that. `None` ends a round of all segments, and makes the table's hint as late as it can be.
-    pub fn collect_due(&mut self, now: u64, mut visit: impl FnMut(&T)) -> Option<usize> {
-        let mut rest = self.segments.iter_mut().enumerate().skip(self.sweep_at);
-        let Some((at, segment)) = rest.find(|(_, segment)| segment.deadline_hint < now) else {
-            let hints = self.segments.iter().map(|segment| segment.deadline_hint);
-            self.deadline_hint = hints.min().unwrap_or(u64::MAX);
-            self.sweep_at = 0;
-            return None;
-        };
-        self.sweep_at = at + 1;
-        segment.prefetch_items();
-        let mut hint = u64::MAX;
-        for item in segment.items() {
-            match item.deadline() {
-                Some(deadline) if deadline < now => visit(item),
-                Some(deadline) => hint = hint.min(deadline),
-                None => {}
-            }
-        }
-        segment.deadline_hint = hint;
-        Some(segment.len.into())
     }
 }
 

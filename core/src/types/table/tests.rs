@@ -133,7 +133,7 @@ fn a_scan_sees_each_survivor_once_however_the_table_changes() {
         if cursor == 0 {
             break;
         }
-        assert!(cursor < 1 << CURSOR_BITS);
+        assert!(cursor < 1 << f64::MANTISSA_DIGITS, "a cursor is exact in JavaScript");
         if rng.u8(..4) == 0 {
             inflated = !inflated;
             (1_000..10_000).for_each(|item| pair.set(item, inflated));
