@@ -1,7 +1,10 @@
 //! SAVE and its kin, exports and shutdowns.
 
-use ruddle_core::Event;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use ruddle_core::storage::{ExportFor, Lane, Notice};
+use ruddle_core::{Allocator, Event, ProcessFacts};
 
 use crate::disk::Disk;
 use crate::host::*;
@@ -160,4 +163,30 @@ fn an_engine_without_storage_says_so() {
     assert_eq!(host.engine.poll_timeout(), None);
     host.close();
     assert_eq!(host.performed, []);
+}
+
+#[test]
+fn memory_goes_back_to_the_system_only_after_a_snapshot() {
+    static HAS_PURGED: AtomicBool = AtomicBool::new(false);
+    let mut host = Host::fresh("");
+    host.paused = vec![Lane::Background];
+    host.run("SET k v; BGSAVE => OK; Background saving started");
+    let info = host.engine.host_info_mut();
+    info.allocator = Some(Allocator {
+        name: String::new,
+        purge: |_| HAS_PURGED.store(true, Relaxed),
+        is_page_sparse: |_| false,
+        on_new_pages: |step| step(),
+        statistics: String::new,
+    });
+    info.facts = Some(|| {
+        let mut facts = ProcessFacts::default();
+        facts.resident_bytes = Some(32 << 20);
+        facts
+    });
+    host.run("SET other v => OK \n +5000ms");
+    assert!(!HAS_PURGED.load(Relaxed));
+    host.paused.clear();
+    host.run("+5000ms \n info rdb_bgsave_in_progress => 0");
+    assert!(HAS_PURGED.load(Relaxed));
 }

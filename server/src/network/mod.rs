@@ -115,9 +115,14 @@ impl Network {
         timeout: Option<Duration>,
         before_writing: impl FnOnce(&mut Engine),
     ) -> io::Result<ControlFlow<()>> {
+        let has_slice_to_run = timeout == Some(Duration::ZERO);
         let timeout = self.sockets().shorten(timeout);
         self.poller.wait(timeout)?;
         self.receive(engine, |engine| engine.set_time(clock::now()));
+        if has_slice_to_run {
+            // No reply need wait for it. A shutdown is reported again below.
+            _ = self.send(engine);
+        }
         engine.handle_timeout();
         before_writing(engine);
         Ok(self.send(engine))

@@ -20,7 +20,7 @@ use crate::persistence::step::{ExportFor, LeftOut, Notice, Step, StorageError, S
 /// A slice of the walk reads about this much memory, in about half a millisecond.
 const SLICE_BYTES: usize = 256 << 10;
 /// A snapshot goes to the host in pieces of at least this size.
-const PIECE_BYTES: usize = 1 << 20;
+const PIECE_BYTES: usize = 512 << 10;
 /// A snapshot fails once one step has taken this long, and the old values that writers have left
 /// for it meanwhile exceed both this size and a quarter of the data.
 const MAX_STALL_SECONDS: u64 = 10;
@@ -290,6 +290,10 @@ pub fn write_snapshot(file: String, finish: impl Finish) -> Action {
 
 fn walk(file: String, mut piece: Vec<u8>, mut len: u64, finish: impl Finish) -> Action {
     work(move |engine| {
+        if len > 0 && piece.is_empty() {
+            // Growing by steps would take a block of each size, and fault in memory for each.
+            piece.reserve_exact(PIECE_BYTES + 2 * SLICE_BYTES);
+        }
         let ended = engine.step_snapshot(&mut piece);
         let mut plan = Plan::new();
         if ended.is_some() || piece.len() >= PIECE_BYTES {

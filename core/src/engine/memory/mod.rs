@@ -156,7 +156,7 @@ impl Engine {
 
     /// When [`Engine::handle_memory_timeout`] is next due, on the monotonic clock.
     pub(super) fn memory_deadline_ms(&self) -> Option<u64> {
-        if self.is_memory_step_due() { Some(0) } else { self.memory.trimming.deadline_ms() }
+        if self.is_memory_step_due() { Some(0) } else { self.trimming_deadline_ms() }
     }
 
     fn is_memory_step_due(&self) -> bool {

@@ -46,10 +46,6 @@ pub(super) struct Trimming {
 }
 
 impl Trimming {
-    pub fn deadline_ms(&self) -> Option<u64> {
-        self.running.map(|_| 0).or(self.wants_check.then_some(self.next_check_ms))
-    }
-
     /// Whether to check now. If so, it counts as done.
     fn takes_check(&mut self, used: usize, now_ms: u64) -> bool {
         self.wants_check |= used != self.checked_bytes;
@@ -65,9 +61,19 @@ impl Trimming {
 }
 
 impl Engine {
+    /// A snapshot's buffers would pass for waste, and its slices take a turn's time already.
+    fn may_trim(&self) -> bool {
+        !self.keyspace.is_snapshotting()
+    }
+
+    pub(super) fn trimming_deadline_ms(&self) -> Option<u64> {
+        let Trimming { running, wants_check, next_check_ms, .. } = self.memory.trimming;
+        running.map(|_| 0).or(wants_check.then_some(next_check_ms)).filter(|_| self.may_trim())
+    }
+
     /// Takes a step, if one is due. `used` is what the data takes now.
     pub(super) fn trim(&mut self, used: usize) {
-        let Some(allocator) = self.host.allocator else { return };
+        let Some(allocator) = self.host.allocator.filter(|_| self.may_trim()) else { return };
         if let Some((pass, at)) = self.memory.trimming.running {
             self.memory.trimming.running = self.continue_pass(allocator, pass, at, used);
         } else if self.memory.trimming.takes_check(used, self.now.monotonic_ms()) {
