@@ -189,10 +189,12 @@ impl Writer {
     fn grow(&mut self, string_len: usize) -> bool {
         self.has_overflowed |= self.pending().len().saturating_add(string_len) >= self.limit;
         if !self.has_overflowed {
-            // Each growth copies the replies before this one, so a small buffer takes long strides.
-            let capacity = self.buffer.capacity();
-            let stride = if capacity < MAX_IDLE_CAPACITY { 4 * capacity } else { capacity };
-            self.buffer.reserve((string_len + 16).max(stride - self.buffer.len()));
+            // Each growth copies the replies before this one. A long stride saves one, and costs an
+            // idle client nothing if it makes the buffer too large to keep.
+            let len = self.buffer.len();
+            let strides = len < MAX_IDLE_CAPACITY && 4 * len > MAX_IDLE_CAPACITY;
+            let stride = if strides { 4 * self.buffer.capacity() - len } else { 0 };
+            self.buffer.reserve(stride.max(string_len + 16));
         }
         !self.has_overflowed
     }
@@ -301,6 +303,18 @@ mod tests {
         writer.insert_at(start, |writer| writer.map(2));
         writer.error(b"ERR 'a\r\n+OK'");
         String::from_utf8(writer.pending().to_vec()).unwrap().replace("\r\n", "|")
+    }
+
+    #[test]
+    fn an_idle_buffer_is_at_most_twice_what_it_held() {
+        for len in [10, 1_000, 5_000, 16_384, 30_000] {
+            for count in 1..8 {
+                let mut writer = Writer::default();
+                (0..count).for_each(|_| writer.bulk(vec![0; len]));
+                writer.consume(usize::MAX);
+                assert!(writer.capacity() <= 2 * count * (len + 16), "{count} of {len} bytes");
+            }
+        }
     }
 
     #[test]
