@@ -30,6 +30,17 @@ fn a_slow_reader_gets_everything_and_delays_nobody() {
 }
 
 #[test]
+fn large_replies_keep_their_order_around_a_logged_write_and_before_a_quit() {
+    let server = Server::start(&["--appendonly", "yes", "--appendfsync", "always"]);
+    let value = "v".repeat(20_000);
+    let (reply, mut client) = (format!("$20000\r\n{value}\r\n"), server.connect());
+    assert_eq!(client.call(&format!("SET k {value}")), "OK");
+    client.send("GET k\r\nINCR n\r\nGET k\r\n").expect(&format!("{reply}:1\r\n{reply}"));
+    client.send("GET k\r\nQUIT\r\nINCR n\r\n").expect(&format!("{reply}+OK\r\n")).expect_end();
+    assert_eq!(server.call("INCR n"), "2");
+}
+
+#[test]
 fn timers_run_with_no_traffic() {
     let server = Server::start(&["--notify-keyspace-events", "Ex"]);
     server
