@@ -31,7 +31,8 @@ fn a_slow_reader_gets_everything_and_delays_nobody() {
 
 #[test]
 fn large_replies_keep_their_order_around_a_logged_write_and_before_a_quit() {
-    let server = Server::start(&["--appendonly", "yes", "--appendfsync", "always"]);
+    let folder = folder();
+    let server = Server::open(folder.path(), &["--appendonly", "yes", "--appendfsync", "always"]);
     let value = "v".repeat(20_000);
     let (reply, mut client) = (format!("$20000\r\n{value}\r\n"), server.connect());
     assert_eq!(client.call(&format!("SET k {value}")), "OK");
