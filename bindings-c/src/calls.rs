@@ -59,17 +59,17 @@ pub unsafe extern "C" fn ruddle_get(
     length: *mut usize,
 ) -> Status {
     let mut size = 0;
-    let mut copy = |mut frame: &[u8]| match read_token(&mut frame) {
-        Ok(Token::Bulk(value)) => {
-            size = value.len();
-            if size > capacity {
-                return Err(Failure::fixed(Status::RuddleTooSmall, c"the buffer is too small"));
-            }
+    let copy_if_room = |value: Option<&[u8]>| {
+        let value = value?;
+        if value.len() <= capacity {
             // SAFETY: the buffer has room, and is null only if there is nothing to copy.
-            unsafe { ptr::copy_nonoverlapping(value.as_ptr(), buffer.cast(), size) };
-            Ok(())
+            unsafe { ptr::copy_nonoverlapping(value.as_ptr(), buffer.cast(), value.len()) };
         }
-        Ok(Token::Null) => Err(Failure::fixed(Status::RuddleNotFound, c"there is no such key")),
+        Some(value.len())
+    };
+    let from_frame = |mut frame: &[u8]| match read_token(&mut frame) {
+        Ok(Token::Bulk(value)) => Ok(copy_if_room(Some(value))),
+        Ok(Token::Null) => Ok(None),
         other => Err(refusal(other.ok())),
     };
     let status = report(|| {
@@ -81,12 +81,15 @@ pub unsafe extern "C" fn ruddle_get(
         } else if buffer.is_null() && capacity > 0 {
             return Err(Failure::null("buffer"));
         }
-        // A failure is large, so it leaves by the side, and success is not copied at every return.
-        let mut failure = None;
-        connection.line.call_raw(&[b"GET", key], |frame| {
-            copy(frame).unwrap_or_else(|cause| failure = Some(cause));
-        })?;
-        failure.map_or(Ok(()), Err)
+        let found = match connection.line.lend_string(key, copy_if_room) {
+            Some(found) => found,
+            None => connection.line.call_raw(&[b"GET", key], from_frame)??,
+        };
+        size = found.ok_or(Failure::fixed(Status::RuddleNotFound, c"there is no such key"))?;
+        if size > capacity {
+            return Err(Failure::fixed(Status::RuddleTooSmall, c"the buffer is too small"));
+        }
+        Ok(())
     });
     if !length.is_null() {
         // SAFETY: `length` is not null, and so is writable.

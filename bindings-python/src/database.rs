@@ -12,6 +12,7 @@ use crate::arguments::named;
 use crate::connection::{Connection, Turn};
 use crate::errors::{from_engine, from_opening};
 use crate::home::Home;
+use crate::replies::Reader;
 use crate::{process, settings};
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -58,7 +59,12 @@ impl Database {
 
     /// Returns a string.
     fn get<'py>(&self, name: &Object<'py>) -> PyResult<Object<'py>> {
-        self.command(name.py(), &[b"GET", &named("get", "name", name)?])
+        let (py, key) = (name.py(), named("get", "name", name)?);
+        let reader = Reader { py, decodes: self.home.decodes };
+        match self.home.lend_string(&key, |value| reader.lent(value)) {
+            Some(lent) => lent.or_else(|bytes| reader.string(&bytes)),
+            None => self.command(py, &[b"GET", &key]),
+        }
     }
 
     /// Returns the value of a field.

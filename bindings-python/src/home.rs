@@ -6,6 +6,7 @@
 //! finds one taken.
 
 use std::cell::RefCell;
+use std::ptr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use pyo3::prelude::*;
@@ -63,6 +64,15 @@ impl Home {
             own.retain(|(home, _)| home.strong_count() > 0);
             own.push((Arc::downgrade(self), Arc::clone(&slot)));
             slot
+        })
+    }
+
+    /// [`Connection::lend_string`] on this thread's connection, if it has one that is not in use.
+    #[inline]
+    pub fn lend_string<T>(&self, key: &[u8], read: impl FnOnce(Option<&[u8]>) -> T) -> Option<T> {
+        OWN_SLOTS.with_borrow(|own| {
+            let (_, slot) = own.iter().find(|(home, _)| ptr::eq(home.as_ptr(), self))?;
+            slot.try_lock().ok()?.as_ref()?.lend_string(key, read)
         })
     }
 

@@ -33,6 +33,27 @@ impl<'py> Reader<'py> {
         }
     }
 
+    #[inline]
+    pub fn string(self, bytes: &[u8]) -> PyResult<Bound<'py, PyAny>> {
+        Ok(match self.decodes {
+            true => PyString::from_bytes(self.py, bytes)?.into_any(),
+            false => PyBytes::new(self.py, bytes).into_any(),
+        })
+    }
+
+    /// Converts a value under the engine's lock, where no code of the user's may run. An exception
+    /// can start a collection of garbage, so bytes that will not decode are given back instead.
+    #[inline]
+    pub fn lent(self, value: Option<&[u8]>) -> Result<Bound<'py, PyAny>, Vec<u8>> {
+        Ok(match value {
+            None => self.py.None().into_bound(self.py),
+            Some(bytes) if !self.decodes => PyBytes::new(self.py, bytes).into_any(),
+            Some(bytes) => {
+                PyString::new(self.py, str::from_utf8(bytes).map_err(|_| bytes)?).into_any()
+            }
+        })
+    }
+
     /// Reads one value, and moves `input` past it.
     pub fn value(self, input: &mut &[u8]) -> PyResult<Bound<'py, PyAny>> {
         self.finish(token(input), input, MAX_DEPTH)
@@ -44,10 +65,7 @@ impl<'py> Reader<'py> {
         match first {
             Token::Null => Ok(py.None().into_bound(py)),
             Token::Status(bytes) | Token::Bulk(bytes) | Token::Verbatim(bytes) => {
-                Ok(match self.decodes {
-                    true => PyString::from_bytes(py, bytes)?.into_any(),
-                    false => PyBytes::new(py, bytes).into_any(),
-                })
+                self.string(bytes)
             }
             Token::Error(message) => errors::from_reply(message).into_bound_py_any(py),
             Token::Integer(integer) => integer.into_bound_py_any(py),

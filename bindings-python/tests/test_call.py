@@ -94,6 +94,24 @@ def test_a_reply_that_is_not_text_fails_to_decode():
         assert db.call("PING") == "PONG"
 
 
+@pytest.mark.parametrize("decodes", [False, True])
+def test_get_in_quick_succession_is_still_the_command(decodes):
+    with ruddle.open(decode_responses=decodes) as db:
+        db.mset({"text": "naïve", "empty": "", "binary": b"\xff"})
+        db.rpush("list", "a")
+        for _ in range(100):
+            for key in "text", "empty", "missing":
+                assert db.get(key) == db.call("GET", key)
+            with pytest.raises(ruddle.ResponseError, match="WRONGTYPE"):
+                db.get("list")
+            if decodes:
+                with pytest.raises(UnicodeDecodeError):
+                    db.get("binary")
+        db.call("MULTI")
+        db.get("text")
+        assert db.call("EXEC") == [db.get("text")]
+
+
 def test_a_finalizer_may_call_while_a_reply_is_built(db):
     class Counted:
         def __del__(self):

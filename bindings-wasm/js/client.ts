@@ -66,6 +66,8 @@ export interface Client<S = string, M extends Timing = "sync"> extends Commands<
 export interface Transport {
   readonly isRemote?: true;
   run(words: readonly Word[], decode: Decode): unknown;
+  /** A shortcut for GET, which gives undefined if the command has to be run after all. */
+  readString?(key: string, isBinary: boolean): unknown;
   transact(commands: readonly (readonly Word[])[], decode: Decode): unknown;
   subscribe<T>(
     words: readonly Word[],
@@ -96,6 +98,13 @@ export class TransportClient extends Methods {
       return this.#transport.run(form.words(args), decode);
     }
     return this.#runLater(() => form.words(args), decode);
+  }
+
+  override get(...args: unknown[]): unknown {
+    const key = args[0];
+    const isPlain = args.length === 1 && typeof key === "string";
+    const value = isPlain ? this.#transport.readString?.(key, this.#decode !== asText) : undefined;
+    return value === undefined ? super.get(...args) : value;
   }
 
   call(command: string, ...args: Argument[]): unknown {

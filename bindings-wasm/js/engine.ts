@@ -8,13 +8,20 @@ import { Alarm } from "./alarm.js";
 import { ClosedError, RuddleError, StorageError } from "./errors.js";
 import type { Platform } from "./platform.js";
 import type { Decode, Frames } from "./reply.js";
-import { type Word, maxRequestLength, writeRequest } from "./request.js";
+import { type Word, maxRequestLength, maxWordLength, writeRequest, writeWord } from "./request.js";
 import { Storage, type Store } from "./storage.js";
 
 /** The bits of `Host.state`. */
 export const BLOCKED = 1;
 export const AWAITS_STORAGE = 2;
 export const CLOSING = 4;
+
+/** What `Host.lendString` gives for a key that is not there. */
+const MISSING = -1;
+const ADDRESS_BYTES = 4;
+
+export type Stored = string | Uint8Array;
+type Memory = Frames & { readonly view: DataView };
 
 /** The owner of a client. It is called within the engine, so it must run no code of the user's. */
 export interface Listener {
@@ -44,7 +51,7 @@ export class Engine {
   readonly endListeners = new Set<() => void>();
   #host: Host | undefined;
   #memory: WebAssembly.Memory | undefined;
-  #frames: Frames;
+  #frames: Memory;
   readonly #platform: Platform;
   readonly #alarm: Alarm;
   readonly #listeners = new Map<number, Listener>();
@@ -130,6 +137,22 @@ export class Engine {
       throw this.#diagnose(host, cause);
     } finally {
       if (this.#host) this.#settle(host);
+    }
+  }
+
+  /** A shortcut for GET. Undefined means that nothing was done, and that the command must be run. */
+  readString(client: number, key: string, isBinary: boolean): Stored | null | undefined {
+    const host = this.#openHost();
+    if (Date.now() !== this.#tickDateMs) return undefined;
+    try {
+      const at = this.#reserve(host, ADDRESS_BYTES + maxWordLength(key));
+      const { bytes, text, view } = this.#current();
+      const length = host.lendString(client, writeWord(key, bytes, at));
+      if (length < 0) return length === MISSING ? null : undefined;
+      const start = view.getUint32(at, true);
+      return isBinary ? bytes.slice(start, start + length) : text(start, start + length);
+    } catch (cause) {
+      throw this.#diagnose(host, cause);
     }
   }
 
@@ -346,7 +369,7 @@ export class Engine {
     return this.#bufferAddress;
   }
 
-  #current(): Frames {
+  #current(): Memory {
     // When the memory grows, its old views become empty.
     if (this.#frames.bytes.length === 0 && this.#memory) {
       this.#frames = this.#view(this.#memory.buffer);
@@ -354,7 +377,8 @@ export class Engine {
     return this.#frames;
   }
 
-  #view(buffer: ArrayBuffer): Frames {
-    return { bytes: new Uint8Array(buffer), text: this.#platform.textReader(buffer) };
+  #view(buffer: ArrayBuffer): Memory {
+    const text = this.#platform.textReader(buffer);
+    return { bytes: new Uint8Array(buffer), text, view: new DataView(buffer) };
   }
 }

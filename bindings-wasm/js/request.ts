@@ -40,11 +40,13 @@ export function toWords(command: unknown, args: readonly unknown[]): Word[] {
   return words;
 }
 
+export function maxWordLength(word: Word): number {
+  return word.length * (typeof word === "string" ? MAX_UTF8_BYTES_PER_UNIT : 1);
+}
+
 export function maxRequestLength(words: readonly Word[]): number {
   let length = 0;
-  for (const word of words) {
-    length += LENGTH_BYTES + word.length * (typeof word === "string" ? MAX_UTF8_BYTES_PER_UNIT : 1);
-  }
+  for (const word of words) length += LENGTH_BYTES + maxWordLength(word);
   return length;
 }
 
@@ -62,7 +64,8 @@ export function writeRequest(words: readonly Word[], memory: Uint8Array, start: 
   return at - start;
 }
 
-function writeWord(word: Word, memory: Uint8Array, start: number): number {
+/** Returns the number of bytes written. */
+export function writeWord(word: Word, memory: Uint8Array, start: number): number {
   if (typeof word !== "string") {
     memory.set(word, start);
     return word.length;

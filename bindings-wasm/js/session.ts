@@ -1,7 +1,7 @@
 // What the methods of a database run on: one connection, and others for whatever has to wait.
 
 import type { Host } from "../generated/ruddle_wasm.js";
-import { AWAITS_STORAGE, BLOCKED, CLOSING, type Engine } from "./engine.js";
+import { AWAITS_STORAGE, BLOCKED, CLOSING, type Engine, type Stored } from "./engine.js";
 import { ClosedError, ReplyError, StorageError } from "./errors.js";
 import { type Decode, asText } from "./reply.js";
 import type { Word } from "./request.js";
@@ -35,6 +35,10 @@ export class Session {
     const reply = this.#engine.exchange(this.#caller, words, decode, this.#finish);
     if (reply instanceof ReplyError) throw reply;
     return reply;
+  }
+
+  readString(key: string, isBinary: boolean): Stored | null | undefined {
+    return this.#engine.readString(this.#caller, key, isBinary);
   }
 
   /** Runs commands between MULTI and EXEC. If one is refused, none runs. */

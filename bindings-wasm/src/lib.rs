@@ -133,6 +133,20 @@ impl Host {
         room.len() as isize
     }
 
+    /// A shortcut for GET of the key in the buffer. Returns the length of the value, and puts its
+    /// address in the buffer. Returns -1 for a missing key, and -2 if the command must be run.
+    #[wasm_bindgen(js_name = lendString)]
+    pub fn lend_string(&mut self, client: usize, length: usize) -> isize {
+        match self.engine.lend_string(self.id(client), &self.buffer[..length], 0) {
+            Some(Some(value)) => {
+                self.buffer[..4].copy_from_slice(&(value.as_ptr() as u32).to_le_bytes());
+                value.len() as isize
+            }
+            Some(None) => -1,
+            None => -2,
+        }
+    }
+
     /// Passes on the RESP in the buffer.
     pub fn input(&mut self, client: usize, length: usize) {
         self.engine.handle_input(self.id(client), &self.buffer[..length]);

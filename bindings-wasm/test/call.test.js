@@ -31,6 +31,27 @@ test("any text comes back as it went in", async () => {
   }
 });
 
+test("get in quick succession is still the command", async () => {
+  const db = await open();
+  const stored = { "": "no name", empty: "", "naïve 🐑": "\ufeffé", ["k".repeat(30_000)]: "long" };
+  db.mset(stored);
+  db.rpush("list", "a");
+  for (let turn = 0; turn < 100; turn++) {
+    for (const [key, value] of Object.entries(stored)) {
+      assert.equal(db.get(key), value);
+      assert.deepEqual(db.bytes.get(key), new TextEncoder().encode(value));
+    }
+    assert.equal(db.get("missing"), null);
+    assert.throws(() => db.get("list"), /WRONGTYPE/);
+    db.set("brief", "v", { px: 1000 });
+    assert.equal(db.get("brief"), "v");
+    db.advance(2);
+    assert.equal(db.get("brief"), null);
+  }
+  await db.close();
+  assert.throws(() => db.get("empty"), ClosedError);
+});
+
 test("bytes are stored as they are", async () => {
   const db = await open();
   db.call("RPUSH", "list", Uint8Array.of(0xfe), Uint8Array.of(0, 0xff).subarray(1));

@@ -62,8 +62,12 @@ impl Clock {
 
     /// True only if the last reading is less than [`RECENT_MS`] old.
     #[inline]
-    pub fn was_read_recently(&self) -> bool {
-        self.tick_coarse_time.is_some() && self.tick_coarse_time == system::coarse_time()
+    pub fn was_read_recently(&mut self) -> bool {
+        if self.tick_coarse_time.is_some() && self.tick_coarse_time != system::coarse_time() {
+            // Or the answer would stay no for the rest of a tick that is out of step with the kernel's.
+            self.end_tick();
+        }
+        self.tick_coarse_time.is_some()
     }
 
     /// Makes the next reading begin a tick.

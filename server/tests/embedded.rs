@@ -67,6 +67,25 @@ fn a_raw_reply_is_one_frame_without_the_pushes_around_it() {
 }
 
 #[test]
+fn a_value_is_lent_until_it_expires_or_the_database_closes() {
+    let database = open();
+    let mut connection = database.connect().unwrap();
+    // A loan is refused whenever the clock is due a reading, which a command gives it.
+    let mut borrow = || {
+        (0..10_000).find_map(|_| {
+            _ = connection.call(&["PING"]);
+            connection.lend_string(b"k", |value| value.map(<[u8]>::to_vec))
+        })
+    };
+    call(&mut database.connect().unwrap(), "SET k v EX 600");
+    assert_eq!(borrow(), cfg!(target_os = "linux").then(|| Some(b"v".to_vec())));
+    database.advance(Duration::from_secs(601)).unwrap();
+    assert_eq!(borrow(), cfg!(target_os = "linux").then_some(None));
+    database.close().unwrap();
+    assert_eq!(borrow(), None);
+}
+
+#[test]
 fn reads_in_quick_succession_see_a_key_expire() {
     let database = open();
     let mut connection = database.connect().unwrap();

@@ -14,6 +14,7 @@ mod host;
 mod input;
 #[allow(dead_code, reason = "without the `links` feature, no layer uses it")]
 mod layer;
+mod lending;
 mod limits;
 #[allow(dead_code, reason = "without the `links` feature, no layer uses it")]
 mod link;

@@ -28,7 +28,7 @@ pub struct Db<'a> {
     pub config: &'a Config,
 }
 
-impl Db<'_> {
+impl<'a> Db<'a> {
     pub fn index(&self) -> usize {
         self.index
     }
@@ -132,6 +132,23 @@ impl Db<'_> {
     #[inline]
     pub fn read<'b, T: View<'b>>(&'b mut self, key: &[u8]) -> Result<Option<T>, WrongType> {
         self.read_record(key).map(Record::view).transpose()
+    }
+
+    /// As [`Db::read`], if that would neither fail nor raise an event at any time up to `latest_ms`.
+    /// Otherwise it does nothing, and gives `None`.
+    #[inline]
+    pub fn read_quietly<T: View<'a>>(mut self, key: &[u8], latest_ms: u64) -> Option<Option<T>> {
+        let Some((place, deadline)) = self.database().find_with_deadline(key) else {
+            let is_quiet = !self.config.events.has(EventClass::KeyMiss);
+            self.space.stats.misses += u64::from(is_quiet);
+            return is_quiet.then_some(None);
+        };
+        if deadline.is_some_and(|ms| ms <= latest_ms) || self.at(place).value_type() != T::TYPE {
+            return None;
+        }
+        self.space.stats.hits += 1;
+        self.touch_to_read(place);
+        Some(Some(T::new(&self.space.databases[self.index].table[place.slot])))
     }
 
     /// Reads several keys, to be held at the same time.

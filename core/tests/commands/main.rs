@@ -15,6 +15,7 @@ mod hash_ttls;
 mod hashes;
 mod hyperloglog;
 mod keys;
+mod lending;
 mod limits;
 mod lists;
 mod lua_libraries;

@@ -122,7 +122,7 @@ impl Session {
         self.skip(end - self.elapsed_ms);
     }
 
-    fn send(&mut self, name: &str, command: &str) -> Vec<Reply> {
+    pub fn send(&mut self, name: &str, command: &str) -> Vec<Reply> {
         let id = self.client(name);
         let words = split_words(command.as_bytes()).expect("quotes are balanced");
         self.engine.handle_command(id, &words.iter().map(Vec::as_slice).collect::<Vec<_>>());

@@ -51,6 +51,20 @@ fn with_everysec_a_reply_waits_for_its_append_but_not_for_a_sync() {
 }
 
 #[test]
+fn a_value_is_lent_only_once_a_reply_could_show_it() {
+    for (settings, lane) in [(LOG, Lane::Log), (ALWAYS, Lane::LogSync)] {
+        let mut host = Host::fresh(settings);
+        let reader = host.client("@ann");
+        host.paused = vec![lane];
+        host.run("SET k v =>");
+        assert_eq!(host.engine.lend_string(reader, b"k", 0), None);
+        host.paused.clear();
+        host.run("=> OK");
+        assert_eq!(host.engine.lend_string(reader, b"k", 0), Some(Some(&b"v"[..])));
+    }
+}
+
+#[test]
 fn everysec_syncs_once_a_second_and_no_only_when_asked() {
     let mut host = Host::fresh(LOG);
     host.run("SET k 1 => OK \n SET k 2 => OK \n SET k 3 => OK \n +999ms");

@@ -75,6 +75,16 @@ impl Connection {
         Ok(has_ended.then_some(&self.mailbox.current))
     }
 
+    /// A shortcut for GET, which lends `read` the value where it lies, if the key has one. `read`
+    /// runs under the database's lock, so it must be brief, and must not use the database.
+    ///
+    /// `None` means that nothing was done, and that the caller must run GET itself. That is so at
+    /// least every few milliseconds, and whenever the command would do more than reply.
+    #[inline]
+    pub fn lend_string<T>(&self, key: &[u8], read: impl FnOnce(Option<&[u8]>) -> T) -> Option<T> {
+        self.database.shared().lend_string(self.id, key, read)
+    }
+
     /// Waits up to `timeout` for the reply to a command that was started.
     pub fn finish(&mut self, timeout: Duration) -> Result<Option<Reply>, Error> {
         Ok(self.finish_raw(timeout)?.map(parse))

@@ -124,6 +124,26 @@ impl Shared {
         self.drive(state, Some(caller), |engine| engine.handle_command(caller, args));
     }
 
+    /// See [`Connection::lend_string`](super::Connection::lend_string).
+    #[inline]
+    pub fn lend_string<T>(
+        &self,
+        caller: ClientId,
+        key: &[u8],
+        read: impl FnOnce(Option<&[u8]>) -> T,
+    ) -> Option<T> {
+        let lend = || {
+            let mut state = self.lock()?;
+            if !state.clock.was_read_recently() {
+                return Ok(None);
+            }
+            self.mind_timers(&mut state, false);
+            Ok(state.engine.lend_string(caller, key, RECENT_MS).map(read))
+        };
+        // The command will meet the same error.
+        self.guard(lend).ok()?
+    }
+
     /// Starts the storage tasks, and delivers the output of everyone but `caller`.
     #[inline(always)]
     pub(super) fn settle(&self, state: &mut State, caller: Option<ClientId>) {

@@ -77,6 +77,12 @@ impl SharedConnection {
         Ok(outcome)
     }
 
+    /// As [`Connection::lend_string`]. It needs no turn, since it leaves the connection as it was.
+    #[inline]
+    pub fn lend_string<T>(&self, key: &[u8], read: impl FnOnce(Option<&[u8]>) -> T) -> Option<T> {
+        self.database.shared().lend_string(self.id, key, read)
+    }
+
     /// As [`Connection::next_push`]. Other threads may subscribe meanwhile.
     pub fn next_push(&self, timeout: Duration) -> Result<Option<Reply>, Error> {
         self.next_push_raw(timeout, parse)

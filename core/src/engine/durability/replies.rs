@@ -165,6 +165,13 @@ impl Engine {
         client.pending.holds.push_back(Hold { offset, replication, start, acknowledgement_len });
     }
 
+    /// Whether the reply to a read would be held back, since it may show what a crash would lose.
+    #[inline]
+    pub(in crate::engine) fn has_unsecured_effects(&self) -> bool {
+        let secured = || self.durability.log.appender.secured(self.config.storage.sync_policy);
+        self.durability.holds_for_log() && self.effects_offset() > secured()
+    }
+
     #[inline]
     fn replication_to_await(&mut self) -> Option<Replication> {
         let offset = self.stream_offset();
