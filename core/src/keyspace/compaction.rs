@@ -1,4 +1,4 @@
-//! Moving records, so that the allocator's pages can go back to the system.
+//! Moving records and their table, so that the allocator's pages can go back to the system.
 //!
 //! A record moves by being copied. The copy is the same value with the same stamp and epoch, so it
 //! need not pass the write gate.
@@ -29,7 +29,10 @@ impl Keyspace {
         must_move: fn(usize) -> bool,
     ) -> Option<Compaction> {
         while budget > 0 {
-            let next_hash = self.databases.get_mut(at.db)?.relocate(at.next_hash, |record| {
+            let database = self.databases.get_mut(at.db)?;
+            // Segments grow at about the same time, and the last few pin the pages of the old size.
+            database.table.relocate_segment(at.next_hash, must_move);
+            let next_hash = database.relocate(at.next_hash, |record| {
                 let bytes = record.heap_bytes();
                 let moves = bytes <= MAX_COPIED_BYTES && addresses(record).any(must_move);
                 budget = budget.saturating_sub(VISIT_BYTES + if moves { bytes } else { 0 });

@@ -180,3 +180,16 @@ fn sweeps_find_exactly_what_is_due() {
         assert_eq!(pair.table.deadline_hint(), Some(now.next_multiple_of(2)));
     }
 }
+
+#[test]
+fn a_segment_moves_only_when_asked_and_keeps_its_items() {
+    let mut pair = Pair::filled(5_000);
+    let address =
+        |pair: &Pair| pair.table.segments[pair.table.directory[0] as usize].buckets.as_ptr();
+    let before = address(&pair);
+    pair.table.relocate_segment(0, |asked| asked != before.addr());
+    assert_eq!(address(&pair), before);
+    pair.table.relocate_segment(0, |asked| asked == before.addr());
+    assert_ne!(address(&pair), before);
+    (0..5_000).for_each(|item| pair.set(item, false));
+}
