@@ -1,5 +1,6 @@
 //! The log while all goes well: its files, when replies leave, and rewrites.
 
+use ruddle_core::Peer;
 use ruddle_core::storage::{Lane, Step};
 
 use crate::disk::Disk;
@@ -54,7 +55,7 @@ fn with_everysec_a_reply_waits_for_its_append_but_not_for_a_sync() {
 fn a_value_is_lent_only_once_a_reply_could_show_it() {
     for (settings, lane) in [(LOG, Lane::Log), (ALWAYS, Lane::LogSync)] {
         let mut host = Host::fresh(settings);
-        let reader = host.client("@ann");
+        let reader = host.engine.connect(Peer::embedded());
         host.paused = vec![lane];
         host.run("SET k v =>");
         assert_eq!(host.engine.lend_string(reader, b"k", 0), None);
