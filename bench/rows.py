@@ -63,11 +63,13 @@ class SpeedRow:
     """Rows with the same flags share a server."""
     by_wall_clock: bool = False
     """For a row that waits on the disk, and not on the processor."""
+    is_close: bool = False
+    """For a row whose servers differ by less than its rounds do."""
 
     @property
     def most_rounds(self) -> int | None:
-        """A row that has only to draw level needs less care, which keeps a whole run short."""
-        return 2 if self.target == LEVEL else None
+        """Most rows that have only to draw level need less care, which keeps a whole run short."""
+        return 2 if self.target == LEVEL and not self.is_close else None
 
 
 @dataclass(frozen=True)
@@ -230,6 +232,7 @@ SPEED = (
         keyspace=2_000,
         check=(f"STRLEN large:{0:012}", len(LARGE_VALUE)),
         target=LEVEL,
+        is_close=True,
     ),
     SpeedRow(
         "get-16k",
@@ -239,6 +242,7 @@ SPEED = (
         keyspace=2_000,
         needs="set-16k",
         target=LEVEL,
+        is_close=True,
     ),
     SpeedRow(
         "xadd",
