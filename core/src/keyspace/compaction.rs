@@ -3,14 +3,17 @@
 //! A record moves by being copied. The copy is the same value with the same stamp and epoch, so it
 //! need not pass the write gate.
 
-use std::ptr;
+use std::{mem, ptr};
 
 use super::Keyspace;
 use super::values::frozen::MAX_COPIED_BYTES;
 use super::values::{Large, Record};
+use crate::types::shared::Shared;
 
 /// Passing over a record takes about as long as copying this much.
 const VISIT_BYTES: usize = 128;
+/// mimalloc cannot tell that a page of larger blocks is sparse, so those follow their record.
+const MAX_JUDGED_BYTES: usize = 20 << 10;
 
 /// How far a pass has come. No change to the databases makes it invalid.
 #[derive(Clone, Copy, Default)]
@@ -33,10 +36,7 @@ impl Keyspace {
             // Segments grow at about the same time, and the last few pin the pages of the old size.
             database.table.relocate_segment(at.next_hash, must_move);
             let next_hash = database.relocate(at.next_hash, |record| {
-                let bytes = record.heap_bytes();
-                let moves = bytes <= MAX_COPIED_BYTES && addresses(record).any(must_move);
-                budget = budget.saturating_sub(VISIT_BYTES + if moves { bytes } else { 0 });
-                moves
+                budget = budget.saturating_sub(VISIT_BYTES + relocate(record, must_move));
             });
             at = match next_hash {
                 Some(next_hash) => Compaction { next_hash, ..at },
@@ -47,11 +47,57 @@ impl Keyspace {
     }
 }
 
-/// One in each of a record's blocks. A collection's box speaks for the blocks that it holds.
+/// Returns about how many bytes it has copied.
+fn relocate(record: &mut Record, must_move: impl Fn(usize) -> bool) -> usize {
+    // A string's bytes go by their own page. Taken from a full one, they would leave a hole in it.
+    let text = text_of(record).map(mem::take);
+    let mut copied = 0;
+    if record.heap_bytes() <= MAX_COPIED_BYTES && addresses(record).any(&must_move) {
+        *record = record.clone();
+        copied += record.heap_bytes();
+    }
+    if let Some((text, place)) = text.zip(text_of(record)) {
+        let follows = copied > 0 && text.capacity() > MAX_JUDGED_BYTES;
+        let moves =
+            text.capacity() <= MAX_COPIED_BYTES && (follows || must_move(text.as_ptr().addr()));
+        copied += if moves { text.len() } else { 0 };
+        *place = if moves { text.clone() } else { text };
+    }
+    copied
+}
+
+fn text_of(record: &mut Record) -> Option<&mut Shared<Vec<u8>>> {
+    if let Some(Large::String(text)) = record.as_boxed_mut() { Some(text) } else { None }
+}
+
+/// The record's block, and its box, which speaks for the blocks that a collection holds.
 fn addresses(record: &Record) -> impl Iterator<Item = usize> {
-    let large = record.as_boxed();
-    let text = if let Some(Large::String(text)) = large { Some(text.as_ptr()) } else { None };
-    let blocks =
-        [Some(record.key().as_ptr()), large.map(|large| ptr::from_ref(large).cast()), text];
-    blocks.into_iter().flatten().map(<*const u8>::addr)
+    let large = record.as_boxed().map(|large| ptr::from_ref(large).addr());
+    large.into_iter().chain([record.key().as_ptr().addr()])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::keyspace::values::string::{self, Str};
+
+    /// Which of a record and its string move, if only the page of the one at `sparse` is so.
+    fn moved(len: usize, sparse: usize) -> [bool; 2] {
+        let value = vec![7; len];
+        let mut record = string::record(b"key", &value, Some(99));
+        let blocks = |record: &Record| {
+            [record.key(), record.view::<Str>().unwrap().0].map(|bytes| bytes.as_ptr().addr())
+        };
+        let before = blocks(&record);
+        relocate(&mut record, |address| address == before[sparse]);
+        assert!(record.view::<Str>().unwrap().0 == value && record.deadline() == Some(99));
+        [0, 1].map(|block| blocks(&record)[block] != before[block])
+    }
+
+    #[test]
+    fn a_string_and_its_record_move_apart() {
+        assert_eq!([moved(8_000, 0), moved(8_000, 1)], [[true, false], [false, true]]);
+        assert_eq!([moved(50_000, 0), moved(50_000, 1)], [[true, true], [false, true]]);
+        assert_eq!([moved(100_000, 0), moved(100_000, 1)], [[true, false], [false, false]]);
+    }
 }

@@ -157,19 +157,13 @@ impl Database {
         self.totals.subtract(record);
     }
 
-    /// Copies the chosen records of the segment that has `hash`. Returns the hash to go on from,
-    /// if there is more.
-    pub(super) fn relocate(
-        &mut self,
-        hash: u64,
-        mut is_chosen: impl FnMut(&Record) -> bool,
-    ) -> Option<u64> {
+    /// Lets `copy` replace the blocks of each record in the segment that has `hash`. Returns the hash
+    /// to go on from, if there is more.
+    pub(super) fn relocate(&mut self, hash: u64, mut copy: impl FnMut(&mut Record)) -> Option<u64> {
         self.table.visit_segment(hash, |record| {
-            if is_chosen(record) {
-                self.totals.record_bytes -= record.heap_bytes();
-                *record = record.clone();
-                self.totals.record_bytes += record.heap_bytes();
-            }
+            self.totals.record_bytes -= record.heap_bytes();
+            copy(record);
+            self.totals.record_bytes += record.heap_bytes();
             ControlFlow::Continue(())
         })
     }
