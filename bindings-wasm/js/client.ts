@@ -1,6 +1,6 @@
 // All that a database offers for commands, whether its engine is here or in another tab.
 
-import type { Form } from "./commands/form.js";
+import { Form } from "./commands/form.js";
 import { Methods, RUN } from "./commands/methods.js";
 import {
   type Arrange,
@@ -12,7 +12,7 @@ import {
   withScores,
   withValues,
 } from "./commands/scan.js";
-import type { Commands } from "./commands/table.js";
+import { type Commands, FORMS } from "./commands/table.js";
 import { QueuedCommands, type Transaction } from "./commands/transaction.js";
 import type { List, Now, Scored } from "./commands/types.js";
 import { wrongType } from "./errors.js";
@@ -82,6 +82,8 @@ export interface Transport {
 type Listener = (message: unknown, channel: unknown) => void;
 type ScanMethod = "scan" | "hscan" | "sscan" | "zscan";
 
+const GET = new Form("get", FORMS.get as string);
+
 export class TransportClient extends Methods {
   readonly #transport: Transport;
   readonly #decode: Decode;
@@ -100,11 +102,11 @@ export class TransportClient extends Methods {
     return this.#runLater(() => form.words(args), decode);
   }
 
-  override get(...args: unknown[]): unknown {
+  get(...args: unknown[]): unknown {
     const key = args[0];
     const isPlain = args.length === 1 && typeof key === "string";
     const value = isPlain ? this.#transport.readString?.(key, this.#decode !== asText) : undefined;
-    return value === undefined ? super.get(...args) : value;
+    return value === undefined ? this[RUN](GET, args) : value;
   }
 
   call(command: string, ...args: Argument[]): unknown {

@@ -3,11 +3,6 @@ import { FORMS } from "./table.js";
 
 export const RUN: unique symbol = Symbol("run");
 
-/** Those of the table's methods that a subclass overrides. */
-export interface Methods {
-  get(...args: unknown[]): unknown;
-}
-
 /** Has a method for each command of the table, and leaves the running to its subclass. */
 export abstract class Methods {
   abstract [RUN](form: Form, args: readonly unknown[]): unknown;
