@@ -325,6 +325,7 @@ SPEED = (
         by_wall_clock=True,
         check=("DBSIZE", 48_000),
         target=LEVEL,
+        is_close=True,
     ),
 )
 
