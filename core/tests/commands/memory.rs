@@ -268,6 +268,33 @@ fn the_doctor_names_what_is_wrong() {
 }
 
 #[test]
+fn a_pass_is_put_off_when_the_data_shrinks_under_it() {
+    static PURGES: AtomicU64 = AtomicU64::new(0);
+    let mut session = Session::new();
+    session.repeat(0..20_000, "SET key:# value");
+    let host = session.engine.host_info_mut();
+    host.allocator = Some(Allocator {
+        name: String::new,
+        purge: |extent| _ = PURGES.fetch_add((extent == Purge::Everything).into(), Relaxed),
+        is_page_sparse: |_| false,
+        on_new_pages: |step| step(),
+        statistics: String::new,
+    });
+    host.facts = Some(|| {
+        let mut facts = ProcessFacts::default();
+        facts.resident_bytes = Some(32 << 20);
+        facts
+    });
+    session.engine.handle_timeout();
+    assert!(session.engine.poll_timeout().is_some_and(|timeout| timeout.is_zero()));
+    session.repeat(0..15_000, "DEL key:#");
+    session.advance(999);
+    assert_eq!(PURGES.load(Relaxed), 0);
+    session.advance(60_000);
+    assert_eq!(PURGES.load(Relaxed), 1);
+}
+
+#[test]
 fn records_are_moved_when_waste_grows_and_not_while_it_stays() {
     static RESIDENT: AtomicU64 = AtomicU64::new(32 << 20);
     static PURGES: AtomicU64 = AtomicU64::new(0);

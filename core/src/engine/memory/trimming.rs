@@ -74,7 +74,10 @@ impl Engine {
     /// Takes a step, if one is due. `used` is what the data takes now.
     pub(super) fn trim(&mut self, used: usize) {
         let Some(allocator) = self.host.allocator.filter(|_| self.may_trim()) else { return };
-        if let Some((pass, at)) = self.memory.trimming.running {
+        let trimming = &mut self.memory.trimming;
+        // Once data goes from under a pass, its work is undone, and its last purge would be a long one.
+        trimming.running.take_if(|_| used < trimming.checked_bytes - trimming.checked_bytes / 8);
+        if let Some((pass, at)) = trimming.running {
             self.memory.trimming.running = self.continue_pass(allocator, pass, at, used);
         } else if self.memory.trimming.takes_check(used, self.now.monotonic_ms()) {
             if !self.has_new_waste(used) {
