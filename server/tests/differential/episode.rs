@@ -53,6 +53,8 @@ impl Episode {
     }
 
     pub fn play(&mut self) -> Checked {
+        // Neither side sweeps by itself, or an `expired` event would come at a moment of its own.
+        assert_eq!(self.redis.call(&request("DEBUG SET-ACTIVE-EXPIRE 0")).bytes, b"+OK\r\n");
         for flush in ["FLUSHALL", "SCRIPT FLUSH", "FUNCTION FLUSH"] {
             self.redis.call(&request(flush));
         }
@@ -72,10 +74,31 @@ impl Episode {
                 continue;
             }
             self.compared += 1;
-            if self.ruddle.engine.poll_timeout().is_some_and(|wait| wait < NEAR) {
-                return Ok(());
+            if self.has_near_deadline() {
+                return self.compare_expiry();
             }
         }
+        self.compare_data()
+    }
+
+    fn has_near_deadline(&self) -> bool {
+        self.ruddle.engine.poll_timeout().is_some_and(|wait| wait < NEAR)
+    }
+
+    /// Ends an episode whose last command has left a deadline near. If that had passed already,
+    /// the same keys must expire on both sides.
+    fn compare_expiry(&mut self) -> Checked {
+        // Ruddle's clock still shows the time of that command.
+        self.ruddle.engine.handle_timeout();
+        if self.has_near_deadline() {
+            return Ok(());
+        }
+        for db in 0..16 {
+            self.redis.call(&request(&format!("SELECT {db}")));
+            // A scan removes the expired keys that it meets.
+            self.redis.call(&request("SCAN 0 COUNT 1000000"));
+        }
+        self.compare_messages("sweep", &request("(sweep)"))?;
         self.compare_data()
     }
 
@@ -148,9 +171,9 @@ impl Episode {
 
     fn compare_messages(&mut self, command: &str, request: &Request) -> Checked {
         let [ours, theirs] = self.messages();
-        // Patterns are tried, and channels left, in the order of a hash table.
+        // Patterns are tried, channels left and keys swept in the order of a hash table.
         let is_unordered =
-            command.ends_with("unsubscribe") || matches!(command, "publish" | "exec");
+            command.ends_with("unsubscribe") || matches!(command, "publish" | "exec" | "sweep");
         if ours == theirs || is_unordered && sorted(&ours, 1) == sorted(&theirs, 1) {
             return Ok(());
         }

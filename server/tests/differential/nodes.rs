@@ -67,7 +67,7 @@ pub struct RedisServer {
 impl RedisServer {
     pub fn start() -> Self {
         let program = std::env::var("RUDDLE_REDIS_SERVER").expect("RUDDLE_REDIS_SERVER is set");
-        Self::start_program(&program, &[])
+        Self::start_program(&program, &["--enable-debug-command", "local"])
     }
 
     /// For any server that takes Redis's flags.
