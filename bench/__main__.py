@@ -13,11 +13,13 @@ from itertools import chain, product
 from pathlib import Path
 
 from . import (
+    bullmq,
     c,
     chart,
     eviction,
     growth,
     javascript,
+    lua,
     memory,
     pauses,
     python,
@@ -43,6 +45,10 @@ HOSTS = {
 def parse_options() -> argparse.Namespace:
     groups = {
         "speed": [row.name for row in SPEED],
+        "scripts": [
+            *(row.name for row in SPEED if row.name.startswith("script-")),
+            *(row.name for row in (*bullmq.ROWS, *lua.ROWS)),
+        ],
         "memory": [row.name for row in MEMORY],
         "eviction": [row.name for row in eviction.ROWS],
         "growth": [row.name for row in growth.ROWS],
@@ -120,7 +126,7 @@ def run_memory(names: set[str], binaries: dict[str, Path]) -> list[Result]:
 
 
 def run_costs(names: set[str], binaries: dict[str, Path], rounds: int) -> list[Result]:
-    rows = (*eviction.ROWS, *growth.ROWS, *pauses.ROWS, *replication.ROWS)
+    rows = (*bullmq.ROWS, *lua.ROWS, *eviction.ROWS, *growth.ROWS, *pauses.ROWS, *replication.ROWS)
     results = {row: Result(row) for row in rows if row.name in names}
     for row, result in results.items():
         for _, (name, binary) in product(range(min(rounds, row.most_rounds)), binaries.items()):
@@ -165,6 +171,7 @@ def main() -> int:
         print(f"Drew {options.chart}", file=sys.stderr)
 
     print(report.speed_table(results, list(binaries)), end="")
+    print(report.script_table(results, list(binaries)), end="")
     print(report.memory_table(results, list(binaries)), end="")
     print(report.cost_table(results, list(binaries)), end="")
     print(report.snapshot_table(results, list(binaries)), end="")

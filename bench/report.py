@@ -11,6 +11,7 @@ from .rows import (
     CostRow,
     MemoryRow,
     Row,
+    ScriptRow,
     SnapshotRow,
     SpeedRow,
 )
@@ -73,6 +74,10 @@ def cost_table(results: Sequence[Result], servers: Sequence[str]) -> str:
     return _figure_table("Eviction, growth, pauses and replication", CostRow, results, servers)
 
 
+def script_table(results: Sequence[Result], servers: Sequence[str]) -> str:
+    return _figure_table("Nanoseconds of server CPU time in scripts", ScriptRow, results, servers)
+
+
 def _figure_table(
     title: str,
     kind: type[SnapshotRow | CostRow],
@@ -82,7 +87,7 @@ def _figure_table(
     lines = [
         [row.name, row.figure, *_comparison(result, servers)]
         for result in results
-        if isinstance(row := result.row, kind)
+        if type(row := result.row) is kind
     ]
     return _table(title, ["row", "figure"], servers, lines)
 

@@ -57,6 +57,12 @@ class Connection:
         self.socket.sendall(encode(line.split()))
         return self._read()
 
+    def string(self, command: Command) -> bytes:
+        self.socket.sendall(encode(command))
+        if not isinstance(reply := self._read(), bytes):
+            raise BenchError(f"the server answered {reply!r}, and not a string")
+        return reply
+
     def load(self, batches: Iterable[Batch]) -> None:
         for request, commands in batches:
             self.socket.sendall(request)

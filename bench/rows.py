@@ -102,6 +102,13 @@ class CostRow:
     most_rounds: int = 1
 
 
+@dataclass(frozen=True)
+class ScriptRow(CostRow):
+    """Nanoseconds of the server's CPU time for some work in Lua."""
+
+    most_rounds: int = 3
+
+
 Row = SpeedRow | MemoryRow | SnapshotRow | CostRow
 
 
@@ -139,6 +146,7 @@ def logging(appendfsync: str) -> str:
 LEVEL = Target(1.0)
 LEVEL_WITH_REDIS = Target(1.0, ("redis",))
 DOUBLE = Target(2.0)
+FOR_SCRIPTS = Target(2.5)
 
 # Random keys repeat, so the checks allow for a little less than the expected distinct count.
 SPEED = (
@@ -295,7 +303,7 @@ SPEED = (
         keyspace=LOCKS,
         setup=locks,
         check=(f"{evalsha(COMPARE_AND_DELETE)} lock:{LOCKS:012} token", 1),
-        target=LEVEL,
+        target=FOR_SCRIPTS,
     ),
     SpeedRow(
         "script-limiter",
@@ -305,7 +313,7 @@ SPEED = (
         keyspace=1_000,
         setup=lambda: [("SCRIPT", "LOAD", SLIDING_WINDOW)],
         check=(f"ZCARD rate:{0:012}", 100),
-        target=LEVEL,
+        target=FOR_SCRIPTS,
     ),
     SpeedRow(
         "set-everysec",

@@ -57,10 +57,12 @@ def running(
     """Yields once the server has loaded what is in `folder`, which is by default a fresh one."""
     with socket.create_server((HOST, 0)) as probe:
         port = probe.getsockname()[1]
+    # The servers' defaults for the log differ, so it is off in all until `flags` turn it on.
+    storage = ["--save", "", "--appendonly", "no"]
     with (
         nullcontext(folder) if folder else scratch_folder() as cwd,
         subprocess.Popen(
-            [binary, "--port", str(port), "--bind", HOST, "--save", "", *flags.split()],
+            [binary, "--port", str(port), "--bind", HOST, *storage, *flags.split()],
             cwd=cwd,
             stdout=subprocess.DEVNULL,
             preexec_fn=system.pin_as_server if pinned else system.unpin,

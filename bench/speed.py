@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from . import system
-from .resp import HOST, TIMEOUT_SECONDS, BenchError, Connection, in_batches
+from .resp import HOST, TIMEOUT_SECONDS, Batch, BenchError, Connection, in_batches
 from .rows import SpeedRow
 from .servers import Server
 from .subscribers import subscribed
@@ -34,6 +34,13 @@ def measure(row: SpeedRow, server: Server, redis_benchmark: Path) -> float:
             if not isinstance(found, int) or found < least:
                 raise BenchError(f"{command} gave {found!r}, not {least} or more")
     return row.requests / spent
+
+
+def cpu_seconds_for(server: Server, connection: Connection, batches: list[Batch]) -> float:
+    """For a load that redis-benchmark cannot spell."""
+    before = system.cpu_seconds(server.pid)
+    connection.load(batches)
+    return system.cpu_seconds(server.pid) - before
 
 
 def load_command(row: SpeedRow, port: int, redis_benchmark: Path) -> list[str]:
