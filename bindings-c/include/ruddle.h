@@ -246,6 +246,8 @@ enum ruddle_status ruddle_close(struct ruddle_connection *connection);
  * Moves the database's clock forward for good, so that a test need not sleep: keys expire and
  * blocked commands time out. In all it can move by a thousand years. Any thread may call this.
  *
+ * A folder keeps the real time of day, and has every deadline brought forward instead.
+ *
  * # Safety
  * `connection` is NULL or valid.
  */
@@ -343,7 +345,8 @@ enum ruddle_status ruddle_listen(struct ruddle_connection *connection, const cha
  * Listens on `port` of 127.0.0.1, or on any free one for 0, until the database is closed. Stores
  * the port in `*bound_port`, or 0 on failure. Any thread may call this.
  *
- * Every user of the machine can reach it, so its clients are asked for `requirepass`.
+ * Every user of the machine can reach it, so its clients are asked for `requirepass`, or without
+ * one for the password that `ruddle_port_password` gives.
  *
  * # Safety
  * Each pointer is NULL or valid.
@@ -351,6 +354,19 @@ enum ruddle_status ruddle_listen(struct ruddle_connection *connection, const cha
 enum ruddle_status ruddle_listen_tcp(struct ruddle_connection *connection,
                                      int port,
                                      int *bound_port);
+
+/**
+ * Stores in `*password` the one that is made up for clients of `ruddle_listen_tcp`. That is NULL if
+ * the database has a password of its own or `protected-mode no`, and on failure. Any thread may
+ * call this.
+ *
+ * The database owns the string, which lasts until its last connection is closed.
+ *
+ * # Safety
+ * Each pointer is NULL or valid.
+ */
+enum ruddle_status ruddle_port_password(struct ruddle_connection *connection,
+                                        const char **password);
 
 /**
  * The message of the calling thread's latest failure, or "" if it has had none. Never NULL.

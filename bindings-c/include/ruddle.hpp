@@ -323,6 +323,12 @@ public:
         return port;
     }
 
+    /// The password that is made up for clients of `listen_tcp`. See `ruddle_port_password`.
+    std::optional<std::string> port_password() {
+        if (const char *password = fetch(ruddle_port_password)) return password;
+        return std::nullopt;
+    }
+
     ruddle_connection *handle() const noexcept { return handle_.get(); }
 
 private:

@@ -25,6 +25,7 @@ pub struct Connection {
 pub struct Opened {
     pub database: Database,
     pub socket_path: OnceLock<CString>,
+    pub port_password: OnceLock<CString>,
 }
 
 impl Connection {
@@ -68,7 +69,8 @@ pub unsafe extern "C" fn ruddle_open(
             Some(b"") => return Err(Failure::invalid("path is empty: pass a folder, or NULL")),
             Some(folder) => open_folder(OsStr::from_bytes(folder), config)?,
         };
-        Connection::create(Arc::new(Opened { database, socket_path: OnceLock::new() }))
+        let (socket_path, port_password) = Default::default();
+        Connection::create(Arc::new(Opened { database, socket_path, port_password }))
     };
     // SAFETY: the caller passes null, or a place for a pointer.
     unsafe { report_into(connection, "connection", ptr::null_mut(), open) }
@@ -129,6 +131,8 @@ pub unsafe extern "C" fn ruddle_close(connection: *mut Connection) -> Status {
 
 /// Moves the database's clock forward for good, so that a test need not sleep: keys expire and
 /// blocked commands time out. In all it can move by a thousand years. Any thread may call this.
+///
+/// A folder keeps the real time of day, and has every deadline brought forward instead.
 ///
 /// # Safety
 /// `connection` is NULL or valid.

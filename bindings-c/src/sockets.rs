@@ -55,7 +55,8 @@ pub unsafe extern "C" fn ruddle_listen(
 /// Listens on `port` of 127.0.0.1, or on any free one for 0, until the database is closed. Stores
 /// the port in `*bound_port`, or 0 on failure. Any thread may call this.
 ///
-/// Every user of the machine can reach it, so its clients are asked for `requirepass`.
+/// Every user of the machine can reach it, so its clients are asked for `requirepass`, or without
+/// one for the password that `ruddle_port_password` gives.
 ///
 /// # Safety
 /// Each pointer is NULL or valid.
@@ -75,4 +76,28 @@ pub unsafe extern "C" fn ruddle_listen_tcp(
     };
     // SAFETY: the caller passes null, or a place for a number.
     unsafe { report_into(bound_port, "bound_port", 0, listen) }
+}
+
+/// Stores in `*password` the one that is made up for clients of `ruddle_listen_tcp`. That is NULL if
+/// the database has a password of its own or `protected-mode no`, and on failure. Any thread may
+/// call this.
+///
+/// The database owns the string, which lasts until its last connection is closed.
+///
+/// # Safety
+/// Each pointer is NULL or valid.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ruddle_port_password(
+    connection: *mut Connection,
+    password: *mut *const c_char,
+) -> Status {
+    let find = || {
+        // SAFETY: the caller passes null or an open connection.
+        let opened = &unsafe { Connection::at(connection) }?.opened;
+        let Some(digits) = opened.database.port_password()? else { return Ok(ptr::null()) };
+        let text = || CString::new(digits).expect("it is hexadecimal");
+        Ok(opened.port_password.get_or_init(text).as_ptr())
+    };
+    // SAFETY: the caller passes null, or a place for a pointer.
+    unsafe { report_into(password, "password", ptr::null(), find) }
 }

@@ -49,11 +49,12 @@ static void both_protocols_see_the_same_data(ruddle_connection *db) {
 
 static void only_tcp_asks_for_the_password(void) {
     ruddle_connection *db;
-    const char *path;
+    const char *path, *made_up;
     int port;
     CHECK(ruddle_open(NULL, (const char *[]){"requirepass", "secret", NULL}, &db) == RUDDLE_OK);
     CHECK(ruddle_listen_tcp(db, 65536, &port) == RUDDLE_INVALID_ARGUMENT);
     CHECK(ruddle_listen_tcp(db, 0, &port) == RUDDLE_OK && port > 0);
+    CHECK(ruddle_port_password(db, &made_up) == RUDDLE_OK && !made_up);
     CHECK(ruddle_listen(db, &path) == RUDDLE_OK);
     redisContext *tcp = redisConnect("127.0.0.1", port), *local = redisConnectUnix(path);
     redisContext *pair = through_a_descriptor(db);

@@ -195,6 +195,7 @@ static void every_null_pointer_is_named(ruddle_connection *db) {
     CHECK_NULL(ruddle_listen(db, NULL), "path");
     CHECK_NULL(ruddle_listen_tcp(NULL, 0, &number), "connection");
     CHECK_NULL(ruddle_listen_tcp(db, 0, NULL), "bound_port");
+    CHECK_NULL(ruddle_port_password(db, NULL), "password");
     CHECK_FAILURE(ruddle_set(db, "k", (size_t)-1, "v", 1, 0), RUDDLE_INVALID_ARGUMENT,
                   "the length of key is negative");
 }

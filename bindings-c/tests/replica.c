@@ -5,14 +5,17 @@
 int main(void) {
     ruddle_connection *primary, *db;
     char address[32];
+    const char *password;
     int port;
     CHECK(ruddle_open(NULL, (const char *[]){"repl-diskless-sync-delay", "0", NULL}, &primary) ==
           RUDDLE_OK);
     CHECK(ruddle_listen_tcp(primary, 0, &port) == RUDDLE_OK);
+    CHECK(ruddle_port_password(primary, &password) == RUDDLE_OK && password);
     CALL_ON(primary, "RPUSH", "list", "before");
 
     snprintf(address, sizeof address, "127.0.0.1 %d", port);
-    CHECK(ruddle_open(NULL, (const char *[]){"replicaof", address, NULL}, &db) == RUDDLE_OK);
+    const char *settings[] = {"replicaof", address, "masterauth", password, NULL};
+    CHECK(ruddle_open(NULL, settings, &db) == RUDDLE_OK);
     WAIT_UNTIL(INTEGER("LLEN", "list") == 1);
     CALL_ON(primary, "RPUSH", "list", "after");
     CHECK(ruddle_reply_integer(CALL_ON(primary, "WAIT", "1", "0")) == 1);

@@ -91,6 +91,7 @@ static void messages_and_sockets(ruddle::connection db) {
     db.call("PUBLISH", "news", 7);
     CHECK(listener.next_message().value()[2].as_string() == "7");
     CHECK(access(db.listen().c_str(), F_OK) == 0 && db.listen_tcp() > 0);
+    CHECK(db.port_password().value().size() == 32);
     CHECK(close(db.connect_fd()) == 0);
 }
 

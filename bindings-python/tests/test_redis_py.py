@@ -1,5 +1,6 @@
 import asyncio
 import os
+import re
 import stat
 
 import pytest
@@ -89,8 +90,10 @@ def test_listen_gives_a_private_socket_until_the_close(db):
 def test_listen_opens_a_loopback_port_when_asked(db):
     db.set("k", "v")
     url = db.listen(port=0)
-    assert url.startswith("redis://127.0.0.1:")
-    assert redis.from_url(url).get("k") == b"v"
+    assert re.fullmatch(r"redis://default:[0-9a-f]{32}@127\.0\.0\.1:\d+", url)
+    assert redis.from_url(url).get("k") == db.redis().get("k") == db.get("k") == b"v"
+    with pytest.raises(redis.AuthenticationError):
+        redis.from_url("redis://" + url.rpartition("@")[2], retry=None).get("k")
     with ruddle.open() as other, pytest.raises(OSError, match="cannot listen"):
         other.listen(int(url.rpartition(":")[2]))
 

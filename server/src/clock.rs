@@ -28,7 +28,7 @@ const TICK_US: u64 = 1000;
 /// The kernel ticks at least every 10 ms. The rest is room for a tick that comes late.
 pub const RECENT_MS: u64 = 100;
 
-/// The clocks of an embedded database, which can be moved forward.
+/// The clocks of an embedded database.
 ///
 /// Reading a system clock costs as much as a GET, so between ticks only the wall clock is read, and
 /// the monotonic one is taken to have moved as far. A step of the wall clock ends the tick.
@@ -41,7 +41,6 @@ pub struct Clock {
     tick_coarse_time: Option<(i64, i64)>,
     /// The latest monotonic time that was given out.
     monotonic_us: u64,
-    pub lead_us: u64,
 }
 
 impl Clock {
@@ -57,7 +56,7 @@ impl Clock {
         }
         let estimate_us = self.tick_monotonic_us + (now_us - self.tick_unix_us);
         self.monotonic_us = self.monotonic_us.max(estimate_us);
-        (Now::new(now_us + self.lead_us, self.monotonic_us + self.lead_us), is_tick)
+        (Now::new(now_us, self.monotonic_us), is_tick)
     }
 
     /// True only if the last reading is less than [`RECENT_MS`] old.

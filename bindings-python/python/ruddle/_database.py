@@ -118,7 +118,10 @@ class Database(_native.Database, Methods[S]):
     __iter__ = None
 
     def advance(self, seconds: float | timedelta) -> None:
-        """Moves the database's clock forward: keys expire, and blocked commands time out."""
+        """Moves the database's clock forward: keys expire, and blocked commands time out.
+
+        A folder keeps the real time of day, and has every deadline brought forward instead.
+        """
         if isinstance(seconds, timedelta):
             seconds = seconds.total_seconds()
         if isinstance(seconds, bool) or not isinstance(seconds, int | float):
@@ -131,7 +134,7 @@ class Database(_native.Database, Methods[S]):
         """Lets other processes connect, and returns the URL.
 
         That is a unix socket which only this user can reach, or else `port` on 127.0.0.1, where 0
-        picks a free one.
+        picks a free one. Unless a password is set, the port asks for a made-up one in the URL.
         """
         if port is None:
             return self._socket()[0]

@@ -3,6 +3,7 @@
 //! A handler parses all of its arguments, then changes data, then replies. If it returns an error,
 //! whatever it wrote to the reply is discarded.
 
+pub mod ageing;
 pub mod args;
 mod bitmap;
 mod bloom;

@@ -84,7 +84,10 @@ fn throttle(cx: &mut Context, args: Args) -> Outcome {
         Some(Str(state)) => parse(state).ok_or(Error::NOT_INTEGER)?,
         None => now_ns,
     };
-    let mut level_ns = empty_at_ns.saturating_sub(now_ns);
+    // The funnel is empty once its key is gone, which `advance` may have brought forward.
+    let deadline_ms = cx.db.peek(key).and_then(|record| record.deadline());
+    let gone_at_ns = deadline_ms.map_or(u64::MAX, |ms| ms.saturating_mul(NANOS_PER_MILLI));
+    let mut level_ns = empty_at_ns.min(gone_at_ns).saturating_sub(now_ns);
     let wait_ns = funnel.level_to_fit(quantity).map(|highest| level_ns.saturating_sub(highest));
     let is_allowed = wait_ns == Some(0);
     if is_allowed && quantity > 0 {

@@ -57,7 +57,8 @@ pub(super) enum PeerKind {
 }
 
 impl Peer {
-    /// A socket, with its two addresses as CLIENT LIST should show them.
+    /// A socket, with its two addresses as CLIENT LIST should show them: `IP:port` or `[IP]:port`, or
+    /// for a unix socket `path:0` twice. Any other form counts as one on another machine.
     pub fn remote(address: impl Into<String>, local_address: impl Into<String>) -> Self {
         let (address, local_address) = (address.into(), local_address.into());
         Self {
@@ -93,9 +94,12 @@ impl Peer {
     pub(super) fn is_local(&self) -> bool {
         let address = self.address.parse::<std::net::SocketAddr>();
         let is_loopback = address.is_ok_and(|address| address.ip().to_canonical().is_loopback());
-        !self.is_remote()
-            || is_loopback
-            || self.address.ends_with(":0") && self.address == self.local_address
+        !self.is_on_port() || is_loopback
+    }
+
+    /// On a socket that is not known to be a unix one.
+    pub(super) fn is_on_port(&self) -> bool {
+        self.is_remote() && self.socket_path().is_none()
     }
 
     pub(crate) fn is_remote(&self) -> bool {
@@ -103,7 +107,8 @@ impl Peer {
     }
 
     pub(super) fn socket_path(&self) -> Option<&str> {
-        self.address.strip_suffix(":0").filter(|_| self.is_remote())
+        let is_unix = self.is_remote() && self.address == self.local_address;
+        self.address.strip_suffix(":0").filter(|path| is_unix && !path.is_empty())
     }
 
     /// What the client speaks at first, and after RESET.

@@ -1,6 +1,7 @@
 //! Clients, dispatch, transactions, blocking, pub/sub and timers, behind the interface of a host.
 
 mod access;
+mod advancing;
 mod backlog;
 mod batch;
 mod blocking;
@@ -40,6 +41,7 @@ use std::collections::VecDeque;
 use fastrand::Rng;
 
 use access::Access;
+pub use advancing::AdvanceError;
 use blocking::Blocked;
 pub(crate) use builtins::Builtin;
 #[cfg(feature = "links")]
@@ -112,6 +114,7 @@ pub struct Engine {
     events: VecDeque<Event>,
     pub(crate) rng: Rng,
     pub(crate) now: Now,
+    lead: advancing::Lead,
     started: Now,
     /// The expiry sweep rests until this monotonic millisecond.
     next_sweep_ms: u64,
@@ -167,6 +170,7 @@ impl Engine {
             run_id: (0..40).map(|_| rng.digit(16)).collect(),
             rng,
             now,
+            lead: Default::default(),
             started: now,
             next_sweep_ms: 0,
             host: HostInfo::default(),
@@ -198,6 +202,11 @@ impl Engine {
 
     #[inline]
     pub fn set_time(&mut self, now: Now) {
+        self.move_clocks_to(self.lead.added_to(now));
+    }
+
+    #[inline]
+    fn move_clocks_to(&mut self, now: Now) {
         self.now = now;
         self.keyspace.now_ms = now.unix_ms();
         self.stats.note_time(now);

@@ -109,7 +109,7 @@ fn a_client_that_quit_without_reading_can_be_killed() {
 fn a_client_over_the_limit_is_told_so() {
     let mut session = Session::new();
     session.run("CONFIG SET maxclients 1 => OK");
-    let late = session.engine.connect(Peer::remote("a:1", "b:1"));
+    let late = session.engine.connect(Peer::remote("127.0.0.1:2", "127.0.0.1:1"));
     assert_eq!(session.engine.output(late), b"-ERR max number of clients reached\r\n");
     assert!(session.engine.is_closing(late));
 }

@@ -7,7 +7,7 @@ use crate::support::Session;
 
 fn connect() -> (Engine, ClientId) {
     let mut engine = Session::new().engine;
-    let id = engine.connect(Peer::remote("client:1", "server:1"));
+    let id = engine.connect(Peer::remote("127.0.0.1:1", "127.0.0.1:9"));
     (engine, id)
 }
 
@@ -33,7 +33,7 @@ fn a_pipeline_may_be_cut_anywhere() {
 #[test]
 fn a_malformed_frame_closes_only_its_own_connection() {
     let (mut engine, id) = connect();
-    let other = engine.connect(Peer::remote("client:2", "server:1"));
+    let other = engine.connect(Peer::remote("127.0.0.1:2", "127.0.0.1:9"));
     engine.handle_input(id, b"*1\r\n$4\r\nPING\r\n*1\r\n+PING\r\nSET k v\r\n");
     assert_eq!(engine.output(id), b"+PONG\r\n-ERR Protocol error: expected '$', got '+'\r\n");
     assert!(engine.is_closing(id));

@@ -1,5 +1,6 @@
 //! Snapshots, the log and recovery, on a disk in memory that can fail and lose power.
 
+mod advancing;
 mod damage;
 mod disk;
 mod faults;

@@ -13,9 +13,11 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     // Any Redis client could take this URL, in this process or another.
     let url = database.listen_tcp(0)?;
-    let mut socket = TcpStream::connect(url.trim_start_matches("redis://"))?;
-    socket.write_all(b"ZADD board 2.5 bob\r\nEXPIRE board 3600\r\nQUIT\r\n")?;
-    assert_eq!(io::read_to_string(socket)?, ":1\r\n:1\r\n+OK\r\n");
+    let (_, address) = url.rsplit_once('@').ok_or("the URL has no password")?;
+    let password = database.port_password()?.ok_or("no password was made up")?;
+    let mut socket = TcpStream::connect(address)?;
+    write!(socket, "AUTH {password}\r\nZADD board 2.5 bob\r\nEXPIRE board 3600\r\nQUIT\r\n")?;
+    assert_eq!(io::read_to_string(socket)?, "+OK\r\n:1\r\n:1\r\n+OK\r\n");
 
     let mut connection = database.connect()?;
     println!("bob has {} points", connection.call(&["ZSCORE", "board", "bob"])?);

@@ -51,23 +51,35 @@ impl Database {
         })
     }
 
-    /// Listens on a TCP port of 127.0.0.1, or on any free one for 0, and returns its URL, such as
-    /// `redis://127.0.0.1:6380`. Every user of the machine can reach it, so its clients are asked
-    /// for `requirepass`. A port that the database has already, or 0 if it has any, is used again.
+    /// Listens on a TCP port of 127.0.0.1, or on any free one for 0, and returns its URL. A port that
+    /// the database has already, or 0 if it has any, is used again.
+    ///
+    /// Every user of the machine can reach it, so its clients are asked for `requirepass`. Without
+    /// one they are asked for a password that is made up, and that the URL holds:
+    /// `redis://default:PASSWORD@127.0.0.1:6380`. With `protected-mode no` none is made up.
     pub fn listen_tcp(&self, port: u16) -> Result<String, Error> {
-        self.with_sockets(|listening, backlog| {
+        let login = self.port_password()?.map(|password| format!("default:{password}@"));
+        let address = self.with_sockets(|listening, backlog| {
             let mut sockets = listening.network.sockets();
             let mut open = sockets.listeners().iter().filter_map(Listener::address);
             if let Some(address) = open.find(|address| port == 0 || port == address.port()) {
-                return Ok(format!("redis://{address}"));
+                return Ok(address.to_string());
             }
             let address = SocketAddr::from((Ipv4Addr::LOCALHOST, port));
             let listener = Listener::tcp(address, backlog, Service::Clients).map_err(|error| {
                 io::Error::new(error.kind(), format!("cannot listen on {address}: {error}"))
             })?;
-            let url = format!("redis://{}", listener.name());
-            sockets.listen(listener).map(|()| url)
-        })
+            let name = listener.name();
+            sockets.listen(listener).map(|()| name)
+        })?;
+        Ok(format!("redis://{}{address}", login.unwrap_or_default()))
+    }
+
+    /// The made-up password in the URL of [`Database::listen_tcp`], for a client that takes no URL.
+    /// `None` if the URL has none.
+    pub fn port_password(&self) -> Result<Option<String>, Error> {
+        let shared = self.shared();
+        shared.guard(|| Ok(shared.lock()?.engine.guard_port().map(String::from)))
     }
 
     /// Returns a blocking socket that is connected to the database, for a client library that needs

@@ -118,6 +118,9 @@ impl Database {
     /// They move by one more millisecond, so that a key whose TTL was exactly `by` is gone. In all
     /// they can be moved by a thousand years.
     ///
+    /// A folder keeps the real time of day. There every deadline is brought forward instead, so
+    /// that what is stored is right when it is next opened.
+    ///
     /// ```
     /// use std::time::Duration;
     /// use ruddle_server::{Config, Database, Reply};

@@ -10,7 +10,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use ruddle_core::storage::{FinalSave, Notice};
-use ruddle_core::{ClientId, Engine, Event};
+use ruddle_core::{AdvanceError, ClientId, Engine, Event};
 
 use super::Error;
 use super::keeper::{Alarm, Keeper, MAX_NAP, MIN_NAP};
@@ -19,7 +19,6 @@ use crate::clock::{Clock, RECENT_MS};
 use crate::storage::{self, Storage};
 use crate::system::Process;
 
-const MAX_LEAD: Duration = Duration::from_secs(1000 * 365 * 24 * 60 * 60);
 /// Enough to expire some millions of keys. The keeper sees to any that are left.
 const MAX_CATCH_UP_STEPS: usize = 1000;
 
@@ -196,13 +195,13 @@ impl Shared {
     pub fn advance(&self, by: Duration) -> Result<(), Error> {
         self.guard(|| {
             let mut state = self.lock()?;
-            let lead = Duration::from_micros(state.clock.lead_us).saturating_add(by);
-            if lead > MAX_LEAD {
-                let cause = "the clock cannot be moved forward by more than 1000 years in all";
-                return Err(Error::Io(io::Error::new(ErrorKind::InvalidInput, cause)));
-            }
-            // A key lives through the millisecond of its deadline.
-            state.clock.lead_us = lead.as_micros() as u64 + if by.is_zero() { 0 } else { 1000 };
+            let now = state.clock.read().0;
+            state.engine.set_time(now);
+            state.engine.advance(by).map_err(|error| {
+                let is_too_far = error == AdvanceError::TooFar;
+                let kind = if is_too_far { ErrorKind::InvalidInput } else { ErrorKind::Other };
+                Error::Io(io::Error::new(kind, error))
+            })?;
             for _ in 0..MAX_CATCH_UP_STEPS {
                 state.clock.end_tick();
                 self.drive(&mut state, None, |_| {});
@@ -219,7 +218,6 @@ impl Shared {
         self.guard(|| {
             let mut state = self.lock_even_if_closed()?;
             if let State { engine, storage: Some(storage), clock, .. } = &mut *state {
-                storage.clock.lead_us = clock.lead_us;
                 engine.set_time(clock.read().0);
                 engine.shut_down_now(FinalSave::AsConfigured);
                 let closed =

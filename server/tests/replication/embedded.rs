@@ -70,6 +70,8 @@ fn a_server_follows_a_database_until_it_is_closed() {
     // So a close that waited for an answer which it cannot hear would never end.
     config.set("shutdown-timeout", "1000000").unwrap();
     let primary = Database::open(folder.path(), config).unwrap();
+    let password = primary.port_password().unwrap().unwrap();
+    replica.call(&format!("CONFIG SET masterauth {password}"));
     replica.follow(primary.listen_tcp(0).unwrap().rsplit(':').next().unwrap().parse().unwrap());
     let mut writer = primary.connect().unwrap();
     call(&mut writer, "SET k 1");

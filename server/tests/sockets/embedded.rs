@@ -31,13 +31,19 @@ fn its_unix_socket_is_private_and_goes_with_it() {
 fn its_tcp_port_is_on_loopback_and_goes_with_it() {
     let database = open();
     let url = database.listen_tcp(0).unwrap();
-    let port: u16 = url.strip_prefix("redis://127.0.0.1:").unwrap().parse().unwrap();
+    let password = database.port_password().unwrap().unwrap();
+    let before_port = format!("redis://default:{password}@127.0.0.1:");
+    let port: u16 = url.strip_prefix(&before_port).unwrap().parse().unwrap();
+    assert_ne!(open().port_password().unwrap().unwrap(), password);
     assert_eq!([0, port].map(|port| database.listen_tcp(port).unwrap()), [&*url; 2]);
     assert!(open().listen_tcp(port).unwrap_err().to_string().contains("cannot listen on"));
 
     let mut client = TcpStream::connect(("127.0.0.1", port)).unwrap();
     client.set_read_timeout(PATIENCE).unwrap();
-    exchange(&mut client, "PING\r\n", "+PONG\r\n");
+    exchange(&mut client, "PING\r\n", "-NOAUTH Authentication required.\r\n");
+    exchange(&mut client, &format!("AUTH {password}\r\nPING\r\n"), "+OK\r\n+PONG\r\n");
+    exchange(&mut connect_to(&database.socket_path().unwrap()), "PING\r\n", "+PONG\r\n");
+    assert_eq!(call(&database, "PING"), "PONG");
     database.close().unwrap();
     assert_eq!(client.read(&mut [0]).unwrap(), 0);
     assert!(matches!(database.listen_tcp(0), Err(Error::Closed)));
@@ -106,8 +112,11 @@ fn advancing_the_clock_expires_keys_and_ends_waits() {
 
         assert!(database.advance(Duration::MAX).unwrap_err().to_string().contains("1000 years"));
         assert!((5300..=5400).contains(&call(&database, "TTL later").parse().unwrap()));
+        call(&database, "SET otp 1 EX 60");
         database.close().unwrap();
     }
+    let reopened = Database::open(&folder, Config::default()).unwrap();
+    assert!((1..=60).contains(&call(&reopened, "TTL otp").parse().unwrap()));
 }
 
 #[test]
@@ -115,6 +124,7 @@ fn a_shutdown_over_tcp_closes_it() {
     let database = open();
     let mut socket = patient(database.connect_socket().unwrap());
     exchange(&mut socket, "SHUTDOWN\r\n", "-ERR an embedded database is closed by its program");
+    call(&database, "CONFIG SET protected-mode no");
     let url = database.listen_tcp(0).unwrap();
     let mut remote = Client(TcpStream::connect(url.strip_prefix("redis://").unwrap()).unwrap());
     remote.send("SHUTDOWN\r\n").expect_end();

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::Access;
 use super::log::{Place, Reason};
 use super::password::PasswordHash;
 use super::selector::Selector;
 use super::user::User;
+use super::{Access, DEFAULT_USER};
 use crate::commands::{Error, Outcome};
 use crate::engine::client::{Client, PeerKind};
 use crate::engine::pubsub::Topic;
-use crate::engine::{ClientId, Engine};
+use crate::engine::{ClientId, Engine, Peer};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Gate {
@@ -48,13 +48,29 @@ impl Login {
 }
 
 impl Access {
-    fn needs_no_login(&self) -> bool {
-        let user = self.default_user();
-        user.is_on && user.takes_any_password
+    /// The made-up password, if it is the one that `peer` must give for the user `default`.
+    fn port_password_for(&self, peer: &Peer) -> Option<&str> {
+        let applies = peer.is_on_port() && !self.default_user_has_password();
+        self.port_password.as_deref().filter(|_| applies)
     }
 
-    fn login(&self, user: &Arc<User>, is_authenticated: bool) -> Login {
-        let gate = if !is_authenticated && !self.needs_no_login() {
+    /// Whether the user `default` takes only some passwords from `peer`.
+    pub fn asks_password_of(&self, peer: &Peer) -> bool {
+        self.default_user_has_password() || self.port_password_for(peer).is_some()
+    }
+
+    fn needs_no_login(&self, peer: &Peer) -> bool {
+        self.default_user().is_on && !self.asks_password_of(peer)
+    }
+
+    fn accepts(&self, user: &User, peer: &Peer, password: PasswordHash) -> bool {
+        let made_up = self.port_password_for(peer).filter(|_| *user.name == *DEFAULT_USER);
+        user.accepts(password)
+            && made_up.is_none_or(|made_up| PasswordHash::of(made_up.as_bytes()) == password)
+    }
+
+    fn login(&self, user: &Arc<User>, peer: &Peer, is_authenticated: bool) -> Login {
+        let gate = if !is_authenticated && !self.needs_no_login(peer) {
             Gate::Locked
         } else if user.all_selectors().any(Selector::is_unlimited) {
             Gate::Open
@@ -69,10 +85,11 @@ impl Engine {
     /// Makes a client what it is on connecting.
     pub(in crate::engine) fn reset_login(&mut self, id: ClientId) {
         let (access, client) = (&self.access, &mut self.clients[id]);
-        client.login = match client.peer.kind {
+        let (user, peer) = (access.default_user(), &client.peer);
+        client.login = match peer.kind {
             PeerKind::Replay => Login::default(),
-            PeerKind::Embedded => access.login(access.default_user(), true),
-            PeerKind::Remote => access.login(access.default_user(), access.needs_no_login()),
+            PeerKind::Embedded => access.login(user, peer, true),
+            PeerKind::Remote => access.login(user, peer, access.needs_no_login(peer)),
         };
     }
 
@@ -85,13 +102,15 @@ impl Engine {
     ) -> Outcome {
         // Hashed first, so that the time taken does not tell whether the user exists.
         let password = PasswordHash::of(password);
-        let Some(user) = self.access.users.get(name).filter(|user| user.accepts(password)) else {
+        let (access, peer) = (&self.access, &self.clients[id].peer);
+        let user = access.users.get(name).filter(|user| access.accepts(user, peer, password));
+        let Some(login) = user.map(|user| access.login(user, peer, true)) else {
             self.log_denial(id, Reason::Auth, Place::TopLevel, command, name);
             return Err(Error::fixed(
                 "WRONGPASS invalid username-password pair or user is disabled.",
             ));
         };
-        self.clients[id].login = self.access.login(user, true);
+        self.clients[id].login = login;
         Ok(())
     }
 
@@ -105,7 +124,8 @@ impl Engine {
             match self.access.users.get(&old.name) {
                 Some(new) if Arc::ptr_eq(old, new) && client.login.is_authenticated => {}
                 Some(new) if may_keep_listening(new, client) => {
-                    client.login = self.access.login(new, client.login.is_authenticated);
+                    client.login =
+                        self.access.login(new, &client.peer, client.login.is_authenticated);
                 }
                 _ => {
                     // The rest of its transaction, if this is one, must not run.

@@ -40,6 +40,8 @@ pub struct Access {
     generator: Generator,
     /// The `requirepass` that has taken effect.
     required_password: String,
+    /// Made up by [`Engine::guard_port`]. It is no part of any user, so no file ever holds it.
+    port_password: Option<String>,
     /// When a client last spoke HTTP and was warned of.
     http_warning: Option<super::Now>,
 }
@@ -54,6 +56,7 @@ impl Access {
             log: Log::default(),
             generator: Generator::new(seed),
             required_password: config.password.clone(),
+            port_password: None,
             http_warning: None,
         }
     }
@@ -66,7 +69,7 @@ impl Access {
         self.users.contains_key(name)
     }
 
-    pub fn default_user_has_password(&self) -> bool {
+    fn default_user_has_password(&self) -> bool {
         !self.default_user().takes_any_password
     }
 

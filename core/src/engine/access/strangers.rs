@@ -10,6 +10,7 @@ const MAX_WORDS: i64 = 10;
 const MAX_WORD_BYTES: usize = 16 * 1024;
 const MAX_UNREAD_BYTES: usize = 1 << 20;
 const SECONDS_BETWEEN_WARNINGS: u64 = 60;
+const PORT_PASSWORD_DIGITS: usize = 32;
 
 /// Clients recognise its start.
 const PROTECTED: &str = "DENIED Redis is running in protected mode because protected mode is enabled \
@@ -19,11 +20,24 @@ const PROTECTED: &str = "DENIED Redis is running in protected mode because prote
     CONFIG SET from the server's own machine.";
 
 impl Engine {
-    /// The error for a peer that protected mode keeps out.
+    /// For a host that is about to open a TCP port to every user of its machine. Unless `default`
+    /// has a password or `protected-mode` is off, this makes one up for such clients, and returns it.
+    ///
+    /// Every call gives the same one. It is asked whenever `default` has no password of its own, and
+    /// never of embedded clients or those on a unix socket.
+    pub fn guard_port(&mut self) -> Option<&str> {
+        let access = &mut self.access;
+        if access.port_password.is_none() && self.config.access.is_protected {
+            let digits = access.generator.hex_digits(PORT_PASSWORD_DIGITS);
+            access.port_password = Some(digits.into_iter().map(char::from).collect());
+        }
+        access.port_password.as_deref().filter(|_| !access.default_user_has_password())
+    }
+
+    /// The error for a peer that protected mode keeps out: any that is not known to be local.
     pub(in crate::engine) fn protected_mode_refusal(&self, peer: &Peer) -> Option<&'static str> {
         let is_open_to_all = !self.access.default_user_has_password();
-        let is_afar = !peer.is_local() && peer.address.parse::<std::net::SocketAddr>().is_ok();
-        (self.config.access.is_protected && is_open_to_all && is_afar).then_some(PROTECTED)
+        (self.config.access.is_protected && is_open_to_all && !peer.is_local()).then_some(PROTECTED)
     }
 
     /// A web page can make a browser send a request whose body is commands. One of these two

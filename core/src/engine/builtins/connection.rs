@@ -140,7 +140,9 @@ fn hello(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
 
 fn auth(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     let credentials = match args[1..] {
-        [password] if engine.access.default_user_has_password() => [DEFAULT_USER, password],
+        [password] if engine.access.asks_password_of(&engine.clients[id].peer) => {
+            [DEFAULT_USER, password]
+        }
         [_] => {
             return Err(Error::fixed(
                 "ERR AUTH <password> called without any password configured for the default user. \

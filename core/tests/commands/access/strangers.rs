@@ -10,6 +10,10 @@ fn connect(session: &mut Session, address: &str) -> ClientId {
     session.engine.connect(Peer::remote(address, "127.0.0.1:6379"))
 }
 
+fn connect_to_unix_socket(session: &mut Session) -> ClientId {
+    session.engine.connect(Peer::remote("ruddle.sock:0", "ruddle.sock:0"))
+}
+
 pub fn exchange(session: &mut Session, id: ClientId, input: &str) -> String {
     session.engine.handle_input(id, input.as_bytes());
     let output = String::from_utf8_lossy(session.engine.output(id)).into_owned();
@@ -78,10 +82,12 @@ fn protected_mode_keeps_other_machines_out_until_there_is_a_password() {
         ["CONFIG SET protected-mode no", "CONFIG SET requirepass a", "ACL SETUSER default >a"]
     {
         let mut session = Session::new();
-        for local in ["127.0.0.2:1", "[::1]:1", "[::ffff:127.0.0.1]:1", "ruddle.sock:0"] {
+        for local in ["127.0.0.2:1", "[::1]:1", "[::ffff:127.0.0.1]:1"] {
             let id = connect(&mut session, local);
             assert_eq!(exchange(&mut session, id, "PING\n"), "+PONG\r\n");
         }
+        let id = connect_to_unix_socket(&mut session);
+        assert_eq!(exchange(&mut session, id, "PING\n"), "+PONG\r\n");
         let id = connect(&mut session, "192.0.2.1:1");
         assert!(
             exchange(&mut session, id, "PING\n")
@@ -92,6 +98,60 @@ fn protected_mode_keeps_other_machines_out_until_there_is_a_password() {
         let id = connect(&mut session, "192.0.2.1:1");
         assert!(!session.engine.is_closing(id), "{cure}");
     }
+}
+
+#[test]
+fn protected_mode_keeps_out_an_address_that_it_cannot_read() {
+    let mut session = Session::new();
+    for address in ["fe80::1%eth0:1", "[fe80::1%eth0]:1", "localhost:1", "192.0.2.1:0", "?:0", ""] {
+        let id = connect(&mut session, address);
+        assert!(exchange(&mut session, id, "PING\n").starts_with("-DENIED"), "{address}");
+    }
+    let id = session.engine.connect(Peer::remote(":0", ":0"));
+    assert!(session.engine.is_closing(id));
+}
+
+#[test]
+fn a_guarded_port_asks_for_the_made_up_password_and_nothing_else_does() {
+    let mut session = Session::new();
+    let password = session.engine.guard_port().unwrap().to_owned();
+    assert_eq!(session.engine.guard_port(), Some(&*password));
+    let id = connect(&mut session, "127.0.0.1:1");
+    assert_eq!(exchange(&mut session, id, "PING\n"), NO_AUTH);
+    for guess in ["AUTH x\n", "AUTH default x\n", "AUTH default ''\n", "HELLO 3 AUTH default x\n"] {
+        assert!(exchange(&mut session, id, guess).starts_with("-WRONGPASS"), "{guess}");
+    }
+    for login in [format!("AUTH {password}"), format!("AUTH default {password}")] {
+        let replies = exchange(&mut session, id, &format!("{login}\nPING\nRESET\nPING\n"));
+        assert_eq!(replies, format!("+OK\r\n+PONG\r\n+RESET\r\n{NO_AUTH}"));
+    }
+    let local = connect_to_unix_socket(&mut session);
+    assert_eq!(exchange(&mut session, local, "PING\n"), "+PONG\r\n");
+    session.run(r#"CONFIG GET requirepass => {"requirepass": ""}"#);
+    session.run("ACL SETUSER default +@all => OK\nACL SETUSER ann on >own +ping => OK");
+    assert_eq!(exchange(&mut session, id, "PING\n"), NO_AUTH);
+    assert_eq!(exchange(&mut session, id, "AUTH ann own\nPING\n"), "+OK\r\n+PONG\r\n");
+}
+
+#[test]
+fn a_real_password_takes_the_place_of_the_made_up_one_while_it_is_set() {
+    let (mut session, id) = locked_out();
+    assert_eq!(session.engine.guard_port(), None);
+    session.run("CONFIG SET requirepass '' => OK");
+    assert_eq!(exchange(&mut session, id, "PING\n"), NO_AUTH);
+    let login = format!("AUTH {}\n", session.engine.guard_port().unwrap());
+    session.run("CONFIG SET requirepass abc => OK");
+    assert!(exchange(&mut session, id, &login).starts_with("-WRONGPASS"));
+    assert_eq!(exchange(&mut session, id, "AUTH abc\n"), "+OK\r\n");
+}
+
+#[test]
+fn no_password_is_made_up_outside_protected_mode() {
+    let mut session = Session::new();
+    session.run("CONFIG SET protected-mode no => OK");
+    assert_eq!(session.engine.guard_port(), None);
+    let id = connect(&mut session, "127.0.0.1:1");
+    assert_eq!(exchange(&mut session, id, "PING\n"), "+PONG\r\n");
 }
 
 #[test]

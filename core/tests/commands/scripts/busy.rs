@@ -11,7 +11,9 @@ use crate::support::Session;
 /// The returned function checks that all were sent.
 fn interject(session: &mut Session, transcript: &'static str) -> impl FnOnce() + use<> {
     session.run("CONFIG SET busy-reply-threshold 5 => OK");
-    let other = session.engine.connect(Peer::remote("a:1", "b:2").speaking(Protocol::Resp3));
+    let other = session
+        .engine
+        .connect(Peer::remote("127.0.0.1:2", "127.0.0.1:1").speaking(Protocol::Resp3));
     let mut lines = transcript.trim().lines();
     let (finished, has_finished) = mpsc::channel();
     session.engine.set_script_pump(move |engine, _| {
