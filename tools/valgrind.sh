@@ -10,8 +10,8 @@ runner="target.'cfg(unix)'.runner=[$(printf "'%s'," "${valgrind[@]}")]"
 
 core_tests() { cargo test --locked --config "$runner" -p ruddle-core "$@"; }
 
-# Records and prefetching, alone and under commands, and the loan to scripts.
-core_tests --lib -- types::record types::dict types::member_set
+# Records, versions and prefetching, alone and under commands, and the loan to scripts.
+core_tests --lib -- types::record types::dict types::member_set types::versioned
 core_tests --test commands -- strings:: hashes:: keys:: scripts::a_ memory::records_are_moved
 
 # The C interface, and the server's calls to the system behind it. That suite runs valgrind itself.

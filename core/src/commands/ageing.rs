@@ -73,7 +73,7 @@ fn age_deliveries(db: &mut Db, key: &[u8], by_ms: u64) -> Result<(), WrongType> 
     for name in names {
         let claims = stream.update_group(&name, |group, log| {
             let mut claims = Vec::new();
-            for (id, delivery) in group.pending().clone() {
+            for (&id, &delivery) in group.pending().clone().iter() {
                 let delivery = Delivery { time_ms: earlier(delivery.time_ms, by_ms), ..delivery };
                 group.deliver(id, delivery);
                 // To claim an entry that has been deleted would end its delivery.

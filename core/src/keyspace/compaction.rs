@@ -8,7 +8,7 @@ use std::{mem, ptr};
 use super::Keyspace;
 use super::values::frozen::MAX_COPIED_BYTES;
 use super::values::{Large, Record};
-use crate::types::shared::Shared;
+use crate::types::versioned::Versioned;
 
 /// Passing over a record takes about as long as copying this much.
 const VISIT_BYTES: usize = 128;
@@ -36,7 +36,9 @@ impl Keyspace {
             // Segments grow at about the same time, and the last few pin the pages of the old size.
             database.table.relocate_segment(at.next_hash, must_move);
             let next_hash = database.relocate(at.next_hash, |record| {
-                budget = budget.saturating_sub(VISIT_BYTES + relocate(record, must_move));
+                let moved = relocate(record, must_move);
+                budget = budget.saturating_sub(VISIT_BYTES + moved.map_or(0, |moved| moved.copied));
+                moved.map(|moved| moved.old_bytes)
             });
             at = match next_hash {
                 Some(next_hash) => Compaction { next_hash, ..at },
@@ -47,26 +49,40 @@ impl Keyspace {
     }
 }
 
-/// Returns about how many bytes it has copied.
-fn relocate(record: &mut Record, must_move: impl Fn(usize) -> bool) -> usize {
-    // A string's bytes go by their own page. Taken from a full one, they would leave a hole in it.
-    let text = text_of(record).map(mem::take);
-    let mut copied = 0;
-    if record.heap_bytes() <= MAX_COPIED_BYTES && addresses(record).any(&must_move) {
-        *record = record.clone();
-        copied += record.heap_bytes();
-    }
-    if let Some((text, place)) = text.zip(text_of(record)) {
-        let follows = copied > 0 && text.capacity() > MAX_JUDGED_BYTES;
-        let moves =
-            text.capacity() <= MAX_COPIED_BYTES && (follows || must_move(text.as_ptr().addr()));
-        copied += if moves { text.len() } else { 0 };
-        *place = if moves { text.clone() } else { text };
-    }
-    copied
+#[derive(Clone, Copy)]
+struct Moved {
+    copied: usize,
+    /// What the record took before. A copy has no spare room.
+    old_bytes: usize,
 }
 
-fn text_of(record: &mut Record) -> Option<&mut Shared<Vec<u8>>> {
+/// `None` if all of the record stays.
+fn relocate(record: &mut Record, must_move: impl Fn(usize) -> bool) -> Option<Moved> {
+    let record_moves = addresses(record).any(&must_move);
+    // A string's bytes go by their own page. Taken from a full one, they would leave a hole in it.
+    let text_moves = text_of(record).is_some_and(|text| {
+        let follows = record_moves && text.capacity() > MAX_JUDGED_BYTES;
+        text.capacity() <= MAX_COPIED_BYTES && (follows || must_move(text.as_ptr().addr()))
+    });
+    if !record_moves && !text_moves {
+        return None;
+    }
+    let old_bytes = record.heap_bytes();
+    let text = text_of(record).map(mem::take);
+    let mut copied = if record_moves { record.heap_bytes() } else { 0 };
+    if copied > MAX_COPIED_BYTES {
+        copied = 0;
+    } else if record_moves {
+        *record = record.clone();
+    }
+    if let Some((text, place)) = text.zip(text_of(record)) {
+        copied += if text_moves { text.len() } else { 0 };
+        *place = if text_moves { text.clone() } else { text };
+    }
+    Some(Moved { copied, old_bytes })
+}
+
+fn text_of(record: &mut Record) -> Option<&mut Versioned<Vec<u8>>> {
     if let Some(Large::String(text)) = record.as_boxed_mut() { Some(text) } else { None }
 }
 

@@ -157,13 +157,18 @@ impl Database {
         self.totals.subtract(record);
     }
 
-    /// Lets `copy` replace the blocks of each record in the segment that has `hash`. Returns the hash
-    /// to go on from, if there is more.
-    pub(super) fn relocate(&mut self, hash: u64, mut copy: impl FnMut(&mut Record)) -> Option<u64> {
+    /// Lets `copy` replace the blocks of each record in the segment that has `hash`. If it does, it
+    /// returns what the record took before. Returns the hash to go on from, if there is more.
+    pub(super) fn relocate(
+        &mut self,
+        hash: u64,
+        mut copy: impl FnMut(&mut Record) -> Option<usize>,
+    ) -> Option<u64> {
         self.table.visit_segment(hash, |record| {
-            self.totals.record_bytes -= record.heap_bytes();
-            copy(record);
-            self.totals.record_bytes += record.heap_bytes();
+            if let Some(old_bytes) = copy(record) {
+                self.totals.record_bytes -= old_bytes;
+                self.totals.record_bytes += record.heap_bytes();
+            }
             ControlFlow::Continue(())
         })
     }

@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 
 use super::values::Record;
+use super::values::frozen::Frozen;
 use super::{Database, Keyspace};
 use crate::types::allocation::Pieces;
 
@@ -32,6 +33,13 @@ enum Parts {
 }
 
 impl Keyspace {
+    /// Drops a frozen value. If that was all that was left of a large one, it is freed in steps.
+    pub fn let_go(&mut self, frozen: Frozen) {
+        if let Some(mut record) = frozen.into_remains() {
+            self.garbage.salvage(&mut record);
+        }
+    }
+
     /// Frees about `budget` bytes, and twice what has been allocated since the last step, so that
     /// garbage cannot pile up however fast it is made.
     pub fn free_garbage(&mut self, budget: usize) {

@@ -76,14 +76,14 @@ impl Keyspace {
 
     /// From now on, what is owed is struck off instead of handed over.
     pub fn abandon_snapshot(&mut self) {
-        if let Some(ledger) = &mut self.ledger {
-            ledger.flushed.drain(..).for_each(|database| self.garbage.add_database(database));
-            *ledger = Ledger { is_abandoned: true, ..Ledger::default() };
-        }
+        let Some(ledger) = &mut self.ledger else { return };
+        let old = std::mem::replace(ledger, Ledger { is_abandoned: true, ..Ledger::default() });
+        old.flushed.into_iter().for_each(|database| self.garbage.add_database(database));
+        old.surrendered.into_iter().for_each(|(owed, _)| self.let_go(owed.frozen));
     }
 
-    /// The memory of the copies that wait for the snapshot. A value that shares its chunks counts
-    /// as the largest that does not.
+    /// The memory of the copies that wait for the snapshot. None counts for more than
+    /// [`MAX_COPIED_BYTES`], since a large value is not copied.
     pub fn surrendered_bytes(&self) -> usize {
         self.ledger.as_ref().map_or(0, |ledger| ledger.surrendered_bytes)
     }

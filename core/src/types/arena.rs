@@ -13,8 +13,7 @@ use std::num::NonZeroU32;
 use super::allocation::{Pieces, footprint};
 use super::hasher::Hasher;
 use super::prefetch::prefetch;
-use super::shared::{Shared, Unshared};
-use super::table::{Buckets, Item, Table};
+use super::table::{Item, Table};
 
 const PAGE_SLOTS: usize = 256;
 pub const SCORE_BYTES: usize = size_of::<f64>();
@@ -50,16 +49,15 @@ impl Id {
 
 impl Item for Id {
     type Align = ();
-    type Holder = Unshared<Buckets<Self>>;
 }
 
 /// Buffers are boxed slices rather than vectors, so that a clone has the same size.
 #[derive(Clone, Default)]
 pub struct Page<const NOTE: usize> {
     /// For each slot a note, then the member unless it is long.
-    slots: Shared<Box<[u8]>>,
+    slots: Box<[u8]>,
     /// For each slot its member, if they are long.
-    long_members: Shared<Box<[Box<[u8]>]>>,
+    long_members: Box<[Box<[u8]>]>,
     /// The next page down in the stack.
     below: Option<u32>,
     len: u16,
@@ -100,7 +98,7 @@ impl<const NOTE: usize> Page<NOTE> {
     }
 
     fn heap_bytes(&self) -> usize {
-        footprint(self.slots.len()) + footprint(size_of_val(&**self.long_members))
+        footprint(self.slots.len()) + footprint(size_of_val(&*self.long_members))
     }
 }
 
@@ -108,10 +106,6 @@ impl Page<SCORE_BYTES> {
     #[inline]
     fn score(&self, slot: usize) -> f64 {
         f64::from_ne_bytes(*self.slot(slot).first_chunk().expect("a slot has a score"))
-    }
-
-    pub fn scored(&self) -> impl Iterator<Item = (&[u8], f64)> {
-        (0..self.len.into()).map(|slot| (self.member(slot), self.score(slot)))
     }
 }
 
@@ -208,16 +202,6 @@ impl<const NOTE: usize> Arena<NOTE> {
             page.slot_mut(slot)[NOTE..].copy_from_slice(member);
         }
         Id::new(top, slot)
-    }
-
-    pub fn lend(&mut self) -> Vec<Page<NOTE>> {
-        for page in &mut self.pages {
-            page.slots.share();
-            if page.is_long() {
-                page.long_members.share();
-            }
-        }
-        self.pages.clone()
     }
 
     /// The member that takes over `id` when that is removed, or `id` itself if none does.

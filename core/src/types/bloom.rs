@@ -25,7 +25,7 @@ use std::num::NonZeroU16;
 pub use load::PartialFilter;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-use super::pages::Pages;
+use super::versioned::{Version, Versioned};
 
 const HASH_SEED: u64 = u64::from_be_bytes(*b"ruddlebf");
 
@@ -110,7 +110,7 @@ impl Shape {
 
     /// The byte and the mask of each of an item's bits.
     #[inline]
-    fn bits(self, item: Fingerprint) -> impl Iterator<Item = (usize, u8)> {
+    fn bits(self, item: Fingerprint) -> impl Iterator<Item = (usize, u8)> + Clone {
         (0..self.slices).map(move |slice| {
             let within = (u128::from(item.spot(slice)) * u128::from(self.slice_bits)) >> 64;
             let bit = slice * self.slice_bits + within as u64;
@@ -119,16 +119,18 @@ impl Shape {
     }
 }
 
+type Bits = Versioned<Vec<u8>>;
+
 #[derive(Clone)]
-struct Layer {
+struct Layer<B = Bits> {
     shape: Shape,
-    bytes: Pages,
+    bytes: B,
 }
 
 #[derive(Clone)]
-pub struct Filter {
+pub struct Filter<B = Bits> {
     plan: Plan,
-    layers: Vec<Layer>,
+    layers: Vec<Layer<B>>,
     items: u64,
     /// Of all layers together, as is `bit_bytes`.
     capacity: u64,
@@ -160,8 +162,10 @@ impl Filter {
         if self.layers.len() == MAX_LAYERS || shape.bytes() > (MAX_BYTES - self.bit_bytes) as u64 {
             return Err(NoRoom::TooLarge);
         }
-        let bytes = Pages::zeroed(shape.bytes() as usize).map_err(|_| NoRoom::TooLarge)?;
-        Ok(Growth { layer: Layer { shape, bytes }, capacity })
+        let (mut bytes, len) = (Vec::new(), shape.bytes() as usize);
+        bytes.try_reserve_exact(len).map_err(|_| NoRoom::TooLarge)?;
+        bytes.resize(len, 0);
+        Ok(Growth { layer: Layer { shape, bytes: bytes.into() }, capacity })
     }
 
     fn grow(&mut self, Growth { layer, capacity }: Growth) {
@@ -192,10 +196,39 @@ impl Filter {
             self.grow(growth);
         }
         let layer = self.layers.last_mut().expect("a filter has a layer");
-        layer.shape.bits(item).for_each(|(at, bit)| layer.bytes[at] |= bit);
+        let bits = layer.shape.bits(item);
+        let mut bytes = layer.bytes.open_ranges(bits.clone().map(|(at, _)| at..at + 1));
+        bits.for_each(|(at, bit)| bytes[at] |= bit);
         self.items += 1;
     }
 
+    pub fn heap_bytes(&self) -> usize {
+        self.bit_bytes + self.layers.capacity() * size_of::<Layer>()
+    }
+
+    pub fn freeze(&mut self) -> FrozenFilter {
+        let Self { plan, items, capacity, bit_bytes, .. } = *self;
+        let freeze = |layer: &mut Layer| Layer { shape: layer.shape, bytes: layer.bytes.version() };
+        let layers = self.layers.iter_mut().map(freeze).collect();
+        Filter { plan, layers, items, capacity, bit_bytes }
+    }
+}
+
+/// A filter as it was at one moment.
+pub type FrozenFilter = Filter<Version<Vec<u8>>>;
+
+impl FrozenFilter {
+    pub fn thaw(self) -> Filter {
+        let Self { plan, layers, items, capacity, bit_bytes } = self;
+        let thaw = |layer: Layer<Version<Vec<u8>>>| Layer {
+            shape: layer.shape,
+            bytes: layer.bytes.restore().into(),
+        };
+        Filter { plan, layers: layers.into_iter().map(thaw).collect(), items, capacity, bit_bytes }
+    }
+}
+
+impl<B> Filter<B> {
     /// How many items were inserted.
     pub fn items(&self) -> u64 {
         self.items
@@ -211,13 +244,8 @@ impl Filter {
     }
 
     /// The shape and the bits of a layer. The oldest is the first.
-    pub fn layer(&self, at: usize) -> (Shape, &Pages) {
+    pub fn layer(&self, at: usize) -> (Shape, &B) {
         (self.layers[at].shape, &self.layers[at].bytes)
-    }
-
-    /// Lets clones share the layers' pages.
-    pub fn share(&mut self) {
-        self.layers.iter_mut().for_each(|layer| layer.bytes.share());
     }
 
     pub fn plan(&self) -> Plan {
@@ -226,10 +254,6 @@ impl Filter {
 
     pub fn expansion(&self) -> Option<NonZeroU16> {
         self.plan.expansion
-    }
-
-    pub fn heap_bytes(&self) -> usize {
-        self.bit_bytes + self.layers.capacity() * size_of::<Layer>()
     }
 }
 
@@ -294,7 +318,7 @@ mod tests {
         let mut filter = filter(2, 0.1, 0);
         filter.insert(Fingerprint::of(b"ruddle"), None);
         let Layer { shape, bytes } = &filter.layers[0];
-        assert_eq!((shape.slices, shape.slice_bits, bytes.page_at(0)), (3, 9, &[64, 4, 0, 4][..]));
+        assert_eq!((shape.slices, shape.slice_bits, &bytes[..]), (3, 9, &[64, 4, 0, 4][..]));
         let Shape { slices, slice_bits } = Shape::new(1 << 30, libm::log2(0.005));
         assert_eq!((slices, slice_bits), (8, 1_513_736_641));
     }

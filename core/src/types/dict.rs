@@ -4,21 +4,24 @@
 //! [`Dict::update`].
 
 use std::convert::Infallible;
+use std::mem;
+use std::sync::Arc;
 
 use fastrand::Rng;
 
 use super::allocation::Pieces;
+use super::buffer::Buffer;
 use super::hasher::Hasher;
 use super::record::Record;
-use super::shared::Shared;
-use super::table::{Buckets, CacheLine, Item, Segment, Slot, Table};
+use super::table::{CacheLine, Item, Slot, Table};
+use super::versioned::named::Named;
+use super::versioned::{Opened, Versioned};
 
 /// A record that is never boxed.
 pub type Field = Record<Infallible>;
 
 impl Item for Field {
     type Align = CacheLine;
-    type Holder = Shared<Buckets<Self>>;
 
     #[inline]
     fn prefetch(&self) {
@@ -111,7 +114,7 @@ impl Dict {
     }
 
     /// Changes a value or a deadline, but not the name.
-    pub fn update<R>(&mut self, name: &[u8], change: impl FnOnce(&mut Field) -> R) -> Option<R> {
+    fn update<R>(&mut self, name: &[u8], change: impl FnOnce(&mut Field) -> R) -> Option<R> {
         self.find(name).1.map(|slot| self.update_at(slot, change))
     }
 
@@ -127,7 +130,7 @@ impl Dict {
         result
     }
 
-    pub fn remove(&mut self, name: &[u8]) -> Option<Field> {
+    fn remove(&mut self, name: &[u8]) -> Option<Field> {
         let (hash, slot) = self.find(name);
         let field = self.table.remove(slot?, hash, |field| self.hasher.hash(field.key()));
         self.record_bytes -= field.allocated_bytes();
@@ -148,11 +151,6 @@ impl Dict {
         self.table.scan(cursor, count, |field| self.hasher.hash(field.key()), visit)
     }
 
-    /// See [`Table::lend`].
-    pub fn lend(&mut self) -> Vec<Segment<Field>> {
-        self.table.lend()
-    }
-
     #[inline]
     pub fn has_deadlines(&self) -> bool {
         self.expiring > 0
@@ -162,10 +160,69 @@ impl Dict {
     pub fn deadline_hint(&self) -> Option<u64> {
         self.table.deadline_hint()
     }
+}
+
+impl Named for Dict {
+    type Value = Field;
+    type Saved = Arc<Field>;
+
+    fn element_bytes(&self) -> usize {
+        self.heap_bytes() / self.len().max(1)
+    }
+
+    fn hash_of(&self, name: &[u8]) -> u64 {
+        self.hasher.hash(name)
+    }
+
+    fn scan_named(&self, cursor: u64, count: usize, mut visit: impl FnMut(&[u8], &Field)) -> u64 {
+        self.scan(cursor, count, |field| visit(field.key(), field))
+    }
+
+    fn put_back(&mut self, name: &[u8], field: Option<&Field>) {
+        match field {
+            Some(field) => _ = self.insert(name, field.bytes(), field.deadline()),
+            None => _ = self.remove(name),
+        }
+    }
+}
+
+impl Versioned<Dict> {
+    /// Opens the hash to replace or remove a value, which moves to the versions that want it.
+    #[inline(always)]
+    fn open_to_replace(&mut self, name: &[u8]) -> Opened<'_, Dict> {
+        self.open_name(name, move |dict| {
+            dict.update(name, |field| {
+                Arc::new(mem::replace(field, Field::inline(name, 0, b"", field.deadline())))
+            })
+        })
+    }
+
+    /// See [`Dict::insert`].
+    #[inline]
+    pub fn insert(&mut self, name: &[u8], value: &[u8], deadline: Option<u64>) -> bool {
+        self.open_to_replace(name).insert(name, value, deadline)
+    }
+
+    /// As [`Dict::insert`], but a field that is there keeps its deadline.
+    pub fn set_value(&mut self, name: &[u8], value: &[u8]) -> bool {
+        let mut dict = self.open_to_replace(name);
+        dict.update(name, |field| field.set_inline(0, value)).is_none()
+            && dict.insert(name, value, None)
+    }
+
+    pub fn set_deadline(&mut self, name: &[u8], deadline: Option<u64>) {
+        let mut dict = self.open_name(name, |dict| dict.get(name).cloned().map(Arc::new));
+        dict.update(name, |field| field.set_deadline(deadline));
+    }
+
+    /// Says whether the field was there.
+    pub fn remove(&mut self, name: &[u8]) -> bool {
+        self.open_to_replace(name).remove(name).is_some()
+    }
 
     /// See [`Table::collect_due`].
     pub fn collect_due(&mut self, now: u64, visit: impl FnMut(&Field)) -> Option<usize> {
-        self.table.collect_due(now, visit)
+        self.open(|_, _| {}).table.collect_due(now, visit)
     }
 }
 
@@ -174,7 +231,6 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-    use crate::types::buffer::Buffer;
 
     #[test]
     fn matches_a_map_and_counts_its_bytes() {

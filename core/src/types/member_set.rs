@@ -6,11 +6,11 @@
 use fastrand::Rng;
 
 use super::allocation::Pieces;
-use super::arena::{self, Arena, Id};
+use super::arena::{Arena, Id, Page};
 use super::hasher::Hasher;
 use super::table::{Slot, Table};
-
-pub type Page = arena::Page<0>;
+use super::versioned::Versioned;
+use super::versioned::named::Named;
 
 #[derive(Clone)]
 pub struct MemberSet {
@@ -63,9 +63,9 @@ impl MemberSet {
         self.arena.prefetch(&self.table, hash);
     }
 
-    /// Says whether the member is new. It needs room under [`arena::MAX_MEMBERS`].
+    /// Says whether the member is new. It needs room under [`MAX_MEMBERS`](super::arena::MAX_MEMBERS).
     #[inline]
-    pub fn insert(&mut self, member: &[u8]) -> bool {
+    fn insert(&mut self, member: &[u8]) -> bool {
         let (hash, None) = self.find(member) else { return false };
         let id = self.arena.add(member);
         self.arena.enter(id, hash, &mut self.table, &self.hasher);
@@ -73,19 +73,10 @@ impl MemberSet {
     }
 
     /// Says whether the member was there.
-    pub fn remove(&mut self, member: &[u8]) -> bool {
+    fn remove(&mut self, member: &[u8]) -> bool {
         let (hash, Some(slot)) = self.find(member) else { return false };
         self.remove_at(slot, hash);
         true
-    }
-
-    /// Removes a random member, if there is any, after showing it to `visit`.
-    pub fn pop(&mut self, rng: &mut Rng, visit: impl FnOnce(&[u8])) {
-        if let Some(slot) = self.table.random(rng) {
-            let member = self.arena.member(self.table[slot]);
-            visit(member);
-            self.remove_at(slot, self.hasher.hash(member));
-        }
     }
 
     fn remove_at(&mut self, slot: Slot, hash: u64) {
@@ -110,10 +101,54 @@ impl MemberSet {
         let visit = |&id| visit(self.arena.member(id));
         self.table.scan(cursor, count, self.arena.rehash(&self.hasher), visit)
     }
+}
 
-    /// The members as they are now, on pages that they share with the set.
-    pub fn lend(&mut self) -> Vec<Page> {
-        self.arena.lend()
+impl Named for MemberSet {
+    type Value = ();
+    type Saved = ();
+
+    fn element_bytes(&self) -> usize {
+        self.heap_bytes() / self.len().max(1)
+    }
+
+    fn hash_of(&self, member: &[u8]) -> u64 {
+        self.hasher.hash(member)
+    }
+
+    fn scan_named(&self, cursor: u64, count: usize, mut visit: impl FnMut(&[u8], &())) -> u64 {
+        self.scan(cursor, count, |member| visit(member, &()))
+    }
+
+    fn put_back(&mut self, member: &[u8], was_there: Option<&()>) {
+        _ = if was_there.is_some() { self.insert(member) } else { self.remove(member) };
+    }
+}
+
+impl Versioned<MemberSet> {
+    /// See [`MemberSet::insert`].
+    #[inline]
+    pub fn insert(&mut self, member: &[u8]) -> bool {
+        self.open_name(member, move |set| set.contains(member).then_some(())).insert(member)
+    }
+
+    /// Says whether the member was there.
+    pub fn remove(&mut self, member: &[u8]) -> bool {
+        self.open_name(member, move |set| set.contains(member).then_some(())).remove(member)
+    }
+
+    /// Removes a random member, if there is any, after showing it to `visit`.
+    pub fn pop(&mut self, rng: &mut Rng, visit: impl FnOnce(&[u8])) {
+        let Some(slot) = self.table.random(rng) else { return };
+        let mut set = self.open(move |set, undo| {
+            let member = set.arena.member(set.table[slot]);
+            if undo.wants(set, member) {
+                undo.save(member, Some(()));
+            }
+        });
+        let member = set.arena.member(set.table[slot]);
+        visit(member);
+        let hash = set.hasher.hash(member);
+        set.remove_at(slot, hash);
     }
 }
 
@@ -133,10 +168,15 @@ mod tests {
     #[test]
     fn matches_a_plain_set_as_it_grows_and_empties() {
         let mut rng = Rng::with_seed(1);
-        let (mut set, mut model) = (MemberSet::new(Hasher::new([1, 2, 3, 4])), BTreeSet::new());
+        let mut set = Versioned::from(MemberSet::new(Hasher::new([1, 2, 3, 4])));
+        let mut model = BTreeSet::new();
         for inserts_in_ten in [8, 2, 6] {
-            let (lent, lent_model) = (set.lend(), model.clone());
-            for _ in 0..10_000 {
+            let (kept, mut walked, before) = (set.version(), set.version(), model.clone());
+            let mut seen = Vec::new();
+            for step in 0..10_000 {
+                if step % 500 == 499 {
+                    walked.walk(|member, ()| seen.push(member.to_vec()));
+                }
                 let member = random_member(&mut rng);
                 assert_eq!(set.contains(&member), model.contains(&member));
                 match rng.u8(..10) {
@@ -149,8 +189,10 @@ mod tests {
             }
             assert_eq!((set.len(), set.iter().count()), (model.len(), model.len()));
             assert_eq!(set.iter().map(Vec::from).collect::<BTreeSet<_>>(), model);
-            let lent = lent.iter().flat_map(Page::members).map(Vec::from);
-            assert_eq!(lent.collect::<BTreeSet<_>>(), lent_model);
+            while !walked.walk(|member, ()| seen.push(member.to_vec())) {}
+            seen.sort();
+            assert!(seen.iter().eq(&before));
+            assert_eq!(kept.restore().iter().map(Vec::from).collect::<BTreeSet<_>>(), before);
         }
         model.iter().for_each(|member| assert!(set.remove(member)));
         assert!(set.heap_bytes() < 2_000);

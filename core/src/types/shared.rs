@@ -1,4 +1,4 @@
-//! A chunk of a large value, which a snapshot can hold without copying it.
+//! A chunk of a large value, which an earlier version of the value can hold without copying it.
 //!
 //! A chunk is owned outright until [`Shared::share`], so that reading and writing it take no atomic
 //! operation. From then on a clone is another reference to it. The next write takes it back, and
@@ -25,10 +25,12 @@ impl<T: Clone + Default> Shared<T> {
         }
     }
 
-    /// The chunk, if it can be written with no risk of a copy.
-    #[inline]
+    /// The chunk, if it can be written without a copy.
     pub fn as_own(&mut self) -> Option<&mut T> {
-        if let Tenure::Own(chunk) = &mut self.0 { Some(chunk) } else { None }
+        match &mut self.0 {
+            Tenure::Own(chunk) => Some(chunk),
+            Tenure::Lent(chunk) => Arc::get_mut(chunk),
+        }
     }
 
     #[cold]
@@ -71,33 +73,8 @@ impl<T: Clone + Default> DerefMut for Shared<T> {
         if let Tenure::Lent(_) = self.0 {
             self.take_back();
         }
-        self.as_own().expect("the chunk has been taken back")
-    }
-}
-
-/// Stands in for [`Shared`], at no cost, around what is never shared.
-#[derive(Clone, Default)]
-pub struct Unshared<T>(T);
-
-impl<T> From<T> for Unshared<T> {
-    fn from(chunk: T) -> Self {
-        Self(chunk)
-    }
-}
-
-impl<T> Deref for Unshared<T> {
-    type Target = T;
-
-    #[inline]
-    fn deref(&self) -> &T {
-        &self.0
-    }
-}
-
-impl<T> DerefMut for Unshared<T> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut T {
-        &mut self.0
+        let Tenure::Own(chunk) = &mut self.0 else { unreachable!("it has been taken back") };
+        chunk
     }
 }
 

@@ -8,7 +8,6 @@ use crate::config::Config;
 use crate::keyspace::values::string::Str;
 use crate::text::parse_int;
 use crate::types::bits::Field;
-use crate::types::buffer::Buffer;
 
 pub const ROWS: &[Row<Handler>] = &[
     command("bitfield", -2, WRITE | DENY_OOM)
@@ -177,7 +176,7 @@ fn write(cx: &mut Context, args: Args, step_count: usize, len: usize) -> Outcome
     let mut string = open(&mut cx.db, args[1])?;
     let grows = string.get().len() < len;
     if grows {
-        string.grow_to(len)?;
+        string.change(len..len, |_| {})?;
     }
     let mut has_written = false;
     cx.reply.array(step_count);
@@ -198,7 +197,7 @@ fn write(cx: &mut Context, args: Args, step_count: usize, len: usize) -> Outcome
             continue;
         };
         if new != old || grows {
-            field.set(string.bytes_mut(), new);
+            string.change(field.bytes(), |bytes| field.set(bytes, new))?;
             has_written = true;
         }
         cx.reply.int(if matches!(action, Action::Set(_)) { old } else { new });

@@ -29,7 +29,7 @@ fn setbit(cx: &mut Context, args: Args) -> Outcome {
     let mut string = open(&mut cx.db, args[1])?;
     let (old, len) = (bits::get(string.get(), offset), bits::len_to_hold(offset));
     if old != bit || string.get().len() < len {
-        bits::set(string.grow_to(len)?, offset, bit);
+        string.change(len - 1..len, |bytes| bits::set(bytes, offset, bit))?;
         string.entry.announce(BITS_SET);
     }
     cx.reply.flag(old);

@@ -33,8 +33,7 @@ fn write_at(string: &mut StrMut, offset: usize, part: &[u8]) -> Outcome {
     let max_len = string.entry.config().max_bulk_bytes();
     let end = offset.checked_add(part.len()).filter(|&end| end <= max_len);
     let end = end.ok_or(Error::STRING_TOO_LONG)?;
-    string.grow_to(end)?[offset..end].copy_from_slice(part);
-    Ok(())
+    Ok(string.change(offset..end, |bytes| bytes[offset..end].copy_from_slice(part))?)
 }
 
 fn append(cx: &mut Context, args: Args) -> Outcome {

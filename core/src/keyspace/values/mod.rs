@@ -16,8 +16,11 @@ pub mod string;
 use super::{Entry, WrongType};
 use crate::types::allocation::{Pieces, footprint};
 use crate::types::buffer::Buffer;
-use crate::types::shared::{Shared, Unshared};
-use crate::types::table::{Buckets, CacheLine, Item};
+use crate::types::dict::Dict;
+use crate::types::member_set::MemberSet;
+use crate::types::sorted_set::Indexed;
+use crate::types::table::{CacheLine, Item};
+use crate::types::versioned::Versioned;
 
 pub type Record = crate::types::record::Record<Large>;
 
@@ -68,7 +71,7 @@ pub enum Form {
 
 #[derive(Clone)]
 pub enum Large {
-    String(Shared<Vec<u8>>),
+    String(Versioned<Vec<u8>>),
     List(list::LargeList),
     Hash(hash::LargeHash),
     Set(set::LargeSet),
@@ -100,13 +103,17 @@ impl Large {
         allocations > 64
     }
 
+    /// A value that is frozen has none: it is freed once the last frozen copy is let go.
     pub(super) fn into_pieces(self) -> Box<dyn Pieces> {
+        fn of<P: Pieces>(pieces: Option<P>) -> Box<dyn Pieces> {
+            Box::new(pieces.into_iter().flatten())
+        }
         match self {
             Self::String(_) | Self::Bloom(_) => Box::new(std::iter::empty()),
             Self::List(list) => Box::new(list.into_pieces()),
-            Self::Hash(hash::LargeHash(dict)) => Box::new(dict.into_pieces()),
-            Self::Set(set) => Box::new(set.into_pieces()),
-            Self::SortedSet(set) => Box::new(set.into_pieces()),
+            Self::Hash(hash::LargeHash(dict)) => of(dict.into_alone().map(Dict::into_pieces)),
+            Self::Set(set) => of(set.into_alone().map(MemberSet::into_pieces)),
+            Self::SortedSet(set) => of(set.into_alone().map(Indexed::into_pieces)),
             Self::Stream(stream) => {
                 Box::new(stream.log.into_pieces().chain(stream.groups.into_pieces()))
             }
@@ -121,8 +128,8 @@ macro_rules! for_any_type {
             Large::String(value) => $method(&**value),
             Large::List(value) => $method(value),
             Large::Hash(value) => $method(value),
-            Large::Set(value) => $method(value),
-            Large::SortedSet(value) => $method(value),
+            Large::Set(value) => $method(&**value),
+            Large::SortedSet(value) => $method(&**value),
             Large::Stream(value) => $method(value),
             Large::Bloom(value) => $method(value),
         }
@@ -232,7 +239,6 @@ impl Record {
 
 impl Item for Record {
     type Align = CacheLine;
-    type Holder = Unshared<Buckets<Self>>;
 
     #[inline]
     fn prefetch(&self) {

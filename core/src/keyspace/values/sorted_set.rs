@@ -11,8 +11,11 @@ use crate::types::buffer::Buffer;
 use crate::types::hasher::Hasher;
 use crate::types::packed::MAX_ROWS;
 use crate::types::prefetch::prefetch;
+pub use crate::types::sorted_set::Scored;
 use crate::types::sorted_set::{Indexed, IndexedIter, MAX_MEMBERS, Small, SmallIter};
-pub use crate::types::sorted_set::{Indexed as LargeSortedSet, Scored};
+use crate::types::versioned::Versioned;
+
+pub type LargeSortedSet = Versioned<Indexed>;
 
 /// A sorted set changes form here at the latest, whatever the settings say.
 const MAX_SMALL_BYTES: usize = 1 << 30;
@@ -191,7 +194,7 @@ pub fn record(
         Ok(Record::inline(key, Form::SortedSet as u8, &Small::pack(members.iter().copied()), None))
     } else if members.len() <= MAX_MEMBERS {
         let set = Indexed::from_members(members.iter().copied(), hasher);
-        Ok(Record::boxed(key, Large::SortedSet(set), None))
+        Ok(Record::boxed(key, Large::SortedSet(set.into()), None))
     } else {
         Err(Full)
     }
@@ -221,7 +224,7 @@ impl SortedSetMut<'_> {
     }
 
     #[inline]
-    fn large_mut(&mut self) -> &mut Indexed {
+    fn large_mut(&mut self) -> &mut LargeSortedSet {
         match self.entry.record_mut().as_boxed_mut() {
             Some(Large::SortedSet(set)) => set,
             _ => unreachable!("the caller has seen the large form"),
@@ -240,7 +243,7 @@ impl SortedSetMut<'_> {
     fn make_large(&mut self) {
         let hasher = self.entry.new_hasher();
         let set = Indexed::from_members(self.view().iter(), hasher);
-        self.entry.housekeep(|record| record.set_boxed(Large::SortedSet(set)));
+        self.entry.housekeep(|record| record.set_boxed(Large::SortedSet(set.into())));
     }
 
     /// Shows `decide` a member's score, and sets the one that it returns, if it returns one.

@@ -40,7 +40,7 @@ pub fn assign(record: &mut Record, value: &[u8]) {
         return record.set_inline(Form::String as u8, value);
     }
     if let Some(Large::String(old)) = record.as_boxed_mut()
-        && let Some(old) = old.as_own().filter(|old| old.len() == value.len())
+        && let Some(old) = old.alone().filter(|old| old.len() == value.len())
     {
         return old.copy_from_slice(value);
     }
@@ -126,15 +126,22 @@ impl StrMut<'_> {
         }
     }
 
-    /// The bytes for changing in place, padded with zeros to at least `min_len`.
-    pub fn grow_to(&mut self, min_len: usize) -> Result<&mut [u8], OutOfMemory> {
+    /// Pads the string with zeros to the end of `range`, and gives all of it to `change`, which must
+    /// write nothing outside that range.
+    #[inline]
+    pub fn change(
+        &mut self,
+        range: Range<usize>,
+        change: impl FnOnce(&mut [u8]),
+    ) -> Result<(), OutOfMemory> {
         let old_len = self.get().len();
-        let len = old_len.max(min_len);
+        let len = old_len.max(range.end);
         if len <= MAX_INLINE_BYTES {
             let record = self.entry.record_mut();
             record.set_tag(Form::EditedString as u8);
             record.replace(old_len..old_len, &[&[0; MAX_INLINE_BYTES][..len - old_len]]);
-            return Ok(record.bytes_mut());
+            change(record.bytes_mut());
+            return Ok(());
         }
         if !self.entry.record().is_boxed() {
             let mut bytes = Vec::new();
@@ -145,18 +152,20 @@ impl StrMut<'_> {
         let Some(Large::String(bytes)) = self.entry.record_mut().as_boxed_mut() else {
             unreachable!("a string this long is boxed");
         };
-        let bytes = &mut **bytes;
+        let mut bytes = bytes.open_ranges(std::iter::once(range));
         if len > bytes.capacity() {
             // Growing by an eighth keeps appends linear without doubling a large bitmap.
             let capacity = len.max(old_len + old_len / 8);
             bytes.try_reserve_exact(capacity - old_len).map_err(|_| OutOfMemory)?;
         }
         bytes.resize(len, 0);
-        Ok(bytes)
+        change(&mut bytes);
+        Ok(())
     }
 }
 
-/// For a structure that is packed in a string. Only [`Buffer::bytes`] is not a change.
+/// For a small structure that is packed in a string. Only [`Buffer::bytes`] is not a change, and a
+/// change copies a string that is frozen.
 impl Buffer for StrMut<'_> {
     #[inline]
     fn bytes(&self) -> &[u8] {
@@ -173,7 +182,7 @@ impl Buffer for StrMut<'_> {
         let Some(Large::String(bytes)) = record.as_boxed_mut() else {
             unreachable!("the editor holds a string");
         };
-        bytes
+        bytes.detach()
     }
 
     fn replace(&mut self, range: Range<usize>, parts: &[&[u8]]) {
@@ -185,7 +194,7 @@ impl Buffer for StrMut<'_> {
         }
         let record = self.entry.record_mut();
         if let Some(Large::String(bytes)) = record.as_boxed_mut() {
-            let bytes = &mut **bytes;
+            let bytes = bytes.detach();
             if len > bytes.capacity() {
                 bytes.reserve_exact(len.max(old_len + old_len / 8) - old_len);
             }

@@ -1,7 +1,6 @@
 //! Putting a stored filter together again, from numbers that cannot be trusted.
 
 use super::{Filter, Growth, Layer, MAX_BYTES, MAX_LAYERS, Plan, Shape};
-use crate::types::pages::Pages;
 
 /// Twice what the least error rate takes in the deepest layer. Each one slows every lookup.
 const MAX_SLICES: u64 = 4096;
@@ -29,7 +28,7 @@ impl PartialFilter {
             && shape.bytes() == bytes.len() as u64
             && bytes.len() <= MAX_BYTES - filter.bit_bytes;
         is_sound.then(|| {
-            let bytes = Pages::copy_of(bytes);
+            let bytes = bytes.to_vec().into();
             filter.grow(Growth { layer: Layer { shape, bytes }, capacity });
         })
     }

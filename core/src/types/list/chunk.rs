@@ -9,6 +9,7 @@ use super::{Encoded, End, Run};
 use crate::types::allocation::footprint;
 use crate::types::buffer::total_len;
 use crate::types::shared::Shared;
+use crate::types::versioned::chunks;
 
 /// The least room that a side gains when it runs out.
 const MIN_ROOM: usize = 128;
@@ -35,6 +36,12 @@ pub struct Chunk {
     size: u32,
     len: u32,
     state: State,
+}
+
+impl chunks::Chunk for Chunk {
+    fn share(&mut self) {
+        self.buffer.share();
+    }
 }
 
 impl Chunk {
@@ -69,10 +76,6 @@ impl Chunk {
     #[inline]
     pub fn is_compressed(&self) -> bool {
         self.state == State::Compressed
-    }
-
-    pub fn share(&mut self) {
-        self.buffer.share();
     }
 
     /// Lends out the run. A compressed chunk stays so, and lends a copy.

@@ -9,21 +9,21 @@
 //! A position is found by adding up chunk lengths from the nearer end. Those lie side by side in
 //! the deque, so the search touches no chunk's bytes.
 
-use std::collections::VecDeque;
 use std::mem;
 use std::ops::{ControlFlow, Range};
 
 use super::chunk::Chunk;
 use super::{Element, Encoded, End, Limit, Run};
 use crate::types::allocation::Pieces;
+use crate::types::versioned::chunks::{Chunks, Deque, DequeVersion};
 
 /// What Redis allows for the encoding of a new element. Allowing the same ends chunks at the same
 /// elements, which OBJECT ENCODING shows when a list shrinks.
 const ENCODING_ALLOWANCE: usize = 8;
 
 #[derive(Clone)]
-pub struct Chunked {
-    chunks: VecDeque<Chunk>,
+pub struct Chunked<D = Deque<Chunk>> {
+    chunks: D,
     len: usize,
     /// The sum of the chunks' allocations.
     chunk_bytes: usize,
@@ -32,18 +32,47 @@ pub struct Chunked {
     depth: usize,
 }
 
+/// A list as it was at one moment.
+pub type FrozenList = Chunked<DequeVersion<Chunk>>;
+
+impl FrozenList {
+    /// See [`DequeVersion::is_last`].
+    pub fn is_last(&self) -> bool {
+        self.chunks.is_last()
+    }
+
+    pub fn thaw(self) -> Chunked {
+        let Self { chunks, len, chunk_bytes, limit, depth } = self;
+        Chunked { chunks: chunks.restore().into(), len, chunk_bytes, limit, depth }
+    }
+}
+
+impl<D: Chunks<Chunk>> Chunked<D> {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn limit(&self) -> Limit {
+        self.limit
+    }
+
+    pub fn chunk_count(&self) -> usize {
+        self.chunks.count()
+    }
+
+    pub fn with_chunk(&self, at: usize, read: impl FnOnce(Run)) {
+        self.chunks.with(at, |chunk| chunk.read(read));
+    }
+}
+
 impl Chunked {
     pub fn new(first: Run, limit: Limit, depth: usize) -> Self {
-        let mut list = Self { chunks: VecDeque::new(), len: 0, chunk_bytes: 0, limit, depth };
+        let mut list = Self { chunks: Deque::default(), len: 0, chunk_bytes: 0, limit, depth };
         if first.len > 0 {
             list.insert_chunk(0, Chunk::copy_of(first));
         }
         list
-    }
-
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.len
     }
 
     #[inline]
@@ -52,7 +81,7 @@ impl Chunked {
     }
 
     pub fn into_pieces(self) -> impl Pieces {
-        self.chunks.into_iter().map(|chunk| chunk.heap_bytes())
+        self.chunks.into_alone().into_iter().flatten().map(|chunk| chunk.heap_bytes())
     }
 
     /// Whether all of the list is in one chunk that is within `limit`.
@@ -61,21 +90,9 @@ impl Chunked {
         self.chunks.len() == 1 && limit.allows(self.chunks[0].size(), self.len)
     }
 
-    pub fn limit(&self) -> Limit {
-        self.limit
-    }
-
-    pub fn chunk_count(&self) -> usize {
-        self.chunks.len()
-    }
-
-    pub fn with_chunk(&self, at: usize, read: impl FnOnce(Run)) {
-        self.chunks[at].read(read);
-    }
-
-    /// Lets clones share the chunks.
-    pub fn share(&mut self) {
-        self.chunks.iter_mut().for_each(Chunk::share);
+    pub fn freeze(&mut self) -> FrozenList {
+        let Self { len, chunk_bytes, limit, depth, .. } = *self;
+        Chunked { chunks: self.chunks.version(), len, chunk_bytes, limit, depth }
     }
 
     /// Visits the elements at `range`, starting with the one nearest to `from`.
@@ -124,7 +141,7 @@ impl Chunked {
                 break;
             }
             self.edit(outermost, mem::take);
-            self.chunks.remove(outermost);
+            self.chunks.remove(outermost..outermost + 1);
             count -= len;
         }
         if self.chunks.len() < chunks_before {
@@ -225,12 +242,13 @@ impl Chunked {
     /// The only way to change a chunk, as it keeps the totals.
     #[inline]
     fn edit<R>(&mut self, at: usize, change: impl FnOnce(&mut Chunk) -> R) -> R {
-        let chunk = &mut self.chunks[at];
-        let (old_len, old_bytes) = (chunk.len(), chunk.heap_bytes());
-        let result = change(chunk);
-        self.len = self.len - old_len + chunk.len();
-        self.chunk_bytes = self.chunk_bytes - old_bytes + chunk.heap_bytes();
-        result
+        self.chunks.edit(at, |chunk| {
+            let (old_len, old_bytes) = (chunk.len(), chunk.heap_bytes());
+            let result = change(chunk);
+            self.len = self.len - old_len + chunk.len();
+            self.chunk_bytes = self.chunk_bytes - old_bytes + chunk.heap_bytes();
+            result
+        })
     }
 
     fn insert_chunk(&mut self, at: usize, new: Chunk) {
@@ -255,7 +273,7 @@ impl Chunked {
                 kept_end += 1;
             }
         }
-        self.chunks.drain(kept_end..around.end);
+        self.chunks.remove(kept_end..around.end);
         (around.start.saturating_sub(1)..kept_end).for_each(|at| self.settle(at));
         self.settle_ends(around.len());
     }
@@ -275,9 +293,6 @@ impl Chunked {
                 self.settle(count - 1 - distance);
             }
         }
-        if count < self.chunks.capacity() / 4 {
-            self.chunks.shrink_to(count * 2);
-        }
     }
 
     /// Stores a chunk as suits its distance from the ends.
@@ -296,7 +311,7 @@ impl Chunked {
     }
 
     #[cfg(test)]
-    pub(super) fn chunks(&self) -> &VecDeque<Chunk> {
+    pub(super) fn chunks(&self) -> &Deque<Chunk> {
         &self.chunks
     }
 }

@@ -13,7 +13,8 @@ mod run;
 #[cfg(test)]
 mod tests;
 
-pub use chunked::Chunked;
+pub use chunk::Chunk;
+pub use chunked::{Chunked, FrozenList};
 pub use element::{Element, Encoded};
 pub use limit::Limit;
 pub use run::Run;

@@ -26,9 +26,10 @@ pub use super::arena::MAX_MEMBERS;
 use super::arena::{self, Id, SCORE_BYTES};
 use super::hasher::Hasher;
 use super::table::{Slot, Table};
+use super::versioned::Versioned;
+use super::versioned::named::Named;
 
 type Arena = arena::Arena<SCORE_BYTES>;
-pub type Page = arena::Page<SCORE_BYTES>;
 
 /// A member and its score.
 pub type Scored<'a> = (&'a [u8], f64);
@@ -141,11 +142,6 @@ impl Indexed {
         table.scan(cursor, count, arena.rehash(hasher), visit)
     }
 
-    /// The members as they are now, in no order, on pages that they share with the set.
-    pub fn lend(&mut self) -> Vec<Page> {
-        self.arena.lend()
-    }
-
     /// Sets the score of the member that was looked up. A new one needs room under [`MAX_MEMBERS`].
     #[inline]
     pub fn put(&mut self, lookup: Lookup, member: &[u8], score: f64) {
@@ -165,7 +161,7 @@ impl Indexed {
     }
 
     /// Removes the member that was looked up, if it was found.
-    pub fn remove(&mut self, lookup: Lookup) {
+    fn remove(&mut self, lookup: Lookup) {
         let Self { table, arena, tree, hasher } = self;
         let Some((slot, key)) = lookup.found else { return };
         tree.remove(up_to(arena, key));
@@ -175,13 +171,57 @@ impl Indexed {
         }
         arena.remove(key.id);
     }
+}
+
+impl Named for Indexed {
+    type Value = f64;
+    type Saved = f64;
+
+    fn element_bytes(&self) -> usize {
+        self.heap_bytes() / self.len().max(1)
+    }
+
+    fn hash_of(&self, member: &[u8]) -> u64 {
+        self.hasher.hash(member)
+    }
+
+    fn scan_named(&self, cursor: u64, count: usize, mut visit: impl FnMut(&[u8], &f64)) -> u64 {
+        self.scan(cursor, count, |(member, score)| visit(member, &score))
+    }
+
+    fn put_back(&mut self, member: &[u8], score: Option<&f64>) {
+        match score {
+            Some(&score) => self.put(self.look_up(member), member, score),
+            None => self.remove(self.look_up(member)),
+        }
+    }
+}
+
+impl Versioned<Indexed> {
+    /// See [`Indexed::put`].
+    #[inline]
+    pub fn put(&mut self, lookup: Lookup, member: &[u8], score: f64) {
+        self.open_name(member, move |_| lookup.score()).put(lookup, member, score);
+    }
+
+    /// Removes the member that was looked up, if it was found.
+    pub fn remove(&mut self, lookup: Lookup) {
+        let Some((_, key)) = lookup.found else { return };
+        let mut set = self.open(move |set, undo| {
+            let member = set.arena.member(key.id);
+            if undo.wants(set, member) {
+                undo.save(member, Some(key.score));
+            }
+        });
+        set.remove(lookup);
+    }
 
     /// Removes the members with these ranks, which must exist.
     pub fn remove_range(&mut self, ranks: Range<usize>) {
         if ranks.len() > self.len() / 4 * 3 {
             // Copying the few that stay is less work than taking out the many that go.
             let kept = self.range(0..ranks.start).chain(self.range(ranks.end..self.len()));
-            *self = Self::from_members(kept, self.hasher.clone());
+            *self = Indexed::from_members(kept, self.hasher.clone()).into();
             return;
         }
         for rank in ranks.rev() {

@@ -30,11 +30,11 @@ impl Model {
     }
 }
 
-fn new_set() -> Indexed {
-    Indexed::new(Hasher::new([1, 2, 3, 4]))
+fn new_set() -> Versioned<Indexed> {
+    Indexed::new(Hasher::new([1, 2, 3, 4])).into()
 }
 
-fn put(set: &mut Indexed, member: &[u8], score: f64) {
+fn put(set: &mut Versioned<Indexed>, member: &[u8], score: f64) {
     set.put(set.look_up(member), member, score);
 }
 

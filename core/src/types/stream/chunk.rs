@@ -15,6 +15,7 @@ use super::{StreamId, listpack};
 use crate::types::allocation::footprint;
 use crate::types::shared::Shared;
 use crate::types::varint::{self, Varint};
+use crate::types::versioned::chunks;
 
 /// The most that the names and values of one entry, or of one chunk, may add up to.
 pub const MAX_ENTRY_BYTES: usize = 1 << 30;
@@ -39,6 +40,12 @@ pub struct Chunk {
     /// What Redis's node would take for the same history, apart from its two counts. Chunks end
     /// where its nodes do, because approximate trimming shows clients where that is.
     listpack_bytes: u32,
+}
+
+impl chunks::Chunk for Chunk {
+    fn share(&mut self) {
+        self.bytes.share();
+    }
 }
 
 impl Chunk {
@@ -75,12 +82,11 @@ impl Chunk {
             && (self.listpack_bytes + counts) as usize + entry_bytes < or_most(limits.bytes)
     }
 
-    pub fn share(&mut self) {
-        self.bytes.share();
-    }
-
+    /// Bytes that a version shares keep their spare room, which is not worth a copy.
     pub fn shrink_to_fit(&mut self) {
-        self.bytes.shrink_to_fit();
+        if let Some(bytes) = self.bytes.as_own() {
+            bytes.shrink_to_fit();
+        }
     }
 
     /// `fields` are names and values in turn, and `id` is above every ID in the chunk.
@@ -163,8 +169,7 @@ impl Chunk {
         self.removed += count;
         let gap = self.names_end as usize..self.entries_start as usize;
         if self.bytes.len() - gap.len() < self.bytes.capacity() / 4 {
-            self.bytes.drain(gap);
-            self.bytes.shrink_to_fit();
+            self.bytes = [&self.bytes[..gap.start], &self.bytes[gap.end..]].concat().into();
             self.entries_start = self.names_end;
         }
     }

@@ -3,17 +3,17 @@
 //! Chunks are in the order of their IDs, and only the last one grows. As in Redis, the chunk that a
 //! trim ends in stays even if that empties it, until a later trim passes it.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::chunk::Chunk;
 use super::{ChunkLimits, StreamEntry, StreamId};
 use crate::types::allocation::Pieces;
 use crate::types::buffer::total_len;
+use crate::types::versioned::chunks::{Chunks, Deque, DequeVersion};
 
 #[derive(Default)]
-pub struct Log {
-    pub(super) chunks: VecDeque<Chunk>,
+pub struct Log<D = Deque<Chunk>> {
+    pub(super) chunks: D,
     /// The sum of the chunks' buffers.
     chunk_bytes: usize,
     len: usize,
@@ -25,7 +25,23 @@ pub struct Log {
     pub entries_added: i64,
 }
 
-impl Log {
+/// A log as it was at one moment.
+pub type FrozenLog = Log<DequeVersion<Chunk>>;
+
+impl FrozenLog {
+    /// See [`DequeVersion::is_last`].
+    pub fn is_last(&self) -> bool {
+        self.chunks.is_last()
+    }
+
+    pub fn thaw(self) -> Log {
+        let Self { chunks, len, last_id, max_deleted_id, entries_added, .. } = self;
+        let (chunks, chunk_bytes) = (chunks.restore().into(), 0);
+        Log { chunks, chunk_bytes, len, last_id, max_deleted_id, entries_added }.measured()
+    }
+}
+
+impl<D: Chunks<Chunk>> Log<D> {
     #[inline]
     pub fn len(&self) -> usize {
         self.len
@@ -36,17 +52,32 @@ impl Log {
     }
 
     /// Some may be empty.
-    pub fn chunks(&self) -> &VecDeque<Chunk> {
-        &self.chunks
-    }
-
-    /// Lets clones share the chunks.
-    pub fn share(&mut self) {
-        self.chunks.iter_mut().for_each(Chunk::share);
-    }
-
     pub fn chunk_count(&self) -> usize {
-        self.chunks.len()
+        self.chunks.count()
+    }
+
+    pub fn with_chunk<R>(&self, at: usize, read: impl FnOnce(&Chunk) -> R) -> R {
+        self.chunks.with(at, read)
+    }
+
+    /// Zero when there are no entries.
+    #[inline]
+    pub fn first_id(&self) -> StreamId {
+        let first_in = |at| self.with_chunk(at, |chunk| Some(chunk.entries().next()?.id));
+        (0..self.chunk_count()).find_map(first_in).unwrap_or(StreamId::ZERO)
+    }
+}
+
+impl Log {
+    pub fn freeze(&mut self) -> FrozenLog {
+        let Self { chunk_bytes, len, last_id, max_deleted_id, entries_added, .. } = *self;
+        let chunks = self.chunks.version();
+        Log { chunks, chunk_bytes, len, last_id, max_deleted_id, entries_added }
+    }
+
+    /// Copied buffers have no spare capacity, so they are measured again.
+    fn measured(self) -> Self {
+        Self { chunk_bytes: self.chunks.iter().map(Chunk::heap_bytes).sum(), ..self }
     }
 
     #[inline]
@@ -55,7 +86,7 @@ impl Log {
     }
 
     pub fn into_pieces(self) -> impl Pieces {
-        self.chunks.into_iter().map(|chunk| chunk.heap_bytes())
+        self.chunks.into_alone().into_iter().flatten().map(|chunk| chunk.heap_bytes())
     }
 
     #[inline]
@@ -65,12 +96,6 @@ impl Log {
 
     pub fn last(&self) -> Option<StreamEntry<'_>> {
         self.chunks.iter().rev().find_map(|chunk| chunk.entries().next_back())
-    }
-
-    /// Zero when there are no entries.
-    #[inline]
-    pub fn first_id(&self) -> StreamId {
-        self.first().map_or(StreamId::ZERO, |entry| entry.id)
     }
 
     /// How many chunks begin at or before `id`. Only the last of them can hold it.
@@ -120,7 +145,7 @@ impl Log {
         self.len += chunk.len();
         self.chunk_bytes += chunk.heap_bytes();
         self.last_id = chunk.latest;
-        self.chunks.push_back(chunk);
+        self.chunks.insert(self.chunks.len(), chunk);
     }
 
     fn start_chunk(&mut self, id: StreamId, fields: &[&[u8]]) {
@@ -139,7 +164,7 @@ impl Log {
         };
         let chunk = Chunk::new(id, fields, capacity);
         self.chunk_bytes += chunk.heap_bytes();
-        self.chunks.push_back(chunk);
+        self.chunks.insert(self.chunks.len(), chunk);
     }
 
     /// Removes an entry as XDEL does, leaving a trace in `max_deleted_id`.
@@ -168,12 +193,13 @@ impl Log {
     /// Changes a chunk, and keeps the totals right.
     #[inline]
     fn update<R>(&mut self, index: usize, change: impl FnOnce(&mut Chunk) -> R) -> R {
-        let chunk = &mut self.chunks[index];
-        let (old_len, old_bytes) = (chunk.len(), chunk.heap_bytes());
-        let result = change(chunk);
-        self.len = self.len - old_len + chunk.len();
-        self.chunk_bytes = self.chunk_bytes - old_bytes + chunk.heap_bytes();
-        result
+        self.chunks.edit(index, |chunk| {
+            let (old_len, old_bytes) = (chunk.len(), chunk.heap_bytes());
+            let result = change(chunk);
+            self.len = self.len - old_len + chunk.len();
+            self.chunk_bytes = self.chunk_bytes - old_bytes + chunk.heap_bytes();
+            result
+        })
     }
 
     pub(super) fn drop_empty_chunks(&mut self, among: Range<usize>) {
@@ -184,18 +210,14 @@ impl Log {
                 kept_end += 1;
             }
         }
-        let dropped = self.chunks.drain(kept_end..among.end);
-        self.chunk_bytes -= dropped.map(|chunk| chunk.heap_bytes()).sum::<usize>();
-        if self.chunks.len() < self.chunks.capacity() / 4 {
-            self.chunks.shrink_to(self.chunks.len() * 2);
-        }
+        let dropped = self.chunks.range(kept_end..among.end);
+        self.chunk_bytes -= dropped.map(Chunk::heap_bytes).sum::<usize>();
+        self.chunks.remove(kept_end..among.end);
     }
 }
 
 impl Clone for Log {
-    /// Copied buffers have no spare capacity, so they are measured again.
     fn clone(&self) -> Self {
-        let chunks = self.chunks.clone();
-        Self { chunk_bytes: chunks.iter().map(Chunk::heap_bytes).sum(), chunks, ..*self }
+        Self { chunks: self.chunks.clone(), ..*self }.measured()
     }
 }

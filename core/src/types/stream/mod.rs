@@ -17,20 +17,27 @@ mod trim;
 pub use chunk::{Chunk, ChunkLimits, MAX_ENTRY_BYTES, StreamEntry};
 pub use group::{Consumer, ConsumerId, Delivery, Group, Groups};
 pub use id::{IdText, StreamId};
-pub use log::Log;
+pub use log::{FrozenLog, Log};
 pub use progress::Progress;
 pub use trim::{Cut, Threshold, Trim};
 
 #[derive(Clone, Default)]
-pub struct Stream {
-    pub log: Log,
+pub struct Stream<L = Log> {
+    pub log: L,
     pub groups: Groups,
 }
 
+/// A stream as it was at one moment.
+pub type FrozenStream = Stream<FrozenLog>;
+
 impl Stream {
-    /// Lets clones share the chunks and the groups.
-    pub fn share(&mut self) {
-        self.log.share();
-        self.groups.share();
+    pub fn freeze(&mut self) -> FrozenStream {
+        Stream { log: self.log.freeze(), groups: self.groups.clone() }
+    }
+}
+
+impl FrozenStream {
+    pub fn thaw(self) -> Stream {
+        Stream { log: self.log.thaw(), groups: self.groups }
     }
 }

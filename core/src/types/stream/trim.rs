@@ -60,7 +60,7 @@ impl Log {
     pub fn plan_cut(&self, trim: Trim, readers: Option<&Groups>) -> Cut {
         let read_by_all = readers.map_or(StreamId::MAX, Groups::delivered_to_all);
         let (mut cut, mut has_spared) = (Cut::default(), false);
-        for chunk in &self.chunks {
+        for chunk in self.chunks.iter() {
             let is_due = trim.threshold.takes(self.len() - cut.len(), chunk.len(), chunk.latest);
             if cut.len() + chunk.len() > trim.limit || !is_due && trim.whole_chunks_only {
                 break;

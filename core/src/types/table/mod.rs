@@ -17,17 +17,16 @@ mod stripes;
 mod tests;
 
 use std::num::NonZeroU64;
-use std::ops::{ControlFlow, DerefMut, Index, IndexMut};
+use std::ops::{ControlFlow, Index, IndexMut};
 
 use fastrand::Rng;
 
 pub use parts::PART_BITS;
 use parts::Parts;
+pub use scan::is_scanned;
+pub use segment::Segment;
 use segment::{Bucket, SLOTS_PER_BUCKET};
-pub use segment::{Buckets, Segment};
 pub use stripes::Stripe;
-
-use super::shared::Shared;
 
 const MAX_BUCKETS: usize = 192;
 
@@ -35,9 +34,6 @@ const MAX_BUCKETS: usize = 192;
 pub trait Item: Sized {
     /// The alignment of a bucket: [`CacheLine`] for pointers, `()` for anything narrower.
     type Align: Clone;
-
-    /// What a segment keeps its buckets in: [`Shared`] if the table is ever lent, else `Unshared`.
-    type Holder: DerefMut<Target = Buckets<Self>> + From<Buckets<Self>> + Clone;
 
     /// Starts loading whatever hashing or comparing this item will read.
     fn prefetch(&self) {}
@@ -228,8 +224,7 @@ impl<T: Item> Table<T> {
 
     /// Frees each segment once its items have been taken.
     pub fn into_items(self) -> impl Iterator<Item = T> {
-        let buckets =
-            self.into_segments().flat_map(|mut segment| std::mem::take(&mut *segment.buckets));
+        let buckets = self.into_segments().flat_map(|segment| segment.buckets);
         buckets.flat_map(|bucket| bucket.slots).flatten()
     }
 
@@ -266,14 +261,6 @@ impl<T: Item> Table<T> {
                 return Some(Slot::new(segment, (bucket, index)));
             }
         }
-    }
-}
-
-impl<T: Item<Holder = Shared<Buckets<T>>> + Clone> Table<T> {
-    /// The segments as they are now, which share their items with the table.
-    pub fn lend(&mut self) -> Vec<Segment<T>> {
-        self.segments.iter_mut().for_each(|segment| segment.buckets.share());
-        self.segments.clone()
     }
 }
 

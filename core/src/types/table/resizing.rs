@@ -82,7 +82,7 @@ impl<T: Item> Table<T> {
     /// Gives the segment that has `hash` a new block, if the address of its own `must_move`.
     pub fn relocate_segment(&mut self, hash: u64, must_move: impl FnOnce(usize) -> bool) {
         let Some((at, _)) = self.segment_from(hash) else { return };
-        let buckets = &mut *self.segments[at].buckets;
+        let buckets = &mut self.segments[at].buckets;
         if must_move(buckets.as_ptr().addr()) {
             let mut moved = Vec::with_capacity(buckets.len());
             moved.append(&mut std::mem::take(buckets).into_vec());

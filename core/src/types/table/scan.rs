@@ -10,6 +10,11 @@ use super::{Item, Table};
 const CURSOR_BITS: u32 = 38;
 const CURSOR_STEP: u128 = 1 << (64 - CURSOR_BITS);
 
+/// Whether a scan that has returned `cursor` is past the items with this hash.
+pub fn is_scanned(hash: u64, cursor: u64) -> bool {
+    hash >> (64 - CURSOR_BITS) < cursor
+}
+
 impl<T: Item> Table<T> {
     /// Visits about `count` items from `cursor` on, and returns the next cursor: zero at the end.
     /// A whole scan sees each item that lived through it exactly once.

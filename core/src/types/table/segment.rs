@@ -18,8 +18,6 @@ pub const STRIPES: usize = u64::BITS as usize;
 const REHASH_LEAD: usize = 16;
 const OVERFLOW: usize = SLOTS_PER_BUCKET;
 
-pub type Buckets<T> = Box<[Bucket<T>]>;
-
 #[repr(C)]
 #[derive(Clone)]
 pub struct Bucket<T: Item> {
@@ -64,7 +62,7 @@ impl<T: Item> Bucket<T> {
 
 #[derive(Clone)]
 pub struct Segment<T: Item> {
-    pub(super) buckets: T::Holder,
+    pub(super) buckets: Box<[Bucket<T>]>,
     /// No item here has an earlier deadline.
     pub deadline_hint: u64,
     /// A bit for each stripe that may have an item with a deadline.
@@ -82,7 +80,7 @@ impl<T: Item> Segment<T> {
         let needed = (len + len / 8) / ITEMS_PER_BUCKET + 1;
         let power = needed.next_power_of_two();
         let count = if power / 4 * 3 >= needed { power / 4 * 3 } else { power };
-        let buckets = (0..count).map(|_| Bucket::empty()).collect::<Buckets<T>>().into();
+        let buckets = (0..count).map(|_| Bucket::empty()).collect();
         Self { buckets, deadline_hint: u64::MAX, timed_stripes: 0, len: 0, depth, prefix }
     }
 
@@ -103,7 +101,7 @@ impl<T: Item> Segment<T> {
     ) {
         let first = items.len();
         items.reserve(usize::from(self.len));
-        for bucket in &mut std::mem::take(&mut *self.buckets) {
+        for bucket in &mut std::mem::take(&mut self.buckets) {
             for slot in &mut bucket.slots {
                 if let Some(item) = slot.take() {
                     items.push((0, item));
@@ -223,7 +221,7 @@ impl<T: Item> Segment<T> {
 
     /// The segment's own memory, without what its items point to.
     pub fn heap_bytes(&self) -> usize {
-        size_of_val(&**self.buckets)
+        size_of_val(&*self.buckets)
     }
 
     pub fn prefetch_items(&self) {

@@ -5,7 +5,6 @@ use crate::types::hasher::Hasher;
 
 /// A number, which is due at that time when it is even.
 impl Item for u64 {
-    type Holder = crate::types::shared::Unshared<Buckets<Self>>;
     type Align = ();
 
     fn deadline(&self) -> Option<u64> {

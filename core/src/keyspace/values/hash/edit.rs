@@ -72,11 +72,7 @@ impl HashMut<'_> {
         match (Hash::new(record), ttl) {
             (Hash::Large(_), Ttl::Clear) => dict_mut(record).insert(name, value, None),
             (Hash::Large(_), Ttl::At(at)) => dict_mut(record).insert(name, value, Some(at)),
-            (Hash::Large(_), Ttl::Keep) => {
-                let dict = dict_mut(record);
-                dict.update(name, |field| field.set_inline(0, value)).is_none()
-                    && dict.insert(name, value, None)
-            }
+            (Hash::Large(_), Ttl::Keep) => dict_mut(record).set_value(name, value),
             (Hash::Timed(_), _) => timed::put(record, name, value, ttl),
             (Hash::Pairs(packed), _) => match packed.find(name).map(|row| row.span) {
                 Some(span) => {
@@ -96,7 +92,7 @@ impl HashMut<'_> {
         self.allow_deadlines();
         let record = self.entry.record_mut();
         if record.is_boxed() {
-            dict_mut(record).update(name, |field| field.set_deadline(deadline));
+            dict_mut(record).set_deadline(name, deadline);
         } else if let Some(value) = Hash::new(record).get(name).map(<[u8]>::to_vec) {
             timed::put(record, name, &value, deadline.map_or(Ttl::Clear, Ttl::At));
         }
@@ -110,7 +106,7 @@ impl HashMut<'_> {
             Hash::Timed(packed) => (packed.find(name).map(|row| row.span))
                 .map(|span| Packed::<3>::remove(self.entry.record_mut(), span, 1)),
             Hash::Large(dict) if dict.get(name).is_none() => None,
-            Hash::Large(_) => dict_mut(self.entry.record_mut()).remove(name).map(drop),
+            Hash::Large(_) => dict_mut(self.entry.record_mut()).remove(name).then_some(()),
         };
         removed.is_some()
     }
@@ -131,6 +127,6 @@ impl HashMut<'_> {
         for field in self.view().iter() {
             dict.insert(field.name, field.value, field.deadline);
         }
-        self.entry.housekeep(|record| record.set_boxed(Large::Hash(LargeHash(dict))));
+        self.entry.housekeep(|record| record.set_boxed(Large::Hash(LargeHash(dict.into()))));
     }
 }

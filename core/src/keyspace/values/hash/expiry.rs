@@ -77,7 +77,7 @@ fn expire_large(entry: &mut Entry, budget: usize) -> usize {
         read += segment_len.unwrap_or(0);
         if !due.is_empty() {
             let dict = dict_mut(entry.record_mut());
-            expired += due.iter().filter_map(|name| dict.remove(name)).count();
+            expired += due.iter().filter(|name| dict.remove(name)).count();
             log_removal(entry, &due);
         }
     }

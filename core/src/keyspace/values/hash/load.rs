@@ -17,7 +17,7 @@ pub fn record(key: &[u8], fields: &mut [Field], config: &Config, hasher: Hasher)
     if !is_small {
         let mut dict = Dict::new(hasher);
         fields.iter().for_each(|field| _ = dict.insert(field.name, field.value, field.deadline));
-        return Record::boxed(key, Large::Hash(LargeHash(dict)), None);
+        return Record::boxed(key, Large::Hash(LargeHash(dict.into())), None);
     }
     let mut bytes = Vec::with_capacity(lengths().map(|len| len + 2).sum());
     if fields.iter().all(|field| field.deadline.is_none()) {

@@ -18,9 +18,10 @@ use super::{Form, Large, LargeValue, Record, ValueType, View};
 use crate::types::buffer::Buffer;
 use crate::types::dict::{self, Dict};
 use crate::types::packed::{Packed, Row};
+use crate::types::versioned::Versioned;
 
 #[derive(Clone)]
-pub struct LargeHash(pub Dict);
+pub struct LargeHash(pub Versioned<Dict>);
 
 impl LargeValue for LargeHash {
     fn heap_bytes(&self) -> usize {
@@ -140,7 +141,7 @@ impl<'a> Hash<'a> {
 }
 
 #[inline]
-fn dict_mut(record: &mut Record) -> &mut Dict {
+fn dict_mut(record: &mut Record) -> &mut Versioned<Dict> {
     match record.as_boxed_mut() {
         Some(Large::Hash(LargeHash(dict))) => dict,
         _ => unreachable!("the hash is large"),

@@ -9,6 +9,7 @@ use crate::keyspace::values::{Editor, Form, Large, Record, ValueType, View};
 use crate::text::parse_int;
 use crate::types::hasher::Hasher;
 use crate::types::intset::IntSet;
+use crate::types::member_set::MemberSet;
 use crate::types::packed::{MAX_ROWS, Packed};
 
 /// Keeps an inline set within what a record holds, whatever the settings say.
@@ -41,7 +42,7 @@ fn has_room(packed: Packed<1>, member: &[u8], config: &Config) -> bool {
 }
 
 fn large<'a>(members: impl Iterator<Item = Member<'a>>, hasher: Hasher) -> Large {
-    let mut set = LargeSet::new(hasher);
+    let mut set = LargeSet::from(MemberSet::new(hasher));
     members.for_each(|member| _ = set.insert(&member));
     Large::Set(set)
 }

@@ -16,10 +16,11 @@ use crate::types::buffer::Buffer;
 use crate::types::intset::IntSet;
 use crate::types::member_set::MemberSet;
 use crate::types::packed::Packed;
+use crate::types::versioned::Versioned;
 
-pub type LargeSet = MemberSet;
+pub type LargeSet = Versioned<MemberSet>;
 
-impl LargeValue for LargeSet {
+impl LargeValue for MemberSet {
     fn heap_bytes(&self) -> usize {
         self.heap_bytes()
     }

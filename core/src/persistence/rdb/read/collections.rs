@@ -12,6 +12,7 @@ use crate::keyspace::values::set::{self, LargeSet, Member};
 use crate::keyspace::values::{Form, Large, MAX_ELEMENTS, Record, sorted_set};
 use crate::types::dict::Dict;
 use crate::types::list::{Chunked, End, Limit, inline};
+use crate::types::member_set::MemberSet;
 use crate::types::sorted_set::{Indexed, MAX_MEMBERS};
 
 const REPEATED: &str = "a member or a field appears twice";
@@ -127,7 +128,7 @@ impl SetBuilder {
         self.staged.push(member, b"", ());
         if self.staged.rows.len() > db.config.set_max_entries.max(db.config.set_max_intset_entries)
         {
-            let set = self.large.insert(LargeSet::new(db.new_hasher()));
+            let set = self.large.insert(MemberSet::new(db.new_hasher()).into());
             mem::take(&mut self.staged).iter().try_for_each(|(member, ..)| insert(set, member))?;
         }
         Ok(())
@@ -171,7 +172,7 @@ impl Builder for HashBuilder {
     fn finish(self, key: &[u8], db: &mut Db) -> Parsed<Option<Record>> {
         let Fields { staged, large } = self.fields;
         if let Some(dict) = large {
-            return Ok(Some(Record::boxed(key, Large::Hash(LargeHash(dict)), None)));
+            return Ok(Some(Record::boxed(key, Large::Hash(LargeHash(dict.into())), None)));
         }
         let mut fields: Vec<_> =
             staged.iter().map(|(name, value, deadline)| Field { name, value, deadline }).collect();
@@ -212,7 +213,7 @@ impl SortedSetBuilder {
 impl Builder for SortedSetBuilder {
     fn finish(self, key: &[u8], db: &mut Db) -> Parsed<Option<Record>> {
         if let Some(set) = self.large {
-            return Ok(Some(Record::boxed(key, Large::SortedSet(set), None)));
+            return Ok(Some(Record::boxed(key, Large::SortedSet(set.into()), None)));
         }
         if !self.staged.has_any()? {
             return Ok(None);

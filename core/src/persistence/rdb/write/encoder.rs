@@ -1,13 +1,16 @@
 //! The numbers and strings that all of RDB is made of.
 
+use std::borrow::Cow;
 use std::mem;
 
 use super::listpack::Listpack;
 use super::lzf::Compressor;
 use crate::persistence::rdb::format::length;
 use crate::text::parse_int;
-use crate::types::pages::{PAGE_BYTES, Pages};
+use crate::types::versioned::{Version, Versioned};
 
+/// A long string is written in pages of this size.
+const PAGE_BYTES: usize = 64 << 10;
 /// Redis compresses nothing shorter, and it would seldom pay.
 const MIN_COMPRESSED_BYTES: usize = 21;
 /// A compressed string has a mark and a second length to make up for.
@@ -114,7 +117,7 @@ pub trait Paged {
     fn len(&self) -> usize;
 
     /// `start` is a multiple of [`PAGE_BYTES`].
-    fn page_at(&self, start: usize) -> &[u8];
+    fn page_at(&self, start: usize) -> Cow<'_, [u8]>;
 }
 
 impl Paged for [u8] {
@@ -122,18 +125,28 @@ impl Paged for [u8] {
         self.len()
     }
 
-    fn page_at(&self, start: usize) -> &[u8] {
-        &self[start..self.len().min(start + PAGE_BYTES)]
+    fn page_at(&self, start: usize) -> Cow<'_, [u8]> {
+        self[start..self.len().min(start + PAGE_BYTES)].into()
     }
 }
 
-impl Paged for Pages {
+impl Paged for Versioned<Vec<u8>> {
+    fn len(&self) -> usize {
+        Vec::len(self)
+    }
+
+    fn page_at(&self, start: usize) -> Cow<'_, [u8]> {
+        self[..].page_at(start)
+    }
+}
+
+impl Paged for Version<Vec<u8>> {
     fn len(&self) -> usize {
         self.len()
     }
 
-    fn page_at(&self, start: usize) -> &[u8] {
-        self.page_at(start)
+    fn page_at(&self, start: usize) -> Cow<'_, [u8]> {
+        self.part(start, PAGE_BYTES).into()
     }
 }
 
@@ -156,7 +169,7 @@ impl LongString {
     #[inline]
     pub fn advance(&mut self, encoder: &mut Encoder, text: &(impl Paged + ?Sized)) -> bool {
         if text.len() <= PAGE_BYTES {
-            encoder.string(text.page_at(0));
+            encoder.string(&text.page_at(0));
             return true;
         }
         let Some(written) = &mut self.bytes_written else {
@@ -167,7 +180,7 @@ impl LongString {
             [] => (text.page_at(*written), text.len()),
             compressed => (compressed.page_at(*written), compressed.len()),
         };
-        encoder.bytes(page);
+        encoder.bytes(&page);
         *written += page.len();
         let is_done = *written == len;
         if is_done {
@@ -179,7 +192,7 @@ impl LongString {
     fn prepare(&mut self, encoder: &mut Encoder, text: &(impl Paged + ?Sized)) {
         if let Some(compressor) = &mut encoder.compressor {
             let page = text.page_at(self.bytes_compressed);
-            compressor.compress(page, &mut self.compressed);
+            compressor.compress(&page, &mut self.compressed);
             self.bytes_compressed += page.len();
             encoder.cost += page.len();
         }

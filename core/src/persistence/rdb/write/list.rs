@@ -9,31 +9,52 @@ use std::ops::ControlFlow;
 use super::encoder::Encoder;
 use crate::keyspace::values::list::List;
 use crate::persistence::rdb::format::{kind, node};
-use crate::types::list::{End, Run};
+use crate::types::list::{Chunk, Chunked, End, Run};
+use crate::types::versioned::chunks::Chunks;
 
 const DISPUTED_BYTES: usize = (1 << 14) - 1;
 
 pub fn kind(list: List) -> u8 {
-    let has_large_chunks = match list {
-        List::Inline(run) => run.size() >= DISPUTED_BYTES,
-        List::Chunked(list) => list.limit().allows(DISPUTED_BYTES, 1),
-    };
-    if has_large_chunks { kind::LIST } else { kind::LIST_OF_NODES }
+    match list {
+        List::Inline(run) if run.size() >= DISPUTED_BYTES => kind::LIST,
+        List::Inline(_) => kind::LIST_OF_NODES,
+        List::Chunked(list) => chunked_kind(list),
+    }
+}
+
+pub fn chunked_kind(list: &Chunked<impl Chunks<Chunk>>) -> u8 {
+    if list.limit().allows(DISPUTED_BYTES, 1) { kind::LIST } else { kind::LIST_OF_NODES }
+}
+
+pub fn write(encoder: &mut Encoder, list: List) {
+    match list {
+        List::Chunked(list) => {
+            (0..list.chunk_count()).for_each(|at| _ = write_piece(encoder, list, at))
+        }
+        List::Inline(run) if kind(list) == kind::LIST => {
+            encoder.count(run.len());
+            elements(encoder, run);
+        }
+        List::Inline(run) => {
+            encoder.count(1);
+            node(encoder, run);
+        }
+    }
 }
 
 /// Writes a chunk, and says whether it is the last.
-pub fn write_piece(encoder: &mut Encoder, list: List, piece: usize) -> bool {
-    let chunks = if let List::Chunked(list) = list { list.chunk_count() } else { 1 };
-    let has_nodes = kind(list) == kind::LIST_OF_NODES;
+pub fn write_piece(
+    encoder: &mut Encoder,
+    list: &Chunked<impl Chunks<Chunk>>,
+    piece: usize,
+) -> bool {
+    let has_nodes = chunked_kind(list) == kind::LIST_OF_NODES;
     if piece == 0 {
-        encoder.count(if has_nodes { chunks } else { list.len() });
+        encoder.count(if has_nodes { list.chunk_count() } else { list.len() });
     }
     let write = if has_nodes { node } else { elements };
-    match list {
-        List::Inline(run) => write(encoder, run),
-        List::Chunked(list) => list.with_chunk(piece, |run| write(encoder, run)),
-    }
-    piece + 1 == chunks
+    list.with_chunk(piece, |run| write(encoder, run));
+    piece + 1 == list.chunk_count()
 }
 
 fn node(encoder: &mut Encoder, run: Run) {

@@ -10,7 +10,7 @@ use crc::{Digest, Table};
 use super::encoder::Encoder;
 use super::lzf::Compressor;
 use super::value::{self, Cursor};
-use crate::keyspace::values::frozen::{Chunks, Frozen, Members};
+use crate::keyspace::values::frozen::{Frozen, FrozenValue};
 use crate::keyspace::values::{Record, ValueType, hash};
 use crate::keyspace::{Database, Keyspace, Owed};
 use crate::persistence::rdb::format::{CHECKSUM, REDIS_MAGIC, opcode};
@@ -67,9 +67,10 @@ struct Keys {
 }
 
 /// A value whose key has been written.
-enum Unfinished {
-    Record { record: Record, deadline_floor: Option<u64>, cursor: Cursor },
-    Members(Box<Members>),
+struct Unfinished {
+    frozen: Frozen,
+    deadline_floor: Option<u64>,
+    cursor: Cursor,
 }
 
 impl Snapshot {
@@ -134,7 +135,8 @@ impl Snapshot {
     /// Frees all that waits. Later steps yield nothing, but must go on until the snapshot ends.
     pub fn abandon(&mut self, keyspace: &mut Keyspace) {
         keyspace.abandon_snapshot();
-        (self.preamble, self.checksum, self.keys.unfinished) = (Vec::new(), None, None);
+        (self.preamble, self.checksum) = (Vec::new(), None);
+        self.keys.finish_value(keyspace);
     }
 
     pub fn omissions(&self) -> &[Omission] {
@@ -156,10 +158,10 @@ impl Keys {
             encoder.cost = 1;
             if let Some(unfinished) = &mut self.unfinished {
                 if unfinished.advance(encoder) {
-                    self.unfinished = None;
+                    self.finish_value(keyspace);
                 }
             } else if let Some(owed) = keyspace.take_surrendered() {
-                self.begin(encoder, owed);
+                self.begin(encoder, keyspace, owed);
             } else {
                 // What was allowed for catching up is not for walking.
                 allowance = allowance.min(budget);
@@ -169,7 +171,7 @@ impl Keys {
                 let write = |db, record: &Record| self.write(encoder, db, record);
                 let Some(stretch) = keyspace.walk_owed(allowance, write) else { return true };
                 if let Some(owed) = stretch.large {
-                    self.begin(encoder, owed);
+                    self.begin(encoder, keyspace, owed);
                 }
                 encoder.cost = stretch.cost;
             }
@@ -180,40 +182,37 @@ impl Keys {
 
     #[inline]
     fn write(&mut self, encoder: &mut Encoder, db: usize, record: &Record) {
-        if !self.omits_key(db, record) {
-            let deadline_floor = self.record_head(encoder, db, record);
-            value::write(encoder, record, deadline_floor);
+        if !self.omits_key(db, record.key(), record.value_type() == ValueType::Bloom) {
+            let floor = self.unless_omitted(hash::field_deadline_floor(record), db, record.key());
+            self.head(encoder, db, record.deadline(), value::kind(record, floor), record.key());
+            value::write(encoder, record, floor);
         }
     }
 
-    fn begin(&mut self, encoder: &mut Encoder, Owed { db, frozen }: Owed) {
-        self.unfinished = match frozen {
-            Frozen::Record(record) if self.omits_key(db, &record) => None,
-            Frozen::Record(record) => {
-                let deadline_floor = self.record_head(encoder, db, &record);
-                Some(Unfinished::Record { record, deadline_floor, cursor: Cursor::default() })
-            }
-            Frozen::Members(mut members) => {
-                if let Chunks::Hash { deadline_floor, .. } = &mut members.chunks {
-                    *deadline_floor = self.unless_omitted(*deadline_floor, db, &members.key);
-                }
-                let kind = value::members_kind(&members);
-                self.head(encoder, db, members.deadline, kind, &members.key);
-                value::members_head(encoder, &members);
-                Some(Unfinished::Members(members))
-            }
+    fn begin(&mut self, encoder: &mut Encoder, keyspace: &mut Keyspace, Owed { db, frozen }: Owed) {
+        let (record, Some(value)) = frozen.parts() else {
+            return self.write(encoder, db, frozen.parts().0);
         };
+        if self.omits_key(db, record.key(), matches!(value, FrozenValue::Bloom(_))) {
+            return keyspace.let_go(frozen);
+        }
+        let deadline_floor = self.unless_omitted(value.field_deadline_floor(), db, record.key());
+        let kind = value::frozen_kind(value, deadline_floor);
+        self.head(encoder, db, record.deadline(), kind, record.key());
+        self.unfinished = Some(Unfinished { frozen, deadline_floor, cursor: Cursor::default() });
+    }
+
+    fn finish_value(&mut self, keyspace: &mut Keyspace) {
+        if let Some(unfinished) = self.unfinished.take() {
+            keyspace.let_go(unfinished.frozen);
+        }
     }
 
     #[inline]
-    fn omits_key(&mut self, db: usize, record: &Record) -> bool {
-        let omits = self.options.omits_bloom_filters && record.value_type() == ValueType::Bloom;
+    fn omits_key(&mut self, db: usize, key: &[u8], is_bloom_filter: bool) -> bool {
+        let omits = self.options.omits_bloom_filters && is_bloom_filter;
         if omits {
-            self.omissions.push(Omission {
-                db,
-                key: record.key().into(),
-                what: Omitted::BloomFilter,
-            });
+            self.omissions.push(Omission { db, key: key.into(), what: Omitted::BloomFilter });
         }
         omits
     }
@@ -230,14 +229,6 @@ impl Keys {
             return None;
         }
         deadline_floor
-    }
-
-    /// Returns the deadline floor that the value is to be written with.
-    #[inline]
-    fn record_head(&mut self, encoder: &mut Encoder, db: usize, record: &Record) -> Option<u64> {
-        let floor = self.unless_omitted(hash::field_deadline_floor(record), db, record.key());
-        self.head(encoder, db, record.deadline(), value::kind(record, floor), record.key());
-        floor
     }
 
     #[inline]
@@ -269,11 +260,7 @@ impl Keys {
 impl Unfinished {
     /// Writes some more, and says whether that was the last.
     fn advance(&mut self, encoder: &mut Encoder) -> bool {
-        match self {
-            Self::Record { record, deadline_floor, cursor } => {
-                cursor.advance(encoder, record, *deadline_floor)
-            }
-            Self::Members(members) => value::members_piece(encoder, members),
-        }
+        let value = self.frozen.value_mut();
+        value.is_none_or(|value| self.cursor.advance(encoder, value, self.deadline_floor))
     }
 }

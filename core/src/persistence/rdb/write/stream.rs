@@ -13,7 +13,8 @@ use std::ops::{Bound, ControlFlow};
 use super::encoder::Encoder;
 use super::listpack::Listpack;
 use crate::persistence::rdb::format::entry_flag;
-use crate::types::stream::{Chunk, Consumer, Group, Groups, Stream, StreamEntry, StreamId};
+use crate::types::stream::{Chunk, Consumer, Group, Groups, Log, Stream, StreamEntry, StreamId};
+use crate::types::versioned::chunks::Chunks;
 
 /// Minus one, which stands for a count or a time that is not known.
 const UNKNOWN: u64 = u64::MAX;
@@ -23,20 +24,22 @@ const PIECE_COST: usize = 16 << 10;
 /// Writes a chunk, or some of what follows the last, and says whether that ends the stream.
 pub fn write_piece(
     encoder: &mut Encoder,
-    Stream { log, groups }: &Stream,
+    Stream { log, groups }: &Stream<Log<impl Chunks<Chunk>>>,
     piece: usize,
     cursor: &mut GroupsCursor,
 ) -> bool {
+    let chunks = log.chunk_count();
+    let has_entries = |&at: &usize| log.with_chunk(at, Chunk::len) > 0;
     if piece == 0 {
-        encoder.count(log.chunks().iter().filter(|chunk| chunk.len() > 0).count());
+        encoder.count((0..chunks).filter(has_entries).count());
     }
-    if let Some(chunk) = log.chunks().get(piece) {
-        if chunk.len() > 0 {
-            node(encoder, chunk);
+    if piece < chunks {
+        if has_entries(&piece) {
+            log.with_chunk(piece, |chunk| node(encoder, chunk));
         }
         return false;
     }
-    if piece == log.chunks().len() {
+    if piece == chunks {
         encoder.count(log.len());
         for id in [log.last_id, log.first_id(), log.max_deleted_id] {
             id_as_numbers(encoder, id);

@@ -3,9 +3,9 @@
 //! A hash is written with its fields' deadlines only if it is given a `deadline_floor`: a time that
 //! none of them is before.
 
-use super::encoder::{Encoder, LongString};
+use super::encoder::{Encoder, LongString, Paged};
 use super::{list, stream};
-use crate::keyspace::values::frozen::{Chunks, Members};
+use crate::keyspace::values::frozen::FrozenValue;
 use crate::keyspace::values::hash::{Field, Hash};
 use crate::keyspace::values::list::List;
 use crate::keyspace::values::set::Set;
@@ -16,6 +16,10 @@ use crate::persistence::rdb::format::{kind, module};
 use crate::text::FloatText;
 use crate::types::bloom::Filter;
 use crate::types::intset::IntSet;
+use crate::types::stream::Stream;
+
+/// Taking up a frozen value again takes about as long as encoding this many bytes.
+const PIECE_COST: usize = 64;
 
 #[inline]
 pub fn kind(record: &Record, deadline_floor: Option<u64>) -> u8 {
@@ -42,11 +46,39 @@ fn large_hash_kind(deadline_floor: Option<u64>) -> u8 {
 /// Writes all of a value.
 #[inline]
 pub fn write(encoder: &mut Encoder, record: &Record, deadline_floor: Option<u64>) {
-    let mut cursor = Cursor::default();
-    while !cursor.advance(encoder, record, deadline_floor) {}
+    match record.value_type() {
+        ValueType::String => {
+            let mut string = LongString::default();
+            while !string.advance(encoder, Str::new(record).0) {}
+        }
+        ValueType::List => list::write(encoder, List::new(record)),
+        ValueType::Stream => {
+            let (stream, mut at): (&Stream, _) = (View::new(record), Cursor::default());
+            while !stream::write_piece(encoder, stream, at.next_piece(), &mut at.groups) {}
+        }
+        ValueType::Bloom => {
+            let (filter, mut at): (&Filter, _) = (View::new(record), Cursor::default());
+            while !at.filter_piece(encoder, filter) {}
+        }
+        ValueType::Hash => hash(encoder, Hash::new(record), deadline_floor),
+        ValueType::Set => set(encoder, Set::new(record)),
+        ValueType::SortedSet => sorted_set(encoder, SortedSet::new(record)),
+    }
 }
 
-/// How much of a record's value has been written.
+pub fn frozen_kind(value: &FrozenValue, deadline_floor: Option<u64>) -> u8 {
+    match value {
+        FrozenValue::String(_) => kind::STRING,
+        FrozenValue::List(list) => list::chunked_kind(list),
+        FrozenValue::Hash { .. } => large_hash_kind(deadline_floor),
+        FrozenValue::Set { .. } => kind::SET,
+        FrozenValue::SortedSet { .. } => kind::SORTED_SET,
+        FrozenValue::Stream(_) => kind::STREAM_3,
+        FrozenValue::Bloom(_) => kind::MODULE,
+    }
+}
+
+/// How much of a frozen value has been written.
 #[derive(Default)]
 pub struct Cursor {
     /// The chunk or the layer that is next.
@@ -56,30 +88,38 @@ pub struct Cursor {
 }
 
 impl Cursor {
-    /// Writes some more, and says whether that was the last. Hashes, sets and sorted sets go in one
-    /// piece: large ones are frozen as [`Members`] instead.
-    #[inline]
+    /// Writes some more, and says whether that was the last.
     pub fn advance(
         &mut self,
         encoder: &mut Encoder,
-        record: &Record,
+        value: &mut FrozenValue,
         deadline_floor: Option<u64>,
     ) -> bool {
-        match record.value_type() {
-            ValueType::String => return self.string.advance(encoder, Str::new(record).0),
-            ValueType::List => {
-                return list::write_piece(encoder, List::new(record), self.next_piece());
+        encoder.cost += PIECE_COST;
+        match value {
+            FrozenValue::String(text) => self.string.advance(encoder, text),
+            FrozenValue::List(list) => list::write_piece(encoder, list, self.next_piece()),
+            FrozenValue::Stream(stream) => {
+                stream::write_piece(encoder, stream, self.next_piece(), &mut self.groups)
             }
-            ValueType::Stream => {
-                let piece = self.next_piece();
-                return stream::write_piece(encoder, View::new(record), piece, &mut self.groups);
+            FrozenValue::Bloom(filter) => self.filter_piece(encoder, filter),
+            FrozenValue::Hash { len, .. }
+            | FrozenValue::Set { len, .. }
+            | FrozenValue::SortedSet { len, .. }
+                if self.next_piece() == 0 =>
+            {
+                deadline_floor.inspect(|&floor| encoder.time_ms(floor));
+                encoder.count(*len);
+                false
             }
-            ValueType::Bloom => return self.filter_piece(encoder, View::new(record)),
-            ValueType::Hash => hash(encoder, Hash::new(record), deadline_floor),
-            ValueType::Set => set(encoder, Set::new(record)),
-            ValueType::SortedSet => sorted_set(encoder, SortedSet::new(record)),
+            FrozenValue::Hash { fields, .. } => {
+                fields.walk(|_, stored| field(encoder, stored.into(), deadline_floor))
+            }
+            FrozenValue::Set { members, .. } => members.walk(|member, ()| encoder.string(member)),
+            FrozenValue::SortedSet { members, .. } => {
+                members.walk(|member, &score| scored(encoder, (member, score)))
+            }
         }
-        true
     }
 
     fn next_piece(&mut self) -> usize {
@@ -87,7 +127,7 @@ impl Cursor {
         self.piece - 1
     }
 
-    fn filter_piece(&mut self, encoder: &mut Encoder, filter: &Filter) -> bool {
+    fn filter_piece(&mut self, encoder: &mut Encoder, filter: &Filter<impl Paged>) -> bool {
         let (shape, bits) = filter.layer(self.piece);
         if !self.string.has_begun() {
             if self.piece == 0 {
@@ -103,39 +143,6 @@ impl Cursor {
         }
         is_done
     }
-}
-
-pub fn members_kind(members: &Members) -> u8 {
-    match members.chunks {
-        Chunks::Hash { deadline_floor, .. } => large_hash_kind(deadline_floor),
-        Chunks::Set(_) => kind::SET,
-        Chunks::SortedSet(_) => kind::SORTED_SET,
-    }
-}
-
-pub fn members_head(encoder: &mut Encoder, members: &Members) {
-    if let Chunks::Hash { deadline_floor: Some(floor), .. } = members.chunks {
-        encoder.time_ms(floor);
-    }
-    encoder.count(members.len);
-}
-
-/// Writes a chunk and lets go of it, so that it is neither copied nor kept for nothing. Says whether
-/// there was none left.
-pub fn members_piece(encoder: &mut Encoder, members: &mut Members) -> bool {
-    match &mut members.chunks {
-        Chunks::Hash { segments, deadline_floor } => segments.pop().map(|segment| {
-            segment.prefetch_items();
-            segment.items().for_each(|stored| field(encoder, stored.into(), *deadline_floor));
-        }),
-        Chunks::Set(pages) => {
-            pages.pop().map(|page| page.members().for_each(|member| encoder.string(member)))
-        }
-        Chunks::SortedSet(pages) => {
-            pages.pop().map(|page| page.scored().for_each(|member| scored(encoder, member)))
-        }
-    }
-    .is_none()
 }
 
 fn hash(encoder: &mut Encoder, hash: Hash, deadline_floor: Option<u64>) {
@@ -211,7 +218,7 @@ fn scored(encoder: &mut Encoder, (member, score): Scored) {
     encoder.bytes(&score.to_le_bytes());
 }
 
-fn filter_head(encoder: &mut Encoder, filter: &Filter) {
+fn filter_head<B>(encoder: &mut Encoder, filter: &Filter<B>) {
     let plan = filter.plan();
     encoder.number(module::BLOOM_FILTER);
     module_numbers(encoder, &[plan.capacity]);

@@ -108,6 +108,52 @@ fn holds_the_state_at_its_start_whatever_is_written_meanwhile() {
 }
 
 #[test]
+fn a_frozen_value_thaws_as_it_was_while_a_snapshot_holds_it_too() {
+    let mut rng = Rng::with_seed(1);
+    for key in ["t", "l", "h", "s", "z", "x", "b"] {
+        let mut store = Store::new();
+        workload::large(key, &mut rng).iter().for_each(|made| store.run(0, made));
+        let (expected, mut file) = (store.contents(), Vec::new());
+        let (mut snapshot, mut has_ended) = (start(&mut store, PLAIN), false);
+        let mut waiting = Vec::new();
+        for _ in 0..20 {
+            waiting.extend(store.freeze(0, key));
+            (0..15).for_each(|_| _ = store.attempt(0, &workload::edit(key, &mut rng)));
+            has_ended = has_ended || snapshot.step(&mut store.space, 1, &mut file);
+            if rng.bool()
+                && let Some((frozen, was)) = waiting.pop()
+            {
+                store.run(0, &format!("del {key}"));
+                let record = frozen.thaw();
+                assert_eq!(store::held(&record), was, "{key}");
+                store.space.db(0, &store.config).put(record);
+            }
+        }
+        if !has_ended {
+            file.extend(finish(&mut store, snapshot));
+        }
+        assert_same(&Store::load(&file).0.contents(), &expected);
+        store.run(0, &format!("del {key}"));
+        waiting.into_iter().for_each(|(frozen, was)| assert_eq!(store::held(&frozen.thaw()), was));
+    }
+}
+
+#[test]
+fn a_collection_that_only_a_frozen_copy_holds_is_freed_in_steps() {
+    for key in ["l", "h", "s", "z", "x"] {
+        let mut store = Store::new();
+        (store.config.list_max_size, store.config.stream_node_max_entries) = (5, 5);
+        workload::large(key, &mut Rng::with_seed(1)).iter().for_each(|made| store.run(0, made));
+        let (frozen, _) = store.freeze(0, key).unwrap();
+        store.run(0, &format!("del {key}"));
+        store.space.free_garbage(usize::MAX);
+        store.space.let_go(frozen);
+        store.space.free_garbage(1);
+        assert!(store.space.garbage.bytes() > MAX_COPIED_BYTES / 2, "{key}");
+    }
+}
+
+#[test]
 fn a_large_value_takes_many_steps_and_outlives_its_key() {
     for key in ["t", "l", "h", "s", "z", "x", "b"] {
         let mut store = Store::new();

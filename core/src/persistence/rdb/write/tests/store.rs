@@ -7,6 +7,7 @@ use fastrand::Rng;
 use crate::commands::{Context, FAMILIES, Outcome};
 use crate::config::Config;
 use crate::keyspace::Keyspace;
+use crate::keyspace::values::frozen::Frozen;
 use crate::keyspace::values::hash::Hash;
 use crate::keyspace::values::list::List;
 use crate::keyspace::values::set::Set;
@@ -18,13 +19,14 @@ use crate::resp::{Protocol, Writer};
 use crate::types::bloom::Filter;
 use crate::types::hasher::Hasher;
 use crate::types::list::End;
-use crate::types::pages::PAGE_BYTES;
 use crate::types::stream::{Stream, StreamId};
 
 pub const DATABASES: usize = 3;
 
-/// For each database and key: its type, its deadline and a digest of its value.
-pub type Contents = BTreeMap<(usize, String), (ValueType, Option<u64>, u64)>;
+/// A key's type, its deadline and a digest of its value.
+pub type Held = (ValueType, Option<u64>, u64);
+/// By database and key.
+pub type Contents = BTreeMap<(usize, String), Held>;
 
 pub struct Store {
     pub space: Keyspace,
@@ -77,13 +79,22 @@ impl Store {
         for db in 0..DATABASES {
             for record in self.space.db(db, &self.config).records() {
                 let key = String::from_utf8_lossy(record.key()).into_owned();
-                contents
-                    .insert((db, key), (record.value_type(), record.deadline(), digest(record)));
+                contents.insert((db, key), held(record));
             }
         }
         self.space.now_ms = now_ms;
         contents
     }
+
+    /// Freezes a key, if it is there, and says what it holds.
+    pub fn freeze(&mut self, db: usize, key: &str) -> Option<(Frozen, Held)> {
+        let mut db = self.space.db(db, &self.config);
+        Some(db.entry(key.as_bytes())?.housekeep(|record| (Frozen::of(record), held(record))))
+    }
+}
+
+pub fn held(record: &Record) -> Held {
+    (record.value_type(), record.deadline(), digest(record))
 }
 
 fn digest_of(value: impl std::hash::Hash) -> u64 {
@@ -114,15 +125,8 @@ fn digest(record: &Record) -> u64 {
         ValueType::Stream => stream_digest(View::new(record)),
         ValueType::Bloom => {
             let filter: &Filter = View::new(record);
-            let layers = (0..filter.layer_count()).map(|at| filter.layer(at).1);
-            let pages = layers
-                .flat_map(|bits| (0..bits.len()).step_by(PAGE_BYTES).map(|at| bits.page_at(at)));
-            digest_of((
-                filter.items(),
-                filter.capacity(),
-                filter.expansion(),
-                Vec::from_iter(pages),
-            ))
+            let layers = Vec::from_iter((0..filter.layer_count()).map(|at| &**filter.layer(at).1));
+            digest_of((filter.items(), filter.capacity(), filter.expansion(), layers))
         }
     }
 }
@@ -136,7 +140,9 @@ fn stream_digest(Stream { log, groups }: &Stream) -> u64 {
     for (name, group) in groups.iter() {
         let progress = (group.progress.last_delivered, group.progress.entries_read);
         let pending = group.pending().iter().map(|(id, sent)| (id, sent.time_ms, sent.count));
-        let consumers = group.consumers().map(|c| (&c.name, c.seen_ms, c.active_ms, c.pending()));
+        let consumers = group
+            .consumers()
+            .map(|c| (&c.name, c.seen_ms, c.active_ms, Vec::from_iter(c.pending().iter())));
         let state = (name, progress, Vec::from_iter(pending), Vec::from_iter(consumers));
         digest = digest_of((digest, format!("{state:?}")));
     }

@@ -76,7 +76,7 @@ pub fn write(rng: &mut Rng) -> String {
     }
 }
 
-fn edit(key: &str, rng: &mut Rng) -> String {
+pub fn edit(key: &str, rng: &mut Rng) -> String {
     let n = if rng.bool() { rng.usize(..6) } else { rng.usize(..LARGE_LEN) };
     let (name, consumer, ttl) = (name(n), rng.u8(..3), rng.u32(1..400));
     match (&key[..1], rng.u8(..8)) {
