@@ -69,6 +69,19 @@ pub fn descriptor_limit() -> Option<u64> {
     None
 }
 
+/// True only if the system says that no process has this id, which it tells even of hidden ones.
+pub fn is_unused_pid(pid: u32) -> bool {
+    #[cfg(unix)]
+    {
+        let Ok(pid @ 1..) = libc::pid_t::try_from(pid) else { return true };
+        // SAFETY: the signal zero is not sent to anybody.
+        let status = unsafe { libc::kill(pid, 0) };
+        status != 0 && std::io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH)
+    }
+    #[cfg(not(unix))]
+    false
+}
+
 pub fn facts() -> ProcessFacts {
     let mut facts = ProcessFacts::default();
     facts.executable = std::env::current_exe().ok().map(|path| path.display().to_string());

@@ -6,25 +6,25 @@
 //!
 //! This is a stored format, which docs/persistence.md specifies.
 
-use std::fs::{self, File, TryLockError};
+mod claim;
+
+use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{process, thread};
 
-use super::processes;
+use claim::{Claim, Claimant, VOUCHED, Verdict};
 
 /// Starters that see each other both withdraw, and try again after a random pause.
 const ATTEMPTS: usize = 8;
 const MAX_PAUSE_MS: u64 = 32;
-/// Stands for a start or a place that the system does not reveal.
-const UNKNOWN: &str = "x";
 
-/// The right to write one file, until this is dropped or the process ends.
+/// The right to write one file, until this is dropped, or the process ends or calls `exec`.
 pub struct Lock {
     path: PathBuf,
-    /// Holds the `flock`.
-    _file: File,
+    /// To be open shows that the claim is held. It has the `flock` too.
+    file: File,
     pid: u32,
 }
 
@@ -38,46 +38,56 @@ impl Lock {
         for _ in 0..ATTEMPTS {
             let nonce = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
             let Claimant { pid, start, place } = &us;
-            let lock =
-                Self::claim(folder.join(format!("{prefix}{pid}.{start}.{place}.{nonce:x}")))?;
+            let name = |mark| folder.join(format!("{prefix}{pid}.{start}.{place}.{mark}{nonce:x}"));
+            let mut lock = Self::claim(name(VOUCHED))?;
+            if lock.file.lock().is_err() {
+                // On a file system without `flock`, the name must not promise one.
+                lock = Self::claim(name(""))?;
+            }
             rival = lock.find_rival(folder, &prefix, &us)?;
             // Until it had its `flock`, the claim looked stale from other places.
-            if rival.is_none() && lock.path.exists() {
+            if rival.is_none() && lock.is_intact() {
                 return Ok(lock);
             }
             drop(lock);
             thread::sleep(Duration::from_millis(nonce % MAX_PAUSE_MS));
         }
-        let holder = match rival {
-            Some(rival) if rival == us => "this process".into(),
-            Some(rival) if rival.place == us.place => format!("process {}", rival.pid),
-            _ => "another process".into(),
+        let mut holder = match rival.as_ref().map(|(claim, _)| &claim.maker) {
+            Some(maker) if *maker == us => "this process".into(),
+            Some(maker) if maker.is_near(&us) => format!("process {}", maker.pid),
+            _ => "another process".to_owned(),
         };
+        if let Some((claim, Verdict::Doubtful)) = rival {
+            holder += &format!(
+                ", which cannot be seen from here: if it has ended, remove {:?}",
+                claim.path
+            );
+        }
         Err(io::Error::new(ErrorKind::WouldBlock, holder))
     }
 
-    fn claim(path: PathBuf) -> io::Result<Self> {
-        let file = File::create_new(&path)?;
-        // On a file system without `flock`, the claim still holds within its own place.
-        _ = file.lock();
-        Ok(Self { path, _file: file, pid: process::id() })
+    /// False once its claim has been removed, or the folder has.
+    pub fn is_intact(&self) -> bool {
+        self.path.exists()
     }
 
-    /// The maker of another live claim. Stale ones are removed on the way.
+    fn claim(path: PathBuf) -> io::Result<Self> {
+        Ok(Self { file: File::create_new(&path)?, path, pid: process::id() })
+    }
+
+    /// Another claim that is not stale. Stale ones are removed on the way.
     fn find_rival(
         &self,
         folder: &Path,
         prefix: &str,
         us: &Claimant,
-    ) -> io::Result<Option<Claimant>> {
+    ) -> io::Result<Option<(Claim, Verdict)>> {
         for entry in fs::read_dir(folder)? {
-            let path = entry?.path();
-            let fields = path.file_name().and_then(|name| name.to_str()?.strip_prefix(prefix));
-            match fields.and_then(Claimant::parse) {
-                Some(_) if path == self.path => {}
-                Some(other) if other.is_alive(&path, us) => return Ok(Some(other)),
-                Some(_) => _ = fs::remove_file(&path),
-                None => {}
+            let claim = Claim::at(entry?.path(), prefix);
+            let Some(claim) = claim.filter(|claim| claim.path != self.path) else { continue };
+            match claim.judge(us) {
+                Verdict::Stale => claim.remove(),
+                verdict => return Ok(Some((claim, verdict))),
             }
         }
         Ok(None)
@@ -93,43 +103,6 @@ impl Drop for Lock {
     }
 }
 
-#[derive(PartialEq)]
-struct Claimant {
-    pid: u32,
-    /// When it started, which tells it from a later process with the same pid.
-    start: String,
-    /// Where the other two have a meaning, and which folder the claim was made in.
-    place: String,
-}
-
-impl Claimant {
-    fn this_process(folder: &Path) -> Self {
-        let pid = process::id();
-        let known = processes::start(pid).zip(processes::place(folder));
-        let (start, place) = known.unwrap_or_else(|| (UNKNOWN.into(), UNKNOWN.into()));
-        Self { pid, start, place }
-    }
-
-    fn parse(fields: &str) -> Option<Self> {
-        let [pid, start, place, _nonce] = fields.split('.').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        Some(Self { pid: pid.parse().ok()?, start: start.into(), place: place.into() })
-    }
-
-    /// A forked child inherits an `flock`, so that decides only where the process cannot be seen:
-    /// from another container or machine, after a reboot, or in a copy of the folder.
-    fn is_alive(&self, claim: &Path, us: &Self) -> bool {
-        if self.place == us.place && self.place != UNKNOWN {
-            return processes::start(self.pid).is_some_and(|start| start == self.start);
-        }
-        match File::open(claim) {
-            Ok(file) => matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)),
-            Err(error) => error.kind() != ErrorKind::NotFound,
-        }
-    }
-}
-
 #[cfg(all(test, unix))]
 mod tests {
     use std::sync::Barrier;
@@ -137,6 +110,7 @@ mod tests {
     use tempfile::tempdir;
 
     use super::*;
+    use crate::storage::processes;
 
     fn refusal(folder: &Path) -> Option<String> {
         Lock::take(&folder.join("dump.rdb")).err().map(|error| error.to_string())
@@ -164,6 +138,27 @@ mod tests {
         let inherited = plant(folder.path(), &processes::place(folder.path()).unwrap());
         inherited.lock().unwrap();
         assert_eq!(refusal(folder.path()), None);
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_running_process_holds_a_claim_for_as_long_as_it_has_it_open() {
+        let folder = tempdir().unwrap();
+        let Claimant { pid, start, place } = Claimant::this_process(folder.path());
+        // As release 0.1.0 makes one in Node, where there is no `flock` program.
+        let name = format!("dump.rdb.lock.{pid}.{start}.{place}.1f");
+        let open = File::create(folder.path().join(name)).unwrap();
+        assert_eq!(refusal(folder.path()).unwrap(), "this process");
+        drop(open);
+        assert_eq!(refusal(folder.path()), None);
+    }
+
+    #[test]
+    fn a_claim_in_doubt_is_named() {
+        let folder = tempdir().unwrap();
+        let claim = folder.path().join("dump.rdb.lock.7.x.x.1");
+        std::os::unix::fs::symlink(&claim, &claim).unwrap();
+        assert!(refusal(folder.path()).unwrap().ends_with(&format!("remove {claim:?}")));
     }
 
     #[test]
