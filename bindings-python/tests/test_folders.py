@@ -132,3 +132,32 @@ def test_the_module_is_a_server_that_opens_the_same_folder(tmp_path, tmp_path_fa
             server.kill()
     with ruddle.open(tmp_path) as db:
         assert db.get("n") == b"2"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the fork keeps the lock")
+def test_a_program_that_calls_exec_gives_the_folder_up(run_python):
+    printed = run_python("""
+import os, sys, ruddle
+db = ruddle.open("data")
+if db.incr("n") == 1:
+    # This child still has the claim's flock.
+    parent_is_gone, held = os.pipe()
+    if os.fork() == 0:
+        os.close(held)
+        os.read(parent_is_gone, 1)
+        os._exit(0)
+    os.set_inheritable(held, True)
+    os.execv(sys.executable, [sys.executable, *sys.argv])
+print(db.get("n"))
+""")
+    assert printed == "b'2'\n"
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    with ruddle.open("~/cache") as db:
+        db.set("k", "v")
+    assert [path.name for path in tmp_path.iterdir()] == ["home"]
+    with ruddle.open(tmp_path / "home" / "cache") as db:
+        assert db.get("k") == b"v"

@@ -5,6 +5,7 @@ use std::{fmt, io, path};
 use ruddle_core::{Config, ConfigError, ConfigReader, split_words};
 
 use crate::files::{DiskFiles, read_bounded};
+use crate::home;
 
 #[derive(Debug, PartialEq)]
 #[non_exhaustive]
@@ -50,6 +51,8 @@ pub fn config_from_flags(words: &[impl AsRef<str>]) -> Result<Config, FlagError>
         }
     }
     let mut config = reader.finish();
+    home::expand_dir(&mut config)
+        .map_err(|error| FlagError::Setting(ConfigError::new("dir", error.to_string())))?;
     if is_sentinel {
         config.make_sentinel();
     }

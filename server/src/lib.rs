@@ -6,6 +6,7 @@ mod clock;
 mod embedded;
 mod files;
 mod flags;
+mod home;
 mod network;
 mod offline;
 #[cfg(feature = "program")]

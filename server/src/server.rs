@@ -14,7 +14,7 @@ use ruddle_core::{Config, Engine};
 use crate::network::listeners::Listener;
 use crate::network::{Network, Tls, listeners};
 use crate::storage::{self, Storage};
-use crate::{clock, sentinel, system};
+use crate::{clock, home, sentinel, system};
 
 pub struct Server {
     engine: Engine,
@@ -43,7 +43,9 @@ impl Stopper {
 impl Server {
     /// Starts listening. Connections wait until [`Server::run`].
     pub fn bind(mut config: Config) -> io::Result<Self> {
+        home::expand_dir(&mut config)?;
         let folder = storage::settle_in(config.dir().to_owned().as_ref(), &mut config)?;
+        home::warn_if_unexpanded(&folder);
         let tls = Tls::load(&config)?;
         let listeners = listeners::open(&mut config)?;
         let addresses: Vec<_> = listeners.iter().filter_map(Listener::address).collect();

@@ -1,12 +1,13 @@
 //! The settings of a cluster's node.
 
 use super::kinds::*;
-use super::network::{PORT, Port};
+use super::network::{LOOPBACK, PORT, Port};
 use super::replication::parse_host;
-use super::{Config, Setting, setting};
+use super::{Config, ConfigError, Setting, setting};
 
 /// The bus port is this far above the clients' port, unless `cluster-port` says otherwise.
 pub const BUS_PORT_OFFSET: u16 = 10_000;
+const BUS_GUARD: &str = "cluster-bus-port-protected-mode";
 /// What the bus has room for.
 const MAX_IP_BYTES: usize = 45;
 const MAX_NAME_BYTES: usize = 255;
@@ -40,6 +41,8 @@ pub struct ClusterConfig {
     pub file: String,
     port: Port,
     pub uses_tls: bool,
+    /// `None` keeps a bus without TLS to loopback, unless its addresses were chosen.
+    demands_tls: Option<bool>,
     pub timeout_ms: u64,
     pub ping_interval_ms: u64,
     pub link_limit: usize,
@@ -66,6 +69,7 @@ impl Default for ClusterConfig {
             file: "nodes.conf".into(),
             port: Port::Off,
             uses_tls: false,
+            demands_tls: None,
             timeout_ms: 15_000,
             ping_interval_ms: 0,
             link_limit: 0,
@@ -105,6 +109,43 @@ impl Config {
     /// Whether the cluster bus, and MIGRATE, speak TLS.
     pub fn bus_uses_tls(&self) -> bool {
         self.cluster.uses_tls
+    }
+
+    /// Whether the bus stays on loopback while clients are served everywhere. `requirepass` guards
+    /// only them, so it is no reason to open the bus too.
+    pub fn confines_bus(&self) -> bool {
+        let ClusterConfig { is_enabled, uses_tls, demands_tls, .. } = self.cluster;
+        is_enabled && !uses_tls && demands_tls != Some(false) && self.is_bound_by_password()
+    }
+
+    /// As [`Config::bind`], for the cluster bus.
+    pub fn bus_bind(&self) -> Vec<&str> {
+        if self.confines_bus() { LOOPBACK.split(' ').collect() } else { self.bind() }
+    }
+
+    /// Refuses a bus without TLS under `cluster-bus-port-protected-mode yes`. `old` is what CONFIG
+    /// SET is about to replace.
+    pub fn check_bus_protection(&self, old: Option<&Self>) -> Result<(), ConfigError> {
+        let ClusterConfig { is_enabled, uses_tls, demands_tls, .. } = self.cluster;
+        if !is_enabled || uses_tls || demands_tls != Some(true) {
+            return Ok(());
+        }
+        let (name, cause) = match old.map(Self::bus_uses_tls) {
+            Some(true) => {
+                ("tls-cluster", format!("can't disable tls-cluster while {BUS_GUARD} is enabled"))
+            }
+            Some(false) => {
+                (BUS_GUARD, format!("can't enable {BUS_GUARD} while tls-cluster is disabled"))
+            }
+            None => (
+                BUS_GUARD,
+                format!(
+                    "{BUS_GUARD} is enabled but tls-cluster is disabled. Set 'tls-cluster yes', or \
+                 '{BUS_GUARD} no' if only trusted machines can reach the bus"
+                ),
+            ),
+        };
+        Err(ConfigError::new(name, cause))
     }
 
     /// The port of the cluster bus, which is zero while the server has yet to pick it. `None` if it
@@ -190,6 +231,13 @@ const ROWS: &[Setting] = &[
     )
     .at_start_only(),
     setting!("tls-cluster", cluster.uses_tls, YES_NO, "Whether the bus and MIGRATE use TLS."),
+    setting!(
+        "cluster-bus-port-protected-mode",
+        cluster.demands_tls,
+        Unset(YES_NO, false),
+        "`yes` refuses a bus without `tls-cluster`, and `no` allows one anywhere. While it is unset, \
+         such a bus stays on loopback under `requirepass` without `bind`."
+    ),
     setting!(
         "cluster-node-timeout",
         cluster.timeout_ms,

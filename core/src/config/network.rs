@@ -5,19 +5,30 @@ use super::tls::TlsConfig;
 use super::{Config, Setting, setting};
 
 const DEFAULT_PORT: Port = Port::Number(6379);
-const LOOPBACK: &str = "127.0.0.1 -::1";
+pub const LOOPBACK: &str = "127.0.0.1 -::1";
 const MAX_ADDRESSES: usize = 16;
 const EVERYWHERE: &str = "* -::*";
 
 #[derive(Clone, Debug)]
 pub struct NetworkConfig {
     port: Option<Port>,
-    bind: Option<String>,
+    bind: Bind,
     backlog: u32,
     keepalive_seconds: u32,
     unix_socket: String,
     unix_socket_mode: u32,
     pub(super) tls: TlsConfig,
+}
+
+#[derive(Clone, Debug)]
+enum Bind {
+    Unset,
+    /// What the other settings stood for when the server started.
+    Implied {
+        addresses: &'static str,
+        by_password: bool,
+    },
+    Given(String),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,7 +44,7 @@ impl Default for NetworkConfig {
     fn default() -> Self {
         Self {
             port: None,
-            bind: None,
+            bind: Bind::Unset,
             backlog: 511,
             keepalive_seconds: 300,
             unix_socket: String::new(),
@@ -54,12 +65,34 @@ impl Config {
     /// Without `bind` they are those of loopback, unless a password guards the server or
     /// `protected-mode` is off.
     pub fn bind(&self) -> Vec<&str> {
-        let is_not = |name, value| self.get(name).is_some_and(|found| found != value);
-        let default = || match is_not("requirepass", "") || is_not("protected-mode", "yes") {
-            true => EVERYWHERE,
-            false => LOOPBACK,
+        let addresses = match &self.network.bind {
+            Bind::Unset => self.implied_addresses(),
+            Bind::Implied { addresses, .. } => addresses,
+            Bind::Given(addresses) => addresses,
         };
-        self.network.bind.as_deref().unwrap_or_else(|| default()).split_whitespace().collect()
+        addresses.split_whitespace().collect()
+    }
+
+    fn implied_addresses(&self) -> &'static str {
+        let is_open = !self.access.password.is_empty() || !self.access.is_protected;
+        if is_open { EVERYWHERE } else { LOOPBACK }
+    }
+
+    /// For the start of a server: a password that is set later must not open it to the world.
+    pub fn fix_addresses(&mut self) {
+        if let Bind::Unset = self.network.bind {
+            let (addresses, by_password) = (self.implied_addresses(), self.is_bound_by_password());
+            self.network.bind = Bind::Implied { addresses, by_password };
+        }
+    }
+
+    /// Whether the operator has named no address, and relies on `requirepass` at all of them.
+    pub(super) fn is_bound_by_password(&self) -> bool {
+        match self.network.bind {
+            Bind::Unset => !self.access.password.is_empty(),
+            Bind::Implied { by_password, .. } => by_password,
+            Bind::Given(_) => false,
+        }
     }
 
     /// The first setting that asks for a listener, if any does.
@@ -68,7 +101,7 @@ impl Config {
         let settings = [
             ("port", network.port.is_some_and(|port| port != Port::Off)),
             ("tls-port", self.listens_with_tls()),
-            ("bind", network.bind.as_ref().is_some_and(|bind| !bind.trim().is_empty())),
+            ("bind", matches!(&network.bind, Bind::Given(bind) if !bind.trim().is_empty())),
             ("unixsocket", !network.unix_socket.is_empty()),
             ("unixsocketperm", network.unix_socket_mode != 0),
         ];
@@ -107,14 +140,33 @@ pub const PORT: Custom<Port> = Custom {
     },
 };
 
-const ADDRESSES: Custom<Option<String>> = Custom {
-    takes: "addresses",
-    parse: |text| match text.split_whitespace().count() {
-        ..=MAX_ADDRESSES => Ok(Some(text.into())),
-        _ => Err("Too many bind addresses specified.".into()),
-    },
-    show: |addresses| addresses.as_deref().unwrap_or(LOOPBACK).into(),
-};
+struct Addresses;
+
+impl Kind<Bind> for Addresses {
+    fn parse(&self, text: &str) -> Result<Bind, String> {
+        match text.split_whitespace().count() {
+            ..=MAX_ADDRESSES => Ok(Bind::Given(text.into())),
+            _ => Err("Too many bind addresses specified.".into()),
+        }
+    }
+
+    fn show(&self, bind: &Bind) -> String {
+        match bind {
+            Bind::Unset => LOOPBACK.into(),
+            Bind::Implied { addresses, .. } => (*addresses).into(),
+            Bind::Given(addresses) => addresses.clone(),
+        }
+    }
+
+    fn describe(&self, _: &Bind) -> String {
+        "addresses".into()
+    }
+
+    /// So that CONFIG REWRITE does not pass implied addresses off as the operator's choice.
+    fn is_set(&self, bind: &Bind) -> bool {
+        matches!(bind, Bind::Given(_))
+    }
+}
 
 const PERMISSIONS: Custom<u32> = Custom {
     takes: "octal mode",
@@ -136,7 +188,7 @@ pub static SETTINGS: &[Setting] = &[
     setting!(
         "bind",
         network.bind,
-        ADDRESSES,
+        Addresses,
         "The addresses to listen on. With `requirepass` or `protected-mode no` at the start, the \
          default is `* -::*`."
     )

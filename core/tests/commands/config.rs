@@ -251,3 +251,27 @@ fn a_renamed_command_is_logged_and_replayed_by_its_real_name() {
     session.engine.handle_input(replay, b"SET k replayed\r\n");
     session.run("SET k => \"replayed\"");
 }
+
+#[test]
+fn a_rewritten_file_keeps_the_cluster_bus_confined() {
+    let disk = Disk::new("cluster-enabled yes\nrequirepass secret\n");
+    let (mut session, mut config) = (disk.start(), disk.config().unwrap());
+    config.fix_addresses();
+    session.engine = Engine::new(config, 1, Now::new(START_MS * 1000, 0));
+    session.engine.set_files(disk.clone());
+    session.run("CONFIG GET bind => {\"bind\": \"* -::*\"}\nCONFIG REWRITE => OK");
+    assert!(disk.config().unwrap().confines_bus(), "{}", disk.text());
+    session.run("CONFIG SET cluster-bus-port-protected-mode no => OK\nCONFIG REWRITE => OK");
+    assert!(!disk.config().unwrap().confines_bus(), "{}", disk.text());
+}
+
+#[test]
+fn a_protected_cluster_bus_cannot_be_left_without_tls() {
+    let mut node = Disk::new("cluster-enabled yes").start();
+    let mut set = |pairs: &str| node.call(&format!("CONFIG SET {pairs}")).to_string();
+    assert!(set("cluster-bus-port-protected-mode yes").contains("while tls-cluster is disabled"));
+    assert_eq!(set("cluster-bus-port-protected-mode yes tls-cluster yes"), "OK");
+    assert!(set("tls-cluster no").contains("can't disable tls-cluster"));
+    assert_eq!(set("tls-cluster no cluster-bus-port-protected-mode no"), "OK");
+    check("CONFIG SET cluster-bus-port-protected-mode yes => OK");
+}

@@ -15,6 +15,7 @@ use std::{fmt, fs, io, mem};
 use ruddle_core::storage::StorageError;
 use ruddle_core::{Config, ConfigError, Engine};
 
+use crate::home;
 use crate::storage::{self, Storage};
 pub use connection::Connection;
 use keeper::Alarm;
@@ -75,7 +76,8 @@ impl Database {
     }
 
     /// Loads the data in `folder`, which is made if it is missing, and keeps it there. It is what
-    /// the server calls `dir`, and either can open what the other wrote.
+    /// the server calls `dir`, and either can open what the other wrote. A leading `~/` is the home
+    /// folder.
     ///
     /// Unless `appendonly` is set to `no`, each write is in the log before its call returns, and
     /// threads of the database's own sync that as `appendfsync` says. Warnings, such as that of a
@@ -95,8 +97,10 @@ impl Database {
     /// ```
     pub fn open(folder: impl AsRef<Path>, mut config: Config) -> Result<Self, Error> {
         settings::check(&config)?;
+        let folder = home::expand(folder.as_ref()).map_err(Error::Io)?;
         make_folder(folder.as_ref()).map_err(Error::Io)?;
         let root = storage::settle_in(folder.as_ref(), &mut config).map_err(Error::Io)?;
+        home::warn_if_unexpanded(&root);
         config.default_to_log();
         let mut engine = crate::new_engine(config).map_err(Error::Io)?;
 

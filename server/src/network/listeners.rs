@@ -130,8 +130,10 @@ fn refusal(place: String, error: io::Error) -> io::Error {
 
 /// Writes the ports and addresses that it has chosen into `config`.
 pub fn open(config: &mut Config) -> io::Result<Vec<Listener>> {
-    // A password that is set later must not open the server to the world.
-    config.set("bind", &config.bind().join(" ")).map_err(io::Error::other)?;
+    config.fix_addresses();
+    config
+        .check_bus_protection(None)
+        .map_err(|error| io::Error::new(ErrorKind::InvalidInput, error))?;
     let mut listeners = Vec::new();
     for (name, service) in PORTS {
         listeners.extend(open_port(config, name, service)?);
@@ -165,7 +167,7 @@ pub fn open_port(config: &mut Config, name: &str, service: Service) -> io::Resul
         number => number.unwrap_or(0),
     };
     let (mut listeners, is_picked) = (Vec::new(), port == 0);
-    for entry in config.bind() {
+    for entry in addresses_of(config, service) {
         let (host, is_optional) =
             entry.strip_prefix('-').map_or((entry, false), |host| (host, true));
         let listen = |address| Listener::tcp(address, config.tcp_backlog(), service);
@@ -180,10 +182,33 @@ pub fn open_port(config: &mut Config, name: &str, service: Service) -> io::Resul
             Err(error) => return Err(refusal(format!("{host:?}, port {port}"), error)),
         }
     }
+    if service == Service::Bus {
+        warn_of_bus(config, &listeners);
+    }
     if is_picked && port != 0 {
         config.set(name, &port.to_string()).map_err(io::Error::other)?;
     }
     Ok(listeners)
+}
+
+pub fn addresses_of(config: &Config, service: Service) -> Vec<&str> {
+    if service == Service::Bus { config.bus_bind() } else { config.bind() }
+}
+
+fn warn_of_bus(config: &Config, listeners: &[Listener]) {
+    let mut addresses = listeners.iter().filter_map(Listener::address);
+    if config.confines_bus() {
+        log::warn!(
+            "Only nodes on this machine can reach the cluster bus, which 'requirepass' does not \
+             guard. For others, set 'bind' to an address on a private network, or 'tls-cluster \
+             yes', or 'cluster-bus-port-protected-mode no'"
+        );
+    } else if !config.bus_uses_tls() && addresses.any(|address| !address.ip().is_loopback()) {
+        log::warn!(
+            "The cluster bus port is not authenticated: whoever reaches it can join the cluster. \
+             Keep it on a private network, or set 'tls-cluster yes'"
+        );
+    }
 }
 
 fn resolve(host: &str, port: u16) -> io::Result<SocketAddr> {
@@ -200,11 +225,30 @@ mod tests {
     use super::*;
 
     /// What a server would listen on. Nothing is bound.
-    fn addresses(settings: &[(&str, &str)]) -> Vec<String> {
+    fn addresses_for(service: Service, settings: &[(&str, &str)]) -> Vec<String> {
         let mut config = Config::default();
         settings.iter().for_each(|(name, value)| config.set(name, value).unwrap());
+        config.fix_addresses();
+        // It comes too late to count.
+        config.set("requirepass", "later").unwrap();
         let address = |entry: &str| resolve(entry.trim_start_matches('-'), 0).unwrap().ip();
-        config.bind().into_iter().map(|entry| address(entry).to_string()).collect()
+        addresses_of(&config, service).into_iter().map(|entry| address(entry).to_string()).collect()
+    }
+
+    fn addresses(settings: &[(&str, &str)]) -> Vec<String> {
+        addresses_for(Service::Clients, settings)
+    }
+
+    #[test]
+    fn a_password_alone_does_not_open_the_cluster_bus() {
+        let node = [("cluster-enabled", "yes"), ("requirepass", "secret")];
+        let bus = |more: &[_]| addresses_for(Service::Bus, &[&node, more].concat());
+        assert_eq!(addresses(&node), ["0.0.0.0", "::"]);
+        assert_eq!(bus(&[]), ["127.0.0.1", "::1"]);
+        assert_eq!(bus(&[("protected-mode", "no")]), ["127.0.0.1", "::1"]);
+        assert_eq!(bus(&[("bind", "192.0.2.1")]), ["192.0.2.1"]);
+        assert_eq!(bus(&[("tls-cluster", "yes")]), ["0.0.0.0", "::"]);
+        assert_eq!(bus(&[("cluster-bus-port-protected-mode", "no")]), ["0.0.0.0", "::"]);
     }
 
     #[test]

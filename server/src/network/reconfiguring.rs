@@ -26,7 +26,7 @@ impl Sockets {
         let is_rebound = old.bind() != new.bind();
         let is_moved = |(name, service): &&(&str, _)| match service {
             _ if is_rebound => true,
-            Service::Bus => old.bus_port() != new.bus_port(),
+            Service::Bus => old.bus_port() != new.bus_port() || old.bus_bind() != new.bus_bind(),
             _ => old.get(name) != new.get(name),
         };
         let moved: Vec<_> = PORTS.iter().filter(is_moved).copied().collect();

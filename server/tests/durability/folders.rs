@@ -168,3 +168,24 @@ fn loading_answers_loading_and_can_be_stopped() {
     assert!(server.wait().success());
     assert!(!snapshot.exists(), "half of the data must not be saved as all of it");
 }
+
+#[test]
+fn a_tilde_is_the_home_folder_unless_a_folder_of_that_name_has_the_data() {
+    let (here, home) = (folder(), folder());
+    let count_a_visit = || {
+        let mut program = Command::new(PROGRAM);
+        program.current_dir(here.path()).env("HOME", home.path());
+        let server = Server::spawn(program, "~/data".as_ref(), LOG).once_ready();
+        let outcome = (server.call("INCR visits"), server.log().contains("Move it"));
+        server.shut_down();
+        outcome
+    };
+    fs::create_dir(home.path().join("data")).unwrap();
+    assert_eq!(count_a_visit(), ("1".into(), false));
+    assert_eq!(fs::read_dir(here.path()).unwrap().count(), 0);
+
+    fs::create_dir(here.path().join("~")).unwrap();
+    fs::rename(home.path().join("data"), here.path().join("~/data")).unwrap();
+    assert_eq!(count_a_visit(), ("2".into(), true));
+    assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);
+}

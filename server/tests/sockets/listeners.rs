@@ -19,6 +19,13 @@ fn port_zero_is_no_port() {
 }
 
 #[test]
+fn a_protected_cluster_bus_does_not_start_without_tls() {
+    let flags = ["--cluster-bus-port-protected-mode", "yes", "--cluster-enabled", "yes"];
+    assert!(Server::refusal(folder().path(), &flags).contains("Set 'tls-cluster yes'"));
+    assert_eq!(Server::start(&flags[..2]).call("PING"), "PONG");
+}
+
+#[test]
 fn a_port_moves_or_stays_and_its_clients_go_on() {
     let mut server = Server::start(&[]);
     let mut early = server.connect();

@@ -66,6 +66,7 @@ impl Engine {
     /// Has the host put `new` into effect: all of it, or on an error none.
     pub(crate) fn apply_settings(&mut self, new: &mut Config) -> Result<(), ConfigError> {
         self.admit_settings(new).map_err(|(name, cause)| ConfigError::new(name, cause))?;
+        new.check_bus_protection(Some(&self.config))?;
         let changes_dir = new.storage.dir != self.config.storage.dir;
         let moves = changes_dir || new.storage.snapshot_name != self.config.storage.snapshot_name;
         if moves {
