@@ -1,7 +1,7 @@
 """A long mixed load on a primary and its replica, with eviction, expiry, rewrites and resyncs.
 
 It fails unless memory stays level, the replica ends equal to its primary, and so does a server
-that starts from the primary's log.
+that starts from the primary's log. Before that, one quiet client must get every reply.
 """
 
 import argparse
@@ -23,6 +23,7 @@ EVICTING = f"--maxmemory {LIMIT} --maxmemory-policy allkeys-lru"
 LONGEST_TTL_MS = 10_000
 CHORE_SECONDS = 20
 PATIENCE_SECONDS = 120
+QUIET_WRITES = 5000
 # How far the last third's median memory may lie above that of the middle third.
 GROWTH_ALLOWED = 1.1
 
@@ -104,6 +105,22 @@ def load(
         yield
 
 
+def write_quietly(binary: Path) -> None:
+    """One client that awaits each reply, so that no other traffic can hide a lost wake-up."""
+    for policy in ("everysec", "always"):
+        flags = f"--appendfsync {policy} --auto-aof-rewrite-min-size 1mb"
+        with running(binary, flags) as server, closing(Connection(server.port)) as client:
+            slowest = 0.0
+            for _ in range(QUIET_WRITES):
+                began = time.monotonic()
+                client.call("SET k " + "v" * 10_000)
+                slowest = max(slowest, time.monotonic() - began)
+            rewrites = int(info(client)["aof_rewrites"])
+        print(f"One quiet client, {policy}: {rewrites} rewrites, slowest {slowest * 1000:.0f} ms")
+        if rewrites < 10:
+            raise BenchError("the quiet client met too few rewrites")
+
+
 def is_at_rest(connection: Connection) -> bool:
     fields = info(connection)
     return fields["aof_rewrite_in_progress"] == fields["rdb_bgsave_in_progress"] == "0"
@@ -172,6 +189,7 @@ def main() -> None:
     options = parser.parse_args()
     binary = options.server.resolve() if options.server else servers.find("ruddle")
     try:
+        write_quietly(binary)
         with servers.scratch_folder() as folder:
             soak(binary, folder, options.seconds, options.rate)
     except BenchError as error:

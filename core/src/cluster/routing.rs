@@ -3,10 +3,10 @@
 use super::claims::database;
 use super::node::Node;
 use super::{Cluster, cluster};
-use crate::commands::spec::{ASKING, MOVABLE_KEYS, PUBSUB, WRITE};
+use crate::commands::spec::{ASKING, MOVABLE_KEYS, PUBSUB};
 use crate::commands::{Args, Error, Outcome};
 use crate::config::cluster::Endpoint;
-use crate::engine::{ClientId, Command, Engine};
+use crate::engine::{self, ClientId, Command, Demands, Engine, Origin};
 use crate::keyspace::slots::{Slot, key_slot};
 
 type Request<'a> = (&'a Command, Args<'a>);
@@ -36,13 +36,15 @@ pub fn for_each_key<'a>(command: &Command, args: Args<'a>, mut visit: impl FnMut
     }
 }
 
-pub fn admit(engine: &Engine, id: ClientId, command: &Command, args: Args) -> Outcome {
-    if !engine.config.is_cluster_node() || engine.is_replaying(id) {
+pub fn admit(engine: &Engine, request: &engine::Request) -> Outcome {
+    let &engine::Request { origin, id, command, args, .. } = request;
+    // A blocked request is redirected as soon as its slot moves.
+    if !engine.config.is_cluster_node() || origin == Origin::Retry {
         return Ok(());
     }
     let (cluster, client) = (cluster(engine), &engine.clients[id]);
-    if client.runs_scripts() {
-        return cluster.admit_call(engine, (command, args));
+    if origin.is_script() {
+        return cluster.admit_call(engine, id, (command, args));
     }
     let routed = match &client.transaction {
         Some(transaction) if command.name() == "exec" => {
@@ -106,11 +108,11 @@ impl Cluster {
             (&self.topology, &engine.clients[id], &engine.config.cluster);
         let owner = topology.owner(slot).ok_or(Refusal::Unserved)?;
         let any = |flags: u32| requests.iter().any(|(command, _)| command.spec.flags & flags != 0);
-        let declares_writes = |&(command, args): &Request| {
-            let flags = engine.declared_flags(command, args);
-            flags.is_some_and(|flags| !flags.forbid_writes() && !command.name().ends_with("_ro"))
+        let writes = || {
+            let mut demands =
+                requests.iter().map(|(command, args)| engine.demands(id, command, args));
+            demands.any(|demands| demands.contains(Demands::WRITES))
         };
-        let writes = || any(WRITE) || requests.iter().any(declares_writes);
         let mut keyed = requests.iter().filter(|(command, _)| command.spec.key_specs().count() > 0);
         let is_for_channels = keyed.all(|(command, _)| command.spec.flags & PUBSUB != 0);
         if !self.is_serving(engine.now.monotonic_ms()) {
@@ -148,11 +150,10 @@ impl Cluster {
     }
 
     /// For a command that a script calls, which cannot be sent elsewhere.
-    fn admit_call(&self, engine: &Engine, request: Request) -> Outcome {
-        let Some((caller, sole_slot)) = engine.running_script() else { return Ok(()) };
+    fn admit_call(&self, engine: &Engine, caller: ClientId, request: Request) -> Outcome {
         let routed = self.route(engine, caller, &[request]);
         let slot = routed.map_err(|refusal| refusal.for_script(request.0))?;
-        if let Some((slot, sole_slot)) = slot.zip(sole_slot) {
+        if let Some((slot, sole_slot)) = slot.zip(engine.slot_of_script()) {
             if sole_slot.get().is_some_and(|sole| sole != slot) {
                 return Err(Error::fixed(
                     "ERR Script attempted to access keys that do not hash to the same slot",

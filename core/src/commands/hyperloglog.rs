@@ -15,7 +15,7 @@ pub const ROWS: super::Rows = &[&[
         .summary("Adds elements to a HyperLogLog, and says whether that changed it.")
         .key(1, RW | INSERT)
         .run(pfadd),
-    command("pfcount", -2, READONLY)
+    command("pfcount", -2, READONLY | MAY_REPLICATE)
         .syntax("key...")
         .summary("Estimates the number of distinct elements in the union of some HyperLogLogs.")
         .keys(1, -1, 1, RW | ACCESS)

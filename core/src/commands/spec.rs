@@ -40,6 +40,8 @@ bits! { flag_names:
     ASKING = 18 "asking",
 }
 
+/// No write, yet replicas may have to hear of it.
+pub const MAY_REPLICATE: u32 = 1 << 29;
 /// Runs at once inside MULTI, instead of being queued.
 pub const NOT_QUEUED: u32 = 1 << 30;
 /// Allowed on a RESP2 connection that has subscriptions.

@@ -6,8 +6,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use super::gate::Origin;
 use super::{ClientId, Command, Engine};
-use crate::commands::{Error, Wait};
+use crate::commands::{Error, OwnedArgs, Wait};
 use crate::types::hasher::{Hasher, SeededMap};
 
 pub struct Parked {
@@ -44,12 +45,14 @@ pub struct Blocked {
     tickets_issued: u64,
     /// No longer blocked, but with requests behind the blocking one still to run.
     pub woken: VecDeque<ClientId>,
+    /// A client is being served, so keys that become ready meanwhile wait their turn.
+    is_serving: bool,
 }
 
 impl Blocked {
     pub fn new(hasher: &Hasher) -> Self {
         let (queues, deadlines, woken) = (hasher.map(), BTreeSet::new(), VecDeque::new());
-        Self { queues, deadlines, tickets_issued: 0, woken }
+        Self { queues, deadlines, tickets_issued: 0, woken, is_serving: false }
     }
 
     pub fn next_deadline_us(&self) -> Option<u64> {
@@ -137,6 +140,9 @@ impl Engine {
 
     /// Serving one client may change more keys, which join the end of the line.
     pub(super) fn serve_ready_keys(&mut self) {
+        if std::mem::replace(&mut self.blocked.is_serving, true) {
+            return;
+        }
         while let Some(name) = self.keyspace.interests.next_ready() {
             let mut next_ticket = 0;
             while let Some(queue) = self.blocked.queues.get(&name)
@@ -156,6 +162,7 @@ impl Engine {
                 }
             }
         }
+        self.blocked.is_serving = false;
         // Looking at a key may have expired it.
         self.keyspace.effects.end_unit();
         self.publish_notifications(None);
@@ -163,10 +170,20 @@ impl Engine {
 
     fn retry(&mut self, id: ClientId) {
         let Some(mut parked) = self.clients[id].parked.take() else { return };
-        let (start, effects) = (self.clients[id].reply.mark(), self.keyspace.effects.pending_len());
+        let (start, args) = (self.clients[id].reply.mark(), parked.wait.command.slices());
+        let admitted = self.admit(Origin::Retry, id, Some(parked.command), &args);
+        let is_allowed = admitted.is_ok();
+        match admitted {
+            Ok(_) => {}
+            Err(error) if error == Error::LATER => {
+                let request = OwnedArgs::new(&args);
+                self.clients[id].parked = Some(parked);
+                self.unpark(id);
+                return self.postpone(id, &request.slices());
+            }
+            Err(error) => self.reject(id, Some(parked.command), &error),
+        }
         self.observers.is_retrying = true;
-        let args = parked.wait.command.slices();
-        let is_allowed = self.reauthorize(id, parked.command, &args);
         let still_waits = is_allowed && self.run(id, parked.command, &args, true).is_some();
         parked.spent_ns += std::mem::take(&mut self.stats.timer.blocked_ns);
         if is_allowed && !still_waits {
@@ -180,9 +197,6 @@ impl Engine {
         if !still_waits {
             self.unpark(id);
         }
-        if self.durability.is_holding {
-            self.hold_reply(id, start, effects);
-        }
-        self.finish_unit(id);
+        self.end_unit(id, start);
     }
 }

@@ -10,6 +10,7 @@ use super::access::Login;
 use super::backlog::Backlog;
 use super::blocking::Parked;
 use super::durability::Pending;
+use super::gate::Gates;
 use super::link::{Link, LinkRole};
 use super::pubsub::Subscriptions;
 use super::transaction::{Transaction, Watches};
@@ -129,6 +130,7 @@ pub struct Client {
     pub id: ClientId,
     pub peer: Peer,
     pub login: Login,
+    pub gates: Gates,
     pub db: usize,
     pub reply: Writer,
     pub replies: Replies,
@@ -186,6 +188,19 @@ impl Client {
             && self.link.is_none()
     }
 
+    /// How many bytes the client has ever been given, which is the place of the next.
+    #[inline]
+    pub fn output_end(&self) -> u64 {
+        self.pending.delivered + self.reply.pending().len() as u64
+    }
+
+    /// Takes back the output from that place on, none of which has been delivered.
+    pub fn withdraw_output(&mut self, start: u64) {
+        let kept = self.reply.pending()[..(start - self.pending.delivered) as usize].to_vec();
+        self.reply.consume(usize::MAX);
+        self.reply.raw(&kept);
+    }
+
     /// Drops what the client is owed, with the holds that point into it.
     pub fn discard_output(&mut self) {
         self.reply = Writer::new(self.reply.protocol);
@@ -241,6 +256,7 @@ impl Clients {
             reply: Writer::new(peer.protocol),
             peer,
             login: Login::default(),
+            gates: Gates::empty(),
             db: 0,
             replies: Replies::On,
             reply_is_push: false,

@@ -1,19 +1,18 @@
-//! Checking a request, and running it.
+//! Running a request, and what must follow it.
 
 use super::client::{PeerKind, Replies};
+use super::gate::{Demands, Gates, Origin};
 use super::table::Handler;
 use super::{ClientId, Command, Engine};
-use crate::commands::spec::{NO_MULTI, NOT_QUEUED, READONLY, WHILE_SUBSCRIBED, WRITE};
+use crate::commands::spec::{NOT_QUEUED, READONLY};
 use crate::commands::{self, Args, Context, Error, Outcome, Wait};
-
-/// An error quotes no more of a request than this.
-const MAX_QUOTED_BYTES: usize = 128;
+use crate::resp::Mark;
 
 impl Engine {
     /// Handles one request of a client's. `command` is what the table has under its name.
     #[inline]
     pub(super) fn execute(&mut self, id: ClientId, command: Option<&'static Command>, args: Args) {
-        if self.has_renames() {
+        if self.gates.contains(Gates::RENAMES) {
             return self.execute_renamed(id, command, args);
         }
         self.execute_resolved(id, command, args);
@@ -29,25 +28,14 @@ impl Engine {
         if args.is_empty() {
             return;
         }
-        let mut admitted = match self.clients[id].login.is_limited() {
-            false => self.admit(id, command, args),
-            true => self.admit_limited(id, command, args),
-        };
-        if self.watches_memory() {
-            admitted = admitted.and_then(|command| self.admit_to_memory(id, command, args));
-        }
+        let admitted = self.admit(Origin::Client, id, command, args);
         if admitted.as_ref().is_err_and(|error| *error == Error::LATER) {
             return self.postpone(id, args);
         }
-        if self.pauses.scope.is_some()
-            && admitted.as_ref().is_ok_and(|command| self.postpones(id, command, args))
-        {
-            return;
-        }
+        self.free_share_of_garbage();
         let client = &mut self.clients[id];
         (client.last_command, client.reply_is_push) = (command, false);
         let (replies, start) = (client.replies, client.reply.mark());
-        let earlier_effects = self.keyspace.effects.pending_len();
         match admitted {
             Err(_) if self.speaks_http(id, args) => return self.drop_http_client(id),
             Err(error) => self.reject(id, command, &error),
@@ -61,28 +49,29 @@ impl Engine {
         if replies != Replies::On {
             self.suppress_reply(id, replies, start);
         }
-        if self.scripts.is_busy() {
-            // The unit that is open is the script's.
-            return;
-        }
-        if self.durability.is_holding {
-            self.hold_reply(id, start, earlier_effects);
-        }
-        self.finish_unit(id);
-        if self.keyspace.interests.has_ready() {
-            self.serve_ready_keys();
+        // In the middle of a script, the unit that is open is the script's.
+        if !self.gates.contains(Gates::BUSY) {
+            self.end_unit(id, start);
         }
     }
 
-    /// What must follow an outermost command.
+    /// What must follow an outermost command, whose reply is the client's output from `start` on.
     #[inline(always)]
-    pub(super) fn finish_unit(&mut self, id: ClientId) {
+    pub(super) fn end_unit(&mut self, id: ClientId, start: Mark) {
         self.keyspace.effects.end_unit();
-        if self.is_observed {
+        self.pushes.are_collected = false;
+        self.settle_pushes();
+        if self.gates.contains(Gates::HOLDS) {
+            self.hold_reply(id, start);
+        }
+        if self.gates.contains(Gates::OBSERVERS) {
             self.finish_tracking(id);
         }
-        self.pubsub.deliver_deferred(&mut self.clients[id].reply);
+        self.deliver_deferred(id);
         self.limit_output(id);
+        if self.keyspace.interests.has_ready() {
+            self.serve_ready_keys();
+        }
     }
 
     #[inline]
@@ -92,7 +81,7 @@ impl Engine {
 
     /// `before` is the mode that the command began under.
     #[cold]
-    fn suppress_reply(&mut self, id: ClientId, before: Replies, start: crate::resp::Mark) {
+    fn suppress_reply(&mut self, id: ClientId, before: Replies, start: Mark) {
         let client = &mut self.clients[id];
         // OFF and SKIP answer nothing, unless they were refused or queued.
         let asked_again = client.last_command.is_some_and(|last| last.name() == "client|reply")
@@ -105,59 +94,8 @@ impl Engine {
         }
         if before == Replies::SkipNext && !asked_again {
             client.replies = Replies::On;
+            client.refresh_gates();
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn admit(
-        &self,
-        id: ClientId,
-        command: Option<&'static Command>,
-        args: Args,
-    ) -> Outcome<&'static Command> {
-        let command = command.ok_or_else(|| self.unknown_command(args))?;
-        let (client, flags) = (&self.clients[id], command.spec.flags);
-        if !command.spec.accepts(args.len()) {
-            return Err(Error::arity(command.name()));
-        }
-        if flags & NO_MULTI != 0 && client.transaction.is_some() {
-            return Err(Error::fixed("ERR Command not allowed inside a transaction"));
-        }
-        if client.subscriptions.is_active()
-            && !client.reply.is_resp3()
-            && flags & WHILE_SUBSCRIBED == 0
-        {
-            return Err(refusal_while_subscribed(command));
-        }
-        if self.scripts.is_busy() {
-            self.admit_while_busy(command, args)?;
-        }
-        if self.durability.is_restricting {
-            self.admit_to_storage(id, command)?;
-        }
-        if self.is_restricted_by_layers {
-            self.admit_to_layers(id, command, args)?;
-        }
-        Ok(command)
-    }
-
-    #[cold]
-    fn unknown_command(&self, args: Args) -> Error {
-        let quote = |before: &str, word: &[u8], limit: usize, after: &str| {
-            Error::quoting(before, &word[..word.len().min(limit)], after)
-        };
-        if let Some(parent) = self.find_as_named(args[0]) {
-            let hint = format!("'. Try {} HELP.", parent.name().to_uppercase());
-            return quote("ERR unknown subcommand '", args[1], MAX_QUOTED_BYTES, &hint);
-        }
-        let mut listed = Vec::new();
-        for argument in &args[1..] {
-            let Some(room @ 1..) = MAX_QUOTED_BYTES.checked_sub(listed.len()) else { break };
-            listed.extend_from_slice(quote("'", argument, room, "' ").text());
-        }
-        let after = if listed.is_empty() { "'" } else { "', with args beginning with: " };
-        let start = quote("ERR unknown command '", args[0], MAX_QUOTED_BYTES, after);
-        Error::new([start.text(), &listed].concat())
     }
 
     /// Refuses a request without running it, which dooms an open transaction.
@@ -199,10 +137,10 @@ impl Engine {
         args: Args,
         may_block: bool,
     ) -> Option<Box<Wait>> {
-        if self.is_observed {
+        if self.gates.contains(Gates::OBSERVERS) {
             self.before_observed(id, command, args, may_block);
         }
-        self.durability.has_run_write |= command.spec.flags & WRITE != 0;
+        self.durability.has_run_write |= command.demands.contains(Demands::WRITES);
         let timing = self.start_timing();
         let client = &mut self.clients[id];
         client.reply.limit = client.output_limit(&self.config).hard;
@@ -219,7 +157,7 @@ impl Engine {
             let has_blocked = matches!(outcome, Ok(Some(_)));
             self.end_timing(timing, id, command, args, (!has_blocked).then_some(reply_bytes));
         }
-        if self.is_observed {
+        if self.gates.contains(Gates::OBSERVERS) {
             self.after_observed(id, command, args);
         }
         match outcome {
@@ -272,13 +210,4 @@ impl Engine {
         }
         outcome
     }
-}
-
-#[cold]
-fn refusal_while_subscribed(command: &Command) -> Error {
-    Error::new(format!(
-        "ERR Can't execute '{}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are \
-         allowed in this context",
-        command.name()
-    ))
 }

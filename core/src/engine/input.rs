@@ -3,7 +3,6 @@
 use std::mem;
 
 use super::batch::Batch;
-use super::client::Client;
 use super::link::LinkEvent;
 use super::{ClientId, Command, Engine};
 use crate::commands::Args;
@@ -56,12 +55,11 @@ impl Engine {
     pub fn handle_plain_read(&mut self, id: ClientId, args: &[&[u8]], lag_ms: u64) -> bool {
         let command = self.table.resolve(args).filter(|command| command.is_plain_read);
         let latest_ms = self.now.unix_ms().saturating_add(lag_ms);
-        let is_steady =
-            |client: &Client| !self.keyspace.databases()[client.db].may_expire_by(latest_ms);
         let is_plain = command.is_some()
-            && !self.is_observed
-            && !self.has_renames()
-            && self.clients.get(id).is_some_and(is_steady);
+            && self.clients.get(id).is_some_and(|client| {
+                self.is_unguarded(client)
+                    && !self.keyspace.databases()[client.db].may_expire_by(latest_ms)
+            });
         if is_plain {
             self.handle_resolved(id, command, args);
         }

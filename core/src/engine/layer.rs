@@ -3,9 +3,9 @@
 use std::fmt::Display;
 
 use super::builtins::Builtin;
-use super::{ClientId, Command, Engine};
+use super::{Engine, Request};
+use crate::commands::Outcome;
 use crate::commands::spec::{Family, Row};
-use crate::commands::{Args, Outcome};
 use crate::layers::LAYERS;
 
 /// Adds a field to a section of INFO.
@@ -18,11 +18,11 @@ pub type LoadedFields<'a> = &'a [(Vec<u8>, Vec<u8>)];
 
 pub struct Layer {
     pub commands: &'static [(Family, &'static [Row<Builtin>])],
-    /// Whether `admit` has to be asked. Call [`Engine::refresh_layer_gate`] when that changes.
+    /// Whether `admit` has to be asked. Call [`Engine::refresh_gates`] when that changes.
     pub restricts: fn(&Engine) -> bool,
-    /// May refuse a request of a client's, or a command that a script calls. With
+    /// May refuse a client's request, its retry, or a command that a script calls. With
     /// [`Error::LATER`](crate::commands::Error::LATER) a request waits for [`Engine::wake_postponed`].
-    pub admit: fn(&Engine, ClientId, &Command, Args) -> Outcome,
+    pub admit: fn(&Engine, &Request) -> Outcome,
     /// The monotonic millisecond at which `work` is due. Zero is now.
     pub deadline_ms: fn(&Engine) -> Option<u64>,
     /// Does what is due, in a short step. It is called in every turn of the host's loop.
@@ -48,7 +48,7 @@ impl Layer {
     pub const IDLE: Self = Self {
         commands: &[],
         restricts: |_| false,
-        admit: |_, _, _, _| Ok(()),
+        admit: |_, _| Ok(()),
         deadline_ms: |_| None,
         work: |_| {},
         follow_settings: |_| {},
@@ -62,14 +62,12 @@ impl Layer {
 }
 
 impl Engine {
-    pub(crate) fn refresh_layer_gate(&mut self) {
-        self.is_restricted_by_layers = LAYERS.iter().any(|layer| (layer.restricts)(self));
+    pub(super) fn is_restricted_by_layers(&self) -> bool {
+        LAYERS.iter().any(|layer| (layer.restricts)(self))
     }
 
-    /// To be asked while `is_restricted_by_layers`.
-    #[inline(never)]
-    pub(super) fn admit_to_layers(&self, id: ClientId, command: &Command, args: Args) -> Outcome {
-        LAYERS.iter().try_for_each(|layer| (layer.admit)(self, id, command, args))
+    pub(super) fn admit_to_layers(&self, request: &Request) -> Outcome {
+        LAYERS.iter().try_for_each(|layer| (layer.admit)(self, request))
     }
 
     pub(super) fn fields_of_layers(&mut self) -> Vec<Field> {
@@ -94,7 +92,7 @@ impl Engine {
 
     pub(super) fn tell_layers_of_settings(&mut self) {
         LAYERS.iter().for_each(|layer| (layer.follow_settings)(self));
-        self.refresh_layer_gate();
+        self.refresh_gates();
     }
 
     pub(super) fn report_layers(&self, section: &str, add: AddField) {

@@ -3,8 +3,7 @@
 //! Dispatch, and writing a reply only to parse it again, take longer than the lookup. So they are
 //! left out whenever nobody could tell. Any doubt sends the host to the command itself.
 
-use super::client::Replies;
-use super::{ClientId, Command, Engine};
+use super::{ClientId, Engine};
 use crate::keyspace::values::string::Str;
 
 impl Engine {
@@ -15,7 +14,7 @@ impl Engine {
     /// be queued, say, or somebody is watching.
     #[inline]
     pub fn lend_string(&mut self, id: ClientId, key: &[u8], lag_ms: u64) -> Option<Option<&[u8]>> {
-        let get = self.table.find(b"get").filter(|get| self.would_only_reply(id, get, key))?;
+        let get = self.table.find(b"get").filter(|_| self.would_only_reply(id, key))?;
         let (client, latest_ms) =
             (&mut self.clients[id], self.now.unix_ms().saturating_add(lag_ms));
         let value =
@@ -25,22 +24,14 @@ impl Engine {
         Some(value.map(|value| value.0))
     }
 
-    /// Whether dispatch would run the read at once, and add nothing to it.
+    /// Whether dispatch would run a read of `key` at once, and neither time it nor limit its reply.
     #[inline]
-    fn would_only_reply(&self, id: ClientId, read: &'static Command, key: &[u8]) -> bool {
+    fn would_only_reply(&self, id: ClientId, key: &[u8]) -> bool {
         let Some(client) = self.clients.get(id) else { return false };
-        client.takes_requests()
-            && client.replies == Replies::On
-            && client.transaction.is_none()
-            && !client.login.is_limited()
+        self.is_unguarded(client)
+            && client.takes_requests()
             && !client.has_limits()
-            && !self.is_observed
-            && !self.is_restricted_by_layers
-            && !self.has_renames()
             && self.host.stopwatch.is_none()
-            && self.pauses.scope.is_none()
-            && !self.has_unsecured_effects()
             && key.len() <= self.config.max_bulk_bytes()
-            && self.admit(id, Some(read), &[b"get", key]).is_ok()
     }
 }

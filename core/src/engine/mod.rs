@@ -11,6 +11,7 @@ mod configuring;
 mod congestion;
 mod dispatch;
 mod durability;
+mod gate;
 mod host;
 mod input;
 #[allow(dead_code, reason = "without the `links` feature, no layer uses it")]
@@ -23,6 +24,7 @@ mod memory;
 mod observers;
 pub(crate) mod pause;
 mod pubsub;
+mod pushes;
 mod rdb_bytes;
 mod redaction;
 mod scripts;
@@ -50,6 +52,8 @@ use client::Clients;
 pub use client::{ClientId, Peer};
 pub use configuring::{ConfigReader, Files};
 use durability::Durability;
+use gate::Gates;
+pub(crate) use gate::{Demands, Origin, Request};
 pub use host::{HostInfo, Now, ProcessFacts};
 pub(crate) use layer::{AddField, Layer};
 pub use link::DialTarget;
@@ -127,15 +131,13 @@ pub struct Engine {
     pauses: pause::Pauses,
     observers: observers::Observers,
     tracking: tracking::Tracking,
-    /// Some client monitors, tracks or is under NO-TOUCH.
-    is_observed: bool,
+    pushes: pushes::Pushes,
+    gates: Gates,
     /// False after DEBUG SET-ACTIVE-EXPIRE 0.
     sweeps: bool,
     pub(crate) durability: Durability,
     #[allow(dead_code, reason = "without the `links` feature, no layer has state")]
     pub(crate) layers: crate::layers::States,
-    /// A layer may have to refuse some commands.
-    is_restricted_by_layers: bool,
 }
 
 /// One of several words that do not give each other away. Replies reveal the generator's state, and
@@ -181,11 +183,11 @@ impl Engine {
             pauses: Default::default(),
             observers: Default::default(),
             tracking: Default::default(),
-            is_observed: false,
+            pushes: Default::default(),
+            gates: Gates::empty(),
             sweeps: true,
             durability: Durability::default(),
             layers: Default::default(),
-            is_restricted_by_layers: false,
         };
         engine.set_time(now);
         engine.tell_layers_of_settings();
@@ -240,6 +242,7 @@ impl Engine {
         let twin = self.connect(peer);
         self.clients[twin].db = db;
         self.clients[twin].login = self.clients[id].login.clone();
+        self.clients[twin].refresh_gates();
         Some(twin)
     }
 

@@ -1,6 +1,6 @@
 //! What follows commands for the sake of some clients: MONITOR, tracking and NO-TOUCH.
 //!
-//! Dispatch calls in here only while `Engine::is_observed`, which is while any client uses one.
+//! Dispatch calls in here only while some client uses one of them.
 
 use std::collections::BTreeSet;
 
@@ -20,16 +20,20 @@ pub struct Observers {
 }
 
 impl Engine {
+    pub(super) fn has_observers(&self) -> bool {
+        let Observers { monitors, untouching, .. } = &self.observers;
+        !monitors.is_empty() || !untouching.is_empty() || self.tracking.is_on()
+    }
+
     /// To be called when a client starts or stops observing.
     pub(super) fn recount_observers(&mut self) {
-        let Observers { monitors, untouching, .. } = &self.observers;
-        self.is_observed = !monitors.is_empty() || !untouching.is_empty() || self.tracking.is_on();
+        self.refresh_gates();
         self.keyspace.leaves_access = false;
     }
 
     pub(super) fn stop_observing(&mut self, id: ClientId) {
         self.clients[id].is_unevictable = false;
-        if self.is_observed {
+        if self.has_observers() {
             self.observers.monitors.remove(&id);
             self.observers.untouching.remove(&id);
             self.clients[id].is_monitor = false;
@@ -80,9 +84,9 @@ impl Engine {
     ) {
         if self.scripts.caller.or(running) == Some(to) {
             self.pubsub.defer(message.pending());
-        } else if let Some(client) = self.clients.get_mut(to).filter(|client| !client.is_closing) {
-            client.reply.raw(message.pending());
-            client.announce_output(&mut self.events);
+        } else if self.clients.get(to).is_some_and(|client| !client.is_closing) {
+            self.push(to, message.pending());
+            self.announce_output(to);
             self.limit_output(to);
         }
     }

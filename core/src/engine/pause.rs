@@ -5,11 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use super::client::PeerKind;
-use super::{ClientId, Command, Engine};
-use crate::commands::args::is_keyword;
-use crate::commands::spec::WRITE;
-use crate::commands::{Args, Error, OwnedArgs};
+use super::gate::Demands;
+use super::{ClientId, Engine};
+use crate::commands::{Args, Error, Outcome, OwnedArgs};
 
 /// Who has asked for a pause. Each has one of its own, which the others cannot end.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -77,6 +75,7 @@ impl Engine {
         if scope < std::mem::replace(&mut self.pauses.scope, scope) {
             self.wake_postponed();
         }
+        self.refresh_gates();
     }
 
     /// Has each request that is held back start again from its checks.
@@ -84,17 +83,13 @@ impl Engine {
         self.blocked.woken.extend(self.pauses.waiting.drain(..));
     }
 
-    /// Holds a request back if the pause in force covers it, and says whether it did.
-    #[cold]
-    pub(super) fn postpones(&mut self, id: ClientId, command: &Command, args: Args) -> bool {
+    /// Has a request wait, if the pause in force covers it.
+    pub(super) fn admit_in_pause(&mut self, demands: Demands) -> Outcome {
+        // The transaction that asked for the pause, which was let off, has ended.
         self.keyspace.is_paused = true;
-        let is_covered = self.pauses.scope == Some(Scope::All) || self.may_write(id, command, args);
-        // A script that began before the pause must stay within reach of SCRIPT KILL.
-        if !is_covered || self.clients[id].peer.kind == PeerKind::Replay || self.scripts.is_busy() {
-            return false;
-        }
-        self.postpone(id, args);
-        true
+        let is_covered =
+            self.pauses.scope == Some(Scope::All) || demands.contains(Demands::REPLICATES);
+        if is_covered { Err(Error::LATER) } else { Ok(()) }
     }
 
     #[cold]
@@ -124,21 +119,5 @@ impl Engine {
         self.pauses.waiting.retain(|&other| other != id);
         self.blocked.woken.push_back(id);
         true
-    }
-
-    /// Whether a request may change data, or send anything to replicas.
-    pub(crate) fn may_write(&self, id: ClientId, command: &Command, args: Args) -> bool {
-        match command.name() {
-            "publish" | "spublish" | "pfcount" => true,
-            "debug" => is_keyword(args[1], "POPULATE"),
-            "exec" => {
-                let mut queue = self.clients[id].transaction.iter().flat_map(|open| &open.queue);
-                queue.any(|(command, args)| self.may_write(id, command, &args.slices()))
-            }
-            "eval" | "evalsha" | "fcall" => {
-                !self.declared_flags(command, args).is_some_and(|flags| flags.forbid_writes())
-            }
-            _ => command.spec.flags & WRITE != 0,
-        }
     }
 }

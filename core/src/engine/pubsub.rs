@@ -60,27 +60,30 @@ impl PubSub {
     pub fn defer(&mut self, message: &[u8]) {
         self.deferred.raw(message);
     }
+}
 
+impl Engine {
     #[inline]
-    pub fn deliver_deferred(&mut self, reply: &mut Writer) {
-        if !self.deferred.pending().is_empty() {
-            self.hand_over_deferred(reply);
+    pub(super) fn deliver_deferred(&mut self, id: ClientId) {
+        if !self.pubsub.deferred.pending().is_empty() {
+            self.hand_over_deferred(id);
         }
     }
 
     #[cold]
-    fn hand_over_deferred(&mut self, reply: &mut Writer) {
-        reply.raw(self.deferred.pending());
-        self.deferred.consume(usize::MAX);
+    fn hand_over_deferred(&mut self, id: ClientId) {
+        let mut deferred = std::mem::take(&mut self.pubsub.deferred);
+        self.push(id, deferred.pending());
+        deferred.consume(usize::MAX);
+        self.pubsub.deferred = deferred;
     }
-}
 
-impl Engine {
     pub(super) fn subscribe(&mut self, id: ClientId, topic: Topic, name: &[u8]) {
         let subscriptions = &mut self.clients[id].subscriptions;
         if subscriptions.by_topic[topic as usize].insert(name.into()) {
             subscriptions.total += 1;
             self.pubsub.by_topic[topic as usize].entry(name.into()).or_default().insert(id);
+            self.clients[id].refresh_gates();
         }
     }
 
@@ -95,6 +98,7 @@ impl Engine {
             if ids.is_empty() {
                 listeners.remove(name);
             }
+            self.clients[id].refresh_gates();
         }
     }
 
@@ -115,13 +119,19 @@ impl Engine {
         payload: &[u8],
     ) -> usize {
         let sender = self.scripts.caller.or(sender);
-        let Self { pubsub: PubSub { by_topic, message, deferred }, clients, events, .. } = self;
+        let notes_pushes = self.notes_pushes();
+        let Self {
+            pubsub: PubSub { by_topic, message, deferred }, clients, events, pushes, ..
+        } = self;
         let (config, mut deliveries, mut behind) = (&self.config, 0, Vec::new());
         let mut send = |listeners: &BTreeSet<ClientId>, parts: &[&[u8]]| {
             message.push(parts.len());
             parts.iter().for_each(|part| message.bulk(part));
             for &id in listeners {
                 let deferred = (sender == Some(id)).then_some(&mut *deferred);
+                if notes_pushes && deferred.is_none() {
+                    pushes.note(&mut clients[id]);
+                }
                 deliver(clients, id, deferred, message.pending());
                 clients[id].announce_output(events);
                 if clients[id].may_be_over_limit(config) && sender != Some(id) {
@@ -143,6 +153,7 @@ impl Engine {
                 send(listeners, &[b"pmessage", pattern, channel, payload]);
             }
         }
+        self.settle_pushes();
         behind.into_iter().for_each(|id| self.limit_output(id));
         deliveries
     }

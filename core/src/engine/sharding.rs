@@ -9,10 +9,9 @@ use crate::commands::Args;
 use crate::keyspace::slots::Slot;
 
 impl Engine {
-    /// The client whose script is running, and the slot that the script has used so far if it must
-    /// keep to one.
-    pub(crate) fn running_script(&self) -> Option<(ClientId, Option<&Cell<Option<Slot>>>)> {
-        Some((self.scripts.caller?, self.scripts.sole_slot.as_ref()))
+    /// There if the running script must keep to one slot: the one that it has used so far.
+    pub(crate) fn slot_of_script(&self) -> Option<&Cell<Option<Slot>>> {
+        self.scripts.sole_slot.as_ref()
     }
 
     pub(crate) fn blocked_requests(

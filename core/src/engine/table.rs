@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::builtins::{self, Builtin};
+use super::gate::Demands;
 use crate::commands::spec::{self, Family, KeyExtent, KeyStart, Spec};
 use crate::commands::syntax::{self, Argument};
 use crate::commands::{self, Args};
@@ -21,6 +22,8 @@ pub(super) enum Handler {
 pub struct Command {
     pub(crate) spec: Spec,
     pub(super) handler: Handler,
+    /// What any request for it demands: see [`Engine::demands`](super::Engine::demands).
+    pub(super) demands: Demands,
     /// Numbers the commands and subcommands from zero.
     pub(super) id: usize,
     pub(crate) key_range: KeyRange,
@@ -111,6 +114,7 @@ impl Command {
             && !matches!(spec.name, "httl" | "hpttl");
         let (spelling, subcommands) = (Spelling::new(spec.name), Vec::new());
         Self {
+            demands: Demands::of_row(&spec),
             spec,
             handler,
             id: 0,

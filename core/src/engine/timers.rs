@@ -60,7 +60,7 @@ impl Engine {
         if self.ms_until_sweep() == Some(0) {
             self.timed("expire-cycle", Self::sweep);
         }
-        if self.is_observed {
+        if self.has_observers() {
             self.settle_tracking(None);
         }
         self.enforce_time_limits();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::builtins::Builtin;
+use super::gate::Origin;
 use super::{ClientId, Command, Engine};
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome, OwnedArgs};
@@ -58,7 +59,14 @@ impl Engine {
     /// Drops the queue and the watches.
     pub(super) fn end_transaction(&mut self, id: ClientId) -> Option<Transaction> {
         self.clear_watches(id);
-        self.clients[id].transaction.take()
+        self.take_transaction(id)
+    }
+
+    fn take_transaction(&mut self, id: ClientId) -> Option<Transaction> {
+        let client = &mut self.clients[id];
+        let transaction = client.transaction.take();
+        client.refresh_gates();
+        transaction
     }
 
     fn clear_watches(&mut self, id: ClientId) {
@@ -73,15 +81,15 @@ impl Engine {
             return Err(Error::fixed("ERR MULTI calls can not be nested"));
         }
         client.transaction = Some(Transaction::default());
+        client.refresh_gates();
         client.reply.ok();
         Ok(())
     }
 
     fn exec(&mut self, id: ClientId, _: Args) -> Outcome {
-        let client = &mut self.clients[id];
         let transaction =
-            client.transaction.take().ok_or(Error::fixed("ERR EXEC without MULTI"))?;
-        let is_stale = client.watches.iter().any(|((db, key), version)| {
+            self.take_transaction(id).ok_or(Error::fixed("ERR EXEC without MULTI"))?;
+        let is_stale = self.clients[id].watches.iter().any(|((db, key), version)| {
             // Looking expires the key if it is due, which is a change like any other.
             self.keyspace.db(*db, &self.config).peek(key);
             self.keyspace.interests.version(*db, key) != *version
@@ -97,12 +105,14 @@ impl Engine {
             return Ok(());
         }
         self.clients[id].reply.array(transaction.queue.len());
+        self.pushes.begin_round();
         let mut queue = transaction.queue.into_iter().peekable();
         while let Some((command, args)) = queue.next() {
             let (args, next) = (args.slices(), queue.peek().map(|(next, _)| *next));
             self.foresee(Some(command), args.iter().map(|word| word.len()).sum(), next);
-            if self.reauthorize_queued(id, command, &args) {
-                self.run(id, command, &args, false);
+            match self.admit(Origin::Exec, id, Some(command), &args) {
+                Ok(command) => _ = self.run(id, command, &args, false),
+                Err(error) => self.reply_error(id, error.text()),
             }
             if self.scripts.is_busy() {
                 // A shutdown has cut a script short, and with it the whole transaction.

@@ -76,12 +76,6 @@ impl Effects {
         self.listening.0 != 0
     }
 
-    /// Grows with each effect.
-    #[inline]
-    pub fn pending_len(&self) -> usize {
-        self.stored.pending().len() + self.streamed.pending().len()
-    }
-
     #[inline]
     pub fn log(&mut self, db: usize, command: &[&[u8]]) {
         if self.is_on() {

@@ -137,7 +137,7 @@ impl Replication {
         }
         engine.refresh_expiry();
         engine.follow_required_acks();
-        engine.refresh_layer_gate();
+        engine.refresh_gates();
         self.publish_acks(engine);
     }
 

@@ -26,7 +26,6 @@ impl Flags {
         self.0 & 0b11 != 0
     }
 
-    #[cfg(feature = "links")]
     pub fn allow_stale_data(self) -> bool {
         self.0 & 1 << 2 != 0
     }

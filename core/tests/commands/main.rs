@@ -9,6 +9,7 @@ mod connection;
 mod dump;
 mod effects;
 mod expiry;
+mod fast_paths;
 mod functions;
 mod geo;
 mod hash_ttls;

@@ -83,3 +83,17 @@ fn watch_sees_an_expiry_that_no_sweep_has_reached() {
     session.skip(50);
     session.run("MULTI => OK \n EXEC => nil");
 }
+
+#[test]
+fn exec_answers_for_each_command_even_one_that_silences_replies() {
+    check(
+        r#"
+        MULTI => OK
+        CLIENT REPLY SKIP => QUEUED
+        INCR n => QUEUED
+        EXEC => [OK, 1]
+        INCR n =>
+        INCR n => 3
+        "#,
+    );
+}

@@ -11,42 +11,76 @@ fn is_append(step: &Step) -> bool {
 
 #[test]
 fn a_full_disk_refuses_writes_and_serves_reads_until_there_is_room() {
-    for settings in [LOG, ALWAYS] {
+    for (settings, at_once, later) in [(LOG, "2", ""), (ALWAYS, "", "2")] {
         let mut host = Host::fresh(settings);
         host.run("SET a 1 => OK \n @ann MULTI; SET c 3 => OK; QUEUED").fails = is_append;
-        host.run(
-            r#"
-            GET a; SET b 2; GET a => "1"; (error) MISCONF Errors writing to the AOF file: …no room; "1"
+        host.run(&format!("@first INCRBY b 2 => {at_once}")).run(
+            r##"
             +1000ms
-            SET c 3; GET a => (error) MISCONF…; "1"
+            SET c 3; GET a => (error) MISCONF Errors writing to the AOF file: …no room; "1"
             EVAL "return redis.call('set', 'c', 3)" 0 => (error) MISCONF…
+            EVAL "#!lua\nreturn 1" 0 => (error) MISCONF…
+            EVAL "#!lua flags=no-writes\nreturn 1" 0 => 1
             @ann EXEC => (error) EXECABORT …MISCONF…
             info aof_last_write_status => err
-            "#,
+            "##,
         );
         host.restart(settings).run("KEYS * => [\"a\"]");
         host.fails = |_| false;
-        host.run("+100ms \n SET d 4 => OK \n info aof_last_write_status => ok");
+        host.run(&format!("+100ms \n @first => {later}"));
+        host.run("SET d 4 => OK \n info aof_last_write_status => ok");
         host.restart(settings).run(r#"MGET a b c d => ["1", "2", nil, "4"]"#);
     }
+}
+
+#[test]
+fn a_pop_that_meets_a_full_disk_gives_its_element() {
+    let mut host = Host::fresh(LOG);
+    host.run("RPUSH q a b => 2 \n @ann BLPOP other 0 =>").fails = is_append;
+    host.run(
+        r#"
+        LPOP q; RPUSH other x => "a"; 1
+        @ann => ["other", "x"]
+        LPOP q; LRANGE q 0 -1 => (error) MISCONF…; ["b"]
+        "#,
+    );
+}
+
+#[test]
+fn closing_fails_while_an_answered_write_is_not_logged() {
+    let mut host = Host::fresh(LOG);
+    host.fails = is_append;
+    host.run("SET k v => OK \n SHUTDOWN => (error) ERR Errors trying to SHUTDOWN. Check logs.");
+    host.fails = |_| false;
+    host.run("+100ms");
+    Host::open(host.close(), LOG).run("GET k => \"v\"");
+}
+
+#[test]
+fn a_forced_shutdown_gives_no_answer_to_a_write_that_it_loses() {
+    let mut host = Host::fresh(ALWAYS);
+    host.fails = is_append;
+    host.run("@ann PING; SET k v => PONG \n SHUTDOWN NOSAVE => \n @ann =>");
+    let ann = host.client("@ann");
+    assert!(host.engine.is_closing(ann));
 }
 
 #[test]
 fn after_a_failed_sync_the_log_is_written_anew() {
     let mut host = Host::fresh(ALWAYS);
     host.run("SET a 1 => OK").fails = |step| matches!(step, Step::Sync { .. });
-    host.run("SET b 2 => (error) MISCONF… \n +3000ms \n SET c 3; GET a => (error) MISCONF…; \"1\"");
+    host.run("@ann SET b 2 => \n +3000ms \n SET c 3; GET a => (error) MISCONF…; \"1\" \n @ann =>");
     host.fails = |_| false;
-    host.run("+5000ms \n SET d 4 => OK");
+    host.run("+5000ms \n @ann => OK \n SET d 4 => OK");
     assert_eq!(host.disk.names().len(), 3);
     host.restart(ALWAYS).run(r#"MGET a b c d => ["1", "2", nil, "4"]"#);
 }
 
 #[test]
 fn turning_the_log_off_ends_its_refusals() {
-    let mut host = Host::fresh(LOG);
+    let mut host = Host::fresh(ALWAYS);
     host.fails = is_append;
-    host.run("SET a 1 => (error) MISCONF… \n CONFIG SET appendonly no => OK \n SET b 2 => OK");
+    host.run("@ann SET a 1 => \n CONFIG SET appendonly no => OK \n @ann => OK \n SET b 2 => OK");
     host.run("CONFIG SET appendonly yes => OK \n SET c 3 => (error) MISCONF…").fails = |_| false;
     host.run("+1000ms \n SET d 4 => OK").restart("").run("DBSIZE => 3");
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::io;
 
 use ruddle_core::storage::{FinalSave, Lane, Notice, Step, StorageError, Task};
-use ruddle_core::{ClientId, Config, Engine, Now, Peer, Reply};
+use ruddle_core::{ClientId, Config, Engine, Event, Now, Peer, Reply};
 
 use crate::disk::Disk;
+use crate::liveness::assert_owes_nothing;
 
 pub const START_MS: u64 = 1_700_000_000_000;
 pub const LOG: &str = "appendonly=yes, save=";
@@ -26,6 +27,7 @@ pub struct Host {
     pub fails: fn(&Step) -> bool,
     pub performed: Vec<Step>,
     pub notices: Vec<Notice>,
+    pub has_shut_down: bool,
     clients: BTreeMap<String, ClientId>,
 }
 
@@ -48,8 +50,18 @@ impl Host {
         }
         disk.now_ms = disk.now_ms.max(START_MS);
         let engine = Engine::new(config, 1, Now::new(disk.now_ms * 1000, disk.now_ms * 1000));
-        let (tasks, paused, performed, notices, clients) = Default::default();
-        Self { engine, disk, tasks, paused, fails: |_| false, performed, notices, clients }
+        let (tasks, paused, performed, notices, has_shut_down, clients) = Default::default();
+        Self {
+            engine,
+            disk,
+            tasks,
+            paused,
+            fails: |_| false,
+            performed,
+            notices,
+            has_shut_down,
+            clients,
+        }
     }
 
     pub fn try_open(disk: Disk, settings: &str) -> (Self, Result<(), StorageError>) {
@@ -116,6 +128,10 @@ impl Host {
             self.tasks.push(task);
         }
         self.notices.extend(std::iter::from_fn(|| self.engine.poll_notice()));
+        while let Some(event) = self.engine.poll_event() {
+            self.has_shut_down |= event == Event::Shutdown;
+        }
+        assert_owes_nothing(&mut self.engine, self.tasks.len(), self.clients.values().copied());
     }
 
     pub fn perform(&mut self, index: usize) {

@@ -1,5 +1,7 @@
 //! The log while all goes well: its files, when replies leave, and rewrites.
 
+use std::time::Duration;
+
 use ruddle_core::Peer;
 use ruddle_core::storage::{Lane, Step};
 
@@ -49,6 +51,66 @@ fn with_everysec_a_reply_waits_for_its_append_but_not_for_a_sync() {
     assert!(host.engine.is_awaiting_storage(id) && !host.engine.is_blocked(id));
     host.paused = vec![Lane::LogSync];
     host.run("=> OK; PONG \n @ann => \"v\" \n SET k w => OK");
+}
+
+#[test]
+fn a_push_waits_for_the_writes_of_its_unit() {
+    let script = "EVAL \"redis.call('publish', 'c', 'm') redis.call('incr', 'n')\" 0";
+    for (settings, lane) in [(LOG, Lane::Log), (ALWAYS, Lane::LogSync)] {
+        for (write, push) in [
+            ("SET k v", r#">["message", "__keyspace@0__:k", "set"]"#),
+            ("SET other v", r#">["invalidate", ["other"]]"#),
+            ("INCR n; PUBLISH c m", r#">["message", "c", "m"]"#),
+            ("MULTI; PUBLISH c m; INCR n; EXEC", r#">["message", "c", "m"]"#),
+            (script, r#">["message", "c", "m"]"#),
+            ("+200ms", r#">["message", "__keyspace@0__:short", "expired"]"#),
+        ] {
+            let mut host = Host::fresh(settings);
+            host.run("CONFIG SET notify-keyspace-events KA; SET short v PX 100 => OK; OK");
+            host.run("@ear HELLO 3; CLIENT TRACKING ON; GET other => …");
+            host.run("@ear SUBSCRIBE c __keyspace@0__:k __keyspace@0__:short => …");
+            host.paused = vec![lane];
+            host.run(&if write.starts_with('+') {
+                write.into()
+            } else {
+                format!("{write} => …")
+            });
+            host.run("@ear =>").paused.clear();
+            host.run(&format!("@ear => {push}"));
+        }
+    }
+}
+
+#[test]
+fn a_message_that_follows_no_write_is_not_held() {
+    let mut host = Host::fresh(ALWAYS);
+    host.run("@ear SUBSCRIBE c => …").paused = vec![Lane::Log, Lane::LogSync];
+    host.run(r#"MULTI; PUBLISH c m; EXEC => OK; QUEUED; [1]"#);
+    host.run(r#"@ear => ["message", "c", "m"]"#);
+}
+
+#[test]
+fn a_lone_client_is_answered_through_every_rewrite() {
+    for policy in ["everysec", "always", "no"] {
+        for seed in 0..20 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let settings = format!("{LOG}, appendfsync={policy}, auto-aof-rewrite-min-size=300");
+            let mut host = Host::fresh(&settings);
+            for _ in 0..100 {
+                host.send("", "SET k 0123456789");
+                host.turn();
+                while host.take_replies("").is_empty() {
+                    if !host.tasks.is_empty() {
+                        host.perform(rng.usize(..host.tasks.len()));
+                    } else {
+                        assert_eq!(host.engine.poll_timeout(), Some(Duration::ZERO), "{seed}");
+                    }
+                    host.turn();
+                }
+            }
+            assert_ne!(host.info("aof_rewrites"), "1");
+        }
+    }
 }
 
 #[test]

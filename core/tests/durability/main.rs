@@ -5,6 +5,7 @@ mod damage;
 mod disk;
 mod faults;
 mod host;
+mod liveness;
 mod log;
 mod opening;
 mod power_cuts;

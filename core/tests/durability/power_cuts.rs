@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use ruddle_core::Reply;
-use ruddle_core::storage::Notice;
+use ruddle_core::storage::{Lane, Notice};
 
 use crate::disk::Disk;
 use crate::host::Host;
@@ -59,6 +59,7 @@ struct Request {
     promise: Option<(usize, Crash)>,
     /// They will also show the log to be on, unless `appendonly` has been set since.
     confirms_log: bool,
+    is_write: bool,
 }
 
 /// One process, from its start to its crash.
@@ -71,6 +72,7 @@ struct Life<'a> {
     is_open: bool,
     is_logging: bool,
     has_written: bool,
+    has_log_failed: bool,
     requests: Vec<Request>,
     clients: usize,
 }
@@ -114,6 +116,7 @@ impl<'a> Life<'a> {
             is_open,
             is_logging,
             has_written: false,
+            has_log_failed: false,
             requests,
             clients: 0,
         }
@@ -128,7 +131,14 @@ impl<'a> Life<'a> {
             _ => {
                 let is_faulty = self.is_open && self.rng.usize(..50) == 0;
                 self.host.fails = if is_faulty { |_| true } else { |_| false };
-                self.host.perform(self.rng.usize(..self.host.tasks.len()));
+                let task = self.rng.usize(..self.host.tasks.len());
+                if is_faulty && self.host.tasks[task].lane() != Lane::Background {
+                    self.has_log_failed = true;
+                    if self.policy == Crash::Kill || !self.is_logging {
+                        self.void_promises_of_writes();
+                    }
+                }
+                self.host.perform(task);
                 self.crash();
             }
         }
@@ -139,6 +149,11 @@ impl<'a> Life<'a> {
             self.is_open = true;
             self.is_logging = self.host.engine.config().get("appendonly").unwrap() == "yes";
         }
+    }
+
+    /// Once the log has failed, only `always` keeps their replies back, and only while it is on.
+    fn void_promises_of_writes(&mut self) {
+        self.requests.iter_mut().filter(|it| it.is_write).for_each(|it| it.promise = None);
     }
 
     fn write(&mut self) {
@@ -194,6 +209,9 @@ impl<'a> Life<'a> {
             4 | 5 => _ = self.send("WAITAOF 1 0 0", durable),
             choice => {
                 self.is_logging = false;
+                if self.has_log_failed {
+                    self.void_promises_of_writes();
+                }
                 self.requests.iter_mut().for_each(|request| request.confirms_log = false);
                 self.send(
                     ["CONFIG SET appendonly no", "CONFIG SET appendonly yes"][choice - 6],
@@ -209,7 +227,8 @@ impl<'a> Life<'a> {
         let (client, replies_owed) = (self.clients.to_string(), pipeline.split(';').count());
         self.host.send(&client, pipeline);
         let confirms_log = pipeline.starts_with("WAITAOF");
-        self.take_replies(Request { client, replies_owed, promise, confirms_log })
+        let is_write = pipeline.starts_with("SELECT");
+        self.take_replies(Request { client, replies_owed, promise, confirms_log, is_write })
     }
 
     /// False if one of them is an error.
@@ -229,9 +248,10 @@ impl<'a> Life<'a> {
 
     /// Checks what a crash would leave now, and returns that.
     fn crash(&mut self) -> (Disk, Crash) {
-        std::mem::take(&mut self.requests)
-            .into_iter()
-            .for_each(|request| _ = self.take_replies(request));
+        for request in std::mem::take(&mut self.requests) {
+            let is_write = request.is_write;
+            assert!(self.take_replies(request) || !is_write, "a write that has run gets an error");
+        }
         let (disk, crash) = match self.rng.usize(..3) {
             0 => (self.host.disk.after_kill(), Crash::Kill),
             _ => (self.host.disk.after_power_cut(self.rng), Crash::PowerCut),

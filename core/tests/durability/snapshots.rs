@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use ruddle_core::storage::{ExportFor, Lane, Notice};
-use ruddle_core::{Allocator, Event, ProcessFacts};
+use ruddle_core::{Allocator, ProcessFacts};
 
 use crate::disk::Disk;
 use crate::host::*;
@@ -95,9 +95,7 @@ fn shutdown_saves_if_asked_or_configured() {
         let mut host = Host::fresh(settings);
         host.run(&format!("BGSAVE; SET k v; {command} => Background saving started; OK"));
         assert_eq!(host.outcome(), Ok(()));
-        assert!(
-            std::iter::from_fn(|| host.engine.poll_event()).any(|event| event == Event::Shutdown)
-        );
+        assert!(host.has_shut_down);
         host.restart("").run(&format!("DBSIZE => {keys}"));
     }
 }

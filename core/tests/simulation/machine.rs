@@ -10,6 +10,7 @@ use ruddle_core::storage::{Notice, Step, Task};
 use ruddle_core::{ClientId, Config, ConfigReader, Engine, Files, Now, Peer};
 
 use crate::disk::Disk;
+use crate::liveness::assert_owes_nothing;
 use crate::network::End;
 use crate::trace;
 
@@ -145,6 +146,7 @@ impl Machine {
 impl Process {
     /// To be called at the end of a turn.
     pub fn plan_wake(&mut self, now_ms: u64) {
+        assert_owes_nothing(&mut self.engine, self.tasks.len(), self.sockets.keys().copied());
         let wait_ms = self.engine.poll_timeout().map(|wait| wait.as_micros().div_ceil(1000) as u64);
         self.restless_turns = if wait_ms == Some(0) { self.restless_turns + 1 } else { 0 };
         assert!(self.restless_turns < MAX_RESTLESS_TURNS, "the engine never rests");

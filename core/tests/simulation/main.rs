@@ -10,6 +10,8 @@
 #[path = "../durability/disk.rs"]
 mod disk;
 mod faults;
+#[path = "../durability/liveness.rs"]
+mod liveness;
 mod machine;
 mod network;
 mod trace;

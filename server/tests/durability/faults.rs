@@ -154,12 +154,14 @@ mod full_disk {
             let folder = three_writes();
             let server = Server::open(folder.path(), flags);
             limit_files(&server, fs::metadata(live_log(folder.path())).unwrap().len() + 10);
-            assert_mentions(&server.call("SET torn halfway"), &["MISCONF", "File too large"]);
+            let mut writer = server.connect();
+            writer.send("SET torn halfway\r\n");
             server.connect().wait_for_info("aof_last_write_status:err");
-            assert_mentions(&server.call("SET refused 1"), &["MISCONF"]);
+            assert_mentions(&server.call("SET refused 1"), &["MISCONF", "File too large"]);
             assert_eq!(server.call("GET a"), r#""first""#);
 
             limit_files(&server, rlimit::INFINITY);
+            writer.expect("+OK\r\n");
             wait_until("writes resume", || server.call("SET later 1") == "OK");
             server.kill();
             let server = Server::open(folder.path(), flags);

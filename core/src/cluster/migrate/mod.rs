@@ -16,7 +16,7 @@ use super::routing::for_each_key;
 use super::with_cluster;
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome};
-use crate::engine::{ClientId, Command, Engine, Layer, LinkEvent};
+use crate::engine::{self, ClientId, Command, Demands, Engine, Layer, LinkEvent};
 
 pub const LAYER: Layer = Layer {
     commands: &[(
@@ -80,9 +80,10 @@ impl State {
     }
 }
 
-fn admit(engine: &Engine, id: ClientId, command: &Command, args: Args) -> Outcome {
+fn admit(engine: &Engine, request: &engine::Request) -> Outcome {
+    let &engine::Request { origin, id, command, args, demands } = request;
     let (flights, client) = (&engine.layers.migrations.flights, &engine.clients[id]);
-    if flights.is_empty() || client.runs_scripts() || engine.is_replaying(id) {
+    if flights.is_empty() || origin.is_script() || !demands.contains(Demands::REPLICATES) {
         return Ok(());
     }
     let disturbs = |command: &Command, args: Args| {
@@ -95,7 +96,7 @@ fn admit(engine: &Engine, id: ClientId, command: &Command, args: Args) -> Outcom
         let is_script = command.family() == Family::Scripting;
         command.spec.flags & PUBSUB == 0
             && (meets_flight || is_script || !has_keys)
-            && engine.may_write(id, command, args)
+            && engine.demands(id, command, args).contains(Demands::REPLICATES)
     };
     let must_wait = match &client.transaction {
         Some(transaction) if command.name() == "exec" => {
@@ -122,7 +123,7 @@ fn migrate(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     let flight = Flight::begin(engine, id, request, spare)?;
     engine.suspend(id);
     engine.layers.migrations.flights.push(flight);
-    engine.refresh_layer_gate();
+    engine.refresh_gates();
     Ok(())
 }
 
@@ -163,7 +164,7 @@ fn work(engine: &mut Engine) {
 
 fn land(engine: &mut Engine, mut flight: Flight) {
     let (moved, outcome) = flight.end(engine);
-    engine.refresh_layer_gate();
+    engine.refresh_gates();
     // Those that have waited go first, so that a stream of migrations cannot starve them.
     engine.wake_postponed();
     engine.resume(flight.client, |engine| {

@@ -7,80 +7,34 @@ use super::user::User;
 use crate::commands::args::Keyword;
 use crate::commands::spec::NO_AUTH;
 use crate::commands::{Args, Error, Outcome};
+use crate::engine::gate::{Origin, Request};
 use crate::engine::{ClientId, Command, Engine};
 
 const NOT_LOGGED_IN: Error = Error::fixed("NOAUTH Authentication required.");
 
+type Refuse = fn(Denial, &User, &Command) -> Error;
+
 impl Engine {
-    /// As [`Engine::admit`], for a client whose login is limited.
-    #[inline(never)]
-    pub(in crate::engine) fn admit_limited(
-        &mut self,
-        id: ClientId,
-        command: Option<&'static Command>,
-        args: Args,
-    ) -> Outcome<&'static Command> {
-        if let Some(command) = command.filter(|command| command.spec.accepts(args.len())) {
-            // ACL LOG shows the client with this command.
-            self.clients[id].last_command = Some(command);
-            self.authorize(id, command, args)?;
+    /// For a client whose login is limited.
+    pub(in crate::engine) fn authorize(&mut self, request: &Request) -> Outcome {
+        let &Request { origin, id, command, args, .. } = request;
+        let is_queued = self.clients[id].transaction.is_some();
+        let (place, refuse): (_, Refuse) = match origin {
+            Origin::Exec => (Place::Transaction, refusal_in_exec),
+            Origin::Script { .. } => (Place::Script, refusal_in_script),
+            _ if is_queued => (Place::Transaction, refusal),
+            _ => (Place::TopLevel, refusal),
+        };
+        // ACL LOG shows a client with the command that it sent, which is noted only once admitted.
+        let mut last = self.clients[id].last_command;
+        if origin == Origin::Client {
+            last = self.clients[id].last_command.replace(command);
         }
-        self.admit(id, command, args)
-    }
-
-    fn authorize(&mut self, id: ClientId, command: &Command, args: Args) -> Outcome {
-        let client = &self.clients[id];
-        if !client.login.is_limited() {
-            return Ok(());
-        }
-        let place = if client.transaction.is_some() { Place::Transaction } else { Place::TopLevel };
-        self.check_request(id, command, args, place, refusal)?;
-        match place {
-            // EXEC will look, and fail only this command.
-            Place::Transaction => Ok(()),
-            _ => self.check_sort_patterns(id, command, args),
-        }
-    }
-
-    /// For a blocked command that is about to be retried. If false, the client has had its error.
-    pub(in crate::engine) fn reauthorize(
-        &mut self,
-        id: ClientId,
-        command: &Command,
-        args: Args,
-    ) -> bool {
-        let outcome = self.authorize(id, command, args);
-        outcome.inspect_err(|error| self.reject(id, Some(command), error)).is_ok()
-    }
-
-    /// For a queued command that EXEC is about to run. If false, the client has had its error.
-    #[inline]
-    pub(in crate::engine) fn reauthorize_queued(
-        &mut self,
-        id: ClientId,
-        command: &Command,
-        args: Args,
-    ) -> bool {
-        if !self.clients[id].login.is_limited() {
-            return true;
-        }
-        self.check_request(id, command, args, Place::Transaction, refusal_in_exec)
-            .and_then(|()| self.check_sort_patterns(id, command, args))
-            .inspect_err(|error| self.reply_error(id, error.text()))
-            .is_ok()
-    }
-
-    /// For a command that the running script calls, on behalf of its own caller.
-    #[inline]
-    pub(in crate::engine) fn authorize_in_script(
-        &mut self,
-        command: &Command,
-        args: Args,
-    ) -> Outcome {
-        let caller = self.scripts.caller.filter(|&id| self.clients[id].login.is_limited());
-        let Some(id) = caller else { return Ok(()) };
-        self.check_request(id, command, args, Place::Script, refusal_in_script)?;
-        self.check_sort_patterns(id, command, args)
+        let verdict = self.check_request(id, command, args, place, refuse);
+        self.clients[id].last_command = last;
+        verdict?;
+        // EXEC will look at the patterns, and fail only this command.
+        if is_queued { Ok(()) } else { self.check_sort_patterns(id, command, args) }
     }
 
     /// What `redis.acl_check_cmd` asks. Nothing is logged.
@@ -95,7 +49,7 @@ impl Engine {
         command: &Command,
         args: Args,
         place: Place,
-        refuse: fn(Denial, &User, &Command) -> Error,
+        refuse: Refuse,
     ) -> Outcome {
         let login = &self.clients[id].login;
         let Some(user) = login.user.as_ref().filter(|_| !login.is_locked()) else {

@@ -91,6 +91,7 @@ impl Engine {
             PeerKind::Embedded => access.login(user, peer, true),
             PeerKind::Remote => access.login(user, peer, access.needs_no_login(peer)),
         };
+        client.refresh_gates();
     }
 
     /// `command` is the name of the request, as it was sent. A failure leaves the client as it was.
@@ -111,6 +112,7 @@ impl Engine {
             ));
         };
         self.clients[id].login = login;
+        self.clients[id].refresh_gates();
         Ok(())
     }
 
@@ -134,6 +136,7 @@ impl Engine {
                     self.kill_client(id, caller);
                 }
             }
+            self.clients[id].refresh_gates();
         }
     }
 }

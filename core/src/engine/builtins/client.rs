@@ -192,7 +192,9 @@ fn reply(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
         "OFF" | "SKIP" => Replies::Off,
         _ => return Err(Error::SYNTAX),
     };
-    if client.replies == Replies::On {
+    client.refresh_gates();
+    // EXEC has announced a reply for each of its commands.
+    if client.replies == Replies::On || client.is_in_exec() {
         client.reply.ok();
     }
     Ok(())

@@ -162,6 +162,7 @@ fn reset(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
     engine.reset_login(id);
     let client = &mut engine.clients[id];
     (client.db, client.replies, client.reads_replicas) = (0, Replies::On, false);
+    client.refresh_gates();
     client.name.clear();
     client.reply.protocol = client.peer.protocol();
     client.reply.status("RESET");

@@ -111,9 +111,6 @@ fn populate(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     if size > engine.config.max_bulk_bytes() {
         return Err(Error::STRING_TOO_LONG);
     }
-    // DEBUG is not a write command, so nothing has asked yet whether a write is allowed.
-    let set = engine.table.find(b"set");
-    engine.admit(id, set, &[b"SET", b"", b""])?;
     let client = &mut engine.clients[id];
     let mut db = engine.keyspace.db(client.db, &engine.config);
     for number in 0..count {

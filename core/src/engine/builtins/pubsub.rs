@@ -38,11 +38,11 @@ pub const ROWS: &[Row<Builtin>] = &[
         .summary("Stops listening to some shard channels, or to all.")
         .keys(1, -1, 1, NOT_KEY)
         .run(|engine, id, args| unsubscribe(engine, id, args, Shard, "sunsubscribe")),
-    command("publish", 3, ANY_STATE | FAST)
+    command("publish", 3, ANY_STATE | FAST | MAY_REPLICATE)
         .syntax("channel message")
         .summary("Sends a message to a channel, and counts its deliveries.")
         .run(|engine, id, args| publish(engine, id, args, Channel)),
-    command("spublish", 3, ANY_STATE | FAST)
+    command("spublish", 3, ANY_STATE | FAST | MAY_REPLICATE)
         .syntax("shardchannel message")
         .summary("Sends a message to a shard channel, and counts its deliveries.")
         .key(1, NOT_KEY)

@@ -39,11 +39,6 @@ pub fn check_last(config: &Config) -> Result<(), &'static str> {
 }
 
 impl Engine {
-    #[inline]
-    pub(in crate::engine) fn has_renames(&self) -> bool {
-        !self.config.process.renames.is_empty()
-    }
-
     /// The command that clients know as `name`.
     pub(in crate::engine) fn find_as_named(&self, name: &[u8]) -> Option<&'static Command> {
         self.table.find(real_name(&self.config.process.renames, name)?)
@@ -56,7 +51,7 @@ impl Engine {
         &self,
         args: &'a [&'a [u8]],
     ) -> (Option<&'static Command>, Cow<'a, [&'a [u8]]>) {
-        if !self.has_renames() {
+        if self.config.process.renames.is_empty() {
             return (self.table.resolve(args), args.into());
         }
         let Some(parent) = args.first().and_then(|name| self.find_as_named(name)) else {

@@ -102,10 +102,7 @@ impl Engine {
             self.refresh_gates();
         }
         self.durability.has_run_write = false;
-        self.finish_unit(id);
-        if self.keyspace.interests.has_ready() {
-            self.serve_ready_keys();
-        }
+        self.end_unit(id, self.clients[id].reply.mark());
     }
 
     /// Puts a primary's data in place of all that is here. After an error nothing has changed.

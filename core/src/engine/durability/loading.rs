@@ -268,9 +268,7 @@ impl Engine {
         if self.is_closing(id) {
             return Err("the client that replays it was closed".into());
         }
-        self.durability.is_restricting = false;
         self.execute(id, Some(command), args);
-        self.durability.is_restricting = true;
         self.durability.loaded.commands += 1;
         let reply = &mut self.clients[id].reply;
         if !self.stats.errors.is_empty() {

@@ -4,6 +4,7 @@ use std::io;
 
 use super::job::Goal;
 use crate::commands::Error;
+use crate::config::storage::SyncPolicy;
 use crate::engine::Engine;
 use crate::keyspace::Reader;
 use crate::persistence::log::{Appender, Manifest, Note, Setback, seal, seal_around_flushes};
@@ -45,6 +46,21 @@ pub struct Log {
 impl Log {
     pub fn error(&self) -> Option<&StorageError> {
         self.failure.as_ref().or(self.appender.stall())
+    }
+
+    /// Whether output that depends on the effects up to `offset` has to stay held.
+    #[inline]
+    pub fn keeps_back(&self, offset: u64, acknowledges_write: bool, policy: SyncPolicy) -> bool {
+        let is_unsecured = offset > self.appender.secured(policy);
+        match self.error() {
+            None => is_unsecured,
+            // After a failure the appender counts for nothing, until there is a new base.
+            Some(_) => {
+                acknowledges_write
+                    && policy == SyncPolicy::Always
+                    && (is_unsecured || self.failure.is_some())
+            }
+        }
     }
 
     /// A rewrite would put what was flushed beyond rescue, so none is to start because of it.
@@ -120,13 +136,13 @@ impl Engine {
     /// Stops appending at once, and forgets what has not been appended.
     pub(super) fn drop_log(&mut self, state: LogState, failure: Option<StorageError>) {
         let offset = self.effects_offset();
-        let error = failure.as_ref().map(refusal);
-        self.refuse_held_writes(&error.unwrap_or(Error::fixed("ERR the log was turned off")));
         self.keyspace.effects.set_on(Reader::Storage, false);
         let log = &mut self.durability.log;
         log.appender.abandon(offset);
         log.drops += 1;
         (log.state, log.failure, log.taken) = (state, failure, offset);
+        self.refresh_gates();
+        self.release_replies();
     }
 
     /// Acts on a change of `appendonly`.
@@ -155,7 +171,6 @@ impl Engine {
             matches!(self.durability.log.state, LogState::Wanted | LogState::Starting);
         if is_starting && self.is_pursuing(&Goal::Rewrite) {
             self.drop_log(LogState::Wanted, error.or(self.durability.log.error()).cloned());
-            self.refresh_gates();
         }
     }
 
@@ -175,7 +190,6 @@ impl Engine {
             }
             Some(Setback::Stalled(error)) => {
                 self.durability.warn(format!("Writes are refused until this passes: {error}"));
-                self.refuse_held_writes(&refusal(&error));
             }
             Some(Setback::Lost(error)) => {
                 self.durability

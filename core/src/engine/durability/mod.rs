@@ -41,8 +41,7 @@ pub use replies::Pending;
 use shutdown::Closing;
 
 use super::timers::earlier;
-use super::{ClientId, Command, Engine, Now};
-use crate::commands::spec::{LOADING, WRITE};
+use super::{ClientId, Demands, Engine, Now};
 use crate::commands::{Error, Outcome};
 use crate::config::Config;
 use crate::persistence::rdb::write::Snapshot;
@@ -97,10 +96,6 @@ impl History {
 
 #[derive(Default)]
 pub struct Durability {
-    /// Some commands may have to be refused. It and the next are all that a request looks at.
-    pub is_restricting: bool,
-    /// Replies may have to wait.
-    pub is_holding: bool,
     phase: Phase,
     closing: Option<Closing>,
     notices: VecDeque<Notice>,
@@ -137,6 +132,13 @@ impl Durability {
         self.phase == Phase::Loading
     }
 
+    /// Whether some commands may have to be refused.
+    pub fn restricts(&self) -> bool {
+        self.is_troubled()
+            || self.saves.error.is_some()
+            || matches!(self.phase, Phase::Loading | Phase::Closed)
+    }
+
     fn is_troubled(&self) -> bool {
         self.log.error().is_some() || self.closing.is_some()
     }
@@ -161,22 +163,11 @@ impl Durability {
 }
 
 impl Engine {
-    /// Whether a request may run now. To be asked while `is_restricting`.
-    #[cold]
-    pub(super) fn admit_to_storage(&self, id: ClientId, command: &Command) -> Outcome {
-        let client = &self.clients[id];
-        let queue = client.transaction.iter().flat_map(|transaction| &transaction.queue);
-        let queued = queue.map(|(command, _)| *command).take_while(|_| command.name() == "exec");
-        for command in queued.chain([command]) {
-            // WATCH would expire a key whose life the rest of the log may extend.
-            let needs_data = command.spec.flags & LOADING == 0 || command.name() == "watch";
-            if needs_data && self.durability.is_loading() {
-                return Err(LOADING_ERROR);
-            } else if command.spec.flags & WRITE != 0 {
-                self.admit_write()?;
-            }
+    pub(super) fn admit_to_storage(&self, demands: Demands) -> Outcome {
+        if demands.contains(Demands::DATA) && self.durability.is_loading() {
+            return Err(LOADING_ERROR);
         }
-        Ok(())
+        if demands.contains(Demands::WRITES) { self.admit_write() } else { Ok(()) }
     }
 
     /// Refuses a write that could not be kept.
@@ -194,16 +185,9 @@ impl Engine {
         }
     }
 
-    /// Brings the two flags that requests look at up to date.
-    fn refresh_gates(&mut self) {
-        let needs_acks = self.required_acks() > 0;
-        let durability = &mut self.durability;
-        durability.has_run_write &= durability.is_holding;
-        durability.is_holding =
-            durability.holds_for_log() || needs_acks || durability.has_flushed_all;
-        durability.is_restricting = durability.is_troubled()
-            || durability.saves.error.is_some()
-            || matches!(durability.phase, Phase::Loading | Phase::Closed);
+    pub(super) fn may_hold_replies(&self) -> bool {
+        let durability = &self.durability;
+        durability.holds_for_log() || self.required_acks() > 0 || durability.has_flushed_all
     }
 
     /// Refuses new settings that promise what an engine without storage cannot do. The error is the

@@ -5,6 +5,10 @@
 //! secured its offset. The client runs on meanwhile, so a pipeline shares one append and one sync.
 //! Reads are held too, so that nobody is shown a write that a crash could still take back.
 //!
+//! When the log fails, the commands behind the held replies have run, and an error would say that
+//! they had not. So the true replies go, except that under `appendfsync always` a write's stays until
+//! a log has it.
+//!
 //! Under `min-replicas-to-ack` the hold of a write also waits for replicas. That goes for one that
 //! changed nothing too: it may be the retry of a write that no replica has yet.
 //!
@@ -14,7 +18,6 @@ use std::collections::VecDeque;
 use std::mem;
 
 use super::LogState;
-use crate::commands::spec::{PUBSUB, READONLY};
 use crate::commands::{Error, Outcome};
 use crate::engine::{ClientId, Engine};
 use crate::resp::Mark;
@@ -81,6 +84,8 @@ pub struct Pending {
     wait: Option<Wait>,
     /// How many bytes of output the host has taken.
     pub delivered: u64,
+    /// When a push to it was last noted.
+    pub push_round: u64,
     /// Its input ended during a wait. It closes once it has run the rest.
     has_ended: bool,
 }
@@ -128,41 +133,46 @@ impl Pending {
 }
 
 impl Engine {
-    /// Holds the reply that begins at `start`, if the log or the replicas are behind. When its command began, there
-    /// were `earlier_effects` bytes of effects. To be called while `is_holding`.
-    pub(in crate::engine) fn hold_reply(
-        &mut self,
-        id: ClientId,
-        start: Mark,
-        earlier_effects: usize,
-    ) {
-        let offset = self.effects_offset();
-        let secured = self.durability.log.appender.secured(self.config.storage.sync_policy);
+    /// Holds the reply that begins at `start`, if the log or the replicas are behind.
+    pub(in crate::engine) fn hold_reply(&mut self, id: ClientId, start: Mark) {
         let awaits_save = mem::take(&mut self.durability.has_flushed_all);
         if awaits_save {
             self.wait(id, Wait::Flush { number: self.durability.saves.begun + 1 });
             self.refresh_gates();
         }
-        let offset = if self.durability.holds_for_log() { offset } else { 0 };
-        let has_run_write = mem::take(&mut self.durability.has_run_write);
-        let replication = has_run_write.then(|| self.replication_to_await()).flatten();
-        let client = &mut self.clients[id];
-        let held = client.pending.holds.back().map_or(secured, |hold| hold.offset);
-        let len = client.reply.since(start).len();
-        if len == 0 || offset <= held && !awaits_save && replication.is_none() {
-            return;
+        let is_write = mem::take(&mut self.durability.has_run_write);
+        let replication = is_write.then(|| self.replication_to_await()).flatten();
+        let (client, offset) = (&self.clients[id], self.offset_to_await(id));
+        let len = client.reply.len_since(start);
+        if len > 0 && (offset.is_some() || awaits_save || replication.is_some()) {
+            let (offset, start) = (offset.unwrap_or(0), client.output_end() - len as u64);
+            let acknowledgement_len = if is_write { len } else { 0 };
+            self.add_hold(id, Hold { offset, replication, start, acknowledgement_len });
         }
-        let is_write = replication.is_some()
-            || self.keyspace.effects.pending_len() > earlier_effects
-                && client
-                    .last_command
-                    .is_some_and(|command| command.spec.flags & (READONLY | PUBSUB) == 0);
-        if client.pending.holds.is_empty() {
+    }
+
+    /// Holds a client's output from `start` on, if the log is behind.
+    pub(in crate::engine) fn hold_push(&mut self, id: ClientId, start: u64) {
+        if let Some(offset) = self.offset_to_await(id) {
+            self.add_hold(id, Hold { offset, replication: None, start, acknowledgement_len: 0 });
+        }
+    }
+
+    /// The end of the effects, unless the log has secured it or the client waits for it already.
+    #[inline]
+    fn offset_to_await(&self, id: ClientId) -> Option<u64> {
+        let (offset, last) = (self.effects_offset(), self.clients[id].pending.holds.back());
+        let is_new = self.has_unsecured_effects() && last.is_none_or(|last| last.offset < offset);
+        is_new.then_some(offset)
+    }
+
+    #[inline]
+    fn add_hold(&mut self, id: ClientId, hold: Hold) {
+        let holds = &mut self.clients[id].pending.holds;
+        if holds.is_empty() {
             self.durability.holders.push(id);
         }
-        let start = client.pending.delivered + (client.reply.pending().len() - len) as u64;
-        let acknowledgement_len = if is_write { len } else { 0 };
-        client.pending.holds.push_back(Hold { offset, replication, start, acknowledgement_len });
+        holds.push_back(hold);
     }
 
     /// Whether the reply to a read would be held back, since it may show what a crash would lose.
@@ -185,7 +195,7 @@ impl Engine {
 
     /// Lets the replies go whose effects the log has secured, and enough replicas have.
     pub(super) fn release_replies(&mut self) {
-        let secured = self.durability.log.appender.secured(self.config.storage.sync_policy);
+        let (log, policy) = (&self.durability.log, self.config.storage.sync_policy);
         let (required, replicas) = (self.required_acks(), &self.durability.replicas);
         let is_replicated = |hold: &Hold| {
             let is_met = |offset| replicas.have(required, offset);
@@ -201,7 +211,10 @@ impl Engine {
                 holds_for_replicas |= count < holds.len();
             }
             let kept = usize::from(matches!(client.pending.wait, Some(Wait::Flush { .. })));
-            let is_free = |hold: &&Hold| hold.offset <= secured && hold.replication.is_none();
+            let is_free = |hold: &&Hold| {
+                hold.replication.is_none()
+                    && !log.keeps_back(hold.offset, hold.acknowledgement_len > 0, policy)
+            };
             let free = holds.iter().take_while(is_free).count();
             let free = free.min(holds.len().saturating_sub(kept));
             holds.drain(..free);
@@ -213,20 +226,21 @@ impl Engine {
         self.durability.holds_for_replicas = holds_for_replicas;
     }
 
-    /// Lets every held reply go, but with `error` in place of each acknowledgement: its write has
-    /// been made in memory, and may or may not outlive the process.
-    pub(super) fn refuse_held_writes(&mut self, error: &Error) {
+    /// Closes each client with a reply that is still held. Its command has run, yet may not last, so
+    /// neither that reply nor an error would be true.
+    pub(super) fn abandon_held_replies(&mut self) {
+        self.release_replies();
         for id in mem::take(&mut self.durability.holders) {
-            self.refuse_writes(id, error, |_| true);
-            if let Some(client) = self.clients.get_mut(id) {
-                client.pending.holds.clear();
-                client.announce_output(&mut self.events);
+            let Some(client) = self.clients.get_mut(id) else { continue };
+            if let Some(first) = mem::take(&mut client.pending.holds).front() {
+                client.withdraw_output(first.start);
+                self.close(id);
             }
         }
     }
 
-    /// Puts `error` in place of some of a client's held acknowledgements.
-    fn refuse_writes(&mut self, id: ClientId, error: &Error, is_refused: fn(&Hold) -> bool) {
+    /// Puts an error in place of each of a client's acknowledgements that waits for replicas.
+    fn refuse_unreplicated_writes(&mut self, id: ClientId) {
         let Some(client) = self.clients.get_mut(id) else { return };
         let (output, mut copied) = (client.reply.pending().to_vec(), 0);
         client.reply.consume(output.len());
@@ -235,9 +249,9 @@ impl Engine {
             client.reply.raw(&output[copied..start]);
             (copied, hold.start) =
                 (start, client.pending.delivered + client.reply.pending().len() as u64);
-            if hold.acknowledgement_len > 0 && is_refused(hold) {
-                client.reply.error(error.text());
-                self.stats.count_error(error.text());
+            if hold.acknowledgement_len > 0 && hold.replication.is_some() {
+                client.reply.error(UNREPLICATED.text());
+                self.stats.count_error(UNREPLICATED.text());
                 copied += mem::take(&mut hold.acknowledgement_len);
                 hold.replication = None;
             }
@@ -274,7 +288,7 @@ impl Engine {
         let late = self.replication_deadlines().filter(|&(_, ms)| ms <= self.now.monotonic_ms());
         let late: Vec<_> = late.collect();
         for &(id, _) in &late {
-            self.refuse_writes(id, &UNREPLICATED, |hold| hold.replication.is_some());
+            self.refuse_unreplicated_writes(id);
         }
         if !late.is_empty() {
             self.release_replies();

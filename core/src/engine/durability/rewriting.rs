@@ -134,6 +134,7 @@ impl Engine {
                 (log.state, log.failure) = (LogState::On, None);
             }
             engine.refresh_gates();
+            engine.release_replies();
             engine.end_sync_waits();
             Ok(Plan::new())
         }));

@@ -206,7 +206,8 @@ impl Engine {
             self.cancel(&Goal::BackgroundSave);
             if !self.config.storage.save_rules.is_empty() {
                 self.request_save();
-                (self.durability.has_flushed_all, self.durability.is_holding) = (true, true);
+                self.durability.has_flushed_all = true;
+                self.refresh_gates();
             }
         }
     }

@@ -79,16 +79,15 @@ impl Engine {
         {
             return;
         }
-        // A stalled append is no loss, for its writes were never acknowledged.
-        let loss = if saves { &durability.saves.error } else { &durability.log.failure };
-        let outcome = loss.clone().filter(|_| !is_forced).map_or(Ok(()), Err);
+        let loss = if saves { durability.saves.error.as_ref() } else { durability.log.error() };
+        let outcome = loss.cloned().filter(|_| !is_forced).map_or(Ok(()), Err);
         self.end_closing(outcome);
     }
 
     fn end_closing(&mut self, outcome: Fallible) {
         self.durability.closing = None;
         if outcome.is_ok() {
-            self.refuse_held_writes(&FAILED);
+            self.abandon_held_replies();
             self.durability.phase = Phase::Closed;
             self.events.push_back(Event::Shutdown);
         }

@@ -27,7 +27,7 @@ impl Engine {
     /// Runs the rest of a suspended command as a unit, even if its client has left, and replies with
     /// the status that it gives.
     pub(crate) fn resume(&mut self, id: ClientId, rest: impl FnOnce(&mut Self) -> Outcome<String>) {
-        let (effects, changes) = (self.keyspace.effects.pending_len(), self.keyspace.changes);
+        let changes = self.keyspace.changes;
         let outcome = rest(self);
         self.keyspace.effects.end_unit();
         let wait = self.clients.get_mut(id).and_then(|client| client.pending.stop_waiting());
@@ -38,12 +38,9 @@ impl Engine {
                 Ok(status) => self.clients[id].reply.status(&status),
                 Err(error) => self.reply_error(id, error.text()),
             }
-            if self.durability.is_holding {
-                self.durability.has_run_write |= self.keyspace.changes != changes;
-                self.hold_reply(id, start, effects);
-            }
-            self.finish_unit(id);
+            self.durability.has_run_write |= self.keyspace.changes != changes;
             self.blocked.woken.push_back(id);
+            self.end_unit(id, start);
         }
         self.serve_ready_keys();
     }

@@ -16,15 +16,18 @@ use std::cell::Cell;
 pub use commands::ROWS;
 pub use report::{Allocator, Purge};
 
-use super::client::PeerKind;
-use super::{ClientId, Command, Engine};
-use crate::commands::spec::DENY_OOM;
-use crate::commands::{Args, Error, Outcome};
+use super::Engine;
+use super::gate::{Demands, Origin, Request};
+use crate::commands::{Error, Outcome};
 use crate::config::memory::Policy;
 use crate::keyspace::Database;
 
 pub const OVER_LIMIT: Error =
     Error::fixed("OOM command not allowed when used memory > 'maxmemory'.");
+/// EXEC has been refused for any other, so this is a script whose flags were not known then.
+const SCRIPT_OVER_LIMIT: Error = Error::fixed(
+    "OOM allow-oom flag is not set on the script, can not run it when used memory > 'maxmemory'",
+);
 
 /// A step evicts this many keys, or frees this much garbage, in well under a millisecond.
 const STEP_KEYS: usize = 512;
@@ -69,51 +72,35 @@ impl Engine {
         self.base_bytes() + self.keyspace.data_bytes()
     }
 
-    /// Whether [`Engine::admit_to_memory`] has anything to do.
+    /// Whether a request would find nothing to evict.
     #[inline]
-    pub(super) fn watches_memory(&self) -> bool {
-        self.config.memory.limit | self.keyspace.garbage.bytes() != 0
+    pub(super) fn is_within_memory_limit(&self) -> bool {
+        self.counted_bytes() <= self.config.memory.limit
     }
 
-    /// Makes room for a request, and refuses it if it needs some and there is none.
-    #[inline(never)]
-    pub(super) fn admit_to_memory(
-        &mut self,
-        id: ClientId,
-        command: &'static Command,
-        args: Args,
-    ) -> Outcome<&'static Command> {
-        if self.scripts.is_busy() {
-            return Ok(command);
-        }
-        if self.clients[id].peer.kind == PeerKind::Replay {
-            self.memory.is_exhausted = false;
-        } else {
+    /// Makes room for a client's request, and refuses any that needs some if there is none.
+    ///
+    /// Within a transaction or a script, memory counts as it was at the start.
+    pub(super) fn admit_to_memory(&mut self, request: &Request) -> Outcome {
+        if request.origin == Origin::Client {
             self.make_room(if self.memory.is_behind { 0 } else { STEP_KEYS });
         }
-        self.free_garbage(COMMAND_BYTES);
-        if self.is_out_of_memory() && self.needs_memory(id, command, args) {
-            return Err(OVER_LIMIT);
+        if !self.is_out_of_memory() || !request.demands.contains(Demands::GROWS) {
+            return Ok(());
         }
-        Ok(command)
+        Err(if request.origin == Origin::Exec { SCRIPT_OVER_LIMIT } else { OVER_LIMIT })
     }
 
-    /// As it was when the outermost command began: one that has been let in may finish.
+    /// As it was when the outermost command began, unless that has set another limit.
+    fn is_out_of_memory(&self) -> bool {
+        self.memory.is_exhausted && self.memory.enforced.0 == self.config.memory.limit
+    }
+
+    /// To be called for each request.
     #[inline]
-    pub(super) fn is_out_of_memory(&self) -> bool {
-        self.memory.is_exhausted && self.config.memory.limit != 0
-    }
-
-    fn needs_memory(&self, id: ClientId, command: &Command, args: Args) -> bool {
-        let needs = |command: &Command, args: Args| match self.declared_flags(command, args) {
-            Some(flags) => !flags.allow_oom(),
-            None => command.spec.flags & DENY_OOM != 0,
-        };
-        match &self.clients[id].transaction {
-            Some(transaction) if command.name() == "exec" => {
-                transaction.queue.iter().any(|(command, args)| needs(command, &args.slices()))
-            }
-            _ => needs(command, args),
+    pub(super) fn free_share_of_garbage(&mut self) {
+        if self.keyspace.garbage.bytes() != 0 {
+            self.free_garbage(COMMAND_BYTES);
         }
     }
 
@@ -146,6 +133,7 @@ impl Engine {
         self.serve_ready_keys();
     }
 
+    #[inline(never)]
     fn free_garbage(&mut self, budget: usize) {
         if self.keyspace.garbage.bytes() == 0 {
             return;

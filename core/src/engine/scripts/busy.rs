@@ -114,14 +114,17 @@ impl Call<'_> {
         });
         (busy.elapsed_ms, busy.has_written) = (elapsed_ms, self.has_written);
         engine.scripts.busy = Some(busy);
+        engine.refresh_gates();
 
         // Clients that were woken before the script began go on with their pipelines after it.
         let woken = mem::take(&mut engine.blocked.woken);
         pump(engine, invocation.caller);
         engine.blocked.woken = woken;
+        engine.pushes.forget();
         engine.scripts.pump = Some(pump);
 
         self.patience.busy = engine.scripts.busy.take_if(|busy| busy.fate != Fate::ShutDown);
+        engine.refresh_gates();
         let goes_on = self.patience.busy.as_ref().is_some_and(|busy| busy.fate == Fate::GoesOn);
         if goes_on { Ok(()) } else { Err(KILLED) }
     }

@@ -1,16 +1,12 @@
 //! The engine as a running script sees it.
 
 use super::busy::Patience;
-use crate::commands::spec::{DENY_OOM, NO_SCRIPT, WRITE};
 use crate::commands::{Args, Error, Outcome};
-use crate::engine::{ClientId, Command, Engine};
+use crate::engine::{ClientId, Command, Demands, Engine, Origin};
 use crate::keyspace::Readers;
 use crate::keyspace::slots::key_slot;
 use crate::resp::{Protocol, Writer};
 use crate::scripting::{Flags, Host, Job, Kind};
-
-/// They change no key, but a replica must see them, so a read-only script may not call them.
-const REPLICATED_READS: [&str; 3] = ["publish", "spublish", "pfcount"];
 
 /// A request to run a script or a function.
 pub struct Invocation<'a> {
@@ -52,18 +48,13 @@ impl Engine {
                 "ERR Can not execute a script with write flag using *_ro command.",
             ));
         }
-        if self.is_out_of_memory() && flags.is_some_and(|flags| !flags.allow_oom()) {
-            return Err(Error::fixed(
-                "OOM allow-oom flag is not set on the script, can not run it when used memory > \
-                 'maxmemory'",
-            ));
-        }
         let client = self.script_client();
         let (db, kind) = (self.clients[caller].db, self.clients[caller].peer.kind);
         (self.clients[client].db, self.clients[client].peer.kind) = (db, kind);
         // Timing each call would cost more than most calls do, so it all counts as the script's.
         let stopwatch = self.host.stopwatch.take();
         self.scripts.caller = Some(caller);
+        self.pushes.begin_round();
         let outcome = self.with_interpreter(invocation.kind, |engine, interpreter| {
             let patience = Patience::for_script(engine, caller);
             let may_write = !is_read_only && !flags.is_some_and(Flags::forbid_writes);
@@ -92,57 +83,27 @@ impl Engine {
 }
 
 impl<'a> Call<'a> {
-    #[inline]
-    fn admit_to_layers(&self, command: &'static Command, args: Args) -> Outcome<&'static Command> {
-        if self.engine.is_restricted_by_layers {
-            self.engine.admit_to_layers(self.client, command, args)?;
-        }
-        Ok(command)
-    }
-
     pub fn new(engine: &'a mut Engine, patience: Patience) -> Self {
         let client = engine.script_client();
         Self { engine, client, invocation: None, may_write: false, has_written: false, patience }
     }
 
+    #[inline]
     fn admit(
         &mut self,
         command: Option<&'static Command>,
         args: Args,
     ) -> Outcome<&'static Command> {
-        let command =
-            command.ok_or(Error::fixed("ERR Unknown Redis command called from script"))?;
-        let flags = command.spec.flags;
-        let refusal = if !command.spec.accepts(args.len()) {
-            "ERR Wrong number of args calling Redis command from script"
-        } else if flags & NO_SCRIPT != 0 {
-            "ERR This Redis command is not allowed from script"
-        } else if let Err(denial) = self.engine.authorize_in_script(command, args) {
-            return Err(denial);
-        } else if !self.may_write
-            && (flags & WRITE != 0 || REPLICATED_READS.contains(&command.name()))
-        {
-            "ERR Write commands are not allowed from read-only scripts."
-        } else if flags & DENY_OOM != 0
-            && self.engine.is_out_of_memory()
-            && !self.has_written
-            && self.invocation.is_some_and(|invocation| invocation.flags.is_none())
-        {
-            return Err(crate::engine::memory::OVER_LIMIT);
-        } else if flags & WRITE != 0 && self.engine.durability.is_restricting {
-            return self.engine.admit_write().map(|()| command);
-        } else {
-            // Once a script has written it must be able to finish.
-            let is_first_write = flags & WRITE != 0 && !self.has_written;
-            if is_first_write
-                && self.engine.durability.is_restricting
-                && !self.engine.is_replaying(self.client)
-            {
-                self.engine.admit_to_storage(self.client, command)?;
-            }
-            return Ok(command);
-        };
-        Err(Error::fixed(refusal))
+        let mut granted = Demands::empty();
+        if self.has_written {
+            // From here on it must be able to finish.
+            granted = Demands::WRITES | Demands::GROWS;
+        } else if self.invocation.is_some_and(|invocation| invocation.flags.is_some()) {
+            granted = Demands::GROWS;
+        }
+        let origin = Origin::Script { is_read_only: !self.may_write, granted };
+        let caller = self.invocation.map_or(self.client, |invocation| invocation.caller);
+        self.engine.admit(origin, caller, command, args)
     }
 }
 
@@ -153,7 +114,7 @@ impl Host for Call<'_> {
         let reply = &mut self.engine.clients[client].reply;
         reply.consume(usize::MAX);
         reply.protocol = protocol;
-        match self.admit(command, args).and_then(|command| self.admit_to_layers(command, args)) {
+        match self.admit(command, args) {
             Err(error) => {
                 if let Some(command) = command {
                     self.engine.stats.commands[command.id].rejected += 1;
@@ -161,7 +122,7 @@ impl Host for Call<'_> {
                 self.engine.reply_error(client, error.text());
             }
             Ok(command) => {
-                self.has_written |= command.spec.flags & WRITE != 0;
+                self.has_written |= command.demands.contains(Demands::WRITES);
                 self.engine.keyspace.effects.limit_to(Readers(readers));
                 self.engine.run(client, command, args, false);
                 self.engine.keyspace.effects.limit_to(Readers::ALL);

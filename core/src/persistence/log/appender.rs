@@ -62,6 +62,19 @@ impl Appender {
     /// Later batches go to this file, which has this length. With `None` there will be none.
     pub fn switch_to(&mut self, file: Option<(String, u64)>) {
         self.queue.push_back(Item::Switch(file));
+        self.make_switches();
+    }
+
+    /// A switch takes no task, so it is made the moment it can be. If it waited for a poll, nothing
+    /// would bring the host back for what it lets happen.
+    fn make_switches(&mut self) {
+        while self.appending.is_none()
+            && self.synced == self.appended
+            && let Some(Item::Switch(next)) = self.queue.front_mut()
+        {
+            self.file = next.take();
+            self.queue.pop_front();
+        }
     }
 
     /// Forgets the file and all that was meant for it, which is everything before `offset`.
@@ -160,12 +173,8 @@ impl Appender {
         if self.appending.is_some() || self.has_stale_tasks || is_resting {
             return None;
         }
-        while let Item::Switch(next) = self.queue.front_mut()? {
-            if self.synced < self.appended {
-                return None;
-            }
-            self.file = next.take();
-            self.queue.pop_front();
+        if let Item::Switch(_) = self.queue.front()? {
+            return None;
         }
         let (file, len) = self.file.clone()?;
         if self.stall.as_ref().is_some_and(|stall| stall.is_torn) {
@@ -179,6 +188,12 @@ impl Appender {
 
     /// Takes back a task of either lane. A stall is reported when it begins, not at each retry.
     pub fn handle(&mut self, task: Task, result: io::Result<()>, now_ms: u64) -> Option<Setback> {
+        let setback = self.record(task, result, now_ms);
+        self.make_switches();
+        setback
+    }
+
+    fn record(&mut self, task: Task, result: io::Result<()>, now_ms: u64) -> Option<Setback> {
         let out = if task.lane == Lane::Log { &mut self.appending } else { &mut self.syncing };
         let offset = out.take()?;
         if self.has_stale_tasks {
