@@ -194,7 +194,7 @@ fn it_wakes_a_blocked_client_and_is_announced() {
 fn a_wrong_footer_is_refused() {
     let mut changed = bytes_of("hash-8.8");
     changed[9] ^= 1;
-    for payload in [&changed[..], b"", b"\0\x01v\x0f\0\0\0\0\0\0\0\0\0"].map(quoted) {
+    for payload in [&changed[..], b"", b"\0\x01v\x10\0\0\0\0\0\0\0\0\0"].map(quoted) {
         check(&format!(
             "RESTORE k 0 {payload} => (error) ERR DUMP payload version or checksum are wrong"
         ));

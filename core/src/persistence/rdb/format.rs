@@ -24,13 +24,15 @@ pub mod version {
     pub const PORTABLE: u16 = 11;
     /// Redis 7.4's, which added deadlines on hash fields.
     pub const FIELD_DEADLINES: u16 = 12;
-    /// Redis 8.8's.
-    pub const NEWEST_REDIS: u16 = 14;
+    /// Redis 8.10's.
+    pub const NEWEST_REDIS: u16 = 15;
     /// Valkey 9's. It continues from [`PORTABLE`], and gives later numbers meanings of its own.
     pub const VALKEY: u16 = 80;
 }
 
 pub mod opcode {
+    /// In Redis: an id, a count, and so many names of fields, which later hashes may share.
+    pub const HASH_TEMPLATE: u8 = 242;
     /// In Redis, what modules attach to the next key. In Valkey, a slot migration under way.
     pub const KEY_METADATA: u8 = 243;
     /// Three lengths: a cluster slot, its keys, and those of them with a deadline.
@@ -39,6 +41,8 @@ pub mod opcode {
     pub const LIBRARY: u8 = 245;
     /// As the release candidates of Redis 7.0 wrote a function.
     pub const DRAFT_FUNCTION: u8 = 246;
+    /// What a module keeps outside keys: its type's ID, then fields as in a [`module`](super::module)'s
+    /// value. The first is unsigned, and says whether the record comes before the keys or after them.
     pub const MODULE_AUX: u8 = 247;
     /// A length: the seconds since the next key was used.
     pub const IDLE: u8 = 248;
@@ -99,6 +103,23 @@ pub mod kind {
     /// Adds each group's pending entries that XNACK has left with no consumer.
     pub const STREAM_5: u8 = 27;
     pub const ARRAY: u8 = 28;
+    /// A [`template`](super::template), and then as [`TEMPLATED_HASH_LISTPACK`], whose id is void.
+    pub const HASH_LISTPACK_WITH_TEMPLATE: u8 = 29;
+    /// A listpack of a template's id, and then a value for each of its names.
+    pub const TEMPLATED_HASH_LISTPACK: u8 = 30;
+    /// A [`template`](super::template), and a string for each of its names.
+    pub const HASH_WITH_TEMPLATE: u8 = 31;
+    /// A template's id as a length, and a string for each of its names.
+    pub const TEMPLATED_HASH: u8 = 32;
+    pub const RATE_LIMITER: u8 = 33;
+}
+
+/// The length that begins a template which is part of a value.
+pub mod template {
+    /// A listpack of names follows.
+    pub const PACKED_NAMES: u64 = 0;
+    /// A count follows, and so many strings.
+    pub const LOOSE_NAMES: u64 = 1;
 }
 
 /// The first byte of a length. A string is a length and its bytes, or one of the last four forms.
@@ -129,7 +150,8 @@ pub mod entry_flag {
 /// A module's value is its type's ID, as a length, and then fields, each after one of these tags.
 pub mod module {
     pub const END: u64 = 0;
-    /// A length follows.
+    /// A length follows either.
+    pub const SIGNED: u64 = 1;
     pub const UNSIGNED: u64 = 2;
     /// Eight bytes follow.
     pub const DOUBLE: u64 = 4;

@@ -5,6 +5,7 @@ use std::mem;
 use crc::{Digest, Table};
 
 use super::input::{Input, Parsed, Stop, require, unsupported};
+use super::template::{Definition, Templates};
 use super::value::{self, Dialect, ValueReader};
 use super::{Cause, Expired, Summary};
 use crate::keyspace::Db;
@@ -18,6 +19,7 @@ enum Stage {
     Records,
     /// Within the value of `key`.
     Value(Box<dyn ValueReader>),
+    Template(Definition),
     Checksum,
     Ended,
 }
@@ -27,6 +29,7 @@ pub struct FileReader {
     stage: Stage,
     expired: Expired,
     dialect: Dialect,
+    templates: Templates,
     has_checksum: bool,
     /// Of all that came before the current input.
     digest: Digest<'static, u64, Table<16>>,
@@ -45,6 +48,7 @@ impl FileReader {
             stage: Stage::Header,
             expired,
             dialect: Dialect::Redis,
+            templates: Templates::default(),
             has_checksum: false,
             digest: CHECKSUM.digest(),
             db_index: 0,
@@ -81,11 +85,19 @@ impl FileReader {
                     let record = string::record(&input.string()?, &input.string()?, self.deadline);
                     return Ok(self.complete(Some(record), db));
                 }
+                opcode::HASH_TEMPLATE if self.dialect == Dialect::Redis => {
+                    self.stage = Stage::Template(Definition::begin(input)?);
+                }
                 code @ opcode::KEY_METADATA.. => self.read_operands(code, input, db)?,
                 kind => self.begin_key(kind, input, db)?,
             },
             Stage::Value(value) if !value.is_whole() => value.step(input, db)?,
             Stage::Value(_) => return self.finish_key(db),
+            Stage::Template(definition) => {
+                if definition.step(input, &mut self.templates)? {
+                    self.stage = Stage::Records;
+                }
+            }
             Stage::Checksum => self.read_checksum(input)?,
             Stage::Ended => {}
         }
@@ -142,7 +154,7 @@ impl FileReader {
             opcode::END => {
                 self.stage = if self.has_checksum { Stage::Checksum } else { Stage::Ended };
             }
-            opcode::MODULE_AUX => return Err(value::module_data(input.length()?)),
+            opcode::MODULE_AUX => value::skip_empty_module_record(input)?,
             opcode::DRAFT_FUNCTION => {
                 return Err(unsupported("functions of a release candidate of Redis 7.0"));
             }
@@ -152,8 +164,9 @@ impl FileReader {
     }
 
     fn begin_key(&mut self, kind: u8, input: &mut Input, db: &Db) -> Parsed {
-        let key = input.string()?;
-        self.stage = Stage::Value(value::begin(kind, self.dialect, self.cutoff_ms(db), input, db)?);
+        let (key, cutoff_ms) = (input.string()?, self.cutoff_ms(db));
+        let value = value::begin(kind, self.dialect, &self.templates, cutoff_ms, input, db)?;
+        self.stage = Stage::Value(value);
         key[..].clone_into(&mut self.key);
         Ok(())
     }

@@ -14,6 +14,7 @@ mod input;
 mod lzf;
 pub mod payload;
 mod stream;
+mod template;
 #[cfg(test)]
 mod tests;
 mod value;

@@ -2,6 +2,7 @@
 
 use super::Cause;
 use super::input::{Input, Parsed, Stop, damaged};
+use super::template::Templates;
 use super::value::{self, Dialect};
 use crate::keyspace::Db;
 use crate::keyspace::values::{Record, string};
@@ -51,7 +52,7 @@ impl<'a> Payload<'a> {
         let input = &mut Input::new(self.body);
         let mut value = match input.byte()? {
             kind::STRING => return Ok(string::record(key, &input.string()?, None)),
-            kind => value::begin(kind, dialect, 0, input, db)?,
+            kind => value::begin(kind, dialect, &Templates::default(), 0, input, db)?,
         };
         while !value.is_whole() {
             value.step(input, db)?;

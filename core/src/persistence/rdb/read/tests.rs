@@ -24,7 +24,7 @@ fn saved_by_redis() -> Vec<u8> {
 
 /// A file with no checksum.
 fn file_of(records: &[u8]) -> Vec<u8> {
-    [b"REDIS0014", records, &[opcode::END], &[0; 8]].concat()
+    [b"REDIS0015", records, &[opcode::END], &[0; 8]].concat()
 }
 
 /// A file with a key of every layout that Redis has.
@@ -159,12 +159,13 @@ fn a_refusal_has_a_cause_and_an_offset() {
     let later_filter = "Ruddle cannot read data of the module type 'ruddle-bf', version 2";
     for (file, cause, offset) in [
         (b"*1\r\n$4\r\nPING\r\n".to_vec(), "it is not an RDB file", 0),
-        (b"REDIS0015".to_vec(), "Ruddle cannot read RDB version 15", 0),
+        (b"REDIS0016".to_vec(), "Ruddle cannot read RDB version 16", 0),
         (b"VALKEY081".to_vec(), "Ruddle cannot read Valkey's RDB version 81", 0),
         (b"VALKEY080\xf3".to_vec(), "Ruddle cannot read a slot migration that was under way", 9),
         (b"REDIS0011\xff12345678".to_vec(), "its checksum does not match", 10),
         (file_of(&[&b"\x07\x01k\x81"[..], &id].concat()), later_filter, 9),
-        (file_of(&[&b"\xf7\x81"[..], &id].concat()), later_filter, 9),
+        (file_of(&[&b"\xf7\x81"[..], &id, b"\x02\x02\x02\x01"].concat()), later_filter, 9),
+        (file_of(b"\x21\x01k"), "Ruddle cannot read Redis's GCRA rate limiters", 9),
         (file_of(b"\xfe\x10"), "it uses database 16, so `databases` must be above that", 9),
         (file_of(b"\0\x01k\0\0\x01k\0"), "it is damaged: a key appears twice", 13),
         (file_of(b"\0\x01k\0\0\x01j\x80\x70\0\0\0"), "it is cut short", 13),
@@ -199,4 +200,75 @@ fn an_idle_time_is_for_one_key_and_other_hints_are_passed_over() {
     let mut db = loaded.space.db(0, &config);
     let stamps = [b"a", b"b"].map(|key| db.peek(key).unwrap().access());
     assert_eq!(stamps.map(|stamp| db.idle_seconds(stamp)), [60, 0]);
+}
+
+/// A string that holds a listpack of a small number, if there is one, and short strings.
+fn listpack(number: Option<u8>, texts: &[&str]) -> Vec<u8> {
+    let mut cells = number.map_or(Vec::new(), |number| vec![number, 1]);
+    for text in texts {
+        let len = text.len() as u8;
+        cells.extend([&[0x80 | len], text.as_bytes(), &[len + 1]].concat());
+    }
+    let (size, count) = (cells.len() as u8 + 7, (texts.len() + number.iter().len()) as u8);
+    [&[size, size, 0, 0, 0, count, 0], &cells[..], &[0xff]].concat()
+}
+
+const TEMPLATES: &[u8] = b"\xf2\x03\x01\x05other\xf2\x09\x02\x02id\x04name";
+
+#[test]
+fn hashes_with_templates_become_plain_hashes() {
+    let plain = file_of(b"\x04\x01k\x02\x02id\x0217\x04name\x03Ada");
+    let expected = load(&plain, usize::MAX).unwrap().contents();
+    let (packed_names, loose_names) = (listpack(None, &["id", "name"]), b"\x02\x02id\x04name");
+    let (packed, loose) = (listpack(Some(9), &["17", "Ada"]), b"\xc0\x11\x03Ada");
+    for records in [
+        [TEMPLATES, b"\x1e\x01k", &packed].concat(),
+        [TEMPLATES, b"\x20\x01k\x09", loose].concat(),
+        [&b"\x1d\x01k\0"[..], &packed_names, &packed].concat(),
+        [&b"\x1d\x01k\x01"[..], loose_names, &packed].concat(),
+        [&b"\x1f\x01k\0"[..], &packed_names, loose].concat(),
+        [&b"\x1f\x01k\x01"[..], loose_names, loose].concat(),
+    ] {
+        for piece in [1, 5, usize::MAX] {
+            assert_eq!(load(&file_of(&records), piece).unwrap().contents(), expected);
+        }
+    }
+}
+
+#[test]
+fn a_hash_must_fit_its_template() {
+    for (records, cause) in [
+        (b"\x20\x01k\x04\x01v".to_vec(), "not defined"),
+        (b"\xf2\x09\x01\x01f".to_vec(), "defined twice"),
+        ([&b"\x1e\x01k"[..], &listpack(Some(9), &["17"])].concat(), "a value for each name"),
+        ([&b"\x1e\x01k"[..], &listpack(Some(3), &["a", "b"])].concat(), "a value for each name"),
+        (b"\x1f\x01k\x01\x02\x01f\x01f\x01a\x01b".to_vec(), "twice"),
+        (b"\x1f\x01k\x02".to_vec(), "no known form"),
+    ] {
+        let refusal = refusal(&file_of(&[TEMPLATES, &records].concat()));
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+}
+
+fn module_record(name: &str, fields: &[u8]) -> Vec<u8> {
+    let digit = |letter| module::ALPHABET.iter().position(|&known| known == letter).unwrap() as u64;
+    let id = name.bytes().fold(0, |high, letter| high << 6 | digit(letter)) << module::VERSION_BITS;
+    [&b"\xf7\x81"[..], &(id + 1).to_be_bytes(), fields, b"\0"].concat()
+}
+
+#[test]
+fn only_a_module_record_with_nothing_in_it_is_passed_over() {
+    let records = [
+        module_record("scdtype00", b"\x02\x01"),
+        module_record("ft_index0", b"\x02\x01\x02\0"),
+        b"\0\x01k\x01v".to_vec(),
+        module_record("scdtype00", b"\x02\x02\x02\0"),
+    ];
+    for piece in [1, usize::MAX] {
+        assert_eq!(load(&file_of(&records.concat()), piece).unwrap().summary.keys_loaded, 1);
+    }
+    for fields in [&b"\x02\x02\x02\x01\x05\x04dict"[..], b"\x02\x02\x02\0\x05\x01x"] {
+        let refusal = refusal(&file_of(&module_record("scdtype00", fields)));
+        assert!(refusal.contains("the module type 'scdtype00'"), "{refusal}");
+    }
 }

@@ -3,6 +3,7 @@
 use super::cells::{Cells, Layout};
 use super::collections::{Builder, HashBuilder, ListBuilder, SetBuilder, SortedSetBuilder};
 use super::input::{Input, Parsed, Stop, damaged, require, unsupported};
+use super::template::{self, Templates};
 use super::{bloom, stream};
 use crate::keyspace::Db;
 use crate::keyspace::values::Record;
@@ -30,7 +31,14 @@ pub trait ValueReader: Send {
 pub type Begun = Parsed<Box<dyn ValueReader>>;
 
 /// Reads the head of any value but a string. Hash fields that expire before `cutoff_ms` are dropped.
-pub fn begin(kind: u8, dialect: Dialect, cutoff_ms: u64, input: &mut Input, db: &Db) -> Begun {
+pub fn begin(
+    kind: u8,
+    dialect: Dialect,
+    templates: &Templates,
+    cutoff_ms: u64,
+    input: &mut Input,
+    db: &Db,
+) -> Begun {
     use Layout::{Intset, Listpack, Ziplist, Zipmap};
 
     let (list, hash) = (|| ListBuilder::new(db), || HashBuilder::new(cutoff_ms));
@@ -72,6 +80,10 @@ pub fn begin(kind: u8, dialect: Dialect, cutoff_ms: u64, input: &mut Input, db: 
         kind::TIMED_HASH => timed_hash(input.time_ms()?.unwrap_or(0), input.length()?, hash()),
         kind::DRAFT_TIMED_HASH_LISTPACK => packed(1, Listpack, hash(), timed_field),
         kind::TIMED_HASH_LISTPACK => input.time_ms().and(packed(1, Listpack, hash(), timed_field)),
+        kind::HASH_WITH_TEMPLATE
+        | kind::HASH_LISTPACK_WITH_TEMPLATE
+        | kind::TEMPLATED_HASH
+        | kind::TEMPLATED_HASH_LISTPACK => template::begin(kind, templates, input),
 
         kind::STREAM_1 | kind::STREAM_2 | kind::STREAM_3 | kind::STREAM_4 | kind::STREAM_5 => {
             stream::begin(kind, input)
@@ -82,6 +94,7 @@ pub fn begin(kind: u8, dialect: Dialect, cutoff_ms: u64, input: &mut Input, db: 
         },
         opcode::KEY_METADATA => Err(key_metadata(dialect)),
         kind::ARRAY => Err(unsupported("Redis's arrays")),
+        kind::RATE_LIMITER => Err(unsupported("Redis's GCRA rate limiters")),
         _ => Err(unknown_kind()),
     }
 }
@@ -98,8 +111,25 @@ pub fn key_metadata(dialect: Dialect) -> Stop {
     })
 }
 
+/// Passes over an [`opcode::MODULE_AUX`] that has nothing but counts of zero. Modules write those
+/// just for being loaded, as RediSearch does for its indexes and dictionaries.
+pub fn skip_empty_module_record(input: &mut Input) -> Parsed {
+    const MAX_COUNTS: usize = 16;
+    let id = input.length()?;
+    require(input.length()? == module::UNSIGNED, "a module's record is malformed")?;
+    let _place = input.length()?;
+    for _ in 0..=MAX_COUNTS {
+        match input.length()? {
+            module::END => return Ok(()),
+            module::SIGNED | module::UNSIGNED if input.length()? == 0 => {}
+            _ => break,
+        }
+    }
+    Err(module_data(id))
+}
+
 /// The refusal of what the module type with this ID has stored.
-pub fn module_data(id: u64) -> Stop {
+fn module_data(id: u64) -> Stop {
     let letter = |place: u32| module::ALPHABET[(id >> (58 - 6 * place)) as usize % 64];
     let name: String = (0..9).map(letter).map(char::from).collect();
     let version = id % (1 << module::VERSION_BITS);
