@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::keyspace::WrongType;
-use crate::keyspace::values::string::OutOfMemory;
+use crate::keyspace::{NoMemory, WrongType};
 
 pub type Outcome<T = ()> = Result<T, Error>;
 
@@ -26,6 +25,8 @@ impl Error {
     pub const TOO_MANY_ELEMENTS: Self =
         Self::fixed("ERR a collection holds at most 4294967295 elements");
     pub const OUT_OF_MEMORY: Self = Self::fixed("OOM not enough memory for this command");
+    pub const DOES_NOT_FIT: Self =
+        Self::fixed("OOM command not allowed when it needs more memory than 'maxmemory' leaves.");
     /// No reply: a layer's way to say that a request must wait.
     pub const LATER: Self = Self::fixed("LATER");
 
@@ -77,8 +78,11 @@ impl From<WrongType> for Error {
     }
 }
 
-impl From<OutOfMemory> for Error {
-    fn from(_: OutOfMemory) -> Self {
-        Self::OUT_OF_MEMORY
+impl From<NoMemory> for Error {
+    fn from(cause: NoMemory) -> Self {
+        match cause {
+            NoMemory::OverLimit => Self::DOES_NOT_FIT,
+            NoMemory::Refused => Self::OUT_OF_MEMORY,
+        }
     }
 }

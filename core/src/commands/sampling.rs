@@ -58,14 +58,18 @@ pub fn reply_sample<P: Population>(
     if count.unsigned_abs() > MAX_REPEATS && reply.limit > MAX_REPEATED_BYTES {
         return Err(TOO_LARGE);
     }
-    let (start, mut listed) = (reply.mark(), None);
+    let (start, mut listed, mut longest) = (reply.mark(), None, 0);
     header(reply, to_usize(-count));
     for _ in count..0 {
         let element = population.pick(rng).map(|(_, element)| element).unwrap_or_else(|| {
             let all: &Vec<_> = listed.get_or_insert_with(|| population.elements().collect());
             all[rng.usize(..all.len())]
         });
+        // The writer would abort if it had to grow by itself and could not.
+        reply.try_reserve(2 * longest).map_err(|_| Error::OUT_OF_MEMORY)?;
+        let before = reply.mark();
         write(reply, element);
+        longest = longest.max(reply.len_since(before) + 16);
         if reply.has_overflowed() {
             break;
         } else if reply.since(start).len() > MAX_REPEATED_BYTES {

@@ -69,6 +69,11 @@ impl Database {
         self.totals.expiring
     }
 
+    /// The memory of the keys that have a deadline.
+    pub(super) fn expiring_bytes(&self) -> usize {
+        self.totals.expiring_bytes
+    }
+
     pub fn timed_hashes(&self) -> usize {
         self.totals.timed_hashes
     }
@@ -166,8 +171,7 @@ impl Database {
     ) -> Option<u64> {
         self.table.visit_segment(hash, |record| {
             if let Some(old_bytes) = copy(record) {
-                self.totals.record_bytes -= old_bytes;
-                self.totals.record_bytes += record.heap_bytes();
+                self.totals.resize(record, old_bytes);
             }
             ControlFlow::Continue(())
         })

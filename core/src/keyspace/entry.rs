@@ -125,6 +125,11 @@ impl<'a> Entry<'a> {
         self.is_new
     }
 
+    /// Whether the record has been opened for a change, which takes it out of the totals.
+    pub(super) fn is_changed(&self) -> bool {
+        self.is_changed
+    }
+
     #[inline]
     pub fn config(&self) -> &'a Config {
         self.db.config

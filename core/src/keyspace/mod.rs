@@ -17,6 +17,7 @@ mod interest;
 mod load;
 mod prefetch;
 mod replica_deadlines;
+mod room;
 pub mod slots;
 mod snapshot;
 mod totals;
@@ -31,6 +32,7 @@ pub use db::{Db, Ttl, WrongType};
 pub use effects::{Effects, Reader, Readers};
 pub use entry::Entry;
 pub use interest::Interests;
+pub use room::{NoMemory, SMALL_ASK_BYTES};
 pub use snapshot::Owed;
 
 use crate::config::{Config, EventClass};

@@ -8,6 +8,8 @@ pub(super) struct Totals {
     pub record_bytes: usize,
     /// How many keys have a deadline.
     pub expiring: usize,
+    /// The part of `record_bytes` that is theirs.
+    pub expiring_bytes: usize,
     pub deadline_sum: u128,
     /// How many hashes have a field with a deadline.
     pub timed_hashes: usize,
@@ -25,10 +27,20 @@ impl Totals {
         self.apply::<false>(record);
     }
 
+    /// Follows a change in nothing but the size of a record.
+    pub fn resize(&mut self, record: &Record, old_bytes: usize) {
+        let bytes = record.heap_bytes();
+        self.record_bytes = self.record_bytes - old_bytes + bytes;
+        if record.deadline().is_some() {
+            self.expiring_bytes = self.expiring_bytes - old_bytes + bytes;
+        }
+    }
+
     #[inline(always)]
     fn apply<const ADDS: bool>(&mut self, record: &Record) {
         let change = |total: &mut usize, by| if ADDS { *total += by } else { *total -= by };
-        change(&mut self.record_bytes, record.heap_bytes());
+        let bytes = record.heap_bytes();
+        change(&mut self.record_bytes, bytes);
         match record.as_boxed() {
             Some(Large::Bloom(_)) => change(&mut self.bloom_filters, 1),
             Some(Large::Hash(LargeHash(dict))) if dict.has_deadlines() => {
@@ -41,6 +53,7 @@ impl Totals {
         }
         if let Some(deadline) = record.deadline().map(u128::from) {
             change(&mut self.expiring, 1);
+            change(&mut self.expiring_bytes, bytes);
             if ADDS { self.deadline_sum += deadline } else { self.deadline_sum -= deadline }
         }
     }

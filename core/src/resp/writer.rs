@@ -1,5 +1,7 @@
 //! The reply writer. Commands say what a reply means, and this spells it in the client's protocol.
 
+use std::collections::TryReserveError;
+
 use crate::text::{FloatText, IntText};
 
 /// A buffer that has grown past this is freed once it is empty, rather than kept for reuse.
@@ -55,6 +57,11 @@ impl Writer {
 
     pub fn capacity(&self) -> usize {
         self.buffer.capacity()
+    }
+
+    /// Makes room for so many more bytes, unless the allocator refuses.
+    pub fn try_reserve(&mut self, more: usize) -> Result<(), TryReserveError> {
+        self.buffer.try_reserve(more)
     }
 
     #[inline]

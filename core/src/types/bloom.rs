@@ -60,6 +60,8 @@ pub enum NoRoom {
     Full,
     /// A new layer would pass a limit, or the allocator refused it.
     TooLarge,
+    /// A new layer would take more memory than the caller allows.
+    OverLimit,
 }
 
 /// An item, as far as a filter can tell it from others.
@@ -144,13 +146,14 @@ pub struct Growth {
 }
 
 impl Filter {
-    pub fn new(plan: Plan) -> Result<Self, NoRoom> {
+    /// It may take up to `room` bytes.
+    pub fn new(plan: Plan, room: usize) -> Result<Self, NoRoom> {
         let mut filter = Self { plan, layers: Vec::new(), items: 0, capacity: 0, bit_bytes: 0 };
-        filter.grow(filter.next_layer()?);
+        filter.grow(filter.next_layer(room)?);
         Ok(filter)
     }
 
-    fn next_layer(&self) -> Result<Growth, NoRoom> {
+    fn next_layer(&self, room: usize) -> Result<Growth, NoRoom> {
         let depth = self.layers.len() as u32;
         let (factor, halvings) = match self.plan.expansion {
             Some(expansion) => (u64::from(expansion.get()).saturating_pow(depth), depth + 1),
@@ -163,6 +166,9 @@ impl Filter {
             return Err(NoRoom::TooLarge);
         }
         let (mut bytes, len) = (Vec::new(), shape.bytes() as usize);
+        if len > room {
+            return Err(NoRoom::OverLimit);
+        }
         bytes.try_reserve_exact(len).map_err(|_| NoRoom::TooLarge)?;
         bytes.resize(len, 0);
         Ok(Growth { layer: Layer { shape, bytes: bytes.into() }, capacity })
@@ -183,10 +189,11 @@ impl Filter {
         self.layers.iter().rev().any(has)
     }
 
-    /// The half of an insertion that can fail, and changes nothing: any layer that it needs.
+    /// The half of an insertion that can fail, and changes nothing: any layer that it needs,
+    /// of up to `room` bytes.
     #[inline]
-    pub fn prepare_insert(&self) -> Result<Option<Growth>, NoRoom> {
-        (self.items == self.capacity).then(|| self.next_layer()).transpose()
+    pub fn prepare_insert(&self, room: impl FnOnce() -> usize) -> Result<Option<Growth>, NoRoom> {
+        (self.items == self.capacity).then(|| self.next_layer(room())).transpose()
     }
 
     /// Inserts an item that the filter does not contain.
@@ -266,13 +273,17 @@ mod tests {
     use super::*;
 
     fn filter(capacity: u64, error_rate: f64, expansion: u16) -> Filter {
-        Filter::new(Plan { capacity, error_rate, expansion: NonZeroU16::new(expansion) }).unwrap()
+        Filter::new(
+            Plan { capacity, error_rate, expansion: NonZeroU16::new(expansion) },
+            usize::MAX,
+        )
+        .unwrap()
     }
 
     fn add(filter: &mut Filter, item: u64) -> Result<(), NoRoom> {
         let item = Fingerprint::of(&item.to_le_bytes());
         if !filter.contains(item) {
-            filter.insert(item, filter.prepare_insert()?);
+            filter.insert(item, filter.prepare_insert(|| usize::MAX)?);
         }
         Ok(())
     }

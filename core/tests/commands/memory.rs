@@ -8,6 +8,8 @@ use ruddle_core::{Allocator, ProcessFacts, Purge};
 use crate::support::{Session, check};
 
 const OOM: &str = "OOM command not allowed when used memory > 'maxmemory'.";
+const NO_FIT: &str =
+    "(error) OOM command not allowed when it needs more memory than 'maxmemory' leaves.";
 
 impl Session {
     #[track_caller]
@@ -168,6 +170,64 @@ fn a_lowered_limit_is_reached_in_steps_that_writes_cannot_outrun() {
     session.advance(0);
     assert!(session.figure("evicted_keys") > 8_000 && session.counted() <= 100 << 10);
     assert_eq!(session.engine.poll_timeout(), None);
+}
+
+#[test]
+fn a_size_is_granted_if_it_fits_once_the_policy_has_evicted_what_it_may() {
+    for (policy, lasting, expiring) in [
+        ("noeviction", NO_FIT, NO_FIT),
+        ("volatile-lru", NO_FIT, "6000001"),
+        ("allkeys-lru", "6000001", "6000001"),
+    ] {
+        for (ttl, expected) in [("PERSIST old => 0", lasting), ("EXPIRE old 99 => 1", expiring)] {
+            with_policy(policy).run(&format!(
+                "
+                CONFIG SET maxmemory 10000000 => OK
+                SETRANGE old 6000000 x => 6000001
+                {ttl}
+                SETRANGE old 12000000 x => {NO_FIT}
+                SETRANGE new 6000000 x => {expected}
+                "
+            ));
+        }
+    }
+}
+
+#[test]
+fn sizes_add_up_within_a_transaction_and_a_refusal_is_not_logged() {
+    with_policy("allkeys-lru").run(&format!(
+        "
+        CONFIG SET maxmemory 10000000 => OK
+        SETBIT a 800000000 1 => {NO_FIT}
+        BF.INSERT a CAPACITY 100000000 ITEMS x => {NO_FIT}
+        effects =>
+        MULTI => OK
+        SETBIT a 64000000 1 => QUEUED
+        SETBIT b 64000000 1 => QUEUED
+        SETBIT c 64000000 1 => QUEUED
+        SETBIT d 64 1 => QUEUED
+        EXEC => [0, 0, {NO_FIT}, 0]
+        "
+    ));
+}
+
+#[test]
+fn a_growing_string_keeps_its_spare_room_within_the_limit() {
+    let mut session = Session::new();
+    session.run("CONFIG SET maxmemory 10000000 => OK \n SETRANGE k 9500000 x => 9500001");
+    session.run("SETRANGE k 9600000 x => 9600001");
+    assert!(session.counted() < 10_100_000);
+}
+
+#[test]
+fn a_replayed_log_gets_any_size() {
+    let mut session = Session::new();
+    session.strings("CONFIG SET maxmemory 1mb");
+    let log = session.engine.connect(ruddle_core::Peer::replay());
+    let script = r#"EVAL "redis.call('SETBIT', 'c', 20000000, 1)" 0"#;
+    let commands = format!("SETRANGE a 2000000 x\r\nBF.RESERVE b 0.01 2000000\r\n{script}\r\n");
+    session.engine.handle_input(log, commands.as_bytes());
+    session.run("EXISTS a b c => 3");
 }
 
 #[test]

@@ -37,14 +37,18 @@ const fn adder(name: &'static str, arity: i32) -> Spec {
 }
 
 fn create(filter: &mut FilterMut, plan: Plan) -> Outcome {
-    filter.reset(plan).map_err(|_| Error::fixed("ERR Insufficient memory to create filter"))
+    filter.reset(plan).map_err(|cause| match cause {
+        NoRoom::OverLimit => Error::DOES_NOT_FIT,
+        _ => Error::fixed("ERR Insufficient memory to create filter"),
+    })
 }
 
 fn refusal(cause: NoRoom) -> Error {
-    Error::fixed(match cause {
-        NoRoom::Full => "ERR non scaling filter is full",
-        NoRoom::TooLarge => "ERR problem inserting into filter",
-    })
+    match cause {
+        NoRoom::Full => Error::fixed("ERR non scaling filter is full"),
+        NoRoom::TooLarge => Error::fixed("ERR problem inserting into filter"),
+        NoRoom::OverLimit => Error::DOES_NOT_FIT,
+    }
 }
 
 fn reserve(cx: &mut Context, args: Args) -> Outcome {

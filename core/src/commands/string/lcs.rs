@@ -50,7 +50,7 @@ fn lcs(cx: &mut Context, args: Args) -> Outcome {
         ));
     }
 
-    let mut runs = common_runs(left, right);
+    let mut runs = common_runs(left, right)?;
     let len = runs.iter().map(|run| run.len).sum();
     if wants_runs {
         runs.retain(|run| run.len >= min_run_len);
@@ -66,9 +66,9 @@ fn lcs(cx: &mut Context, args: Args) -> Outcome {
 
 /// The runs of a longest common subsequence, last first. Keeps one row of lengths, and one bit a
 /// cell for the way back. Ties drop a byte of `right`, which gives the same answer as Redis.
-fn common_runs(left: &[u8], right: &[u8]) -> Vec<Run> {
-    let mut drops_left = vec![0u64; (left.len() * right.len()).div_ceil(64)];
-    let mut row = vec![0u32; right.len()];
+fn common_runs(left: &[u8], right: &[u8]) -> Outcome<Vec<Run>> {
+    let mut drops_left = zeros::<u64>((left.len() * right.len()).div_ceil(64))?;
+    let mut row = zeros::<u32>(right.len())?;
     for (i, left_byte) in left.iter().enumerate() {
         let (mut diagonal, mut before) = (0, 0);
         for (j, (right_byte, length)) in right.iter().zip(&mut row).enumerate() {
@@ -93,7 +93,14 @@ fn common_runs(left: &[u8], right: &[u8]) -> Vec<Run> {
             j -= 1;
         }
     }
-    runs
+    Ok(runs)
+}
+
+fn zeros<T: Clone + Default>(len: usize) -> Outcome<Vec<T>> {
+    let mut zeros = Vec::new();
+    zeros.try_reserve_exact(len).map_err(|_| Error::OUT_OF_MEMORY)?;
+    zeros.resize(len, T::default());
+    Ok(zeros)
 }
 
 fn reply_runs(reply: &mut Writer, runs: &[Run], len: usize, with_run_len: bool) {

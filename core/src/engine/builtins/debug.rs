@@ -113,6 +113,10 @@ fn populate(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     }
     let client = &mut engine.clients[id];
     let mut db = engine.keyspace.db(client.db, &engine.config);
+    // About what a key and a short value take.
+    if count.saturating_mul(size + 32) > db.room() {
+        return Err(Error::DOES_NOT_FIT);
+    }
     for number in 0..count {
         let key =
             [args.get(3).copied().unwrap_or(b"key"), format!(":{number}").as_bytes()].concat();

@@ -41,7 +41,7 @@ impl<'a> Editor<'a> for FilterMut<'a> {
     }
 
     fn empty(key: &[u8]) -> Record {
-        let filter = Filter::new(Plan::DEFAULT).expect("the default filter is small");
+        let filter = Filter::new(Plan::DEFAULT, usize::MAX).expect("the default filter is small");
         Record::boxed(key, Large::Bloom(filter), None)
     }
 }
@@ -57,7 +57,7 @@ impl FilterMut<'_> {
 
     /// Replaces the filter with an empty one.
     pub fn reset(&mut self, plan: Plan) -> Result<(), NoRoom> {
-        let filter = Filter::new(plan)?;
+        let filter = Filter::new(plan, self.entry.room())?;
         *self.get_mut() = filter;
         Ok(())
     }
@@ -69,7 +69,7 @@ impl FilterMut<'_> {
         if filter.contains(item) {
             return Ok(false);
         }
-        let prepared = filter.prepare_insert()?;
+        let prepared = filter.prepare_insert(|| self.entry.room())?;
         self.get_mut().insert(item, prepared);
         Ok(true)
     }

@@ -6,10 +6,11 @@
 use std::ops::Range;
 
 use super::{Editor, Form, Large, LargeValue, Record, ValueType, View};
-use crate::keyspace::Entry;
+use crate::keyspace::{Entry, NoMemory, SMALL_ASK_BYTES};
 use crate::text::parse_int;
 use crate::types::allocation::footprint;
 use crate::types::buffer::{Buffer, total_len};
+use crate::types::versioned::Versioned;
 
 const MAX_INLINE_BYTES: usize = 1024;
 const MAX_EMBSTR_BYTES: usize = 44;
@@ -94,10 +95,6 @@ impl<'a> Editor<'a> for StrMut<'a> {
     }
 }
 
-/// The allocator refused the memory for a string.
-#[derive(Debug)]
-pub struct OutOfMemory;
-
 impl StrMut<'_> {
     #[inline]
     pub fn get(&self) -> &[u8] {
@@ -133,7 +130,7 @@ impl StrMut<'_> {
         &mut self,
         range: Range<usize>,
         change: impl FnOnce(&mut [u8]),
-    ) -> Result<(), OutOfMemory> {
+    ) -> Result<(), NoMemory> {
         let old_len = self.get().len();
         let len = old_len.max(range.end);
         if len <= MAX_INLINE_BYTES {
@@ -143,25 +140,54 @@ impl StrMut<'_> {
             change(record.bytes_mut());
             return Ok(());
         }
-        if !self.entry.record().is_boxed() {
-            let mut bytes = Vec::new();
-            bytes.try_reserve_exact(len).map_err(|_| OutOfMemory)?;
-            bytes.extend_from_slice(self.get());
-            self.entry.record_mut().set_boxed(Large::String(bytes.into()));
-        }
-        let Some(Large::String(bytes)) = self.entry.record_mut().as_boxed_mut() else {
-            unreachable!("a string this long is boxed");
+        let capacity = match self.entry.record().as_boxed() {
+            Some(Large::String(bytes)) => bytes.capacity(),
+            _ => 0,
         };
-        let mut bytes = bytes.open_ranges(std::iter::once(range));
-        if len > bytes.capacity() {
-            // Growing by an eighth keeps appends linear without doubling a large bitmap.
-            let capacity = len.max(old_len + old_len / 8);
-            bytes.try_reserve_exact(capacity - old_len).map_err(|_| OutOfMemory)?;
+        if len > capacity {
+            self.reserve(capacity, len, range.start.saturating_sub(old_len))?;
         }
+        let mut bytes = large(self.entry.record_mut()).open_ranges(std::iter::once(range));
         bytes.resize(len, 0);
         change(&mut bytes);
         Ok(())
     }
+
+    /// Makes a large string with room for `len` bytes, of which the request does not bring `padding`.
+    #[inline(never)]
+    fn reserve(&mut self, capacity: usize, len: usize, padding: usize) -> Result<(), NoMemory> {
+        let old_len = self.get().len();
+        // Growing by an eighth keeps appends linear without doubling a large bitmap.
+        let mut ample = old_len + old_len / 8;
+        if padding.max(old_len / 8) > SMALL_ASK_BYTES {
+            let most = capacity.saturating_add(self.entry.room());
+            if padding > SMALL_ASK_BYTES && len > most {
+                return Err(NoMemory::OverLimit);
+            }
+            ample = ample.min(most);
+        }
+        let refused = |_| NoMemory::Refused;
+        if self.entry.record().is_boxed() {
+            // If this fails, the key has not changed.
+            return self.entry.housekeep(|record| {
+                let mut bytes = large(record).open_ranges(std::iter::empty());
+                bytes.try_reserve_exact(len.max(ample) - old_len).map_err(refused)
+            });
+        }
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(len).map_err(refused)?;
+        bytes.extend_from_slice(self.get());
+        self.entry.record_mut().set_boxed(Large::String(bytes.into()));
+        Ok(())
+    }
+}
+
+#[inline]
+fn large(record: &mut Record) -> &mut Versioned<Vec<u8>> {
+    let Some(Large::String(bytes)) = record.as_boxed_mut() else {
+        unreachable!("the record holds a large string");
+    };
+    bytes
 }
 
 /// For a small structure that is packed in a string. Only [`Buffer::bytes`] is not a change, and a
@@ -179,10 +205,7 @@ impl Buffer for StrMut<'_> {
             record.set_tag(Form::EditedString as u8);
             return record.bytes_mut();
         }
-        let Some(Large::String(bytes)) = record.as_boxed_mut() else {
-            unreachable!("the editor holds a string");
-        };
-        bytes.detach()
+        large(record).detach()
     }
 
     fn replace(&mut self, range: Range<usize>, parts: &[&[u8]]) {

@@ -1,0 +1,56 @@
+//! Commands of a few bytes that ask for a great many.
+
+use crate::host::Host;
+use crate::{ALLOCATOR, MB, take_turn};
+
+const ASKS: [&str; 6] = [
+    "BF.RESERVE k 0.01 1073741824",
+    "BF.INSERT k CAPACITY 1073741824 ITEMS a",
+    "SETRANGE k 500000000 x",
+    "SETBIT k 4000000000 1",
+    "BITFIELD k SET u8 4000000000 1",
+    "BF.ADD full more",
+];
+
+/// The next layer of the filter `full` takes over 100 MB.
+fn with_a_full_filter(settings: &str) -> Host {
+    let mut host = Host::fresh(settings);
+    host.reply_to("BF.RESERVE full 0.0001 2000 EXPANSION 32768");
+    (0..2_000).for_each(|item| _ = host.reply_to(&format!("BF.ADD full {item}")));
+    assert_eq!(host.reply_to("BF.CARD full").to_string(), "2000");
+    host
+}
+
+#[test]
+fn what_cannot_fit_is_refused_before_it_is_allocated() {
+    let _turn = take_turn();
+    for policy in ["noeviction", "allkeys-lru", "volatile-ttl"] {
+        let mut host = with_a_full_filter(&format!("maxmemory=100mb, maxmemory-policy={policy}"));
+        for ask in ASKS {
+            let (reply, bytes) = host.measure(ask);
+            assert!(reply.to_string().starts_with("(error) OOM "), "{ask}: {reply}");
+            assert!(bytes < MB, "{ask} allocated {bytes} bytes");
+        }
+        assert_eq!(host.call("EXISTS k; BF.CARD full"), "0; 2000");
+    }
+}
+
+/// As in WebAssembly, whose memory ends at 4 GB.
+#[test]
+fn what_the_allocator_refuses_is_an_error_and_no_change() {
+    let _turn = take_turn();
+    let mut host = with_a_full_filter("appendonly=no");
+    host.reply_to(&format!("SETRANGE long {} x", 8 * MB));
+    host.reply_to(&format!("SADD set {}", "x".repeat(MB)));
+    host.reply_to("SET short x");
+    host.reply_to("WATCH k long full");
+    let more =
+        ["SETBIT long 4000000000 1", "BITOP NOT k long", "LCS short long", "SRANDMEMBER set -500"];
+    ALLOCATOR.set_limit(ALLOCATOR.allocated() + 7 * MB).unwrap();
+    let replies = Vec::from_iter(ASKS.iter().chain(&more).map(|ask| (ask, host.reply_to(ask))));
+    ALLOCATOR.set_limit(usize::MAX).unwrap();
+    for (ask, reply) in replies {
+        assert!(reply.to_string().starts_with("(error) "), "{ask}");
+    }
+    assert_eq!(host.call("MULTI; EXEC"), "OK; []");
+}
