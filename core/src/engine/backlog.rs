@@ -25,6 +25,13 @@ impl Backlog {
         self.bytes.capacity()
     }
 
+    /// Frees the room that is not in use, if that is most of it.
+    pub fn release_spare(&mut self) {
+        if self.pending().len() <= self.capacity() / 4 {
+            (self.bytes, self.start) = (self.pending().to_vec(), 0);
+        }
+    }
+
     pub fn extend(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
     }

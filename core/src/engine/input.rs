@@ -26,6 +26,10 @@ impl Engine {
             self.keep_input(id, bytes);
             self.run_kept_input(id);
         }
+        if let Some(client) = self.clients.get(id) {
+            // Replies that are turned off take room too, and are never consumed.
+            self.limits.spare.note_use(client, 0, self.now);
+        }
         self.finish_turn(id);
     }
 
@@ -136,6 +140,7 @@ impl Engine {
         let client = &mut self.clients[id];
         input.progress = client.input.progress;
         client.input = input;
+        self.limits.spare.note_use(client, used, self.now);
     }
 
     /// Runs requests until the input ends or the client stops taking them. Returns the bytes used.

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 use super::client::Client;
 use super::congestion::Congestion;
+use super::memory::Spare;
 use super::timers::earlier;
 use super::{ClientId, Engine, Now};
 use crate::config::Config;
@@ -26,6 +27,7 @@ pub struct Limits {
     /// A turn has gone by since the last census, so the clients may have grown.
     is_census_owed: bool,
     pub congestion: Congestion,
+    pub spare: Spare,
 }
 
 impl Default for Limits {
@@ -37,6 +39,7 @@ impl Default for Limits {
             next_census_us: 0,
             is_census_owed: false,
             congestion: Congestion::default(),
+            spare: Spare::default(),
         }
     }
 }
@@ -146,7 +149,8 @@ impl Engine {
         }
         let soft = limits.soft_deadlines.first().map(|(deadline, _)| *deadline);
         let census = limits.is_census_owed.then_some(limits.next_census_us);
-        earlier(earlier(soft, census), limits.idle_deadline_us(&self.config))
+        let idle = earlier(limits.idle_deadline_us(&self.config), limits.spare.next_round_us());
+        earlier(earlier(soft, census), idle)
     }
 
     pub(super) fn enforce_time_limits(&mut self) {
@@ -160,6 +164,7 @@ impl Engine {
         if self.limits.idle_deadline_us(&self.config).is_some_and(|deadline| deadline <= now_us) {
             self.close_idle_clients();
         }
+        self.take_back_idle_buffers();
         let allowed = self.config.clients.total_memory.bytes(self.config.memory.limit);
         self.limits.is_census_owed = allowed.is_some() && now_us < self.limits.next_census_us;
         if let Some(allowed) = allowed.filter(|_| !self.limits.is_census_owed) {
@@ -169,12 +174,16 @@ impl Engine {
         }
     }
 
-    /// Closes the largest clients, until those that may be closed take no more than `allowed`.
+    /// Closes the largest clients, until those that may be closed need no more than `allowed`.
     fn evict_clients(&mut self, allowed: usize) {
+        if self.clients.iter().map(Client::heap_bytes).sum::<usize>() <= allowed {
+            return;
+        }
+        self.take_back_buffers(true);
         let evictable = self.clients.iter().filter(|it| it.has_limits() && !it.is_unevictable);
         // One that is closing with nothing left to send is as good as gone.
         let staying = evictable.filter(|it| !it.is_closing || !it.reply.pending().is_empty());
-        let mut sizes: Vec<_> = staying.map(|client| (client.heap_bytes(), client.id)).collect();
+        let mut sizes: Vec<_> = staying.map(|client| (client.needed_bytes(), client.id)).collect();
         let mut total: usize = sizes.iter().map(|(bytes, _)| bytes).sum();
         if total > allowed {
             sizes.sort_unstable();

@@ -306,6 +306,7 @@ impl Engine {
             self.stats.output_bytes += count as u64;
             self.stats.writes += 1;
             self.limits.note_activity(client, self.now);
+            self.limits.spare.note_use(client, count, self.now);
             if client.soft_deadline_us.is_some() {
                 self.limit_output(id);
             }

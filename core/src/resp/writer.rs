@@ -64,6 +64,13 @@ impl Writer {
         self.buffer.try_reserve(more)
     }
 
+    /// Frees the room that is not in use, if that is most of it. Marks stay valid.
+    pub fn release_spare(&mut self) {
+        if self.buffer.len() <= self.capacity() / 4 {
+            self.buffer = self.buffer.to_vec();
+        }
+    }
+
     #[inline]
     pub fn consume(&mut self, count: usize) {
         self.consumed += count.min(self.pending().len());

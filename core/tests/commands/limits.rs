@@ -76,6 +76,7 @@ fn a_client_that_is_far_behind_waits_and_loses_nothing() {
     session.run("+0ms \n GET done => \"1\"");
     assert_eq!(read(&mut session, slow), 36 * reply_len + ":1\r\n".len());
     assert!(session.engine.is_closing(slow));
+    session.advance(200);
     assert_eq!(session.engine.poll_timeout(), None);
 }
 
@@ -93,6 +94,7 @@ fn the_largest_clients_go_when_all_take_too_much() {
     let closing = [exempt, small, large].map(|id| session.engine.is_closing(id));
     assert_eq!(closing, [false, false, true]);
     assert_eq!(session.info("evicted_clients"), "1");
+    session.advance(200);
     assert_eq!(session.engine.poll_timeout(), None);
     session.run(
         r#"

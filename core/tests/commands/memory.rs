@@ -169,6 +169,7 @@ fn a_lowered_limit_is_reached_in_steps_that_writes_cannot_outrun() {
     assert!((200 << 10..start).contains(&session.counted()));
     session.advance(0);
     assert!(session.figure("evicted_keys") > 8_000 && session.counted() <= 100 << 10);
+    session.advance(200);
     assert_eq!(session.engine.poll_timeout(), None);
 }
 

@@ -13,7 +13,9 @@ const MOST_BYTES: usize = 96 * KB;
 fn check(making: impl IntoIterator<Item = String>, writes: &[&str]) {
     let _turn = take_turn();
     let mut host = Host::fresh("save=, appendonly=no, rdbcompression=no");
-    making.into_iter().for_each(|command| assert!(!matches!(host.reply_to(&command), Reply::Error(_))));
+    making
+        .into_iter()
+        .for_each(|command| assert!(!matches!(host.reply_to(&command), Reply::Error(_))));
     let Reply::Integer(size) = host.reply_to("MEMORY USAGE k") else { panic!("there is no key") };
     assert!(size as usize > 10 * MOST_BYTES);
     host.reply_to("BGSAVE");

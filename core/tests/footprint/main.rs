@@ -2,6 +2,7 @@
 //! process, so these tests have one of their own, and take turns.
 
 mod asking;
+mod clients;
 #[allow(dead_code, reason = "no power is cut here")]
 #[path = "../durability/disk.rs"]
 mod disk;
@@ -9,6 +10,8 @@ mod freezing;
 #[allow(dead_code, reason = "nothing is restarted here")]
 #[path = "../durability/host.rs"]
 mod host;
+#[path = "../durability/liveness.rs"]
+mod liveness;
 
 use std::alloc::System;
 use std::sync::{Mutex, MutexGuard, PoisonError};

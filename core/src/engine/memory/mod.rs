@@ -9,12 +9,14 @@
 
 mod commands;
 mod report;
+mod spare;
 mod trimming;
 
 use std::cell::Cell;
 
 pub use commands::ROWS;
 pub use report::{Allocator, Purge};
+pub use spare::Spare;
 
 use super::Engine;
 use super::gate::{Demands, Origin, Request};

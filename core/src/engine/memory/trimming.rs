@@ -66,6 +66,11 @@ impl Engine {
         !self.keyspace.is_snapshotting()
     }
 
+    /// For when much has been freed that was not data.
+    pub(super) fn ask_for_trimming(&mut self) {
+        self.memory.trimming.wants_check = self.host.allocator.is_some();
+    }
+
     pub(super) fn trimming_deadline_ms(&self) -> Option<u64> {
         let Trimming { running, wants_check, next_check_ms, .. } = self.memory.trimming;
         running.map(|_| 0).or(wants_check.then_some(next_check_ms)).filter(|_| self.may_trim())
