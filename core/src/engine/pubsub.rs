@@ -6,7 +6,7 @@ use super::client::Clients;
 use super::{ClientId, Engine};
 use crate::config::EventClass;
 use crate::keyspace::Notification;
-use crate::resp::{Protocol, Writer};
+use crate::resp::{Mark, Protocol, Writer};
 use crate::text::glob_matches;
 use crate::types::hasher::{Hasher, SeededMap};
 
@@ -59,6 +59,14 @@ impl PubSub {
     /// Sends RESP to the running client, once its reply is whole.
     pub fn defer(&mut self, message: &[u8]) {
         self.deferred.raw(message);
+    }
+
+    pub fn deferred_end(&self) -> Mark {
+        self.deferred.mark()
+    }
+
+    pub fn withdraw_deferred(&mut self, start: Mark) {
+        self.deferred.rewind(start);
     }
 }
 

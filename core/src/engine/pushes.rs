@@ -6,6 +6,7 @@
 
 use super::client::Client;
 use super::{ClientId, Engine};
+use crate::resp::Mark;
 
 #[derive(Default)]
 pub struct Pushes {
@@ -23,6 +24,13 @@ struct Place {
     round: u64,
 }
 
+/// A moment within a unit, to go back to.
+pub struct Savepoint {
+    round: u64,
+    /// Of the running client's own pushes, which wait for the end of its reply.
+    deferred_end: Mark,
+}
+
 impl Pushes {
     /// To be called before the client is given a push, while [`Engine::notes_pushes`].
     #[inline]
@@ -38,17 +46,17 @@ impl Pushes {
         self.noted.clear();
         self.round += 1;
     }
-
-    /// Gives what [`Engine::withdraw_pushes`] needs to take back those from now on.
-    #[inline]
-    pub fn begin_round(&mut self) -> u64 {
-        self.are_collected = true;
-        self.round += 1;
-        self.round
-    }
 }
 
 impl Engine {
+    /// To be called when a transaction or a script begins.
+    #[inline]
+    pub(super) fn collect_pushes(&mut self) -> Savepoint {
+        self.pushes.are_collected = true;
+        self.pushes.round += 1;
+        Savepoint { round: self.pushes.round, deferred_end: self.pubsub.deferred_end() }
+    }
+
     #[inline]
     pub(super) fn notes_pushes(&self) -> bool {
         self.pushes.are_collected || self.has_unsecured_effects()
@@ -82,9 +90,10 @@ impl Engine {
         self.settle_pushes();
     }
 
-    /// Takes back what other clients have been given since that round began.
-    pub(super) fn withdraw_pushes(&mut self, since_round: u64) {
-        while let Some(place) = self.pushes.noted.pop_if(|place| place.round > since_round) {
+    /// Takes back the pushes since then, as far as they have not left.
+    pub(super) fn withdraw_pushes(&mut self, since: Savepoint) {
+        self.pubsub.withdraw_deferred(since.deferred_end);
+        while let Some(place) = self.pushes.noted.pop_if(|place| place.round > since.round) {
             if let Some(client) = self.clients.get_mut(place.id).filter(|it| !it.is_closing) {
                 client.withdraw_output(place.start);
             }

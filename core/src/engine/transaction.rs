@@ -105,7 +105,7 @@ impl Engine {
             return Ok(());
         }
         self.clients[id].reply.array(transaction.queue.len());
-        self.pushes.begin_round();
+        self.collect_pushes();
         let mut queue = transaction.queue.into_iter().peekable();
         while let Some((command, args)) = queue.next() {
             let (args, next) = (args.slices(), queue.peek().map(|(next, _)| *next));

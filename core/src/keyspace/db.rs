@@ -285,8 +285,23 @@ impl<'a> Db<'a> {
         let emptied = Database::new(self.space.hasher.clone());
         let old = std::mem::replace(self.database_mut(), emptied);
         self.space.interests.touch_where(self.index, |key| old.find(key).is_some());
-        self.space.retire(old);
+        if let Some(old) = self.space.journal.note_flush(self.index, old) {
+            self.space.retire(old);
+        }
         self.space.changes += 1;
+    }
+
+    /// A flush, and then a write of each key in `database`.
+    pub(super) fn replace_with(&mut self, database: Database) {
+        self.flush();
+        self.space.interests.touch_where(self.index, |key| database.find(key).is_some());
+        *self.database_mut() = database;
+        self.space.occupy(self.index);
+    }
+
+    /// Brings back a record whose key is missing, with the access stamp that it had.
+    pub(super) fn restore(&mut self, record: Record) {
+        self.create(record);
     }
 
     /// Exchanges contents. Clients that watch or wait stay with their database's number.
@@ -301,6 +316,7 @@ impl<'a> Db<'a> {
             both.iter().for_each(|&db| _ = self.other(db).find(&key));
         }
         self.space.databases.swap(both[0], both[1]);
+        self.space.journal.note_swap(both, self.space.databases.len());
         both.iter().for_each(|&db| self.space.occupy(db));
         let Keyspace { databases, interests, .. } = self.space;
         let exists = |key: &[u8]| both.iter().any(|&db| databases[db].find(key).is_some());

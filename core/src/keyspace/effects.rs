@@ -35,9 +35,14 @@ impl Readers {
 pub struct Feed {
     commands: Writer,
     selected: Option<usize>,
-    /// Where the current unit began, and how many effects it has.
-    unit: Option<(Mark, usize)>,
+    unit: Option<Unit>,
 }
+
+/// Where the current unit began, and how many effects it has.
+type Unit = (Mark, usize);
+
+/// A moment within a unit, to go back to. For each feed: its end, its selection and its unit.
+pub struct Savepoint([(Mark, Option<usize>, Option<Unit>); 2]);
 
 #[derive(Default)]
 pub struct Effects {
@@ -106,6 +111,21 @@ impl Effects {
         if self.on.0 != 0 {
             self.stored.end_unit();
             self.streamed.end_unit();
+        }
+    }
+
+    #[inline]
+    pub(super) fn savepoint(&self) -> Savepoint {
+        let of = |feed: &Feed| (feed.commands.mark(), feed.selected, feed.unit);
+        Savepoint([of(&self.stored), of(&self.streamed)])
+    }
+
+    pub(super) fn roll_back(&mut self, Savepoint(places): Savepoint) {
+        for (feed, (end, selected, unit)) in
+            [&mut self.stored, &mut self.streamed].into_iter().zip(places)
+        {
+            feed.commands.rewind(end);
+            (feed.selected, feed.unit) = (selected, unit);
         }
     }
 

@@ -36,6 +36,7 @@ impl<'a> Entry<'a> {
     #[inline]
     pub(super) fn created(db: Db<'a>, place: Place) -> Self {
         let mut entry = Self::new(db, place, true);
+        entry.note_in_journal();
         entry.note_change();
         entry
     }
@@ -73,10 +74,20 @@ impl<'a> Entry<'a> {
 
     #[inline(never)]
     fn open(&mut self) {
+        self.note_in_journal();
         let (db, record) = self.parts();
         db.surrender_if_owed(record);
         db.database_mut().uncount(record);
         self.note_change();
+    }
+
+    #[inline(always)]
+    fn note_in_journal(&mut self) {
+        if self.db.space.journal.is_open() {
+            let is_new = self.is_new;
+            let (db, record) = self.parts();
+            db.space.journal.note(db.index, record, is_new);
+        }
     }
 
     #[inline(always)]
@@ -103,6 +114,7 @@ impl<'a> Entry<'a> {
         if self.is_changed {
             return change(self.parts().1);
         }
+        self.note_in_journal();
         let slot = self.place.slot;
         let (db, record) = self.parts();
         db.surrender_if_owed(record);

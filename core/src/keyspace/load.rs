@@ -15,10 +15,7 @@ impl super::Keyspace {
     /// To those who watch, wait or take a snapshot, it is a flush and then a write of each new key.
     pub fn replace_databases(&mut self, loaded: Self, config: &crate::config::Config) {
         for (index, database) in loaded.databases.into_iter().enumerate() {
-            self.db(index, config).flush();
-            self.interests.touch_where(index, |key| database.find(key).is_some());
-            self.databases[index] = database;
-            self.occupy(index);
+            self.db(index, config).replace_with(database);
         }
         self.hashers_derived = self.hashers_derived.max(loaded.hashers_derived);
     }

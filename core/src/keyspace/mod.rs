@@ -2,8 +2,8 @@
 //!
 //! Commands reach keys through a [`Db`]. Reading gives a view of a record. Changing one needs an
 //! [`Entry`], the write gate, which does the bookkeeping that no command may forget: memory
-//! accounting, deadlines, WATCH, snapshots, waking blocked clients, and deleting an emptied
-//! collection.
+//! accounting, deadlines, WATCH, snapshots, undoing a script, waking blocked clients, and deleting an
+//! emptied collection.
 
 mod compaction;
 mod database;
@@ -14,6 +14,7 @@ mod eviction;
 mod expiry;
 mod garbage;
 mod interest;
+mod journal;
 mod load;
 mod prefetch;
 mod replica_deadlines;
@@ -88,6 +89,7 @@ pub struct Keyspace {
     sweep_at: usize,
     /// There while a snapshot runs.
     ledger: Option<snapshot::Ledger>,
+    journal: journal::Journal,
 }
 
 impl Keyspace {
@@ -114,6 +116,7 @@ impl Keyspace {
             pool: Default::default(),
             sweep_at: 0,
             ledger: None,
+            journal: Default::default(),
         }
     }
 

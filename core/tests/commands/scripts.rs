@@ -3,6 +3,7 @@
 mod busy;
 mod language;
 mod sandbox;
+mod undo;
 
 use std::cell::Cell;
 

@@ -60,6 +60,10 @@ impl Patience {
         Self { due_ms, ..Self::default() }
     }
 
+    pub fn has_run_out(&self) -> bool {
+        self.ended_by == Some(TIMED_OUT)
+    }
+
     /// What was stored has been loaded before, and must not fail because this machine is slower.
     pub fn for_loading(is_stored: bool) -> Self {
         Self { due_ms: (!is_stored).then_some(LOAD_LIMIT_MS), ..Self::default() }

@@ -6,7 +6,7 @@ use crate::engine::{ClientId, Command, Demands, Engine, Origin};
 use crate::keyspace::Readers;
 use crate::keyspace::slots::key_slot;
 use crate::resp::{Protocol, Writer};
-use crate::scripting::{Flags, Host, Job, Kind};
+use crate::scripting::{Failure, Flags, Host, Job, Kind};
 
 /// A request to run a script or a function.
 pub struct Invocation<'a> {
@@ -54,14 +54,26 @@ impl Engine {
         // Timing each call would cost more than most calls do, so it all counts as the script's.
         let stopwatch = self.host.stopwatch.take();
         self.scripts.caller = Some(caller);
-        self.pushes.begin_round();
-        let outcome = self.with_interpreter(invocation.kind, |engine, interpreter| {
-            let patience = Patience::for_script(engine, caller);
-            let may_write = !is_read_only && !flags.is_some_and(Flags::forbid_writes);
-            let mut call = Call::new(engine, patience);
-            (call.invocation, call.may_write) = (Some(invocation), may_write);
-            interpreter.run(&mut call, invocation.job)
-        });
+        let may_write = !is_read_only && !flags.is_some_and(Flags::forbid_writes);
+        let pushes = self.collect_pushes();
+        if may_write {
+            self.keyspace.open_journal();
+        }
+        let (outcome, is_cut_off) =
+            self.with_interpreter(invocation.kind, |engine, interpreter| {
+                let patience = Patience::for_script(engine, caller);
+                let mut call = Call::new(engine, patience);
+                (call.invocation, call.may_write) = (Some(invocation), may_write);
+                let outcome = interpreter.run(&mut call, invocation.job);
+                let is_cut_off = outcome.as_ref().is_err_and(|failure| call.has_met_limit(failure));
+                (outcome, is_cut_off)
+            });
+        if is_cut_off && may_write {
+            self.keyspace.undo_changes(&self.config);
+            self.withdraw_pushes(pushes);
+        } else {
+            self.keyspace.keep_changes();
+        }
         (self.scripts.caller, self.host.stopwatch) = (None, stopwatch);
         self.clients[client].reply.consume(usize::MAX);
 
@@ -86,6 +98,13 @@ impl<'a> Call<'a> {
     pub fn new(engine: &'a mut Engine, patience: Patience) -> Self {
         let client = engine.script_client();
         Self { engine, client, invocation: None, may_write: false, has_written: false, patience }
+    }
+
+    /// Whether a limit that Redis does not have has ended the script, which must then be undone.
+    fn has_met_limit(&self, failure: &Failure) -> bool {
+        let refusals = [Error::DOES_NOT_FIT, Error::OUT_OF_MEMORY];
+        self.patience.has_run_out()
+            || refusals.iter().any(|refusal| failure.text.starts_with(refusal.text()))
     }
 
     #[inline]

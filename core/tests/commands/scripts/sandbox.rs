@@ -68,15 +68,6 @@ fn without_a_pump_time_runs_out() {
 }
 
 #[test]
-fn writes_before_the_time_limit_stay_and_are_logged() {
-    let mut session = timed_session();
-    session.run("CONFIG SET lua-time-limit 20 => OK");
-    let script = "redis.call('SET', 'a', 1) redis.call('SET', 'b', 1) while true do end";
-    assert_all_fail(&mut session, &[script], "ran for longer");
-    session.run("EXISTS a b => 2\neffects => MULTI; SET a 1; SET b 1; EXEC");
-}
-
-#[test]
 fn memory_runs_out() {
     let mut session = Session::new();
     session.run("CONFIG SET lua-memory-limit 2mb => OK");
