@@ -74,6 +74,7 @@ fn restore(cx: &mut Context, args: Args) -> Outcome {
     let payload = Payload::verify(args[3])
         .ok_or(Error::fixed("ERR DUMP payload version or checksum are wrong"))?;
     let mut record = payload.record(key, db).map_err(|cause| match cause {
+        Cause::NoRoom => Error::DOES_NOT_FIT,
         Cause::Unsupported(_) => Error::new(format!("ERR Bad data format: {cause}")),
         _ => Error::fixed("ERR Bad data format"),
     })?;

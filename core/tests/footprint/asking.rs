@@ -1,5 +1,7 @@
 //! Commands of a few bytes that ask for a great many.
 
+use ruddle_core::Reply;
+
 use crate::host::Host;
 use crate::{ALLOCATOR, MB, take_turn};
 
@@ -33,6 +35,27 @@ fn what_cannot_fit_is_refused_before_it_is_allocated() {
         }
         assert_eq!(host.call("EXISTS k; BF.CARD full"), "0; 2000");
     }
+}
+
+#[test]
+fn a_payload_is_refused_before_it_expands() {
+    let _turn = take_turn();
+    let mut host = Host::fresh("appendonly=no");
+    host.reply_to(&format!("SETRANGE k {} x", 8 * MB));
+    let Reply::Bulk(payload) = host.reply_to("DUMP k") else { panic!("there is no key") };
+    let restore = |host: &mut Host, spare: usize| {
+        let (id, before) = (host.client(""), ALLOCATOR.total_allocated());
+        ALLOCATOR.set_limit(ALLOCATOR.allocated() + spare).unwrap();
+        host.engine.handle_command(id, &[b"RESTORE", b"copy", b"0", &payload]);
+        ALLOCATOR.set_limit(usize::MAX).unwrap();
+        (host.take_replies("")[0].to_string(), (ALLOCATOR.total_allocated() - before) / MB)
+    };
+    assert!(restore(&mut host, 4 * MB).0.ends_with("in the memory that it has"));
+    host.reply_to("CONFIG SET maxmemory 12mb");
+    let (reply, megabytes) = restore(&mut host, 100 * MB);
+    assert!(reply.starts_with("(error) OOM ") && megabytes == 0, "{reply}");
+    host.reply_to("DEL k");
+    assert_eq!(restore(&mut host, 100 * MB), ("OK".to_owned(), 8));
 }
 
 /// As in WebAssembly, whose memory ends at 4 GB.

@@ -34,6 +34,14 @@ pub fn record(key: &[u8], value: &[u8], deadline: Option<u64>) -> Record {
     }
 }
 
+/// As [`record`], but a large value is not copied.
+pub fn record_owning(key: &[u8], value: Vec<u8>) -> Record {
+    if value.len() <= MAX_INLINE_BYTES {
+        return record(key, &value, None);
+    }
+    Record::boxed(key, Large::String(value.into()), None)
+}
+
 /// Makes a record of any type hold `value`.
 #[inline]
 pub fn assign(record: &mut Record, value: &[u8]) {

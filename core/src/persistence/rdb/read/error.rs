@@ -20,6 +20,8 @@ pub enum Cause {
     Unsupported(String),
     /// The index of a database beyond the `databases` setting.
     NoSuchDatabase(u64),
+    /// A payload would expand past what `maxmemory` leaves.
+    NoRoom,
 }
 
 impl fmt::Display for Cause {
@@ -30,6 +32,7 @@ impl fmt::Display for Cause {
             Self::WrongChecksum => f.write_str("its checksum does not match"),
             Self::Damaged(rule) => write!(f, "it is damaged: {rule}"),
             Self::Unsupported(what) => write!(f, "Ruddle cannot read {what}"),
+            Self::NoRoom => f.write_str("it does not fit in memory"),
             Self::NoSuchDatabase(index) => {
                 write!(f, "it uses database {index}, so `databases` must be above that")
             }

@@ -53,11 +53,17 @@ impl Deref for Text<'_> {
 pub struct Input<'a> {
     bytes: &'a [u8],
     at: usize,
+    /// How much more its compressed strings may gain by expanding.
+    room: usize,
 }
 
 impl<'a> Input<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, at: 0 }
+        Self::within(bytes, usize::MAX)
+    }
+
+    pub fn within(bytes: &'a [u8], room: usize) -> Self {
+        Self { bytes, at: 0, room }
     }
 
     #[inline]
@@ -126,8 +132,13 @@ impl<'a> Input<'a> {
 
     fn compressed(&mut self) -> Parsed<Vec<u8>> {
         let (stored_len, len) = (string_len(self.length()?)?, string_len(self.length()?)?);
-        lzf::expand(self.take(stored_len)?, len)
-            .ok_or_else(|| damaged("a compressed string does not expand to its length"))
+        let stored = self.take(stored_len)?;
+        let is_sound = lzf::measure(stored) == Some(len);
+        require(is_sound, "a compressed string does not expand to its length")?;
+        let room = self.room.checked_sub(len.saturating_sub(stored_len));
+        self.room = room.ok_or(Stop::Refused(Cause::NoRoom))?;
+        lzf::expand(stored, len)
+            .map_err(|_| unsupported(format!("a string of {len} bytes in the memory that it has")))
     }
 }
 

@@ -6,6 +6,8 @@
 //! 111DDDDD  LLLLLLLL DDDDDDDD  L + 9 bytes, from D + 1 back
 //! ```
 
+use std::collections::TryReserveError;
+
 enum Run<'a> {
     Literal(&'a [u8]),
     Copy { distance: usize, len: usize },
@@ -24,7 +26,7 @@ fn next_run<'a>(stored: &mut &'a [u8]) -> Option<Run<'a>> {
 }
 
 /// The length that `stored` expands to, if it is well formed.
-fn measure(mut stored: &[u8]) -> Option<usize> {
+pub fn measure(mut stored: &[u8]) -> Option<usize> {
     let mut total: usize = 0;
     while !stored.is_empty() {
         total = total.checked_add(match next_run(&mut stored)? {
@@ -35,9 +37,10 @@ fn measure(mut stored: &[u8]) -> Option<usize> {
     Some(total)
 }
 
-/// `None`, with nothing allocated, unless `stored` expands to exactly `len` bytes.
-pub fn expand(mut stored: &[u8], len: usize) -> Option<Vec<u8>> {
-    let mut out = Vec::with_capacity(measure(stored).filter(|&measured| measured == len)?);
+/// `len` is what [`measure`] gives for `stored`.
+pub fn expand(mut stored: &[u8], len: usize) -> Result<Vec<u8>, TryReserveError> {
+    let mut out = Vec::new();
+    out.try_reserve_exact(len)?;
     while let Some(run) = next_run(&mut stored) {
         match run {
             Run::Literal(bytes) => out.extend_from_slice(bytes),
@@ -50,5 +53,5 @@ pub fn expand(mut stored: &[u8], len: usize) -> Option<Vec<u8>> {
             }
         }
     }
-    Some(out)
+    Ok(out)
 }

@@ -1,7 +1,7 @@
 //! Reading what DUMP gives: one value, a version and a checksum.
 
 use super::Cause;
-use super::input::{Input, Parsed, Stop, damaged};
+use super::input::{Input, Parsed, Stop, Text, damaged};
 use super::template::Templates;
 use super::value::{self, Dialect};
 use crate::keyspace::Db;
@@ -49,9 +49,14 @@ impl<'a> Payload<'a> {
     fn read(&self, key: &[u8], db: &mut Db) -> Parsed<Record> {
         let dialect =
             if self.version == version::VALKEY { Dialect::Valkey } else { Dialect::Redis };
-        let input = &mut Input::new(self.body);
+        let input = &mut Input::within(self.body, db.room());
         let mut value = match input.byte()? {
-            kind::STRING => return Ok(string::record(key, &input.string()?, None)),
+            kind::STRING => {
+                return Ok(match input.string()? {
+                    Text::Expanded(bytes) => string::record_owning(key, bytes),
+                    text => string::record(key, &text, None),
+                });
+            }
             kind => value::begin(kind, dialect, &Templates::default(), 0, input, db)?,
         };
         while !value.is_whole() {
