@@ -1,6 +1,7 @@
 //! Closing clients that leave too much output unread, take too much memory, or are idle too long.
 //!
-//! Only clients on sockets are subject to these. Replication watches its own links.
+//! Only remote clients are subject to these, except that a subscriber on an embedded database's
+//! private socket has the limit on its output. Replication watches its own links.
 
 use std::collections::BTreeSet;
 
@@ -70,12 +71,17 @@ impl Client {
         self.peer.is_remote() && self.link.is_none()
     }
 
+    /// Whether its reader may be another process, which can stall while the host runs on.
+    fn has_socket(&self) -> bool {
+        (self.peer.is_remote() || self.peer.descriptor >= 0) && self.link.is_none()
+    }
+
     #[inline]
     pub fn output_limit<'a>(&self, config: &'a Config) -> &'a OutputLimit {
         match &config.clients.output_limits {
-            _ if !self.has_limits() => &OutputLimit::NONE,
-            limits if self.listens() => &limits.pubsub,
-            limits => &limits.normal,
+            limits if self.listens() && self.has_socket() => &limits.pubsub,
+            limits if self.has_limits() => &limits.normal,
+            _ => &OutputLimit::NONE,
         }
     }
 

@@ -64,6 +64,18 @@ fn subscribers_and_monitors_that_stall_are_closed_and_others_lose_nothing() {
 }
 
 #[test]
+fn an_embedded_subscriber_has_the_limit_only_if_it_is_on_a_socket() {
+    let mut session = with_big_value(r#"client-output-buffer-limit "pubsub 10kb 0 0""#);
+    let ears = [Peer::embedded(), Peer::embedded().with_descriptor(7)].map(|peer| {
+        let id = session.engine.connect(peer);
+        session.engine.handle_input(id, b"SUBSCRIBE news\r\n");
+        id
+    });
+    session.call(&format!("PUBLISH news {}", "x".repeat(20_000)));
+    assert_eq!(ears.map(|id| session.engine.is_closing(id)), [false, true]);
+}
+
+#[test]
 fn a_client_that_is_far_behind_waits_and_loses_nothing() {
     let mut session = with_big_value("timeout 0");
     let slow = remote(&mut session, &"GET big\r\n".repeat(100));
