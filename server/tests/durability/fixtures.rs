@@ -34,6 +34,39 @@ fn every_released_format_opens() {
     }
 }
 
+/// The snapshot is of 0.1.0, which had another Lua. Besides everyday code, it has a library for each
+/// limit on source, as large as that version took. Redis refuses `assigned`, `arguments` and `alias`.
+#[test]
+fn function_libraries_of_the_first_release_still_run() {
+    let copy = folder();
+    fs::copy(fixtures().join("0.1.0-libraries.rdb"), copy.path().join("dump.rdb")).unwrap();
+    let server = Server::open(copy.path(), &[]);
+    for (call, reply) in [
+        ("count 0", "4"),
+        ("count 0", "9"),
+        ("literals 0", r#""---longAq16 2""#),
+        ("old_varargs 0", "2"),
+        ("store 1 k [1,2]", "OK"),
+        ("fetch 1 k", r#""[1,2]""#),
+        ("header 0", r#""6162""#),
+        // Registered by `server.register_function`.
+        ("alias 0", "1"),
+        // Each of these returns how many it has.
+        ("assigned 0", "249"),
+        ("arguments 0", "249"),
+        ("parentheses 0", "198"),
+        ("blocks 0", "198"),
+        ("tables 0", "198"),
+        ("functions 0", "66"),
+        ("locals 0", "200"),
+        ("upvalues 0", "60"),
+        ("joined 0", "197"),
+        ("summed 0", "501"),
+    ] {
+        assert_eq!(server.call(&format!("FCALL {call}")), reply, "{call}");
+    }
+}
+
 #[test]
 #[ignore = "writes into the source tree"]
 fn add_the_folder_of_this_version() {
