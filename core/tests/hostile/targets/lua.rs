@@ -1,5 +1,7 @@
 //! Lua source, and what the libraries parse: JSON, MessagePack, formats, patterns and numbers.
 
+use ruddle_core::Reply;
+
 use super::host::{Host, is_success, split_line};
 use super::{Parser, Seeds, samples};
 
@@ -12,6 +14,9 @@ macro_rules! library {
 
 pub const PARSERS: &[Parser] = &[
     Parser { run: source, seeds: scripts },
+    Parser { run: source, seeds: || samples::of(EXCESSES) },
+    Parser { run: repeated_source, seeds: || samples::of(REPETITIONS) },
+    Parser { run: source_in_pieces, seeds: || scripts().into_iter().step_by(16).collect() },
     Parser { run: function_library, seeds: || samples::of(&[LIBRARY]) },
     library!(
         "local value = cjson.decode(s) return {cmsgpack.pack(value), cjson.encode(value), value}",
@@ -49,6 +54,45 @@ pub const PARSERS: &[Parser] = &[
 const LIBRARY: &str = "#!lua name=lib\nredis.register_function{function_name='f', description='d', \
     flags={'no-writes'}, callback=function(keys, args) return args end}";
 
+/// Scripts that recurse, grow or collect in the middle of the library's work.
+const EXCESSES: &[&str] = &[
+    "local m = {} for _, e in ipairs{'index', 'newindex', 'add', 'concat', 'lt', 'eq', 'unm'} do \
+     m['__' .. e] = function(a) return (a .. a.x) + -a end end \
+     return pcall(function() return setmetatable({}, m).x end)",
+    "local function f(s) return (s:gsub('.', f)) end return pcall(f, 'ab')",
+    "local function f() table.sort({3, 2, 1}, f) end return xpcall(f, f)",
+    "local function f() return coroutine.wrap(f)() end return pcall(f)",
+    "local function f() return load(f) end return pcall(f)",
+    "local function f(...) return 1 + f(1, ...) end return pcall(f)",
+    "local t = {} for i = 1, 40 do t[i] = i .. '' end \
+     table.sort(t, function(a, b) t[#t] = {} collectgarbage() return #a < #b end) return t",
+    "local weak, c = setmetatable({}, {__mode = 'kv'}), coroutine.wrap(function(a) \
+     local b = {a} coroutine.yield(function() return b end) end) weak[{}] = c {} \
+     local f = select(2, next(weak)) c = nil collectgarbage() return f and f()",
+    "local t = {a = 1, b = 2, 3} for k in pairs(t) do t[k] = nil collectgarbage() end return #t",
+    "local s = 'x' return pcall(function() while true do s = s .. s end end)",
+    "local t return pcall(function() while true do t = {t, function() return t end} end end)",
+    "return ('a'):rep(20):find(('a*'):rep(3) .. 'b')",
+];
+
+/// For [`repeated_source`].
+const REPETITIONS: &[&str] = &[
+    "190\nreturn \n(\n1\n)",
+    "190\nreturn \n{\n\n}",
+    "190\nlocal a = 1 return \n- \na\n + a",
+    "90\nlocal a = 'x' return \na .. \na\n or a",
+    "60\nlocal a = 1 return \n(function() local b@ = a return \nb0\n end)()",
+    "60\n\nfor i = 1, 1 do if i then \nbreak\n end end",
+    "190\n\nlocal a@ = @ \nreturn a0\n",
+    "240\nreturn select(2\n, @\n)\n",
+    "3000\nlocal t = {} t.t = t return #t\n.t\n\n",
+    "3000\nlocal a = 0 if a then \nelseif a == @ and a or a then \nend\n",
+    "20000\nlocal t = {\n@.5, 'k@', \n} return #t + 0.25, t.last\n",
+    "3000\nlocal n = 0 repeat \nn = n + @ \nuntil n\n",
+    "3000\nreturn 0.\n0\n1e3\n0",
+    "3000\nreturn [\n=\n[text]\n=\n]",
+];
+
 macro_rules! cases_of {
     ($($name:literal)*) => {
         [$(include_str!(concat!("../../../../tests/scripts/", $name, ".txt"))),*]
@@ -63,8 +107,47 @@ fn scripts() -> Seeds {
 }
 
 fn source(script: &[u8]) -> bool {
+    evaluate(Host::new(""), script)
+}
+
+/// Whatever becomes of a script, the next one runs, and the collector finds all in order.
+fn evaluate(mut host: Host, script: &[u8]) -> bool {
     let inputs: [&[u8]; _] = [b"2", b"k", b"l", b"2.5", b"-3", b"text", b"[1]", b"abc", b">hd"];
-    is_success(&Host::new("").call_words(&[&[b"EVAL", script], &inputs[..]].concat()))
+    let reply = host.call_words(&[&[b"EVAL", script], &inputs[..]].concat());
+    host.call("CONFIG SET busy-reply-threshold 0");
+    let next = b"local t = {ARGV[1]:upper()} collectgarbage() return t[1] .. #t";
+    assert_eq!(host.call_words(&[b"EVAL", next, b"0", b"a"]), Reply::Bulk(b"A1".into()));
+    is_success(&reply)
+}
+
+/// Source far deeper or longer than its input, whose lines are a count, a head, an opening, a middle,
+/// a closing and a tail. The opening and the closing are repeated, with each `@` as their number.
+fn repeated_source(input: &[u8]) -> bool {
+    const MOST_BYTES: usize = 1 << 20;
+    let mut lines = input.splitn(6, |&byte| byte == b'\n');
+    let [count, head, opening, middle, closing, tail] =
+        [(); _].map(|()| lines.next().unwrap_or(&[]));
+    let Ok(count) = String::from_utf8_lossy(count).parse::<usize>() else { return false };
+    let repeated = |line: &[u8]| {
+        let parts: Vec<_> = line.split(|&byte| byte == b'@').collect();
+        let copies =
+            (0..count.min(MOST_BYTES)).map(|number| parts.join(number.to_string().as_bytes()));
+        copies.flatten().take(MOST_BYTES).collect::<Vec<_>>()
+    };
+    let script = [head, &repeated(opening), middle, &repeated(closing), tail].concat();
+    evaluate(Host::new("lua-memory-limit=80mb"), &script)
+}
+
+/// Any bytes compile, or fail to, in the same way when a reader gives them one at a time.
+fn source_in_pieces(input: &[u8]) -> bool {
+    let script = b"local text, at = ARGV[1], 0 \
+        local function read() at = at + 1 return text:sub(at, at) end \
+        local whole, fault = loadstring(text, 'name') \
+        return {fault or 'none', select(2, load(read, 'name')) or 'none'}";
+    let reply = Host::new("busy-reply-threshold=0").call_words(&[b"EVAL", script, b"0", input]);
+    let Reply::Array(faults) = reply else { panic!("{reply}") };
+    assert_eq!(faults[0], faults[1]);
+    faults[0] == Reply::Bulk(b"none".into())
 }
 
 fn function_library(code: &[u8]) -> bool {
