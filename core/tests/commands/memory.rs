@@ -33,6 +33,22 @@ impl Session {
         }
     }
 
+    fn keep_32_mb_resident(&mut self, purge: fn(Purge)) {
+        let host = self.engine.host_info_mut();
+        host.allocator = Some(Allocator {
+            name: String::new,
+            purge,
+            is_page_sparse: |_| false,
+            on_new_pages: |step| step(),
+            statistics: String::new,
+        });
+        host.facts = Some(|| {
+            let mut facts = ProcessFacts::default();
+            facts.resident_bytes = Some(32 << 20);
+            facts
+        });
+    }
+
     fn count(&mut self, pattern: &str) -> usize {
         self.strings(&format!("KEYS {pattern}")).len()
     }
@@ -333,18 +349,8 @@ fn a_pass_is_put_off_when_the_data_shrinks_under_it() {
     static PURGES: AtomicU64 = AtomicU64::new(0);
     let mut session = Session::new();
     session.repeat(0..20_000, "SET key:# value");
-    let host = session.engine.host_info_mut();
-    host.allocator = Some(Allocator {
-        name: String::new,
-        purge: |extent| _ = PURGES.fetch_add((extent == Purge::Everything).into(), Relaxed),
-        is_page_sparse: |_| false,
-        on_new_pages: |step| step(),
-        statistics: String::new,
-    });
-    host.facts = Some(|| {
-        let mut facts = ProcessFacts::default();
-        facts.resident_bytes = Some(32 << 20);
-        facts
+    session.keep_32_mb_resident(|extent| {
+        PURGES.fetch_add((extent == Purge::Everything).into(), Relaxed);
     });
     session.engine.handle_timeout();
     assert!(session.engine.poll_timeout().is_some_and(|timeout| timeout.is_zero()));
@@ -353,6 +359,20 @@ fn a_pass_is_put_off_when_the_data_shrinks_under_it() {
     assert_eq!(PURGES.load(Relaxed), 0);
     session.advance(60_000);
     assert_eq!(PURGES.load(Relaxed), 1);
+}
+
+#[test]
+fn buffers_are_waste_only_once_their_clients_are_idle() {
+    static PURGES: AtomicU64 = AtomicU64::new(0);
+    let mut session = Session::new();
+    session.run("SETRANGE k 60000 x => 60001");
+    (0..540).for_each(|client| _ = session.send(&client.to_string(), "GET k"));
+    session.keep_32_mb_resident(|_| _ = PURGES.fetch_add(1, Relaxed));
+    session.engine.handle_timeout();
+    session.advance(150);
+    assert_eq!(PURGES.load(Relaxed), 0);
+    session.advance(500);
+    assert!(PURGES.load(Relaxed) > 0 && session.engine.poll_timeout().is_none());
 }
 
 #[test]

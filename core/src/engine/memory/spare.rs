@@ -10,8 +10,6 @@ use crate::engine::{ClientId, Engine, Now};
 /// A buffer of this size is not worth a round.
 const KEPT_BYTES: usize = 1024;
 const ROUND_US: u64 = 100_000;
-/// Freeing this much is a reason to see whether memory can go back to the system.
-const TRIMMED_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Spare {
@@ -91,8 +89,6 @@ impl Engine {
         } else {
             *spare = Spare::default();
         }
-        if freed >= TRIMMED_BYTES {
-            self.ask_for_trimming();
-        }
+        self.note_freed(freed);
     }
 }

@@ -11,6 +11,7 @@
 
 use super::{Allocator, Purge, STEP_BYTES};
 use crate::engine::Engine;
+use crate::engine::client::Client;
 use crate::keyspace::Compaction;
 
 /// New waste is worth a pass once it is more than this, and than a sixteenth of the data.
@@ -18,6 +19,8 @@ const MIN_WASTE_BYTES: usize = 4 << 20;
 /// Waste is worth breaking huge pages up for once it is more than this, and than an eighth of the
 /// data.
 const MAX_KEPT_BYTES: usize = 16 << 20;
+/// Freeing this much besides the data is a reason for a check.
+const MIN_FREED_BYTES: usize = 256 << 10;
 /// While the data changes, the resident size is read this often.
 const CHECK_MS: u64 = 100;
 /// Deletions come in bursts, and the space of a flush is often wanted again at once.
@@ -66,9 +69,10 @@ impl Engine {
         !self.keyspace.is_snapshotting()
     }
 
-    /// For when much has been freed that was not data.
-    pub(super) fn ask_for_trimming(&mut self) {
-        self.memory.trimming.wants_check = self.host.allocator.is_some();
+    /// Says that memory has been freed which was not data.
+    pub(super) fn note_freed(&mut self, bytes: usize) {
+        self.memory.trimming.wants_check |=
+            bytes >= MIN_FREED_BYTES && self.host.allocator.is_some();
     }
 
     pub(super) fn trimming_deadline_ms(&self) -> Option<u64> {
@@ -147,9 +151,10 @@ impl Engine {
         None
     }
 
-    /// What is resident and is not data. Zero where the system does not say.
+    /// What is resident and is neither data nor a client's. Zero where the system does not say.
     fn waste_bytes(&self, used: usize) -> usize {
         let resident = self.host.facts().resident_bytes.and_then(|bytes| bytes.try_into().ok());
-        resident.map_or(0, |resident: usize| resident.saturating_sub(used))
+        let clients: usize = self.clients.iter().map(Client::heap_bytes).sum();
+        resident.map_or(0, |resident: usize| resident.saturating_sub(used + clients))
     }
 }
