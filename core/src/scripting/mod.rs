@@ -1,4 +1,4 @@
-//! Lua 5.1 as Redis offers it. Only this module knows which implementation of Lua is underneath.
+//! Lua 5.1 as Redis offers it. The language itself is the crate `ruddle-lua`.
 //!
 //! An [`Interpreter`] compiles and runs code, and reaches the world through a [`Host`]. A
 //! [`Cache`] holds the scripts of EVAL, and a [`Catalog`] the libraries of FUNCTION.
@@ -6,17 +6,13 @@
 mod api;
 mod cache;
 mod catalog;
-mod compiler;
+mod globals;
 mod header;
 mod interpreter;
 mod libraries;
-mod literals;
-mod loan;
-mod memory;
 mod registration;
 mod replies;
-mod sandbox;
-mod values;
+mod run;
 
 pub use cache::{Cache, Digest, Script};
 pub use catalog::{Catalog, Conflict, Library};

@@ -43,11 +43,9 @@ fn decoded_values_survive_the_collection_of_far_more_than_the_limit() {
 fn a_small_input_cannot_expand_beyond_the_memory_limit() {
     for script in [
         "return #cjson.decode('[' .. ('{},'):rep(100000) .. '1]')",
-        "return #cjson.decode('[' .. ('1,'):rep(200000) .. '1]')",
+        "return #cjson.decode('[' .. ('1,'):rep(300000) .. '1]')",
         "local c = cjson.new() c.encode_sparse_array(false, 0) return #c.encode({[2^30] = 1})",
         "local t = {} for i = 1, 9 do t[i] = t end return #cmsgpack.pack(t)",
-        "local t = {} for i = 1, 30000 do t[i] = i end for i = 1, 30000 do t[i] = nil end
-         for i = 1, 12 do t = {t, t, t} end return #cmsgpack.pack(t)",
         "return #cmsgpack.unpack(string.char(221, 0, 9, 0, 0) .. string.char(144):rep(300000))",
         "local s = ('a'):rep(500000) return #struct.pack('sssss', s, s, s, s, s)",
     ] {

@@ -1,6 +1,6 @@
 //! The libraries that Redis adds to Lua, with its behaviour at the edges and its error texts.
 //!
-//! None of them calls back into Lua, so the collector cannot run while a value is half built.
+//! Whatever is half built or being read lies on Lua's stack, where the collector finds it.
 //! Nesting of more than a few levels is walked with a stack on the heap: wasm has little other.
 
 mod bit;
@@ -9,19 +9,17 @@ mod cmsgpack;
 mod structs;
 mod support;
 
-use rilua::Val;
-
-use super::values::{self, State};
+use ruddle_lua::Lua;
 
 /// Defines each library as a global.
-pub fn open(state: &mut State) {
+pub fn open(lua: &mut Lua) {
     let libraries = [
-        ("cjson", cjson::library(state)),
-        ("struct", structs::library(state)),
-        ("cmsgpack", cmsgpack::library(state)),
-        ("bit", bit::library(state)),
+        ("cjson", cjson::library(lua)),
+        ("struct", structs::library(lua)),
+        ("cmsgpack", cmsgpack::library(lua)),
+        ("bit", bit::library(lua)),
     ];
     for (name, library) in libraries {
-        values::set_field(state, state.global, name, Val::Table(library));
+        lua.define_named(lua.globals(), name, library.into());
     }
 }

@@ -2,18 +2,19 @@
 //!
 //! Sizes and the default byte order are those of a 64-bit little-endian machine, on every host.
 
-use rilua::{LuaError, LuaResult, RustFn, Val, runtime_error};
+use ruddle_lua::Native::{self, Leaf};
+use ruddle_lua::number::truncate_unsigned;
+use ruddle_lua::{Error, Lua, MAX_NATIVE_VALUES, Result, Returned, TableRef, Value, until_zero};
 
-use super::support::{self, Input, Output, STACK_SLOTS, finish, finish_with_string};
-use crate::scripting::sandbox;
-use crate::scripting::values::{self, Returned, State, TableRef, arguments};
+use super::support::{self, Input};
 
-const FUNCTIONS: &[(&str, RustFn)] = &[("pack", pack), ("unpack", unpack), ("size", size)];
+const FUNCTIONS: &[(&str, Native)] =
+    &[("pack", Leaf(pack)), ("unpack", Leaf(unpack)), ("size", Leaf(size))];
 
 const MAX_INTEGER_SIZE: usize = 32;
 
-pub fn library(state: &mut State) -> TableRef {
-    support::library(state, FUNCTIONS, &[])
+pub fn library(lua: &mut Lua) -> TableRef {
+    support::library(lua, FUNCTIONS, &[])
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,11 +45,10 @@ struct Format<'a> {
 
 impl<'a> Format<'a> {
     fn new(text: &'a [u8]) -> Self {
-        let len = memchr::memchr(0, text).unwrap_or(text.len());
-        Self { rest: &text[..len], is_big_endian: false, max_alignment: 1 }
+        Self { rest: text, is_big_endian: false, max_alignment: 1 }
     }
 
-    fn next(&mut self) -> LuaResult<Option<Field>> {
+    fn next(&mut self) -> Result<Option<Field>> {
         let Some(&letter) = self.rest.split_off_first() else { return Ok(None) };
         let integer = if letter.is_ascii_lowercase() { Kind::Signed } else { Kind::Unsigned };
         let (kind, size) = match letter {
@@ -66,14 +66,14 @@ impl<'a> Format<'a> {
         Ok(Some(Field { kind, size }))
     }
 
-    fn directive(&mut self, letter: u8) -> LuaResult<Kind> {
+    fn directive(&mut self, letter: u8) -> Result<Kind> {
         match letter {
             b' ' => {}
             b'<' | b'>' => self.is_big_endian = letter == b'>',
             b'!' => match self.number_or(8)? {
                 alignment if alignment.is_power_of_two() => self.max_alignment = alignment,
                 other => {
-                    return Err(runtime_error(format!("alignment {other} is not a power of 2")));
+                    return Err(Error::new(format!("alignment {other} is not a power of 2")));
                 }
             },
             _ => return Ok(Kind::Unknown(letter)),
@@ -81,16 +81,16 @@ impl<'a> Format<'a> {
         Ok(Kind::Directive)
     }
 
-    fn integer_size(&mut self) -> LuaResult<usize> {
+    fn integer_size(&mut self) -> Result<usize> {
         match self.number_or(4)? {
             size @ ..=MAX_INTEGER_SIZE => Ok(size),
-            size => Err(runtime_error(format!(
+            size => Err(Error::new(format!(
                 "integral size {size} is larger than limit of {MAX_INTEGER_SIZE}"
             ))),
         }
     }
 
-    fn number_or(&mut self, default: usize) -> LuaResult<usize> {
+    fn number_or(&mut self, default: usize) -> Result<usize> {
         let digits;
         (digits, self.rest) =
             self.rest.split_at(self.rest.iter().take_while(|byte| byte.is_ascii_digit()).count());
@@ -99,7 +99,7 @@ impl<'a> Format<'a> {
         match digits.iter().try_fold(0, append) {
             _ if digits.is_empty() => Ok(default),
             Some(number) => Ok(number as usize),
-            None => Err(runtime_error("integral size overflow")),
+            None => Err(Error::new("integral size overflow")),
         }
     }
 
@@ -113,13 +113,13 @@ impl<'a> Format<'a> {
     }
 
     /// Writes the low `size` bytes of `bits`. Any beyond the eighth are zero.
-    fn write(&self, out: &mut Output, bits: u64, size: usize) -> LuaResult<()> {
+    fn write(&self, lua: &mut Lua, bits: u64, size: usize) -> Result {
         let mut bytes = [0; MAX_INTEGER_SIZE];
         bytes[..8].copy_from_slice(&bits.to_le_bytes());
         if self.is_big_endian {
             bytes[..size].reverse();
         }
-        out.write(&bytes[..size])
+        lua.write(&bytes[..size])
     }
 
     /// The low 64 bits of the number in `bytes`.
@@ -133,88 +133,88 @@ impl<'a> Format<'a> {
     }
 }
 
-fn pack(state: &mut State) -> Returned {
-    let text = state.check_string(1)?;
+fn pack(lua: &mut Lua) -> Returned {
+    let text = format_argument(lua)?;
     let mut format = Format::new(&text);
-    let mut out = Output::new(state);
+    let start = lua.start_text();
     // Redis calls the first missing argument nil, where Lua would say "no value".
-    state.push(Val::Nil);
+    lua.push(Value::NIL);
     let mut position = 1;
     while let Some(field @ Field { kind, size }) = format.next()? {
-        out.write_zeros(format.gap(&field, out.bytes().len() as u64))?;
+        lua.write(
+            &[0; MAX_INTEGER_SIZE][..format.gap(&field, lua.text_since(start).len() as u64)],
+        )?;
         position += usize::from(!matches!(kind, Kind::Padding | Kind::Directive));
-        let number = || state.check_number(position);
-        match kind {
-            Kind::Signed | Kind::Unsigned => {
-                format.write(&mut out, integer_bits(number()?), size)?
+        let number = match kind {
+            Kind::Signed | Kind::Unsigned | Kind::Float | Kind::Double => {
+                lua.number_argument(position)?
             }
-            Kind::Float => format.write(&mut out, (number()? as f32).to_bits().into(), size)?,
-            Kind::Double => format.write(&mut out, number()?.to_bits(), size)?,
-            Kind::Padding => out.write_zeros(size)?,
+            _ => 0.0,
+        };
+        match kind {
+            Kind::Signed | Kind::Unsigned => format.write(lua, truncate_unsigned(number), size)?,
+            Kind::Float => format.write(lua, (number as f32).to_bits().into(), size)?,
+            Kind::Double => format.write(lua, number.to_bits(), size)?,
+            Kind::Padding => lua.write(&[0])?,
             Kind::Chars | Kind::ZeroTerminated => {
-                let string = values::text_argument(state, position)?;
-                let bytes = string.get(..if size == 0 { string.len() } else { size });
-                // Redis blames the argument after it.
-                out.write(bytes.ok_or_else(|| state.arg_error(position + 1, "string too short"))?)?;
-                out.write_zeros(usize::from(kind == Kind::ZeroTerminated))?;
+                let string = lua.string_argument(position)?;
+                let len = lua.bytes(string).len();
+                if size > len {
+                    // Redis blames the argument after it.
+                    return Err(Error::argument(position + 1, "string too short"));
+                }
+                lua.write_part(string, 0..if size == 0 { len } else { size })?;
+                lua.write(if kind == Kind::ZeroTerminated { &[0] } else { &[] })?;
             }
             Kind::Directive => {}
-            Kind::Unknown(letter) => return Err(invalid_option(state, letter)),
+            Kind::Unknown(letter) => return Err(invalid_option(letter)),
         }
     }
-    finish_with_string(state, out.bytes())
-}
-
-/// Drops the fraction. A number that 64 bits cannot hold becomes what it does on x86-64.
-fn integer_bits(number: f64) -> u64 {
-    match number {
-        ..0.0 => number as i64 as u64,
-        _ if number >= u64::MAX as f64 => 0,
-        _ => number as u64,
-    }
+    lua.give_text(start)
 }
 
 /// Gives the values, and then the position after them.
-fn unpack(state: &mut State) -> Returned {
-    let (text, mut data) = (state.check_string(1)?, Input::argument(state, 2)?);
+fn unpack(lua: &mut Lua) -> Returned {
+    let (text, mut data) =
+        (format_argument(lua)?, Input { string: lua.string_argument(2)?, offset: 0 });
     let mut format = Format::new(&text);
-    data.offset = match state.opt_integer(3, 1)? {
-        0 => return Err(state.arg_error(3, "offset must be 1 or greater")),
+    data.offset = match lua.integer_argument_or(3, 1)? {
+        0 => return Err(Error::argument(3, "offset must be 1 or greater")),
         position => usize::try_from(position).unwrap_or(usize::MAX) - 1,
     };
     // The values go straight to the stack, where a `c0` finds its length.
-    let argument_count = arguments(state).len();
+    let argument_count = lua.argument_count();
     while let Some(field @ Field { kind, size }) = format.next()? {
         data.offset = data.offset.saturating_add(format.gap(&field, data.offset as u64));
-        let rest = data.rest(state).filter(|rest| size <= rest.len());
-        let rest = rest.ok_or_else(|| too_short(state))?;
-        if arguments(state).len() + 2 > STACK_SLOTS {
-            return Err(runtime_error("stack overflow (too many results)"));
+        let rest = data.rest(lua).filter(|rest| size <= rest.len());
+        let rest = rest.ok_or_else(too_short)?;
+        if lua.argument_count() + 2 > MAX_NATIVE_VALUES {
+            return Err(Error::new("stack overflow (too many results)"));
         }
-        let bits = || format.read(&rest[..size]);
+        let bits = if kind == Kind::Chars { 0 } else { format.read(&rest[..size]) };
         match kind {
-            Kind::Signed => state.push_number(sign_extended(bits(), size) as f64),
-            Kind::Unsigned => state.push_number(bits() as f64),
-            Kind::Float => state.push_number(f32::from_bits(bits() as u32).into()),
-            Kind::Double => state.push_number(f64::from_bits(bits())),
+            Kind::Signed => lua.push(sign_extended(bits, size) as f64),
+            Kind::Unsigned => lua.push(bits as f64),
+            Kind::Float => lua.push(f64::from(f32::from_bits(bits as u32))),
+            Kind::Double => lua.push(f64::from_bits(bits)),
             Kind::Chars => {
-                let len = if size == 0 { pop_length(state, argument_count)? } else { size };
-                push_string(state, &mut data, len)?;
+                let len = if size == 0 { pop_length(lua, argument_count)? } else { size };
+                push_string(lua, &mut data, len)?;
                 continue;
             }
             Kind::ZeroTerminated => {
                 let len = memchr::memchr(0, rest);
-                let len = len.ok_or_else(|| runtime_error("unfinished string in data"))?;
-                push_string(state, &mut data, len)?;
+                let len = len.ok_or_else(|| Error::new("unfinished string in data"))?;
+                push_string(lua, &mut data, len)?;
                 data.offset += 1;
             }
             Kind::Padding | Kind::Directive => {}
-            Kind::Unknown(letter) => return Err(invalid_option(state, letter)),
+            Kind::Unknown(letter) => return Err(invalid_option(letter)),
         }
         data.offset += size;
     }
-    let value_count = (arguments(state).len() - argument_count) as u32;
-    Ok(value_count + finish(state, &[Val::Num(data.offset as f64 + 1.0)])?)
+    lua.push(data.offset as f64 + 1.0);
+    Ok(lua.argument_count() - argument_count)
 }
 
 fn sign_extended(bits: u64, size: usize) -> i64 {
@@ -223,47 +223,50 @@ fn sign_extended(bits: u64, size: usize) -> i64 {
 }
 
 /// Takes back the latest value, as the length of a string.
-fn pop_length(state: &mut State, argument_count: usize) -> LuaResult<usize> {
-    let latest = Some(arguments(state).len()).filter(|&latest| latest > argument_count);
-    let length = latest.and_then(|latest| state.check_number(latest).ok());
-    let length = length.ok_or_else(|| runtime_error("format 'c0' needs a previous size"))?;
-    state.pop();
+fn pop_length(lua: &mut Lua, argument_count: usize) -> Result<usize> {
+    let latest = Some(lua.argument_count()).filter(|&latest| latest > argument_count);
+    let length = latest.and_then(|latest| lua.number_argument(latest).ok());
+    let length = length.ok_or_else(|| Error::new("format 'c0' needs a previous size"))?;
+    lua.pop();
     Ok(if length > -1.0 { length as usize } else { usize::MAX })
 }
 
-fn push_string(state: &mut State, data: &mut Input, len: usize) -> LuaResult<()> {
-    let string = data.take_string(state, len).ok_or_else(|| too_short(state))?;
-    state.push(string);
+fn push_string(lua: &mut Lua, data: &mut Input, len: usize) -> Result {
+    let string = data.take_string(lua, len).ok_or_else(too_short)??;
+    lua.push(string);
     Ok(())
 }
 
-fn size(state: &mut State) -> Returned {
-    let text = state.check_string(1)?;
+fn size(lua: &mut Lua) -> Returned {
+    let text = format_argument(lua)?;
     let mut format = Format::new(&text);
     let mut total = 0;
     while let Some(field) = format.next()? {
         let unsized_option =
-            |name| state.arg_error(1, &format!("option '{name}' has no fixed size"));
+            |name| Error::argument(1, format!("option '{name}' has no fixed size"));
         match field.kind {
             Kind::ZeroTerminated => return Err(unsized_option("s")),
             Kind::Chars if field.size == 0 => return Err(unsized_option("c0")),
             Kind::Unknown(letter) if !letter.is_ascii_alphanumeric() => {
-                return Err(invalid_option(state, letter));
+                return Err(invalid_option(letter));
             }
             _ => total += (format.gap(&field, total) + field.size) as u64,
         }
     }
-    finish(state, &[Val::Num(total as f64)])
+    lua.give(total as f64)
 }
 
-fn too_short(state: &State) -> LuaError {
-    state.arg_error(2, "data string too short")
+/// A copy, since the strings that are made meanwhile may move it.
+fn format_argument(lua: &mut Lua) -> Result<Vec<u8>> {
+    let text = lua.string_argument(1)?;
+    lua.spend(lua.bytes(text).len());
+    Ok(until_zero(lua.bytes(text)).into())
 }
 
-/// The message holds the letter as the byte that it is, which need not be UTF-8.
-fn invalid_option(state: &mut State, letter: u8) -> LuaError {
-    let error = state.arg_error(1, &format!("invalid format option '{}'", char::from(letter)));
-    let message: Vec<u8> = error.to_string().chars().map(|character| character as u8).collect();
-    let message = values::string(state, message);
-    sandbox::throw_from(state, message, 1)
+fn too_short() -> Error {
+    Error::argument(2, "data string too short")
+}
+
+fn invalid_option(letter: u8) -> Error {
+    Error::argument(1, [&b"invalid format option '"[..], &[letter], b"'"].concat())
 }

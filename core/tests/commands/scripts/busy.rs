@@ -75,7 +75,7 @@ fn a_pause_leaves_the_script_atomic() {
     let finish = interject(&mut session, "UNWATCH => OK\nSCRIPT KILL => (error) UNKILLABLE");
     session.run(r#"
         @ann BLPOP q 0 =>
-        EVAL "redis.call('RPUSH', 'q', 'a') for i = 1, 2e4 do end return redis.call('LPUSH', 'q', 'b')" 0 => 2
+        EVAL "redis.call('RPUSH', 'q', 'a') for i = 1, 1e5 do end return redis.call('LPUSH', 'q', 'b')" 0 => 2
         @ann => ["q", "b"]
         effects => MULTI; RPUSH q a; LPUSH q b; EXEC; LPOP q
     "#);

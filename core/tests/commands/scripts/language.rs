@@ -1,4 +1,4 @@
-//! The parts of Lua's own library that Ruddle supplies. The replies are Redis's.
+//! Lua's own library as scripts meet it. The replies are Redis's.
 
 use super::{check_scripts, eval};
 use crate::support::Session;

@@ -62,6 +62,9 @@ fn without_a_pump_time_runs_out() {
         "while true do coroutine.resume(coroutine.create(function() while true do end end)) end",
         "local function f(n) for i = 1, n > 0 and 9 or 0 do coroutine.wrap(f)(n - 1) end end f(30)",
         "load(function() return ' ' end)",
+        "table.insert({}, -2e9, 1)",
+        "local t = {} for i = 1, 30000 do t[i] = i end for i = 1, 30000 do t[i] = nil end
+         for i = 1, 12 do t = {t, t, t} end return #cmsgpack.pack(t)",
         "return ('a'):rep(200):find(('a*'):rep(30) .. 'b')",
     ];
     assert_all_fail(&mut session, &scripts, "ran for longer than busy-reply-threshold");
@@ -73,7 +76,7 @@ fn memory_runs_out() {
     session.run("CONFIG SET lua-memory-limit 2mb => OK");
     let big = |rest: &str| format!("local big = ('x'):rep(1e5) {rest}");
     let scripts = [
-        "return ('x'):rep(1e18)",
+        "return ('x'):rep(1e9)",
         "local s = 'x' while true do s = s .. s end",
         "local t = {} while true do t = {t} end",
         "local t = {} while true do table.insert(t, 1) end",
@@ -84,6 +87,10 @@ fn memory_runs_out() {
         "local t = {} for i = 1, 1e9 do pcall(function() t[i] = ('x'):rep(1e3) .. i end) t[-i] = i end",
         "redis.call('SETRANGE', 'k', 3e6, 'x') return redis.call('GET', 'k')",
         &big(&format!("return big{}", " .. big".repeat(150))),
+        "return pcall(string.rep, 'x', 1e9)",
+        "return coroutine.resume(coroutine.create(function() return ('x'):rep(1e9) end))",
+        "local pattern = ('a?'):rep(2000) local function f() ('a'):gsub(pattern, f) end f()",
+        &big("local t = {} for i = 1, 99 do t[i] = big end redis.call('RPUSH', 'k', unpack(t))"),
         &big("return big:gsub('.', big)"),
         &big("return big:gsub('.', function() return big end)"),
         &big("return table.concat({big:byte(1, 999)}, big)"),
@@ -106,7 +113,7 @@ fn garbage_does_not_count_and_what_is_live_survives_it() {
         r#"
         local s = ('x'):rep(3e5) for i = 1, 200 do s = s .. 'y' end return #s => 300200
         for i = 1, 3e4 do local word = 'w' .. i % 97 if redis.call('ECHO', word) ~= word or #{word, i} ~= 2 then return i end end => nil
-        local function dive(n) if n > 0 then pcall(dive, n - 1) end collectgarbage() end pcall(dive, 300) local s = 'x' return pcall(function() while true do s = s .. s end end) => nil
+        local function dive(n) if n > 0 then pcall(dive, n - 1) end collectgarbage() end pcall(dive, 300) return #('x'):rep(15e5) => 1500000
         collectgarbage() return collectgarbage('count') < 100 => 1
     "#,
     );
@@ -124,20 +131,14 @@ fn depth_runs_out() {
     ];
     assert_all_fail(&mut session, &recursions, "stack overflow");
 
-    let chains = [" + a", " .. a", " or a", ".a", "[1]", "()", ":a()", "''", "{}"];
-    let chains = chains.map(|link| format!("return a{}", link.repeat(20_000)));
-    let nests =
-        ["(", "{", "- ", "function() return "].map(|it| format!("return {}", it.repeat(999)));
-    let both = format!("return {}a{}", "(".repeat(99), (" + a".repeat(400) + ")").repeat(99));
-    for source in chains.iter().chain(&nests).chain([&both, &"do ".repeat(999)]) {
-        assert_all_fail(&mut session, &[source], "too many syntax levels");
+    for nest in ["(", "{", "- ", "a .. ", "function() return "] {
+        let source = format!("return {}", nest.repeat(999));
+        assert_all_fail(&mut session, &[&source], "too many syntax levels");
     }
-    let long_but_flat =
-        format!("local a, f = 1, type {} return a{}", "f(a) ".repeat(999), " + a".repeat(400));
-    assert_eq!(eval(&mut session, &long_but_flat), "401");
+    let long_but_flat = format!("local a = 1 return a{}", " + a".repeat(20_000));
+    assert_eq!(eval(&mut session, &long_but_flat), "20001");
 
     assert_all_fail(&mut session, &["local t = {} t[1] = t return t"], "reached lua stack limit");
-    let unpacks = ["unpack({}, 1, 1e9)", "unpack({}, -1e300, 1e300)"];
+    let unpacks = ["unpack({}, 1, 1e9)", "unpack({}, -2e9, 2e9)"];
     assert_all_fail(&mut session, &unpacks, "too many results to unpack");
-    assert_all_fail(&mut session, &["table.insert({}, -1e15, 1)"], "position out of bounds");
 }

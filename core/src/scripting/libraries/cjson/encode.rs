@@ -1,162 +1,180 @@
 //! Lua values to JSON. A table is an array if its keys are all positive integers and it has any.
 
-use std::ops::RangeInclusive;
+use ruddle_lua::number::NumberText;
+use ruddle_lua::{Error, Result, StrRef, TableRef, Unpacked, Value, Vm};
 
-use rilua::vm::table::Table;
-use rilua::{LuaError, LuaResult, Val, runtime_error};
+use super::ARRAY_MARK;
+use super::settings::{REFUSE, Setting, Settings, WRITE_NULL};
+use crate::scripting::libraries::support;
 
-use super::settings::{InvalidNumbers, Settings, allows_depth};
-use super::{NULL, number};
-use crate::scripting::libraries::support::{self, Entries, Output};
-use crate::scripting::values::{self, State};
-
-/// What is left to write of a table.
-enum Open<'a> {
-    Array(&'a Table, RangeInclusive<i64>),
-    Object(Entries<'a>),
-}
-
-struct Encoder<'a> {
-    state: &'a State,
-    settings: Settings,
-    array_mark: Val,
-    /// The tables around the value being written, outermost first.
-    open: Vec<Open<'a>>,
-    out: Output,
-}
-
-pub fn encode(state: &State, settings: Settings, array_mark: Val, value: Val) -> LuaResult<Output> {
-    let mut encoder =
-        Encoder { state, settings, array_mark, open: Vec::new(), out: Output::new(state) };
-    encoder.value(value)?;
-    while let Some(open) = encoder.open.last_mut() {
-        let (next, closer) = match open {
-            Open::Array(table, indices) => {
-                (indices.next().map(|index| (None, table.get_int(index))), b"]")
-            }
-            Open::Object(entries) => (entries.next().map(|(key, value)| (Some(key), value)), b"}"),
-        };
-        if let Some((key, value)) = next {
-            encoder.member(key, value)?;
-        } else {
-            encoder.open.pop();
-            encoder.out.write(closer)?;
-        }
-    }
-    Ok(encoder.out)
-}
-
-impl<'a> Encoder<'a> {
-    fn member(&mut self, key: Option<Val>, value: Val) -> LuaResult<()> {
-        // No finished value ends in an opening bracket.
-        if !matches!(self.out.bytes(), [.., b'[' | b'{']) {
-            self.out.write(b",")?;
-        }
-        match key {
-            None => {}
-            Some(Val::Num(key)) => {
-                self.out.write(b"\"")?;
-                self.number(key)?;
-                self.out.write(b"\":")?;
-            }
-            Some(key @ Val::Str(_)) => {
-                self.value(key)?;
-                self.out.write(b":")?;
-            }
-            Some(key) => return Err(refusal(key, "table key must be a number or string")),
-        }
-        self.value(value)
-    }
-
-    /// Writes a plain value, or opens a table.
-    fn value(&mut self, value: Val) -> LuaResult<()> {
-        match value {
-            Val::Bool(true) => self.out.write(b"true"),
-            Val::Bool(false) => self.out.write(b"false"),
-            Val::Num(number) => self.number(number),
-            Val::Str(_) => self.string(values::bytes(self.state, value).unwrap_or_default()),
-            Val::Table(table) => self.open_table(support::table(self.state, table)?),
-            _ if value.is_nil() || value == NULL => self.out.write(b"null"),
-            _ => Err(refusal(value, "type not supported")),
-        }
-    }
-
-    fn number(&mut self, value: f64) -> LuaResult<()> {
-        match self.settings.invalid_numbers {
-            InvalidNumbers::Refuse if !value.is_finite() => {
-                Err(refusal(Val::Num(value), "must not be NaN or Inf"))
-            }
-            InvalidNumbers::WriteNull if !value.is_finite() => self.out.write(b"null"),
-            _ => {
-                let out = self.out.reserve(number::MAX_TEXT_LEN)?;
-                number::write(out, value, self.settings.precision);
-                Ok(())
-            }
-        }
-    }
-
-    fn string(&mut self, mut rest: &[u8]) -> LuaResult<()> {
-        let is_escaped = |byte: &u8| matches!(byte, ..0x20 | b'"' | b'/' | b'\\' | 0x7f);
-        self.out.write(b"\"")?;
-        while let Some(at) = rest.iter().position(is_escaped) {
-            self.out.write(&rest[..at])?;
-            self.escape(rest[at])?;
-            rest = &rest[at + 1..];
-        }
-        self.out.write(rest)?;
-        self.out.write(b"\"")
-    }
-
-    fn escape(&mut self, byte: u8) -> LuaResult<()> {
-        let hex = |digit: u8| b"0123456789abcdef"[usize::from(digit)];
-        let letter = match byte {
+/// By byte: 0 if it stands for itself, or else the letter that follows a backslash.
+const ESCAPES: [u8; 256] = {
+    let (mut escapes, mut byte) = ([0; 256], 0);
+    while byte < 256 {
+        escapes[byte] = match byte as u8 {
             0x08 => b'b',
             b'\t' => b't',
             b'\n' => b'n',
             0x0c => b'f',
             b'\r' => b'r',
-            b'"' | b'/' | b'\\' => byte,
-            _ => return self.out.write(&[b'\\', b'u', b'0', b'0', hex(byte >> 4), hex(byte & 15)]),
+            same @ (b'"' | b'/' | b'\\') => same,
+            0..0x20 | 0x7f => b'u',
+            _ => 0,
         };
-        self.out.write(&[b'\\', letter])
+        byte += 1;
+    }
+    escapes
+};
+
+/// A table that is being written. It lies on Lua's stack too.
+struct Open {
+    table: TableRef,
+    /// `None` for an object.
+    array_len: Option<usize>,
+    position: usize,
+}
+
+struct Encoder<'a, 'b> {
+    vm: &'a mut Vm<'b>,
+    settings: Settings,
+    /// The tables around the value being written, outermost first.
+    open: Vec<Open>,
+}
+
+/// Writes to Lua's text.
+pub fn encode(vm: &mut Vm, settings: Settings, value: Value) -> Result {
+    let mut encoder = Encoder { vm, settings, open: Vec::new() };
+    encoder.value(value)?;
+    while let Some(Open { table, array_len, position }) = encoder.open.last_mut() {
+        let (lua, is_first) = (&mut *encoder.vm.lua, *position == 0);
+        let next = match *array_len {
+            Some(len) => {
+                *position += 1;
+                (*position <= len).then(|| (Value::NIL, lua.item(*table, *position as i64)))
+            }
+            None => lua.next_entry(*table, position),
+        };
+        if let Some((key, value)) = next {
+            encoder.member(key, value, is_first)?;
+        } else {
+            lua.write(if array_len.is_some() { b"]" } else { b"}" })?;
+            lua.pop();
+            encoder.open.pop();
+        }
+        encoder.vm.spend(8)?;
+    }
+    Ok(())
+}
+
+impl Encoder<'_, '_> {
+    /// In an array the key is nil.
+    #[inline]
+    fn member(&mut self, key: Value, value: Value, is_first: bool) -> Result {
+        self.vm.lua.push(value);
+        if !is_first {
+            self.vm.lua.write(b",")?;
+        }
+        match key.unpack() {
+            Unpacked::Nil => {}
+            Unpacked::Number(key) => {
+                self.vm.lua.write(b"\"")?;
+                self.number(key)?;
+                self.vm.lua.write(b"\":")?;
+            }
+            Unpacked::String(key) => {
+                self.string(key)?;
+                self.vm.lua.write(b":")?;
+            }
+            _ => return Err(refusal(key, "table key must be a number or string")),
+        }
+        self.vm.lua.pop();
+        self.value(value)
     }
 
-    fn open_table(&mut self, table: &'a Table) -> LuaResult<()> {
-        let depth = self.open.len() + 1;
-        if !allows_depth(self.settings.encode_max_depth, depth) {
-            return Err(runtime_error(format!("Cannot serialise, excessive nesting ({depth})")));
+    /// Writes a plain value, or opens a table.
+    fn value(&mut self, value: Value) -> Result {
+        match value.unpack() {
+            Unpacked::Bool(true) => self.vm.lua.write(b"true"),
+            Unpacked::Bool(false) => self.vm.lua.write(b"false"),
+            Unpacked::Number(number) => self.number(number),
+            Unpacked::String(string) => self.string(string),
+            Unpacked::Table(table) => self.open_table(table),
+            Unpacked::Nil | Unpacked::Null => self.vm.lua.write(b"null"),
+            _ => Err(refusal(value, "type not supported")),
         }
-        self.out.visit(table)?;
-        let (open, opener) = match self.array_len(table)? {
-            Some(len) => (Open::Array(table, 1..=len), b"["),
-            None => (Open::Object(support::entries(table)), b"{"),
-        };
-        self.open.push(open);
-        self.out.write(opener)
+    }
+
+    fn number(&mut self, value: f64) -> Result {
+        let precision = self.settings.get(Setting::Precision);
+        match self.settings.get(Setting::InvalidNumbers) {
+            REFUSE if !value.is_finite() => Err(refusal(value.into(), "must not be NaN or Inf")),
+            WRITE_NULL if !value.is_finite() => self.vm.lua.write(b"null"),
+            _ if value.is_nan() => self.vm.lua.write(b"nan"),
+            _ => self.vm.lua.write(&NumberText::with_precision(value, precision)),
+        }
+    }
+
+    fn string(&mut self, string: StrRef) -> Result {
+        let escape = |byte: &u8| ESCAPES[usize::from(*byte)];
+        let extra = |byte| usize::from(escape(byte) != 0) + 4 * usize::from(escape(byte) == b'u');
+        let bytes = self.vm.lua.bytes(string);
+        let (len, extra) = (bytes.len(), bytes.iter().map(extra).fold(0, usize::saturating_add));
+        self.vm.lua.spend(len / 2);
+        let (out, strings) = self.vm.lua.room_for_text(extra.saturating_add(len + 2))?;
+        let hex = |digit: u8| b"0123456789abcdef"[usize::from(digit)];
+        let mut rest = strings.bytes(string);
+        out.push(b'"');
+        while extra > 0
+            && let Some(at) = rest.iter().position(|byte| escape(byte) != 0)
+        {
+            let byte = rest[at];
+            out.extend_from_slice(&rest[..at]);
+            out.extend([b'\\', escape(&byte)]);
+            if escape(&byte) == b'u' {
+                out.extend([b'0', b'0', hex(byte >> 4), hex(byte & 15)]);
+            }
+            rest = &rest[at + 1..];
+        }
+        out.extend_from_slice(rest);
+        out.push(b'"');
+        Ok(())
+    }
+
+    fn open_table(&mut self, table: TableRef) -> Result {
+        let depth = self.open.len() + 1;
+        if !self.settings.allows_depth(Setting::EncodeMaxDepth, depth) {
+            return Err(Error::new(format!("Cannot serialise, excessive nesting ({depth})")));
+        }
+        self.vm.lua.push(table);
+        let array_len = self.array_len(table)?;
+        self.open.push(Open { table, array_len, position: 0 });
+        self.vm.lua.write(if array_len.is_some() { b"[" } else { b"{" })
     }
 
     /// `None` for a table that is written as an object.
-    fn array_len(&self, table: &Table) -> LuaResult<Option<i64>> {
-        let strings = &self.state.gc.string_arena;
-        if let Some(metatable) = table.metatable()
-            && support::table(self.state, metatable)?.get(self.array_mark, strings).is_truthy()
-        {
-            return Ok(Some(table.len(strings) as i64));
+    fn array_len(&mut self, table: TableRef) -> Result<Option<usize>> {
+        let lua = &mut *self.vm.lua;
+        if let Some(metatable) = lua.metatable(table.into()) {
+            let mark = lua.key(ARRAY_MARK.as_bytes());
+            if lua.field(metatable, mark).is_truthy() {
+                return Ok(Some(lua.length(table)));
+            }
         }
-        let Some((count @ 1.., highest)) = support::count_and_highest_index(table) else {
+        let Some((count @ 1.., highest)) = support::count_and_highest_index(lua, table) else {
             return Ok(None);
         };
-        let Settings { sparse_ratio: ratio, sparse_safe: safe, .. } = self.settings;
+        let [ratio, safe] =
+            [Setting::SparseRatio, Setting::SparseSafe].map(|it| self.settings.get(it));
         if ratio == 0 || highest <= count.saturating_mul(ratio).max(safe) {
-            Ok(Some(highest.into()))
-        } else if self.settings.converts_sparse {
+            Ok(Some(highest as usize))
+        } else if self.settings.is_on(Setting::ConvertsSparse) {
             Ok(None)
         } else {
-            Err(runtime_error("Cannot serialise table: excessively sparse array"))
+            Err(Error::new("Cannot serialise table: excessively sparse array"))
         }
     }
 }
 
-fn refusal(value: Val, reason: &str) -> LuaError {
-    runtime_error(format!("Cannot serialise {}: {reason}", value.type_name()))
+fn refusal(value: Value, reason: &str) -> Error {
+    Error::new(format!("Cannot serialise {}: {reason}", value.type_name()))
 }

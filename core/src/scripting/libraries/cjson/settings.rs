@@ -2,168 +2,152 @@
 //!
 //! They outlive the script that changes them, as in Redis. `cjson.new()` gives a private set.
 
-use rilua::vm::value::Userdata;
-use rilua::{LuaResult, Val, runtime_error};
+use ruddle_lua::{Error, Lua, MAX_NATIVE_VALUES, Result, Returned, Value};
 
-use crate::scripting::libraries::support::{STACK_SLOTS, finish};
-use crate::scripting::values::{self, Returned, State, argument, arguments};
-
-/// What becomes of NaN and the infinities, which JSON cannot spell.
-#[derive(Clone, Copy, PartialEq)]
-pub enum InvalidNumbers {
-    Refuse,
-    Write,
-    WriteNull,
-}
+const MAX_INTEGER: i32 = i32::MAX;
+const SWITCH: &[&str] = &["off", "on"];
 
 #[derive(Clone, Copy)]
-pub struct Settings {
+pub enum Setting {
     /// Whether an array that is too sparse becomes an object, or else an error.
-    pub converts_sparse: bool,
+    ConvertsSparse,
     /// An array is too sparse if its highest index is over this many times its count, unless 0,
-    pub sparse_ratio: u32,
+    SparseRatio,
     /// and over this.
-    pub sparse_safe: u32,
-    pub encode_max_depth: u32,
-    pub decode_max_depth: u32,
-    pub precision: u32,
-    pub invalid_numbers: InvalidNumbers,
-    pub decodes_invalid_numbers: bool,
-    pub marks_arrays: bool,
-    /// Only reported: no buffer is kept between calls.
-    keeps_buffer: bool,
+    SparseSafe,
+    EncodeMaxDepth,
+    DecodeMaxDepth,
+    Precision,
+    /// What becomes of NaN and the infinities, which JSON cannot spell: see [`REFUSE`].
+    InvalidNumbers,
+    DecodesInvalidNumbers,
+    MarksArrays,
+    /// Only reported: it is about memory that Redis keeps between calls.
+    KeepsBuffer,
 }
 
+/// In the order of [`Setting`].
+const DEFAULTS: [i32; 10] = [0, 2, 10, 1000, 1000, 14, 0, 1, 0, 1];
+
+/// Between these two is 1, which writes them as C does.
+pub const REFUSE: u32 = 0;
+pub const WRITE_NULL: u32 = 2;
+
+/// They are kept as the items of a table, which the functions of one library capture.
+#[derive(Clone, Copy)]
+pub struct Settings([u32; DEFAULTS.len()]);
+
 impl Settings {
-    /// The defaults, as the upvalue that the functions of one library share.
-    pub fn allocate(state: &mut State) -> Val {
-        let defaults = Self {
-            converts_sparse: false,
-            sparse_ratio: 2,
-            sparse_safe: 10,
-            encode_max_depth: 1000,
-            decode_max_depth: 1000,
-            precision: 14,
-            invalid_numbers: InvalidNumbers::Refuse,
-            decodes_invalid_numbers: true,
-            marks_arrays: false,
-            keeps_buffer: true,
-        };
-        Val::Userdata(state.gc.alloc_userdata(Userdata::new(Box::new(defaults))))
+    pub fn allocate(lua: &mut Lua) -> Value {
+        let table = lua.table(DEFAULTS.len(), 0);
+        for (index, default) in (1..).zip(DEFAULTS) {
+            lua.set(table, i32::into(index), default.into()).expect("the table has room");
+        }
+        table.into()
     }
 
     /// Those of the running function.
-    pub fn of(state: &mut State) -> LuaResult<&mut Self> {
-        let settings = match values::upvalue(state) {
-            Val::Userdata(settings) => state.gc.userdata.get_mut(settings),
-            _ => None,
-        };
-        settings.and_then(Userdata::downcast_mut).ok_or_else(|| runtime_error("settings are lost"))
+    pub fn of(lua: &Lua) -> Self {
+        let table = lua.captured()[0].as_table();
+        let item = |at: usize| lua.item(table?, at as i64 + 1).as_number();
+        Self(std::array::from_fn(|at| item(at).map_or(0, |number| number as u32)))
+    }
+
+    pub fn get(&self, setting: Setting) -> u32 {
+        self.0[setting as usize]
+    }
+
+    pub fn is_on(&self, setting: Setting) -> bool {
+        self.get(setting) != 0
+    }
+
+    /// Whether tables may nest `depth` deep. No setting lets them outgrow the stack that Lua has in C.
+    pub fn allows_depth(&self, max_depth: Setting, depth: usize) -> bool {
+        depth <= MAX_NATIVE_VALUES.min(self.get(max_depth) as usize)
     }
 }
 
-/// Whether tables may nest `depth` deep. No setting lets them outgrow the stack that Lua has in C.
-pub fn allows_depth(max_depth: u32, depth: usize) -> bool {
-    depth <= STACK_SLOTS.min(max_depth as usize)
+pub fn encode_sparse_array(lua: &mut Lua) -> Returned {
+    expect_at_most(lua, 3)?;
+    Ok(choice(lua, Setting::ConvertsSparse, SWITCH)?
+        + integer(lua, 2, Setting::SparseRatio, 0, MAX_INTEGER)?
+        + integer(lua, 3, Setting::SparseSafe, 0, MAX_INTEGER)?)
 }
 
-const MAX_INTEGER: u32 = i32::MAX as u32;
-
-pub fn encode_sparse_array(state: &mut State) -> Returned {
-    check_at_most(state, 3)?;
-    let results = [
-        switch(state, |settings| &mut settings.converts_sparse)?,
-        integer(state, 2, 0, MAX_INTEGER, |settings| &mut settings.sparse_ratio)?,
-        integer(state, 3, 0, MAX_INTEGER, |settings| &mut settings.sparse_safe)?,
-    ];
-    finish(state, &results)
+pub fn encode_max_depth(lua: &mut Lua) -> Returned {
+    only_integer(lua, Setting::EncodeMaxDepth, MAX_INTEGER)
 }
 
-pub fn encode_max_depth(state: &mut State) -> Returned {
-    only(state, |state| integer(state, 1, 1, MAX_INTEGER, |all| &mut all.encode_max_depth))
+pub fn decode_max_depth(lua: &mut Lua) -> Returned {
+    only_integer(lua, Setting::DecodeMaxDepth, MAX_INTEGER)
 }
 
-pub fn decode_max_depth(state: &mut State) -> Returned {
-    only(state, |state| integer(state, 1, 1, MAX_INTEGER, |all| &mut all.decode_max_depth))
+pub fn encode_number_precision(lua: &mut Lua) -> Returned {
+    only_integer(lua, Setting::Precision, 14)
 }
 
-pub fn encode_number_precision(state: &mut State) -> Returned {
-    only(state, |state| integer(state, 1, 1, 14, |all| &mut all.precision))
+pub fn encode_keep_buffer(lua: &mut Lua) -> Returned {
+    only_choice(lua, Setting::KeepsBuffer, SWITCH)
 }
 
-pub fn encode_keep_buffer(state: &mut State) -> Returned {
-    only(state, |state| switch(state, |all| &mut all.keeps_buffer))
+pub fn decode_invalid_numbers(lua: &mut Lua) -> Returned {
+    only_choice(lua, Setting::DecodesInvalidNumbers, SWITCH)
 }
 
-pub fn decode_invalid_numbers(state: &mut State) -> Returned {
-    only(state, |state| switch(state, |all| &mut all.decodes_invalid_numbers))
+pub fn decode_array_with_array_mt(lua: &mut Lua) -> Returned {
+    only_choice(lua, Setting::MarksArrays, SWITCH)
 }
 
-pub fn decode_array_with_array_mt(state: &mut State) -> Returned {
-    only(state, |state| switch(state, |all| &mut all.marks_arrays))
+pub fn encode_invalid_numbers(lua: &mut Lua) -> Returned {
+    only_choice(lua, Setting::InvalidNumbers, &["off", "on", "null"])
 }
 
-pub fn encode_invalid_numbers(state: &mut State) -> Returned {
-    use InvalidNumbers::{Refuse, Write, WriteNull};
-    only(state, |state| {
-        let chosen = choice(state, &[("off", Refuse), ("on", Write), ("null", WriteNull)])?;
-        let setting = &mut Settings::of(state)?.invalid_numbers;
-        *setting = chosen.unwrap_or(*setting);
-        Ok(match *setting {
-            WriteNull => values::string(state, b"null"),
-            setting => Val::Bool(setting == Write),
-        })
-    })
+fn only_integer(lua: &mut Lua, setting: Setting, max: i32) -> Returned {
+    expect_at_most(lua, 1)?;
+    integer(lua, 1, setting, 1, max)
 }
 
-/// Runs a function that has one setting.
-fn only(state: &mut State, setting: fn(&mut State) -> LuaResult<Val>) -> Returned {
-    check_at_most(state, 1)?;
-    let value = setting(state)?;
-    finish(state, &[value])
+fn only_choice(lua: &mut Lua, setting: Setting, options: &[&str]) -> Returned {
+    expect_at_most(lua, 1)?;
+    choice(lua, setting, options)
 }
 
-fn check_at_most(state: &State, count: usize) -> LuaResult<()> {
-    if arguments(state).len() > count {
-        return Err(state.arg_error(count + 1, "found too many arguments"));
+/// Those that are missing become nils, so that results can be pushed after them.
+fn expect_at_most(lua: &mut Lua, count: usize) -> Result {
+    if lua.argument_count() > count {
+        return Err(Error::argument(count + 1, "found too many arguments"));
     }
+    lua.keep_arguments(count);
     Ok(())
 }
 
-fn integer(
-    state: &mut State,
-    position: usize,
-    min: u32,
-    max: u32,
-    setting: fn(&mut Settings) -> &mut u32,
-) -> LuaResult<Val> {
-    if !argument(state, position).is_nil() {
-        let given = u32::try_from(state.check_integer(position)?).ok();
-        // Redis blames the first argument, whichever it was.
-        let refusal = || state.arg_error(1, &format!("expected integer between {min} and {max}"));
-        let value = given.filter(|value| (min..=max).contains(value)).ok_or_else(refusal)?;
-        *setting(Settings::of(state)?) = value;
+/// Changes a setting if there is a new value, and returns what it then is.
+fn update(lua: &mut Lua, setting: Setting, value: Option<usize>) -> Result<usize> {
+    if let (Some(table), Some(value)) = (lua.captured()[0].as_table(), value) {
+        lua.set(table, (setting as usize + 1).into(), value.into())?;
     }
-    Ok(Val::Num((*setting(Settings::of(state)?)).into()))
+    Ok(Settings::of(lua).get(setting) as usize)
 }
 
-fn switch(state: &mut State, setting: fn(&mut Settings) -> &mut bool) -> LuaResult<Val> {
-    let chosen = choice(state, &[("off", false), ("on", true)])?;
-    let setting = setting(Settings::of(state)?);
-    *setting = chosen.unwrap_or(*setting);
-    Ok(Val::Bool(*setting))
+fn integer(lua: &mut Lua, position: usize, setting: Setting, min: i32, max: i32) -> Returned {
+    let given = (!lua.argument(position).is_nil()).then(|| lua.integer_argument(position));
+    let given = given.transpose()?.map(|given| given as i32);
+    if given.is_some_and(|given| !(min..=max).contains(&given)) {
+        // Redis blames the first argument, whichever it was.
+        return Err(Error::argument(1, format!("expected integer between {min} and {max}")));
+    }
+    let value = update(lua, setting, given.map(|given| given as usize))?;
+    lua.give(value)
 }
 
-/// What the first argument names, if there is one. False and true stand for the first two options.
-fn choice<T: Copy>(state: &State, options: &[(&str, T)]) -> LuaResult<Option<T>> {
-    let name = match argument(state, 1) {
-        Val::Nil => return Ok(None),
-        Val::Bool(is_on) => return Ok(Some(options[usize::from(is_on)].1)),
-        _ => state.check_string(1)?,
+/// The first argument names an option. False and true stand for the first two.
+fn choice(lua: &mut Lua, setting: Setting, options: &[&str]) -> Returned {
+    let given = match lua.argument(1) {
+        switch @ (Value::FALSE | Value::TRUE) => Some(switch.is_truthy().into()),
+        _ => lua.option_argument(1, options)?,
     };
-    let name = String::from_utf8_lossy(&name);
-    match options.iter().find(|option| option.0 == name) {
-        Some(&(_, chosen)) => Ok(Some(chosen)),
-        None => Err(state.arg_error(1, &format!("invalid option '{name}'"))),
+    match update(lua, setting, given)? {
+        switch @ (0 | 1) => lua.give(switch == 1),
+        other => lua.give_string(options[other].as_bytes()),
     }
 }

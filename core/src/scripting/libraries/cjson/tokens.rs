@@ -1,14 +1,12 @@
 //! Splits JSON into tokens. A zero byte ends the text, as it does in C.
 
-use rilua::{LuaError, Val, runtime_error};
-
-use super::{NULL, number};
-use crate::scripting::values::{self, State};
+use ruddle_lua::number::{self, starts_with_word, without_sign};
+use ruddle_lua::{Error, Lua, Unpacked, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Token {
     /// A string, a number, a boolean or null.
-    Value(Val),
+    Value(Value),
     ObjectBegin,
     ObjectEnd,
     ArrayBegin,
@@ -37,7 +35,9 @@ impl<'a> Tokens<'a> {
         self.json.len() - self.rest.len()
     }
 
-    pub fn next(&mut self, state: &mut State) -> Token {
+    /// A value is pushed as well. A string that `is_key` is made ready for that.
+    #[inline]
+    pub fn next(&mut self, lua: &mut Lua, is_key: bool) -> Token {
         while let [b' ' | b'\t' | b'\n' | b'\r', rest @ ..] = self.rest {
             self.rest = rest;
         }
@@ -50,23 +50,28 @@ impl<'a> Tokens<'a> {
             [b']', ..] => (Token::ArrayEnd, 1),
             [b':', ..] => (Token::Colon, 1),
             [b',', ..] => (Token::Comma, 1),
-            [b'"', ..] => return self.string(state),
-            text if text.starts_with(b"true") => (Token::Value(Val::Bool(true)), 4),
-            text if text.starts_with(b"false") => (Token::Value(Val::Bool(false)), 5),
-            text if text.starts_with(b"null") => (Token::Value(NULL), 4),
+            [b'"', ..] => (self.string(lua, is_key), 0),
+            text if text.starts_with(b"true") => (Token::Value(Value::TRUE), 4),
+            text if text.starts_with(b"false") => (Token::Value(Value::FALSE), 5),
+            text if text.starts_with(b"null") => (Token::Value(Value::NULL), 4),
             _ => self.number(),
         };
         self.rest = &self.rest[len..];
+        if let Token::Value(value) = token {
+            lua.push(value);
+        }
         token
     }
 
     /// The error for having found `token`, the latest, in place of `expected`.
-    pub fn unexpected(&self, token: Token, expected: &str) -> LuaError {
+    pub fn unexpected(&self, token: Token, expected: &str) -> Error {
         let found = match token {
-            Token::Value(Val::Str(_)) => "T_STRING",
-            Token::Value(Val::Num(_)) => "T_NUMBER",
-            Token::Value(Val::Bool(_)) => "T_BOOLEAN",
-            Token::Value(_) => "T_NULL",
+            Token::Value(value) => match value.unpack() {
+                Unpacked::String(_) => "T_STRING",
+                Unpacked::Number(_) => "T_NUMBER",
+                Unpacked::Bool(_) => "T_BOOLEAN",
+                _ => "T_NULL",
+            },
             Token::ObjectBegin => "T_OBJ_BEGIN",
             Token::ObjectEnd => "T_OBJ_END",
             Token::ArrayBegin => "T_ARR_BEGIN",
@@ -77,22 +82,24 @@ impl<'a> Tokens<'a> {
             Token::Invalid(reason) => reason,
         };
         let character = self.json.len() - self.latest.len() + 1;
-        runtime_error(format!("Expected {expected} but found {found} at character {character}"))
+        Error::new(format!("Expected {expected} but found {found} at character {character}"))
     }
 
     fn number(&self) -> (Token, usize) {
         let starts_as_in_json = matches!(self.rest, [b'-' | b'0'..=b'9', ..]);
-        let is_beyond_json = number::is_beyond_json(self.rest);
+        let is_beyond_json = is_beyond_json(self.rest);
         let is_allowed =
             if is_beyond_json { self.allows_invalid_numbers } else { starts_as_in_json };
-        match is_allowed.then(|| number::read(self.rest)).flatten() {
-            Some((number, len)) => (Token::Value(Val::Num(number)), len),
+        match is_allowed.then(|| number::parse_prefix(self.rest)).flatten() {
+            Some((number, len)) => (Token::Value(number.into()), len),
             None if is_allowed || starts_as_in_json => (Token::Invalid("invalid number"), 0),
             None => (Token::Invalid("invalid token"), 0),
         }
     }
 
-    fn string(&mut self, state: &mut State) -> Token {
+    fn string(&mut self, lua: &mut Lua, is_key: bool) -> Token {
+        let mut make =
+            |bytes: &[u8]| if is_key { lua.key(bytes).value() } else { lua.string(bytes) };
         let mut rest = &self.rest[1..];
         let mut unescaped = Vec::new();
         let reason = loop {
@@ -103,10 +110,10 @@ impl<'a> Tokens<'a> {
                 [b'"', after @ ..] => {
                     self.rest = after;
                     if unescaped.is_empty() {
-                        return Token::Value(values::string(state, plain));
+                        return Token::Value(make(plain));
                     }
                     unescaped.extend_from_slice(plain);
-                    return Token::Value(values::string(state, &unescaped));
+                    return Token::Value(make(&unescaped));
                 }
                 [b'\\', ..] => match escape(rest) {
                     Ok((character, len)) => {
@@ -121,6 +128,15 @@ impl<'a> Tokens<'a> {
         };
         self.latest = rest;
         Token::Invalid(reason)
+    }
+}
+
+/// Whether `text` starts with a form of number that C has and JSON does not.
+fn is_beyond_json(text: &[u8]) -> bool {
+    match (text, without_sign(text)) {
+        ([b'+', ..], _) | (_, [b'0', b'0'..=b'9' | b'x' | b'X', ..]) => true,
+        (_, [b'0'..=b'9', ..]) => false,
+        (_, unsigned) => starts_with_word(unsigned, "inf") || starts_with_word(unsigned, "nan"),
     }
 }
 

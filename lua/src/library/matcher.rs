@@ -7,8 +7,8 @@
 use std::ops::Range;
 
 const MAX_CAPTURES: usize = 32;
-/// About a tenth of a millisecond.
-const WORK_PER_PAUSE: usize = 50_000;
+/// In bytes looked at and steps tried.
+const WORK_PER_PAUSE: usize = 10_000;
 /// The most that a byte of a pattern takes once it is compiled and running.
 pub const BYTES_PER_PATTERN_BYTE: usize = size_of::<Step>() + size_of::<Choice>();
 
@@ -51,6 +51,7 @@ impl Class {
         Self(self.0.map(|bits| !bits))
     }
 
+    #[inline(always)]
     fn has(&self, byte: u8) -> bool {
         self.0[usize::from(byte / 64)] >> (byte % 64) & 1 != 0
     }
@@ -89,6 +90,7 @@ impl Class {
 }
 
 enum Step {
+    One(Class),
     /// As many as it can, then fewer.
     Greedy {
         class: Class,
@@ -132,18 +134,21 @@ pub struct Matcher {
     steps: Vec<Step>,
     pub captures: Vec<Capture>,
     pub is_anchored: bool,
+    /// The bytes that a match can start with, if it cannot be empty.
+    openers: Option<Class>,
     choices: Vec<Choice>,
     /// Where the present attempt began, and the step and the byte that it has reached.
     start: usize,
     step: usize,
     at: usize,
-    work: usize,
+    /// What has been done since the caller last took this.
+    pub work: usize,
 }
 
 impl Matcher {
     /// Unless it `may_anchor`, a `^` at the start is just that byte.
     pub fn new(pattern: &[u8], may_anchor: bool) -> Self {
-        let pattern = &pattern[..memchr::memchr(0, pattern).unwrap_or(pattern.len())];
+        let pattern = crate::until_zero(pattern);
         let is_anchored = may_anchor && pattern.starts_with(b"^");
         let mut matcher = Self { is_anchored, ..Self::default() };
         let mut rest = &pattern[usize::from(is_anchored)..];
@@ -151,6 +156,10 @@ impl Matcher {
             let step;
             (step, rest) = matcher.parse_step(rest).unwrap_or_else(|why| (Step::Fault(why), &[]));
             matcher.steps.push(step);
+        }
+        let first = matcher.steps.iter().find(|step| !matches!(step, Step::Open(_)));
+        if let Some(Step::One(class) | Step::Greedy { class, min: 1, .. }) = first {
+            matcher.openers = Some(*class).filter(|_| !is_anchored);
         }
         matcher
     }
@@ -192,12 +201,13 @@ impl Matcher {
                 }
                 (class, [b'?', rest @ ..]) => (Step::Greedy { class, min: 0, max: 1 }, rest),
                 (class, [b'-', rest @ ..]) => (Step::Lazy(class), rest),
-                (class, rest) => (Step::Greedy { class, min: 1, max: 1 }, rest),
+                (class, rest) => (Step::One(class), rest),
             },
         })
     }
 
     /// Begins a search for the first match at or after `start`.
+    #[inline]
     pub fn seek(&mut self, start: usize) {
         (self.start, self.at, self.step) = (start, start, 0);
         self.choices.clear();
@@ -206,30 +216,44 @@ impl Matcher {
     /// Goes on with the search, in the same subject each time.
     pub fn resume(&mut self, subject: &[u8]) -> Result<Progress, &'static str> {
         while self.start <= subject.len() {
-            self.work += 1;
-            if self.work > WORK_PER_PAUSE {
-                self.work = 0;
-                return Ok(Progress::Paused);
+            if self.step == 0
+                && let Some(openers) = &self.openers
+            {
+                let rest = &subject[self.start..];
+                let skipped = rest.iter().take_while(|&&byte| !openers.has(byte)).count();
+                self.work += skipped;
+                self.seek(self.start + skipped);
             }
-            if self.step == self.steps.len() {
-                return Ok(Progress::Found(self.start..self.at));
-            }
-            if let Some(len) = self.try_step(subject)? {
+            loop {
+                if self.step == self.steps.len() {
+                    return Ok(Progress::Found(self.start..self.at));
+                }
+                self.work += 1;
+                let Some(len) = self.try_step(subject)? else { break };
                 (self.step, self.at) = (self.step + 1, self.at + len);
-            } else if !self.backtrack(subject) {
+                if self.work > WORK_PER_PAUSE {
+                    return Ok(Progress::Paused);
+                }
+            }
+            if !self.backtrack(subject) {
                 if self.is_anchored {
                     break;
                 }
                 self.seek(self.start + 1);
+            }
+            if self.work > WORK_PER_PAUSE {
+                return Ok(Progress::Paused);
             }
         }
         Ok(Progress::NotFound)
     }
 
     /// Returns how many bytes the step takes, if it fits.
+    #[inline(always)]
     fn try_step(&mut self, subject: &[u8]) -> Result<Option<usize>, &'static str> {
         let (step, at, rest) = (self.step, self.at, &subject[self.at..]);
         Ok(match self.steps[step] {
+            Step::One(ref class) => rest.first().filter(|&&byte| class.has(byte)).map(|_| 1),
             Step::Greedy { ref class, min, max } => {
                 let len = rest.iter().take(max).take_while(|&&byte| class.has(byte)).count();
                 self.work += len;
@@ -281,6 +305,7 @@ impl Matcher {
     }
 
     /// Takes the next option of the latest choice that has one.
+    #[inline(always)]
     fn backtrack(&mut self, subject: &[u8]) -> bool {
         while let Some(choice) = self.choices.last_mut() {
             let next = match &self.steps[choice.step] {
