@@ -73,11 +73,13 @@ impl<'a, 'py> Turn<'a, 'py> {
 
     #[inline]
     fn exchange<T>(&mut self, words: &[&[u8]], read: impl FnOnce(&[u8]) -> T) -> PyResult<T> {
-        match self.open().start_raw(words) {
-            Ok(Some(frame)) => Ok(read(frame)),
-            Ok(None) => Ok(read(&self.wait()?)),
-            Err(error) => Err(self.failure(error)),
-        }
+        let outcome = match self.open().start_raw(words) {
+            Ok(Some(frame)) => read(frame),
+            Ok(None) => read(&self.wait()?),
+            Err(error) => return Err(self.failure(error)),
+        };
+        self.open().release_frame();
+        Ok(outcome)
     }
 
     /// Waits for a blocked command's reply without the GIL.
@@ -87,16 +89,16 @@ impl<'a, 'py> Turn<'a, 'py> {
             let (py, connection) = (self.py, self.open());
             let finish =
                 || Ok(connection.finish_raw(INTERRUPT_CHECK_INTERVAL)?.map(<[u8]>::to_vec));
-            if let Some(frame) = py.detach(finish).map_err(|error| self.failure(error))? {
-                return Ok(frame);
-            }
+            let frame = py.detach(finish).map_err(|error| self.failure(error))?;
+            // Also with a reply, which a signal that came before it would otherwise throw away.
             if let Err(interruption) = py.check_signals() {
-                // Otherwise the abandoned command would take the next element that is pushed.
                 let connection = self.open();
-                if py.detach(|| connection.cancel()).is_err() {
+                if py.detach(|| connection.give_back()).is_err() {
                     *self.connection = None;
                 }
                 return Err(interruption);
+            } else if let Some(frame) = frame {
+                return Ok(frame);
             }
         }
     }
@@ -188,6 +190,7 @@ impl Connection {
         let connection = turn.open();
         let push = py.detach(|| Ok(connection.next_push_raw(timeout)?.map(<[u8]>::to_vec)));
         let push = push.map_err(|error| turn.failure(error))?;
+        turn.open().release_frame();
         drop(turn);
         push.map(|frame| Reader { py, decodes: self.home.decodes }.result(&frame)).transpose()
     }

@@ -56,8 +56,7 @@ impl Home {
     #[inline]
     pub fn thread_slot(self: &Arc<Self>) -> Arc<Slot> {
         OWN_SLOTS.with_borrow_mut(|own| {
-            if let Some((_, slot)) = own.iter().find(|(home, _)| home.as_ptr() == Arc::as_ptr(self))
-            {
+            if let Some(slot) = self.slot_among(own) {
                 return Arc::clone(slot);
             }
             let slot = self.new_slot();
@@ -71,9 +70,13 @@ impl Home {
     #[inline]
     pub fn lend_string<T>(&self, key: &[u8], read: impl FnOnce(Option<&[u8]>) -> T) -> Option<T> {
         OWN_SLOTS.with_borrow(|own| {
-            let (_, slot) = own.iter().find(|(home, _)| ptr::eq(home.as_ptr(), self))?;
-            slot.try_lock().ok()?.as_ref()?.lend_string(key, read)
+            self.slot_among(own)?.try_lock().ok()?.as_ref()?.lend_string(key, read)
         })
+    }
+
+    #[inline]
+    fn slot_among<'a>(&self, own: &'a [(Weak<Self>, Arc<Slot>)]) -> Option<&'a Arc<Slot>> {
+        own.iter().find(|(home, _)| ptr::eq(home.as_ptr(), self)).map(|(_, slot)| slot)
     }
 
     /// After a failure the database stays open. In a fork it only lets go of the parent's.

@@ -37,6 +37,7 @@ fn new_engine(config: Config) -> io::Result<Engine> {
     getrandom::fill(&mut seed).map_err(|error| io::Error::other(error.to_string()))?;
     let mut engine = Engine::new(config, u128::from_le_bytes(seed), clock::now());
     engine.set_script_clock(clock::monotonic_ns);
+    engine.set_hang_up_probe(system::has_hung_up);
     let host = engine.host_info_mut();
     host.facts = Some(system::facts);
     host.sleep = Some(std::thread::sleep);

@@ -69,6 +69,25 @@ pub fn descriptor_limit() -> Option<u64> {
     None
 }
 
+/// Whether a socket's peer has stopped sending, even if not all of its input has been read.
+pub fn has_hung_up(descriptor: i64) -> bool {
+    #[cfg(target_os = "linux")]
+    {
+        let mut asked = libc::pollfd { fd: descriptor as _, events: libc::POLLRDHUP, revents: 0 };
+        // SAFETY: the call only fills the struct, and does not wait.
+        let count = unsafe { libc::poll(&mut asked, 1, 0) };
+        count == 1 && asked.revents & (libc::POLLRDHUP | libc::POLLHUP | libc::POLLERR) != 0
+    }
+    #[cfg(all(unix, not(target_os = "linux")))]
+    {
+        let (mut byte, flags) = (0_u8, libc::MSG_PEEK | libc::MSG_DONTWAIT);
+        // SAFETY: the call only fills the byte, and neither waits nor takes any input.
+        unsafe { libc::recv(descriptor as _, (&raw mut byte).cast(), 1, flags) == 0 }
+    }
+    #[cfg(not(unix))]
+    false
+}
+
 /// True only if the system says that no process has this id, which it tells even of hidden ones.
 pub fn is_unused_pid(pid: u32) -> bool {
     #[cfg(unix)]

@@ -1,9 +1,11 @@
+import asyncio
+import itertools
 import pickle
 import time
 from datetime import datetime, timedelta, timezone
 
 import pytest
-from ruddle.patterns import DelayQueue, _server
+from ruddle.patterns import AsyncDelayQueue, DelayQueue, _server
 from support import PATIENCE, together, wait_until
 
 DRAIN = """
@@ -186,3 +188,27 @@ def test_a_payload_that_cannot_be_read_is_named_and_listed_as_it_is_stored(clien
         queue.claim(0)
     wait_until(queue.dead_letters)
     assert [(job.id, pickle.loads(job.payload)) for job in queue.dead_letters()] == [("odd", {1})]
+
+
+def test_a_cancelled_claim_costs_the_job_nothing(backend, queue):
+    async def cancel_at_each_step():
+        client = backend.async_client()
+        worker = AsyncDelayQueue(client, "q", ack_timeout=600, max_attempts=1)
+        for steps in itertools.count():
+            claiming = asyncio.create_task(worker.claim())
+            for _ in range(steps):
+                await asyncio.sleep(0)
+            if not claiming.cancel():
+                break
+            await asyncio.wait([claiming])
+            if others := asyncio.all_tasks() - {asyncio.current_task()}:
+                await asyncio.wait(others, timeout=PATIENCE)
+            assert queue.counts() == (2, 0, 0)
+        if client is not backend.client:
+            await client.aclose()
+        return claiming.result()
+
+    queue.put("first")
+    queue.put("second")
+    job = asyncio.run(cancel_at_each_step())
+    assert (job.payload, job.attempts) == ("first", 1)

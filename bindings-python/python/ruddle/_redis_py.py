@@ -1,4 +1,4 @@
-"""Real redis-py clients. They are stock ones on the private socket, which a fork can reach too."""
+"""Real redis-py clients. They are on the private socket, which a fork can reach too."""
 
 import os
 import weakref
@@ -10,6 +10,8 @@ try:
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError("this needs redis-py: pip install redis", name="redis") from error
 
+from ruddle._redis_connections import AsyncConnection, Connection
+
 _async_pools: weakref.WeakSet[redis.asyncio.ConnectionPool] = weakref.WeakSet()
 # Finalizing one of the parent's connections would take it out of the parent's event loop too.
 _inherited_connections: list[object] = []
@@ -17,12 +19,18 @@ _inherited_connections: list[object] = []
 
 def client(database: object, path: str, options: dict[str, Any]) -> redis.Redis:
     result = redis.Redis(**_on_socket(path, options))
+    result.connection_pool.connection_class = Connection
+    # Under `single_connection_client`, the client has made its connection already.
+    made: object = result.connection
+    if type(made) is redis.UnixDomainSocketConnection:
+        made.__class__ = Connection  # type: ignore[type-abstract]
     _keep_open(database, result.connection_pool)
     return result
 
 
 def async_client(database: object, path: str, options: dict[str, Any]) -> redis.asyncio.Redis:
     result = redis.asyncio.Redis(**_on_socket(path, options))
+    result.connection_pool.connection_class = AsyncConnection
     _keep_open(database, result.connection_pool)
     _async_pools.add(result.connection_pool)
     return result

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::Args;
+use super::{Args, Receipts, Taken};
 use crate::keyspace::Db;
 use crate::keyspace::values::ValueType;
 use crate::resp::Writer;
@@ -16,6 +16,19 @@ pub struct Context<'a> {
     pub is_in_script: bool,
     /// A handler sets this, instead of replying, to block its client.
     pub wait: Option<Box<Wait>>,
+    pub receipts: &'a mut Receipts,
+    /// Higher for a command that follows a change.
+    pub serial: u64,
+}
+
+impl Context<'_> {
+    /// For a command that might have blocked, once it has replied with what it took. That is put
+    /// back if the reply never arrives.
+    pub fn keep_receipt(&mut self, taken: Option<Taken>) {
+        if let Some(taken) = taken {
+            self.receipts.add(self.db.index(), self.serial, taken, self.reply.pending().len());
+        }
+    }
 }
 
 /// What a blocked command waits for. It is run again each time one of its keys changes and has

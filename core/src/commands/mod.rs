@@ -16,6 +16,7 @@ mod hash;
 mod hyperloglog;
 mod keys;
 mod list;
+mod receipts;
 mod restore;
 mod sampling;
 mod scan;
@@ -31,6 +32,7 @@ mod throttle;
 pub use context::{Context, OwnedArgs, Wait};
 pub use error::{Error, Outcome};
 pub use keys::database_index;
+pub use receipts::{Receipt, Receipts, Taken};
 use spec::{Family, Row};
 
 /// A request: the command's name, then its arguments. The arity has been checked.

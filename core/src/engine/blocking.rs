@@ -75,6 +75,7 @@ impl Blocked {
 impl Engine {
     pub(super) fn park(&mut self, id: ClientId, command: &'static Command, wait: Box<Wait>) {
         let (client, blocked) = (&mut self.clients[id], &mut self.blocked);
+        client.receipts.forget_sent();
         blocked.tickets_issued += 1;
         let ticket = blocked.tickets_issued;
         for key in wait.keys.slices() {
@@ -169,6 +170,13 @@ impl Engine {
     }
 
     fn retry(&mut self, id: ClientId) {
+        if self.clients[id]
+            .parked
+            .as_ref()
+            .is_some_and(|it| self.has_left_unnoticed(id, it.command))
+        {
+            return self.close(id);
+        }
         let Some(mut parked) = self.clients[id].parked.take() else { return };
         let (start, args) = (self.clients[id].reply.mark(), parked.wait.command.slices());
         let admitted = self.admit(Origin::Retry, id, Some(parked.command), &args);
@@ -191,7 +199,9 @@ impl Engine {
         }
         self.observers.is_retrying = false;
         if parked.is_silent {
-            self.clients[id].reply.rewind(start);
+            let client = &mut self.clients[id];
+            client.reply.rewind(start);
+            client.receipts.forget_beyond(client.reply.pending().len());
         }
         self.clients[id].parked = Some(parked);
         if !still_waits {

@@ -15,7 +15,7 @@ use super::link::{Link, LinkRole};
 use super::pubsub::Subscriptions;
 use super::transaction::{Transaction, Watches};
 use super::{Command, Event, Now};
-use crate::commands::OwnedArgs;
+use crate::commands::{OwnedArgs, Receipts};
 use crate::resp::{Protocol, Writer};
 
 const SCRIPT_CLIENT_NUMBER: u64 = 0;
@@ -140,6 +140,7 @@ pub struct Client {
     pub transaction: Option<Transaction>,
     pub watches: Watches,
     pub parked: Option<Parked>,
+    pub receipts: Receipts,
     /// The request that a pause holds back.
     pub postponed: Option<Box<OwnedArgs>>,
     /// While its output is over the soft limit, when that will have lasted too long.
@@ -205,6 +206,7 @@ impl Client {
     pub fn discard_output(&mut self) {
         self.reply = Writer::new(self.reply.protocol);
         self.pending = Pending::default();
+        self.receipts.note_discard();
     }
 
     pub fn heap_bytes(&self) -> usize {
@@ -264,6 +266,7 @@ impl Clients {
             transaction: None,
             watches: Watches::default(),
             parked: None,
+            receipts: Receipts::default(),
             postponed: None,
             soft_deadline_us: None,
             is_congested: false,

@@ -88,6 +88,7 @@ impl Engine {
             && client.reply.since(start).is_empty();
         if client.replies != Replies::On && !client.reply_is_push {
             client.reply.rewind(start);
+            client.receipts.forget_beyond(client.reply.pending().len());
         }
         if let Some(parked) = &mut client.parked {
             parked.is_silent = true;
@@ -192,6 +193,8 @@ impl Engine {
             rng: &mut self.rng,
             may_block: may_block && !is_replay,
             wait: None,
+            receipts: &mut client.receipts,
+            serial: changes,
         };
         let outcome = handler(&mut context, args).map(|()| context.wait);
         keyspace.is_replaying = false;

@@ -98,6 +98,7 @@ impl Engine {
     #[inline]
     pub(super) fn resume_woken_clients(&mut self) {
         while let Some(id) = self.blocked.woken.pop_front() {
+            self.make_due_returns();
             if self.clients.get(id).is_some() {
                 self.run_postponed(id);
                 self.run_kept_input(id);

@@ -12,6 +12,7 @@ mod congestion;
 mod dispatch;
 mod durability;
 mod gate;
+mod giving_back;
 mod host;
 mod input;
 #[allow(dead_code, reason = "without the `links` feature, no layer uses it")]
@@ -113,6 +114,7 @@ pub struct Engine {
     pub(crate) clients: Clients,
     access: Access,
     blocked: Blocked,
+    returns: giving_back::Returns,
     pubsub: PubSub,
     scripts: Scripts,
     events: VecDeque<Event>,
@@ -166,6 +168,7 @@ impl Engine {
             table,
             clients: Clients::default(),
             blocked: Blocked::new(&hasher),
+            returns: Default::default(),
             pubsub: PubSub::new(&hasher),
             scripts: Scripts::default(),
             events: VecDeque::new(),
@@ -246,12 +249,16 @@ impl Engine {
         Some(twin)
     }
 
+    /// What blocking commands have taken for replies that are not yet sent is put back.
     pub fn disconnect(&mut self, id: ClientId) {
-        if self.clients.get(id).is_some() {
+        if let Some(client) = self.clients.get_mut(id) {
+            client.receipts.note_discard();
+            self.return_discarded(id);
             self.release(id);
             self.forget_soft_limit(id);
             let link = self.clients.remove(id).link;
             link.inspect(|link| self.end_link(id, link));
+            self.make_due_returns();
         }
     }
 
@@ -267,6 +274,7 @@ impl Engine {
 
     /// Takes no more requests from a client, and has the host drop it once its output is sent.
     pub(crate) fn close(&mut self, id: ClientId) {
+        self.return_discarded(id);
         self.release(id);
         let client = &mut self.clients[id];
         (client.is_closing, client.input) = (true, Default::default());
@@ -303,6 +311,9 @@ impl Engine {
             let count = count.min(client.pending.released(client.reply.pending()).len());
             client.reply.consume(count);
             client.pending.delivered += count as u64;
+            if !client.receipts.is_empty() {
+                client.receipts.note_sent(count, !client.peer.is_on_port());
+            }
             self.stats.output_bytes += count as u64;
             self.stats.writes += 1;
             self.limits.note_activity(client, self.now);

@@ -25,7 +25,7 @@ impl Engine {
     /// How long the host may wait before [`Engine::handle_timeout`]. `None` is for ever: an idle
     /// engine needs no ticks.
     pub fn poll_timeout(&self) -> Option<Duration> {
-        if self.is_tracking_behind() || !self.blocked.woken.is_empty() {
+        if self.is_tracking_behind() || !self.blocked.woken.is_empty() || self.has_returns_due() {
             return Some(Duration::ZERO);
         }
         let timeout_us = earlier(self.blocked.next_deadline_us(), self.pauses.next_deadline_us());
@@ -53,6 +53,7 @@ impl Engine {
     /// Does whatever is due, in a short step. It may be called at any time.
     pub fn handle_timeout(&mut self) {
         self.end_due_pauses();
+        self.make_due_returns();
         self.time_out_waits();
         self.handle_memory_timeout();
         self.work_on_layers();

@@ -12,6 +12,7 @@ mod expiry;
 mod fast_paths;
 mod functions;
 mod geo;
+mod giving_back;
 mod hash_ttls;
 mod hashes;
 mod hyperloglog;

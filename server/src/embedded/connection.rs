@@ -7,7 +7,7 @@ use ruddle_core::{ClientId, Engine, Peer, Protocol, Reply, Token, read_token};
 
 use super::{Database, Error};
 
-/// A reply that needed more room than this gives it back at the next call.
+/// A reply that needed more room than this gives it back once it has been used.
 const KEPT_CAPACITY: usize = 1 << 20;
 pub(super) const NULL: &[u8] = b"_\r\n";
 
@@ -56,7 +56,9 @@ impl Connection {
     /// or [`Connection::cancel`] must end the command before another is started.
     pub fn start(&mut self, args: &[impl AsRef<[u8]>]) -> Result<Option<Reply>, Error> {
         let args: Vec<&[u8]> = args.iter().map(AsRef::as_ref).collect();
-        Ok(self.start_raw(&args)?.map(parse))
+        let reply = self.start_raw(&args)?.map(parse);
+        self.release_frame();
+        Ok(reply)
     }
 
     /// As [`Connection::start`], but allocates nothing: it lends the reply as one frame of RESP3,
@@ -75,6 +77,12 @@ impl Connection {
         Ok(has_ended.then_some(&self.mailbox.current))
     }
 
+    /// Frees the frame that was lent last, if it is large. Otherwise the next call does.
+    #[inline]
+    pub fn release_frame(&mut self) {
+        self.mailbox.release();
+    }
+
     /// A shortcut for GET, which lends `read` the value where it lies, if the key has one. `read`
     /// runs under the database's lock, so it must be brief, and must not use the database.
     ///
@@ -87,7 +95,9 @@ impl Connection {
 
     /// Waits up to `timeout` for the reply to a command that was started.
     pub fn finish(&mut self, timeout: Duration) -> Result<Option<Reply>, Error> {
-        Ok(self.finish_raw(timeout)?.map(parse))
+        let reply = self.finish_raw(timeout)?.map(parse);
+        self.release_frame();
+        Ok(reply)
     }
 
     /// As [`Connection::finish`], with the reply as [`Connection::start_raw`] gives it.
@@ -103,9 +113,22 @@ impl Connection {
         Ok(self.finish(Duration::MAX)?.unwrap_or(Reply::Null))
     }
 
+    /// As [`Connection::cancel`], for a caller that will not use the reply: whatever the blocking
+    /// command has taken is put back. It may also follow [`Connection::finish`] straight away.
+    pub fn give_back(&mut self) -> Result<(), Error> {
+        self.cancel()?;
+        let shared = self.database.shared();
+        shared.guard(|| {
+            shared.drive(&mut *shared.lock()?, None, |engine| engine.give_back(self.id));
+            Ok(())
+        })
+    }
+
     /// Waits up to `timeout` for a published message, or the confirmation of a subscription.
     pub fn next_push(&mut self, timeout: Duration) -> Result<Option<Reply>, Error> {
-        Ok(self.next_push_raw(timeout)?.map(parse))
+        let push = self.next_push_raw(timeout)?.map(parse);
+        self.release_frame();
+        Ok(push)
     }
 
     /// As [`Connection::next_push`], with the push as [`Connection::start_raw`] gives a reply.
@@ -138,11 +161,18 @@ impl Connection {
 }
 
 impl Mailbox {
+    #[inline]
+    fn release(&mut self) {
+        if self.current.capacity() > KEPT_CAPACITY {
+            self.current = Vec::new();
+        }
+    }
+
     /// Whether the command has ended. Its reply is then `current`, and null if it gave none.
     #[inline]
     fn take_reply(&mut self, engine: &mut Engine, id: ClientId) -> bool {
+        self.release();
         self.current.clear();
-        self.current.shrink_to(KEPT_CAPACITY);
         drain(engine, id, |frame| match frame {
             [kind, ..] if *kind != b'>' && self.current.is_empty() => {
                 self.current.extend_from_slice(frame);
@@ -198,10 +228,13 @@ pub(super) fn parse(mut frame: &[u8]) -> Reply {
         .unwrap_or_else(|_| Reply::Error(b"ERR the reply is nested too deeply".to_vec()))
 }
 
+/// What a blocking command has taken is put back, unless its reply has been collected.
 impl Drop for Connection {
     fn drop(&mut self) {
-        if let Ok(mut state) = self.database.shared().lock() {
-            state.engine.disconnect(self.id);
-        }
+        let shared = self.database.shared();
+        _ = shared.guard(|| {
+            shared.drive(&mut *shared.lock()?, None, |engine| engine.disconnect(self.id));
+            Ok(())
+        });
     }
 }

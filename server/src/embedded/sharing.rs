@@ -73,6 +73,7 @@ impl SharedConnection {
             return finish(loan.1.as_mut().expect("it was on the desk"), read);
         };
         let outcome = read(frame);
+        connection.release_frame();
         self.rouse_listeners(&desk);
         Ok(outcome)
     }
@@ -102,7 +103,9 @@ impl SharedConnection {
             let Some(mut turn) = self.queue(desk, left()) else { return Ok(None) };
             let connection = turn.connection.as_mut().expect("it is this thread's turn");
             if let Some(frame) = connection.next_push_raw(Duration::ZERO)? {
-                return Ok(Some(read(frame)));
+                let outcome = read(frame);
+                connection.release_frame();
+                return Ok(Some(outcome));
             } else if left().is_zero() {
                 return Ok(None);
             }
@@ -162,7 +165,9 @@ impl SharedConnection {
 }
 
 fn finish<T>(connection: &mut Connection, read: impl FnOnce(&[u8]) -> T) -> Result<T, Error> {
-    Ok(read(connection.finish_raw(Duration::MAX)?.unwrap_or(NULL)))
+    let outcome = read(connection.finish_raw(Duration::MAX)?.unwrap_or(NULL));
+    connection.release_frame();
+    Ok(outcome)
 }
 
 impl Desk {

@@ -59,6 +59,14 @@ impl Socket {
         return -1;
     }
 
+    /// Whether this error proves that the peer has closed without reading all that was sent. On TCP a
+    /// reset may have other causes.
+    pub fn was_left_unread(&self, error: &io::Error) -> bool {
+        cfg!(target_os = "linux")
+            && !matches!(self, Self::Tcp(_))
+            && error.kind() == io::ErrorKind::ConnectionReset
+    }
+
     /// Ends the connection, even if a forked child has a copy of the descriptor.
     pub fn hang_up(&self) {
         _ = self.options().shutdown(Shutdown::Both);

@@ -315,6 +315,9 @@ impl Sockets {
     fn drop_connection(&mut self, engine: &mut Engine, slot: usize, error: Option<io::Error>) {
         let Some(mut connection) = self.connections[slot].take() else { return };
         connection.take_leave();
+        if error.as_ref().is_some_and(|error| connection.socket.was_left_unread(error)) {
+            engine.give_back(connection.id);
+        }
         match error {
             Some(error) => fail(engine, connection.id, &error),
             None => engine.disconnect(connection.id),

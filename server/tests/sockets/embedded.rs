@@ -1,6 +1,6 @@
 //! The sockets, timers and clock of an embedded database.
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
@@ -66,6 +66,59 @@ fn sockets_and_direct_callers_wake_each_other() {
     wait_until("it has left", || {
         call(&database, "INFO clients").contains("connected_clients:1\\r")
     });
+}
+
+#[test]
+fn an_element_stays_if_its_socket_has_just_hung_up() {
+    let database = open();
+    call(&database, "CONFIG SET protected-mode no");
+    let address = database.listen_tcp(0).unwrap().replace("redis://", "");
+    let mut pusher = database.connect().unwrap();
+    // Each round races the hang-up against the thread that would notice it.
+    for round in 0..40 {
+        let mut socket: Box<dyn Write> = match round % 2 {
+            0 => Box::new(TcpStream::connect(&address).unwrap()),
+            _ => Box::new(database.connect_socket().unwrap()),
+        };
+        socket.write_all(b"BLPOP q 0\r\n").unwrap();
+        wait_until("it waits", || call(&database, "INFO clients").contains("blocked_clients:1"));
+        drop(socket);
+        pusher.call(&["RPUSH", "q", "x"]).unwrap();
+        assert_eq!(call(&database, "LPOP q"), r#""x""#, "round {round}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_element_comes_back_from_a_unix_socket_that_closes_without_reading_it() {
+    let database = open();
+    for (reads, left) in [(true, "0"), (false, "1")] {
+        let mut socket = patient(database.connect_socket().unwrap());
+        exchange(&mut socket, "PING\r\nBLPOP q 0\r\n", "+PONG\r\n");
+        call(&database, "RPUSH q x");
+        exchange(&mut socket, "", if reads { "*2\r\n$1\r\nq\r\n$1\r\nx\r\n" } else { "*2" });
+        drop(socket);
+        wait_until("it has left", || call(&database, "INFO").contains("connected_clients:1\\r"));
+        assert_eq!(call(&database, "LLEN q"), left);
+    }
+}
+
+#[test]
+fn an_element_comes_back_from_a_direct_caller_that_does_not_collect_it() {
+    let database = open();
+    let served = || {
+        let mut caller = database.connect().unwrap();
+        assert!(caller.start(&["BLPOP", "q", "0"]).unwrap().is_none());
+        call(&database, "RPUSH q x");
+        caller
+    };
+    drop(served());
+    assert_eq!(call(&database, "LPOP q"), r#""x""#);
+    let mut caller = served();
+    caller.give_back().unwrap();
+    assert_eq!(call(&database, "LPOP q"), r#""x""#);
+    assert_eq!(served().cancel().unwrap().to_string(), r#"["q", "x"]"#);
+    assert_eq!(call(&database, "LLEN q"), "0");
 }
 
 #[test]

@@ -90,10 +90,15 @@ class _DelayQueue(Generic[C]):
         deadline = time.monotonic() + checks.patience(timeout)
         receipt = secrets.token_hex(16)
         has_waited = False
+
+        async def unclaim(reply: list[Any]) -> None:
+            if reply[0]:
+                await self._run("unclaim", reply[1], receipt)
+
         while True:
             is_last = time.monotonic() >= deadline
             terms = self._ack_timeout_ms, self._max_attempts, int(is_last and has_waited)
-            reply = await self._run("claim", receipt, *terms)
+            reply = await self._runtime.carry(self._run("claim", receipt, *terms), unclaim)
             if reply[0]:
                 return self._job(reply, receipt)
             if is_last:

@@ -19,6 +19,9 @@ T = TypeVar("T")
 Flow: TypeAlias = Coroutine[Any, Any, T]
 Owner: TypeAlias = "threading.Thread | asyncio.Task[Any]"
 
+# How long a server that hangs may delay a cancellation.
+HAND_ON_SECONDS = 0.1
+
 
 def finish(flow: Flow[T]) -> T:
     try:
@@ -67,6 +70,10 @@ class Runtime(ABC):
     @abstractmethod
     async def block(self, function: Callable[[], T], if_abandoned: Callable[[T], object]) -> None:
         """Calls a function that blocks. If the caller is cancelled, the result goes elsewhere."""
+
+    @abstractmethod
+    async def carry(self, flow: Flow[T], if_abandoned: Callable[[T], Flow[None]]) -> T:
+        """Awaits a request. If the caller is cancelled, its result goes elsewhere."""
 
     async def sleep(self, seconds: float) -> None:
         await self.flag().wait(seconds)
@@ -125,6 +132,9 @@ class _Threads(Runtime):
 
     async def block(self, function: Callable[[], T], if_abandoned: Callable[[T], object]) -> None:
         function()
+
+    async def carry(self, flow: Flow[T], if_abandoned: Callable[[T], Flow[None]]) -> T:
+        return await flow
 
 
 class _TaskFlag:
@@ -215,6 +225,22 @@ class _Tasks(Runtime):
             raise
         if errors:
             raise errors[0]
+
+    async def carry(self, flow: Flow[T], if_abandoned: Callable[[T], Flow[None]]) -> T:
+        request, handed_on = asyncio.create_task(flow), self.flag()
+
+        async def hand_on() -> None:
+            with suppress(Exception):
+                await if_abandoned(await request)
+            handed_on.set()
+
+        try:
+            await asyncio.wait([request])
+        except asyncio.CancelledError:
+            self.start(hand_on())
+            await handed_on.wait(HAND_ON_SECONDS)
+            raise
+        return request.result()
 
 
 THREADS: Runtime = _Threads()

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ruddle._database import Database
 from ruddle.patterns._checks import wrong_type
-from ruddle.patterns._runtime import TASKS, Flag, Mutex, Runtime
+from ruddle.patterns._runtime import HAND_ON_SECONDS, TASKS, Flag, Mutex, Runtime
 
 if TYPE_CHECKING:
     import redis
@@ -36,8 +36,6 @@ _DEFAULT_SOCKET_TIMEOUT = 5.0
 # Redis ends a blocked command up to 0.1 s late, so a shorter one could outlast its socket.
 _SHORTEST_BLOCK_SECONDS = 0.25
 _POLL_SECONDS = 0.05
-# How long a server that hangs may delay a cancellation.
-_HAND_ON_SECONDS = 0.1
 
 log = logging.getLogger("ruddle.patterns")
 
@@ -158,7 +156,7 @@ class _RedisPy(Server):
             # A wake-up may have been on its way to the connection that redis-py has now closed.
             handed_on = self._runtime.flag()
             self._runtime.start(self._hand_on(waiters, handed_on))
-            await handed_on.wait(_HAND_ON_SECONDS)
+            await handed_on.wait(HAND_ON_SECONDS)
             raise
 
     async def _hand_on(self, waiters: str, done: Flag) -> None:

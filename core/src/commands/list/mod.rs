@@ -5,6 +5,9 @@ mod moves;
 mod pops;
 mod pushes;
 mod reads;
+mod taken;
+
+pub use taken::TakenElements;
 
 use super::args::{Keyword, int_within, to_usize};
 use super::{Error, Outcome};

@@ -2,10 +2,10 @@
 
 use super::pops::{POPPED_KEY, popped};
 use super::pushes::{push_onto, pushed};
-use super::{LEFT_RIGHT, parse_end};
+use super::{LEFT_RIGHT, TakenElements, parse_end};
 use crate::commands::args::timeout_seconds;
 use crate::commands::spec::*;
-use crate::commands::{Args, Context, Handler, Outcome, Wait};
+use crate::commands::{Args, Context, Handler, Outcome, Taken, Wait};
 use crate::keyspace::values::ValueType;
 use crate::keyspace::values::list::ListMut;
 use crate::types::list::End;
@@ -81,6 +81,9 @@ fn move_or_null(cx: &mut Context, args: Args, ends: Ends) -> Outcome {
 fn move_or_wait(cx: &mut Context, args: Args, ends: Ends, plain_name: &[u8]) -> Outcome {
     let last = args.len() - 1;
     let timeout_ms = timeout_seconds(args[last], cx.db.now_ms())?;
+    let source = if cx.may_block { cx.db.edit::<ListMut>(args[1])? } else { None };
+    let mut taken = source.map(|list| TakenElements::new(&list, ends.0, 1));
+    taken.iter_mut().for_each(|taken| taken.moved_to = Some((args[2].into(), ends.1)));
     match move_element(cx, args, ends)? {
         true if cx.db.is_logging() => cx.db.log(&[&[plain_name], &args[1..last]].concat()),
         true => {}
@@ -89,5 +92,6 @@ fn move_or_wait(cx: &mut Context, args: Args, ends: Ends, plain_name: &[u8]) -> 
         }
         false => cx.reply.null(),
     }
+    cx.keep_receipt(taken.map(Taken::Elements));
     Ok(())
 }

@@ -1,9 +1,9 @@
 //! Taking from the ends, of one list or of the first among several that has anything.
 
-use super::LEFT_RIGHT;
+use super::{LEFT_RIGHT, TakenElements};
 use crate::commands::args::{MultiPop, count_from, timeout_seconds};
 use crate::commands::spec::*;
-use crate::commands::{Args, Context, Error, Handler, Outcome, Wait};
+use crate::commands::{Args, Context, Error, Handler, Outcome, Taken, Wait};
 use crate::config::EventClass;
 use crate::keyspace::Event;
 use crate::keyspace::values::ValueType;
@@ -82,9 +82,11 @@ impl Pop {
     }
 
     /// Replies with the first of `keys` that exists and its elements. False if none does.
-    fn take_from_first(self, cx: &mut Context, keys: Args) -> Outcome<bool> {
+    fn take_from_first(self, cx: &mut Context, keys: Args, may_block: bool) -> Outcome<bool> {
         for &key in keys {
             let Some(list) = cx.db.edit(key)? else { continue };
+            let taken =
+                may_block.then(|| TakenElements::new(&list, self.end, self.count.unwrap_or(1)));
             cx.reply.array(2);
             cx.reply.bulk(key);
             let count = IntText::new(self.take_from(list, cx.reply));
@@ -93,6 +95,7 @@ impl Pop {
                 Some(_) => cx.db.log(&[name, key, &count]),
                 None => cx.db.log(&[name, key]),
             }
+            cx.keep_receipt(taken.map(Taken::Elements));
             return Ok(true);
         }
         Ok(false)
@@ -100,7 +103,7 @@ impl Pop {
 
     fn take_or_wait(self, cx: &mut Context, args: Args, keys: Args, timeout: &[u8]) -> Outcome {
         let timeout_ms = timeout_seconds(timeout, cx.db.now_ms())?;
-        match self.take_from_first(cx, keys)? {
+        match self.take_from_first(cx, keys, cx.may_block)? {
             true => {}
             false if cx.may_block => {
                 cx.wait = Some(Wait::new(args, keys, ValueType::List, timeout_ms));
@@ -127,7 +130,7 @@ fn pop(cx: &mut Context, args: Args, end: End) -> Outcome {
 
 fn lmpop(cx: &mut Context, args: Args) -> Outcome {
     let request = MultiPop::parse(&args[1..], LEFT_RIGHT)?;
-    if !Pop::of_many(&request).take_from_first(cx, request.keys)? {
+    if !Pop::of_many(&request).take_from_first(cx, request.keys, false)? {
         cx.reply.null_array();
     }
     Ok(())

@@ -10,9 +10,11 @@ mod reads;
 mod removals;
 mod scan;
 mod store;
+mod taken;
 
 pub(super) use add::{AddOptions, add_all};
 pub(super) use store::Destination;
+pub use taken::TakenMembers;
 
 use super::{Error, Outcome};
 use crate::keyspace::Db;

@@ -1,8 +1,9 @@
 //! Taking the members with the lowest or highest scores, with or without waiting for some.
 
+use super::TakenMembers;
 use crate::commands::args::{MultiPop, count_from, timeout_seconds};
 use crate::commands::spec::*;
-use crate::commands::{Args, Context, Error, Handler, Outcome, Wait};
+use crate::commands::{Args, Context, Error, Handler, Outcome, Taken, Wait};
 use crate::config::EventClass;
 use crate::keyspace::values::ValueType;
 use crate::keyspace::values::sorted_set::Order::{self, Ascending, Descending};
@@ -71,7 +72,7 @@ impl<'a> Pop<'a> {
     }
 
     /// Pops from the first key that exists and replies, or says that none does.
-    fn attempt(&self, cx: &mut Context) -> Outcome<bool> {
+    fn attempt(&self, cx: &mut Context, may_block: bool) -> Outcome<bool> {
         let reply = &mut *cx.reply;
         for &key in self.keys {
             let Some(mut set) = cx.db.edit::<SortedSetMut>(key)? else { continue };
@@ -81,6 +82,7 @@ impl<'a> Pop<'a> {
                 Ascending => (0..count, b"ZPOPMIN", "zpopmin"),
                 Descending => (len - count..len, b"ZPOPMAX", "zpopmax"),
             };
+            let taken = may_block.then(|| TakenMembers::new(&set, ranks.clone()));
             match self.layout {
                 Layout::Flat => reply.array(2 * count),
                 Layout::Nested => reply.array(count),
@@ -110,6 +112,8 @@ impl<'a> Pop<'a> {
                     Layout::KeyAndNested => set.entry.log(&[command, key, &IntText::new(count)]),
                 }
             }
+            drop(set);
+            cx.keep_receipt(taken.map(Taken::Members));
             return Ok(true);
         }
         Ok(false)
@@ -117,7 +121,7 @@ impl<'a> Pop<'a> {
 
     fn attempt_or_wait(&self, cx: &mut Context, args: Args, timeout: &[u8]) -> Outcome {
         let timeout_ms = timeout_seconds(timeout, cx.db.now_ms())?;
-        match self.attempt(cx)? {
+        match self.attempt(cx, cx.may_block)? {
             true => {}
             false if cx.may_block => {
                 cx.wait = Some(Wait::new(args, self.keys, ValueType::SortedSet, timeout_ms));
@@ -135,14 +139,14 @@ fn zpop(cx: &mut Context, args: Args, order: Order) -> Outcome {
         _ => return Err(Error::SYNTAX),
     };
     let layout = if count.is_some() && cx.reply.is_resp3() { Layout::Nested } else { Layout::Flat };
-    if !(Pop { keys: &args[1..2], order, count: count.unwrap_or(1), layout }).attempt(cx)? {
+    if !(Pop { keys: &args[1..2], order, count: count.unwrap_or(1), layout }).attempt(cx, false)? {
         cx.reply.array(0);
     }
     Ok(())
 }
 
 fn zmpop(cx: &mut Context, args: Args) -> Outcome {
-    if !Pop::parse_multi(&args[1..])?.attempt(cx)? {
+    if !Pop::parse_multi(&args[1..])?.attempt(cx, false)? {
         cx.reply.null_array();
     }
     Ok(())

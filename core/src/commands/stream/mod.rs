@@ -12,7 +12,10 @@ mod pending;
 mod range;
 mod read;
 mod reply;
+mod taken;
 mod trim;
+
+pub use taken::TakenEntries;
 
 use super::Error;
 use crate::keyspace::Db;

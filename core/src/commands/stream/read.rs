@@ -3,10 +3,10 @@
 use std::ops::Bound::{Excluded, Unbounded};
 
 use super::consumer::{Visit, Visitor};
-use super::{ids, no_key_or_group, read_group, reply, unsupported};
+use super::{TakenEntries, ids, no_key_or_group, read_group, reply, unsupported};
 use crate::commands::args::{Keyword, Options, int, timeout_millis};
 use crate::commands::spec::*;
-use crate::commands::{Args, Context, Error, Handler, Outcome, Wait};
+use crate::commands::{Args, Context, Error, Handler, Outcome, Taken, Wait};
 use crate::keyspace::values::ValueType;
 use crate::keyspace::values::stream::StreamMut;
 use crate::resp::Writer;
@@ -192,16 +192,28 @@ fn xreadgroup(cx: &mut Context, args: Args) -> Outcome {
             .ok_or_else(|| no_key_or_group(key, group, " in XREADGROUP with GROUP option"))?;
         history_position(id)?;
     }
+    let (may_block, mut taken) = (cx.may_block && request.block.is_some(), Vec::new());
     let wait = request.serve(cx, |cx, key, id| {
         let position = history_position(id)?;
         let Some(mut stream) = cx.db.edit::<StreamMut>(key)? else { return Ok(false) };
         let is_served = Visitor { key, group, consumer }.visit(&mut stream, |visit| {
-            let Some(position) = position else { return deliver_new(visit, cx.reply, &request) };
-            deliver_again(visit, cx.reply, position, request.count);
-            true
+            if let Some(position) = position {
+                deliver_again(visit, cx.reply, position, request.count);
+                return true;
+            }
+            let (before, pending) = (visit.group.progress, visit.group.pending().len());
+            let is_served = deliver_new(visit, cx.reply, &request);
+            if is_served && may_block {
+                let (key, group, consumer) = (key.into(), group.into(), consumer.into());
+                let (after, pending) =
+                    (visit.group.progress, visit.group.pending().len() - pending);
+                taken.push(TakenEntries { key, group, consumer, before, after, pending });
+            }
+            is_served
         });
         Ok(is_served == Some(true))
     })?;
+    cx.keep_receipt((!taken.is_empty()).then_some(Taken::Entries(taken)));
     if let Some(timeout_ms) = wait {
         let wait = cx.wait.insert(Wait::new(args, request.keys, ValueType::Stream, timeout_ms));
         wait.wakes_on_any_change = true;

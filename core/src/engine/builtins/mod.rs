@@ -39,6 +39,7 @@ pub static FAMILIES: &[(Family, &[Row<Builtin>])] = &[
     (Family::Connection, client::ROWS),
     (Family::Connection, client_kill::ROWS),
     (Family::Connection, client_tracking::ROWS),
+    (Family::Connection, super::giving_back::ROWS),
     (Family::PubSub, pubsub::ROWS),
     (Family::Server, super::access::ROWS),
     (Family::Server, command::ROWS),

@@ -142,6 +142,18 @@ function steps.claim(receipt, ack_timeout, max_attempts, gives_up)
   return { job.attempts, job.id, redis.call('HGET', payloads, job.id) }
 end
 
+-- For a claim whose caller had stopped waiting. The job goes first again, and the attempt does not count.
+function steps.unclaim(id, receipt)
+  local job = find_claim(id, receipt)
+  if job then
+    local _, due = earliest(waiting)
+    move(job, waiting, math.min(due, now))
+    save({ id = id, serial = job.serial, attempts = job.attempts - 1, receipt = NO_RECEIPT })
+    wake(workers)
+  end
+  return job and 1 or 0
+end
+
 function steps.ack(id, receipt)
   local job = find_claim(id, receipt)
   if job then

@@ -68,6 +68,8 @@ impl Store {
             may_block: false,
             is_in_script: false,
             wait: None,
+            receipts: &mut Default::default(),
+            serial: 0,
         };
         (row.handler)(&mut cx, &args)
     }
