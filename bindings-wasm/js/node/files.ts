@@ -1,4 +1,16 @@
 import { closeSync, openSync } from "node:fs";
+import { homedir } from "node:os";
+import { resolve, sep } from "node:path";
+
+/** The modes of what Ruddle makes, which keep other users out. */
+export const PRIVATE_FILE = 0o600;
+export const PRIVATE_FOLDER = 0o700;
+
+/** A path from the root, in which a first component `~` stood for the user's home. */
+export function absolute(path: string): string {
+  const isInHome = path === "~" || path.startsWith("~/") || path.startsWith(`~${sep}`);
+  return resolve(isInHome ? homedir() + path.slice(1) : path);
+}
 
 /** Gives undefined in place of an error with one of these codes. */
 export function excuse<T>(codes: readonly string[], action: () => T): T | undefined {

@@ -9,8 +9,8 @@ import { promisify } from "node:util";
 
 import { StorageError, messageOf } from "../errors.js";
 import type { Answer, FileInfo, Step, Store } from "../storage.js";
-import { excuse, withFile } from "./files.js";
-import { takeLock } from "./lock.js";
+import { absolute, excuse, withFile } from "./files.js";
+import { type Lock, takeLock } from "./lock/index.js";
 
 const fdatasync = promisify(fs.fdatasync);
 
@@ -27,14 +27,15 @@ export class Folder implements Store {
   /** A path that stays good when the program changes its working directory. */
   readonly name: string;
   readonly #files = new Map<string, OpenFile>();
-  readonly #unlocks: (() => void)[] = [];
+  /** By the path of their file. */
+  readonly #locks = new Map<string, Lock>();
 
   constructor(path: string) {
     if (path === "" || /^[a-z]+:\/\//i.test(path)) {
       throw new RangeError(`in Node a path names a folder, which '${path}' does not`);
     }
     try {
-      const folder = resolve(path);
+      const folder = locate(path);
       const firstMade = fs.mkdirSync(folder, { recursive: true })?.length ?? Infinity;
       // The new names must survive a power cut.
       for (let made = folder; made.length >= firstMade; made = dirname(made)) {
@@ -51,7 +52,7 @@ export class Folder implements Store {
     const path = join(this.name, step[1]);
     switch (step[0]) {
       case "lock":
-        return void this.#unlocks.push(takeLock(path));
+        return void this.#locks.set(path, takeLock(path));
       case "list":
         return list(path);
       case "read":
@@ -86,7 +87,8 @@ export class Folder implements Store {
 
   release(): void {
     for (const name of this.#files.keys()) this.#close(name);
-    for (const unlock of this.#unlocks.splice(0)) unlock();
+    for (const lock of this.#locks.values()) lock.release();
+    this.#locks.clear();
   }
 
   #open(name: string): OpenFile {
@@ -107,6 +109,17 @@ export class Folder implements Store {
     const close = (): void => fs.close(file.descriptor, () => undefined);
     void Promise.allSettled(file.syncs).then(close);
   }
+}
+
+/** If a path with `~` leads to files as it is written, it stays: data must not seem to have vanished. */
+function locate(path: string): string {
+  const [literal, expanded] = [resolve(path), absolute(path)];
+  if (literal === expanded || !excuse(["ENOENT", "ENOTDIR"], () => fs.readdirSync(literal))?.length) {
+    return expanded;
+  }
+  const advice = `Move it to ${expanded} to find it from anywhere`;
+  process.emitWarning(`the data is in ${literal}, under a folder named "~". ${advice}`, "RuddleWarning");
+  return literal;
 }
 
 function append(descriptor: number, bytes: Uint8Array): void {
