@@ -12,6 +12,7 @@ import {
 import { Engine } from "./engine.js";
 import { wrongType } from "./errors.js";
 import { type Options, toLocation, toSettings } from "./options.js";
+import { CountingCustody } from "./watches/by-count.js";
 
 export * from "./common.js";
 
@@ -30,15 +31,15 @@ export async function open(path?: string, options: Options = {}): Promise<Databa
   const settings = toSettings(options);
   const engine = await (location === undefined
     ? Engine.start(browser, settings, undefined)
-    : startEngine(location, settings, false));
-  return new EngineDatabase(engine) as unknown as Database;
+    : startEngine(location, settings));
+  return new EngineDatabase(engine, new CountingCustody(false)) as unknown as Database;
 }
 
 class TabDatabase extends TransportDatabase {
   readonly #transport: SharedTransport;
 
   constructor(transport: SharedTransport) {
-    super(transport);
+    super(transport, new CountingCustody(true));
     this.#transport = transport;
   }
 

@@ -1,6 +1,6 @@
 // All that a database offers for commands, whether its engine is here or in another tab.
 
-import { Form } from "./commands/form.js";
+import { Form, isRecord } from "./commands/form.js";
 import { Methods, RUN } from "./commands/methods.js";
 import {
   type Arrange,
@@ -14,10 +14,13 @@ import {
 } from "./commands/scan.js";
 import { type Commands, FORMS } from "./commands/table.js";
 import { QueuedCommands, type Transaction } from "./commands/transaction.js";
-import type { List, Now, Scored } from "./commands/types.js";
+import type { List, Now, Scored, Spread } from "./commands/types.js";
 import { wrongType } from "./errors.js";
 import { type Decode, type Reply, asBytes, asPushes, asText } from "./reply.js";
 import { type Argument, type Word, toWords } from "./request.js";
+import { type WaitOptions, signalIn } from "./signals.js";
+import type { Transport } from "./transport.js";
+import { type Custody, OwnCustody, Watch } from "./watches/watch.js";
 
 type Timing = "sync" | "async";
 type Items<M extends Timing, T> = M extends "async" ? AsyncGenerator<T, void> : Generator<T, void>;
@@ -37,8 +40,11 @@ export interface Client<S = string, M extends Timing = "sync"> extends Commands<
    */
   call(
     command: string,
-    ...args: Argument[]
+    ...args: Argument[] | [...Argument[], WaitOptions]
   ): M extends "async" ? Promise<Reply<S>> : Reply<S> | Promise<Reply<S>>;
+
+  /** Watches keys for a later transaction, which is best begun on the handle that this returns. */
+  watch(...keys: Spread<readonly Argument[]>): Now<M, Watcher<S, M>>;
 
   /** Begins a transaction. Nothing runs before its `exec`. */
   multi(): Transaction<S, [], M extends "async" ? true : false>;
@@ -62,36 +68,38 @@ export interface Client<S = string, M extends Timing = "sync"> extends Commands<
   zscanIterator(key: Argument, options?: ScanOptions): Items<M, Scored<S>>;
 }
 
-/** A `Session`, or one in another tab, all of whose methods return promises. */
-export interface Transport {
-  readonly isRemote?: true;
-  run(words: readonly Word[], decode: Decode): unknown;
-  /** A shortcut for GET, which gives undefined if the command has to be run after all. */
-  readString?(key: string, isBinary: boolean): unknown;
-  transact(commands: readonly (readonly Word[])[], decode: Decode): unknown;
-  subscribe<T>(
-    words: readonly Word[],
-    decode: Decode<T>,
-    receive: (pushes: T) => void,
-  ): (() => void) | Promise<() => void>;
-  flush(): Promise<void>;
-  exportRdb(): Promise<Uint8Array<ArrayBuffer>>;
-  importRdb(rdb: Uint8Array): Promise<void>;
+/**
+ * What `watch` gives: the database's commands, with a watch that no other task can end. Its
+ * `multi().exec()` gives null if a watched key has changed, and like `unwatch` it ends the watch.
+ */
+export interface Watcher<S = string, M extends Timing = "sync"> extends Client<S, M> {
+  /** The same commands and the same watch, with stored strings as `Uint8Array`s. */
+  readonly bytes: Client<Uint8Array, M>;
 }
 
 type Listener = (message: unknown, channel: unknown) => void;
 type ScanMethod = "scan" | "hscan" | "sscan" | "zscan";
 
 const GET = new Form("get", FORMS.get as string);
+const WATCH = new Form("watch", "WATCH 1");
+const UNWATCH = new Form("unwatch", "UNWATCH");
+const CONCERNS_WATCHES = /^(?:watch|unwatch|multi|exec|discard|reset)$/i;
+
+/** Goes on with a value at once, and with a promise when it is fulfilled. */
+function after<T>(value: unknown, next: (value: unknown) => T): T | Promise<T> {
+  return value instanceof Promise ? value.then(next) : next(value);
+}
 
 export class TransportClient extends Methods {
   readonly #transport: Transport;
   readonly #decode: Decode;
+  readonly #custody: Custody;
 
-  constructor(transport: Transport, decode: Decode) {
+  constructor(transport: Transport, decode: Decode, custody: Custody) {
     super();
     this.#transport = transport;
     this.#decode = decode;
+    this.#custody = custody;
   }
 
   override [RUN](form: Form, args: readonly unknown[]): unknown {
@@ -99,7 +107,18 @@ export class TransportClient extends Methods {
     if (!this.#transport.isRemote && !form.mayBlock(args)) {
       return this.#transport.run(form.words(args), decode);
     }
-    return this.#runLater(() => form.words(args), decode);
+    return this.#runLater(form, args, decode);
+  }
+
+  /** Makes a rejection of any error. */
+  async #runLater(form: Form, args: readonly unknown[], decode: Decode): Promise<unknown> {
+    const [words, signal] = [form.words(args), form.signal(args)];
+    return this.#transport.run(words, decode, signal && { signal });
+  }
+
+  /** As `work`, but in another tab's database any error is a rejection. */
+  #attempt(work: () => unknown): unknown {
+    return this.#transport.isRemote ? (async () => work())() : work();
   }
 
   get(...args: unknown[]): unknown {
@@ -109,18 +128,89 @@ export class TransportClient extends Methods {
     return value === undefined ? this[RUN](GET, args) : value;
   }
 
-  call(command: string, ...args: Argument[]): unknown {
-    if (this.#transport.isRemote) return this.#runLater(() => toWords(command, args), this.#decode);
-    return this.#transport.run(toWords(command, args), this.#decode);
+  call(command: string, ...args: unknown[]): unknown {
+    return this.#transport.isRemote
+      ? this.#attempt(() => this.#call(command, args))
+      : this.#call(command, args);
   }
 
-  /** Makes a rejection of any error. */
-  async #runLater(words: () => Word[], decode: Decode): Promise<unknown> {
-    return this.#transport.run(words(), decode);
+  #call(command: string, args: unknown[]): unknown {
+    const last = args.at(-1);
+    const hasOptions = typeof last === "object" && isRecord(last) && "signal" in last;
+    const signal = hasOptions ? signalIn(args.pop(), command) : undefined;
+    const words = toWords(command, args);
+    if (CONCERNS_WATCHES.test(command)) return this.#control(words, signal);
+    return this.#transport.run(words, this.#decode, signal && { signal });
+  }
+
+  /** Runs a command that begins or ends a watch or a transaction. */
+  #control(words: Word[], signal?: AbortSignal): unknown {
+    const transport = this.#transport;
+    const name = String(words[0]).toLowerCase();
+    if (name === "watch") return after(this.#watch(words, signal)[1], () => "OK");
+    const { isInMulti } = transport;
+    const ends = isInMulti ? name === "exec" || name === "discard" : name === "unwatch";
+    if (!ends && name !== "reset") return transport.run(words, this.#decode, { signal });
+    return this.#conclude(undefined, signal, (watches) => {
+      const terms = name === "exec" ? { signal, watches } : { signal };
+      return transport.run(words, this.#decode, terms);
+    });
+  }
+
+  /** Ends the caller's watches with `run`, which gets their numbers. */
+  #conclude(
+    commands: readonly Word[][] | undefined,
+    signal: AbortSignal | undefined,
+    run: (watches: number[]) => unknown,
+  ): unknown {
+    signal?.throwIfAborted();
+    const watches = this.#custody.take(commands);
+    if (watches.length === 0) return run([]);
+    // This also keeps them from being collected while the transaction waits.
+    const release = (): void => this.#custody.afterUse?.(watches);
+    const tell = (reply: unknown): unknown =>
+      reply === null ? after(this.#custody.afterConflict?.(), () => null) : reply;
+    let outcome;
+    try {
+      outcome = run(watches.map(({ number }) => number));
+    } finally {
+      if (outcome instanceof Promise) outcome = outcome.finally(release);
+      else release();
+    }
+    return after(outcome, tell);
+  }
+
+  watch(...args: unknown[]): unknown {
+    return this.#attempt(() => {
+      const [watch, reply] = this.#watch(WATCH.words(args));
+      return after(reply, () => this.handleFor(watch, this.#transport, this.#decode));
+    });
+  }
+
+  #watch(words: Word[], signal?: AbortSignal): [Watch, reply: unknown] {
+    const watch = new Watch(this.#transport, words.slice(1));
+    const reply = this.#transport.watch(watch.number, words, signal);
+    this.#custody.add(watch);
+    if (reply instanceof Promise) reply.catch(() => watch.end());
+    return [watch, reply];
+  }
+
+  protected handleFor(watch: Watch, transport: Transport, decode: Decode): TransportClient {
+    return new Handle(transport, decode, new OwnCustody(watch));
+  }
+
+  unwatch(...args: unknown[]): unknown {
+    return this.#attempt(() => this.#control(UNWATCH.words(args)));
   }
 
   multi(): QueuedCommands {
-    const transact = this.#transport.transact.bind(this.#transport);
+    const transact = (commands: readonly Word[][], decode: Decode, options: unknown): unknown =>
+      this.#attempt(() => {
+        const signal = signalIn(options, "exec");
+        return this.#conclude(commands, signal, (watches) =>
+          this.#transport.transact(commands, decode, { signal, watches }),
+        );
+      });
     return new QueuedCommands(transact, this.#decode !== asText);
   }
 
@@ -137,7 +227,9 @@ export class TransportClient extends Methods {
     const words = toWords(command, Array.isArray(names) ? names : [names]);
     let isActive = true;
     const stop = this.#transport.subscribe(words, asPushes(this.#decode !== asText), (pushes) => {
-      for (const push of pushes as unknown[][]) {
+      for (const push of pushes as unknown[]) {
+        // A subscription that a pause has held back is confirmed here.
+        if (!Array.isArray(push) || typeof push.at(-1) === "number") continue;
         // A task each, so that a listener that throws loses no other message.
         queueMicrotask(() => isActive && listener(push.at(-1), push.at(-2)));
       }
@@ -172,5 +264,46 @@ export class TransportClient extends Methods {
     const fetch = (cursor: Argument): Page & Promise<Page> =>
       methods[name](...key, cursor, options) as Page & Promise<Page>;
     return this.#transport.isRemote ? scanAsync(fetch, arrange) : scan(fetch, arrange);
+  }
+}
+
+/** A `Watcher`. Its first use shows that the watch is not meant for a transaction on the database. */
+class Handle extends TransportClient {
+  readonly #transport: Transport;
+  readonly #custody: OwnCustody;
+
+  constructor(transport: Transport, decode: Decode, custody: OwnCustody) {
+    super(transport, decode, custody);
+    this.#transport = transport;
+    this.#custody = custody;
+  }
+
+  get bytes(): Handle {
+    this.#custody.claim();
+    return new Handle(this.#transport, asBytes, this.#custody);
+  }
+
+  override [RUN](form: Form, args: readonly unknown[]): unknown {
+    this.#custody.claim();
+    return super[RUN](form, args);
+  }
+
+  override get(...args: unknown[]): unknown {
+    this.#custody.claim();
+    return super.get(...args);
+  }
+
+  override call(command: string, ...args: unknown[]): unknown {
+    this.#custody.claim();
+    return super.call(command, ...args);
+  }
+
+  override multi(): QueuedCommands {
+    this.#custody.claim();
+    return super.multi();
+  }
+
+  protected override handleFor(): Handle {
+    return this;
   }
 }

@@ -1,8 +1,9 @@
 // What the package exports on every platform.
 
-export type { Client, Subscription } from "./client.js";
+export type { Client, Subscription, Watcher } from "./client.js";
 export type { Transaction } from "./commands/transaction.js";
 export { ClosedError, ReplyError, RuddleError, StorageError } from "./errors.js";
 export type { Options } from "./options.js";
 export type { Reply } from "./reply.js";
 export type { Argument } from "./request.js";
+export type { WaitOptions } from "./signals.js";

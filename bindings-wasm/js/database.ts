@@ -1,9 +1,12 @@
-import { type Client, type Transport, TransportClient } from "./client.js";
+import { type Client, TransportClient } from "./client.js";
 import type { Engine } from "./engine.js";
 import { wrongType } from "./errors.js";
 import { asBytes, asText } from "./reply.js";
 import { isBytes } from "./request.js";
 import { Session } from "./session.js";
+import { type WaitOptions, signalIn, unlessAborted } from "./signals.js";
+import type { Transport } from "./transport.js";
+import type { Custody } from "./watches/watch.js";
 
 /** What `open` and `openShared` both give. */
 export interface BaseDatabase<M extends "sync" | "async"> extends Client<string, M> {
@@ -11,10 +14,10 @@ export interface BaseDatabase<M extends "sync" | "async"> extends Client<string,
   readonly bytes: Client<Uint8Array, M>;
 
   /** Resolves once every write so far is stored, or rejects with a `StorageError`. */
-  flush(): Promise<void>;
+  flush(options?: WaitOptions): Promise<void>;
 
   /** A snapshot of all the data, in the format of Redis's dump.rdb. */
-  exportRdb(): Promise<Uint8Array<ArrayBuffer>>;
+  exportRdb(options?: WaitOptions): Promise<Uint8Array<ArrayBuffer>>;
 
   /** Replaces all the data with that of a dump.rdb. If it cannot be read, nothing changes. */
   importRdb(rdb: Uint8Array): Promise<void>;
@@ -33,25 +36,22 @@ export interface LocalDatabase extends BaseDatabase<"sync"> {
   advance(seconds: number): void;
 }
 
-/** A thousand years keep every deadline far within 64 bits of microseconds. */
-const MAX_ADVANCE_SECONDS = 1000 * 365 * 86_400;
-
 export abstract class TransportDatabase extends TransportClient {
   readonly bytes: TransportClient;
   readonly #transport: Transport;
 
-  constructor(transport: Transport) {
-    super(transport, asText);
-    this.bytes = new TransportClient(transport, asBytes);
+  constructor(transport: Transport, custody: Custody) {
+    super(transport, asText, custody);
+    this.bytes = new TransportClient(transport, asBytes, custody);
     this.#transport = transport;
   }
 
-  flush(): Promise<void> {
-    return this.#transport.flush();
+  async flush(options?: WaitOptions): Promise<void> {
+    return unlessAborted(signalIn(options, "flush"), () => this.#transport.flush());
   }
 
-  exportRdb(): Promise<Uint8Array<ArrayBuffer>> {
-    return this.#transport.exportRdb();
+  async exportRdb(options?: WaitOptions): Promise<Uint8Array<ArrayBuffer>> {
+    return unlessAborted(signalIn(options, "exportRdb"), () => this.#transport.exportRdb());
   }
 
   async importRdb(rdb: Uint8Array): Promise<void> {
@@ -66,17 +66,15 @@ export abstract class TransportDatabase extends TransportClient {
 export class EngineDatabase extends TransportDatabase {
   readonly #engine: Engine;
 
-  constructor(engine: Engine) {
-    super(new Session(engine));
+  constructor(engine: Engine, custody: Custody) {
+    super(new Session(engine), custody);
     this.#engine = engine;
   }
 
   advance(seconds: number): void {
     if (typeof seconds !== "number") throw wrongType("seconds", "a number", seconds);
-    if (!(seconds >= 0 && seconds <= MAX_ADVANCE_SECONDS)) {
-      throw new RangeError(`the clock moves only forward, by up to 1000 years, not ${seconds} s`);
-    }
-    this.#engine.advance(seconds * 1000);
+    if (!(seconds >= 0)) throw new RangeError(`the clock moves only forward, not by ${seconds} s`);
+    this.#engine.advance(seconds);
   }
 
   override close(options?: { force?: boolean }): Promise<void> {

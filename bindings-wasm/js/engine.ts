@@ -5,7 +5,7 @@ import { compileModule } from "#module";
 
 import type { Host } from "../generated/ruddle_wasm.js";
 import { Alarm } from "./alarm.js";
-import { ClosedError, RuddleError, StorageError } from "./errors.js";
+import { ClosedError, ReplyError, RuddleError, StorageError } from "./errors.js";
 import type { Platform } from "./platform.js";
 import type { Decode, Frames } from "./reply.js";
 import { type Word, maxRequestLength, maxWordLength, writeRequest, writeWord } from "./request.js";
@@ -60,7 +60,6 @@ export class Engine {
   #nowMs = 0;
   /** What `Date.now` gave at the last tick. */
   #tickDateMs = 0;
-  #aheadMs = 0;
   /** Whoever waits for the end of opening or closing. */
   #transition: { resolve(): void; reject(error: Error): void } | undefined;
   #closing: Promise<void> | undefined;
@@ -109,6 +108,11 @@ export class Engine {
     return this.#host !== undefined && this.#closing === undefined;
   }
 
+  /** For a look, or a change, that gives no client output and needs no timer. */
+  get host(): Host {
+    return this.#openHost();
+  }
+
   /** Runs a user's `work` at the present time, after the timers and before storage and waking. */
   drive<T>(work: (host: Host) => T): T {
     return this.#enter(this.#openHost(), work);
@@ -127,8 +131,8 @@ export class Engine {
     const host = this.#openHost();
     try {
       if (Date.now() !== this.#tickDateMs) this.#tick(host);
-      const start = this.#reserve(host, maxRequestLength(words));
-      const length = host.exchange(client, writeRequest(words, this.#current().bytes, start));
+      const length = host.exchange(client, this.#write(host, words));
+      const start = this.#bufferAddress;
       if (length >= 0) return decode(this.#current(), start, start + length);
       this.#tick(host);
       this.storage?.advance(host, this.#nowMs);
@@ -183,9 +187,15 @@ export class Engine {
   }
 
   #tick(host: Host): void {
-    this.#nowMs = this.#platform.monotonicMs() + this.#aheadMs;
+    this.#nowMs = this.#platform.monotonicMs();
     this.#tickDateMs = Date.now();
-    host.tick(this.#tickDateMs + this.#aheadMs, this.#nowMs);
+    host.tick(this.#tickDateMs, this.#nowMs);
+    const warning = host.keepHeadroom();
+    if (warning !== undefined) this.#warn(warning);
+  }
+
+  #warn(line: string): void {
+    this.#platform.warn(this.storage ? `${this.storage.store.name}: ${line}` : line);
   }
 
   #settle(host: Host): void {
@@ -195,7 +205,7 @@ export class Engine {
       while (this.#wakeClients(host));
       if (this.storage || this.#listeners.size > 1) this.#takeNotices(host);
       const isAwaited = this.waiting.size > 0 || this.#transition !== undefined;
-      if (this.#host) this.#alarm.set(this.#nowMs - this.#aheadMs, host.timeoutMs(), isAwaited);
+      if (this.#host) this.#alarm.set(this.#nowMs, host.timeoutMs(), isAwaited);
     } catch (cause) {
       throw this.#diagnose(host, cause);
     }
@@ -213,7 +223,7 @@ export class Engine {
     for (let notice; this.#host && (notice = host.nextNotice() as Notice | undefined); ) {
       const [kind, text] = notice;
       if (kind === "warning") {
-        this.#platform.warn(`${this.storage?.store.name}: ${text}`);
+        this.#warn(String(text));
         continue;
       }
       const transition = this.#transition;
@@ -261,10 +271,10 @@ export class Engine {
     });
   }
 
-  /** Moves both clocks forward. */
-  advance(ms: number): void {
+  advance(seconds: number): void {
     this.drive((host) => {
-      this.#aheadMs += ms;
+      const refusal = host.advance(seconds);
+      if (refusal !== undefined) throw new StorageError(refusal);
       do {
         this.#tick(host);
         this.storage?.advance(host, this.#nowMs);
@@ -284,9 +294,18 @@ export class Engine {
 
   /** Runs a command, and hands its effects to storage. */
   command(host: Host, client: number, words: readonly Word[]): void {
-    const start = this.#reserve(host, maxRequestLength(words));
-    host.command(client, writeRequest(words, this.#current().bytes, start));
+    host.command(client, this.#write(host, words));
     this.storage?.advance(host, this.#nowMs);
+  }
+
+  /** Puts a command in the engine's buffer, and returns its length. */
+  #write(host: Host, words: readonly Word[]): number {
+    const start = this.#reserve(host, maxRequestLength(words));
+    const length = writeRequest(words, this.#current().bytes, start);
+    if (length > MAX_IDLE_BUFFER_BYTES && !host.hasRoomForRequest(length)) {
+      throw new ReplyError("OOM the command does not fit in what is left of WebAssembly's memory");
+    }
+    return length;
   }
 
   /** Puts bytes in the engine's buffer. */
@@ -313,6 +332,19 @@ export class Engine {
       if (!this.storage?.hurry(host) && host.timeoutMs() > 0) return false;
       this.#tick(host);
       this.storage?.advance(host, this.#nowMs);
+    }
+    return true;
+  }
+
+  /** Waits for a reply that storage holds back, even through a failure. False if it cannot. */
+  outwaitStorage(host: Host, client: number): boolean {
+    const isDone = (): boolean => (host.state(client) & AWAITS_STORAGE) === 0;
+    while (!this.finishStorage(host, isDone)) {
+      // Under `appendfsync always`, a write that has run returns only once a retry has stored it.
+      const delayMs = host.timeoutMs();
+      if (!this.#platform.sleep || delayMs === Infinity || host.state(client) & BLOCKED) return false;
+      this.#platform.sleep(delayMs);
+      this.#tick(host);
     }
     return true;
   }

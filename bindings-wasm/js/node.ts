@@ -8,8 +8,10 @@ import { Engine } from "./engine.js";
 import { Folder } from "./node/folder.js";
 import { type IoredisOptions, ioredisOptions } from "./node/ioredis.js";
 import { type ListenOptions, listen } from "./node/listen.js";
+import { sleep } from "./node/sleep.js";
 import { type Options, toLocation, toSettings } from "./options.js";
 import type { Platform } from "./platform.js";
+import { TaskCustody } from "./watches/by-task.js";
 
 export * from "./common.js";
 
@@ -20,7 +22,7 @@ export interface Database extends LocalDatabase {
 
   /**
    * Accepts connections until `close`, and resolves to their URL. Unless `options` say otherwise,
-   * it takes a free TCP port on 127.0.0.1.
+   * it takes a free TCP port on 127.0.0.1. If no password is set, the URL has one that is made up.
    */
   listen(options?: ListenOptions): Promise<string>;
 }
@@ -31,6 +33,7 @@ const node: Platform = {
     if (!keepsProcessAlive) timer.unref();
     return () => clearTimeout(timer);
   },
+  sleep,
   monotonicMs: () => performance.now(),
   textReader(buffer) {
     const bytes = Buffer.from(buffer);
@@ -59,7 +62,9 @@ class NodeDatabase extends EngineDatabase {
   readonly #engine: Engine;
 
   constructor(engine: Engine) {
-    super(engine);
+    const custody = new TaskCustody();
+    super(engine, custody);
+    engine.endListeners.add(() => custody.close());
     this.#engine = engine;
   }
 

@@ -5,6 +5,8 @@ export type TextReader = (start: number, end: number) => string;
 export interface Platform {
   /** Starts a timer, and returns the function that cancels it. */
   startTimer(ring: () => void, delayMs: number, keepsProcessAlive: boolean): () => void;
+  /** Holds up the thread, where that is allowed. */
+  sleep?(ms: number): void;
   monotonicMs(): number;
   textReader(buffer: ArrayBuffer): TextReader;
   warn(line: string): void;

@@ -1,6 +1,7 @@
 // From RESP3 to JavaScript's values.
 
 import { ReplyError, RuddleError } from "./errors.js";
+import { toLosslessText } from "./escapes.js";
 import type { TextReader } from "./platform.js";
 
 /**
@@ -32,6 +33,7 @@ export type Decode<T = unknown> = (frames: Frames, start: number, end: number) =
 const CARRIAGE_RETURN = 0x0d;
 const MINUS = 0x2d;
 const ZERO = 0x30;
+const BULK = 0x24;
 const ARRAY = 0x2a;
 const PUSH = 0x3e;
 const VERBATIM_PREFIX = "txt:";
@@ -56,6 +58,15 @@ export function asResults(areBinary: readonly boolean[]): Decode<Value> {
     const reader = new Reader(frames, start);
     return reader.skipPushes(end) ? reader.results(areBinary) : null;
   };
+}
+
+// By default the decoder would drop a byte order mark from the start of a value.
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** Decodes what `asRaw` has given. */
+export function decodeAll<T>(bytes: Uint8Array, decode: Decode<T>): T {
+  const text: TextReader = (start, end) => decoder.decode(bytes.subarray(start, end));
+  return decode({ bytes, text }, 0, bytes.length);
 }
 
 export function asPushes(isBinary: boolean): Decode<Value[]> {
@@ -139,12 +150,23 @@ class Reader {
   }
 
   private map(isBinary: boolean): Value {
-    const entries = [];
+    const entries: [Value, Value][] = [];
     for (let left = this.integer(); left > 0; left--) {
-      entries.push([this.value(false), this.value(isBinary)]);
+      entries.push([this.name(), this.value(isBinary)]);
     }
     // Unlike assignment, this takes a field named __proto__ as any other.
-    return Object.fromEntries(entries);
+    const object = Object.fromEntries(entries);
+    // A script's map may have both 1 and "1", and XREAD may be given one stream twice.
+    return Object.keys(object).length === entries.length ? object : entries;
+  }
+
+  /** A name that no other bytes would give. */
+  private name(): Value {
+    const start = this.at;
+    const name = this.value(false);
+    if (this.frames.bytes[start] !== BULK || !(name as string).includes("\ufffd")) return name;
+    this.at = start;
+    return toLosslessText(this.value(true) as Uint8Array);
   }
 
   private exactInteger(): number | bigint {

@@ -1,6 +1,7 @@
 // From JavaScript's values to the words of a command, each after its length.
 
 import { wrongType } from "./errors.js";
+import { hasEscapes, writeEscaped } from "./escapes.js";
 
 /** A word of a command. A string is sent as UTF-8. */
 export type Argument = string | number | bigint | Uint8Array;
@@ -72,7 +73,8 @@ export function writeWord(word: Word, memory: Uint8Array, start: number): number
   }
   if (word.length <= SHORT_STRING && copyAscii(word, memory, start)) return word.length;
   const room = memory.subarray(start, start + word.length * MAX_UTF8_BYTES_PER_UNIT);
-  return encoder.encodeInto(word, room).written;
+  const { written } = encoder.encodeInto(word, room);
+  return written !== word.length && hasEscapes(word) ? writeEscaped(word, room) : written;
 }
 
 function copyAscii(text: string, memory: Uint8Array, start: number): boolean {

@@ -4,14 +4,20 @@
 //! wrote them, which is several times faster than converting arrays. A request is RESP, or words
 //! that each follow their length as a little-endian `u32`. A client is known by its slot.
 
+mod room;
 mod settings;
 mod storage;
+mod watches;
 
+use std::collections::BTreeMap;
 use std::iter;
+use std::time::Duration;
 
 use js_sys::RangeError;
 use ruddle_core::storage::Task;
-use ruddle_core::{ClientId, ConfigError, Engine, Event, Now, Peer, Protocol};
+use ruddle_core::{
+    AdvanceError, ClientId, ConfigError, Engine, Event, KeptWatch, Now, Peer, Protocol,
+};
 use wasm_bindgen::prelude::*;
 
 use crate::settings::DEFAULT_MAX_MEMORY;
@@ -33,6 +39,9 @@ pub struct Host {
     buffer: Vec<u8>,
     /// Those that JavaScript is performing, by lane.
     tasks: [Option<Task>; 3],
+    watches: BTreeMap<u64, KeptWatch>,
+    /// How much memory must be free, or else `maxmemory` is lowered.
+    headroom: usize,
 }
 
 #[wasm_bindgen]
@@ -50,12 +59,20 @@ impl Host {
         let settings = serde_wasm_bindgen::from_value(settings)?;
         let config = settings::configure(&settings, has_storage).map_err(refusal)?;
         let mut engine = Engine::new(config, seed, now(unix_ms, monotonic_ms));
-        engine.on_reconfigure(|_, new| settings::check(new));
+        engine.on_reconfigure(|_, new| settings::admit(new));
         engine.set_script_clock(|| (monotonic_now_ms() * 1e6) as u64);
+        engine.host_info_mut().has_room = Some(room::for_script);
         if has_storage {
             engine.open_storage();
         }
-        Ok(Self { engine, clients: Vec::new(), buffer: Vec::new(), tasks: Default::default() })
+        Ok(Self {
+            engine,
+            clients: Vec::new(),
+            buffer: Vec::new(),
+            tasks: Default::default(),
+            watches: BTreeMap::new(),
+            headroom: room::HEADROOM,
+        })
     }
 
     pub fn setting(&self, name: &str) -> Option<String> {
@@ -76,6 +93,25 @@ impl Host {
     pub fn tick(&mut self, unix_ms: f64, monotonic_ms: f64) {
         self.engine.set_time(now(unix_ms, monotonic_ms));
         self.engine.handle_timeout();
+    }
+
+    /// Skips time. Returns the cause if it cannot, and throws if that is too far.
+    pub fn advance(&mut self, seconds: f64) -> Result<Option<String>, JsValue> {
+        match self.engine.advance(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)) {
+            Err(error @ AdvanceError::TooFar) => Err(RangeError::new(&error.to_string()).into()),
+            outcome => Ok(outcome.err().map(|error| error.to_string())),
+        }
+    }
+
+    #[wasm_bindgen(js_name = probeLog)]
+    pub fn probe_log(&mut self) {
+        self.engine.probe_log();
+    }
+
+    /// The password that has been made up for TCP clients, if they need one.
+    #[wasm_bindgen(js_name = guardPort)]
+    pub fn guard_port(&mut self) -> Option<String> {
+        self.engine.guard_port().map(String::from)
     }
 
     /// How long until `tick` has work to do: infinity if never.
@@ -161,6 +197,17 @@ impl Host {
         self.engine.unblock(self.id(client));
     }
 
+    #[wasm_bindgen(js_name = isInTransaction)]
+    pub fn is_in_transaction(&self, client: usize) -> bool {
+        self.engine.is_in_transaction(self.id(client))
+    }
+
+    /// Puts back what a blocking command took for the client's last reply, which nobody has read.
+    #[wasm_bindgen(js_name = giveBack)]
+    pub fn give_back(&mut self, client: usize) {
+        self.engine.give_back(self.id(client));
+    }
+
     /// The next client that has output or is closing, or -1.
     #[wasm_bindgen(js_name = nextClient)]
     pub fn next_client(&mut self) -> isize {
@@ -199,8 +246,9 @@ impl Host {
     }
 
     #[wasm_bindgen(js_name = exportRdb)]
-    pub fn export_rdb(&mut self) -> Option<Vec<u8>> {
-        self.engine.export_rdb()
+    pub fn export_rdb(&mut self) -> Result<Option<Vec<u8>>, JsValue> {
+        let refusal = |_| RangeError::new("the snapshot does not fit in memory").into();
+        self.engine.export_rdb().transpose().map_err(refusal)
     }
 
     /// Imports the snapshot in the buffer. Returns the cause if it cannot.
@@ -208,8 +256,8 @@ impl Host {
     pub fn import_rdb(&mut self, length: usize) -> Option<String> {
         // The old data, the new and a transaction that holds it are all in memory at once.
         let limit = self.setting("maxmemory").and_then(|bytes| bytes.parse().ok());
-        let limit = limit.filter(|bytes| (1..DEFAULT_MAX_MEMORY).contains(bytes));
-        self.engine.import_rdb(&self.buffer[..length], limit.unwrap_or(DEFAULT_MAX_MEMORY)).err()
+        let limit = limit.unwrap_or(usize::MAX).min(DEFAULT_MAX_MEMORY);
+        self.engine.import_rdb(&self.buffer[..length], room::for_data(limit)).err()
     }
 }
 

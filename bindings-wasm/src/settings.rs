@@ -6,6 +6,7 @@ use ruddle_core::{Config, ConfigError};
 
 /// The module can have 4 GB. Snapshots, requests, replies and fragmentation need room too.
 pub const DEFAULT_MAX_MEMORY: usize = 1 << 30;
+const LARGEST_MAX_MEMORY: u64 = 3 << 30;
 
 pub fn configure(
     settings: &BTreeMap<String, String>,
@@ -14,7 +15,7 @@ pub fn configure(
     let mut config = Config::default();
     config.set("maxmemory", &DEFAULT_MAX_MEMORY.to_string())?;
     settings.iter().try_for_each(|(name, value)| config.set(name, value))?;
-    check(&config)?;
+    admit(&mut config)?;
     if has_storage {
         config.default_to_log();
     } else if let Some(name) = config.durability_setting() {
@@ -24,8 +25,14 @@ pub fn configure(
 }
 
 /// CONFIG SET must pass this too.
-pub fn check(config: &Config) -> Result<(), ConfigError> {
-    let (name, cause) = if let Some(name) = config.listener_setting() {
+pub fn admit(config: &mut Config) -> Result<(), ConfigError> {
+    let max_memory = config.get("maxmemory").and_then(|bytes| bytes.parse().ok()).unwrap_or(0);
+    if max_memory == 0 {
+        config.set("maxmemory", &LARGEST_MAX_MEMORY.to_string())?;
+    }
+    let (name, cause) = if max_memory > LARGEST_MAX_MEMORY {
+        ("maxmemory", "it can be at most 3gb, since WebAssembly has 4 GB in all")
+    } else if let Some(name) = config.listener_setting() {
         (name, "use listen() instead")
     } else if let Some(name) = config.program_setting() {
         (name, "only the server program has it, and this database is embedded")

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { getEventListeners } from "node:events";
 import { test } from "node:test";
 
 import { ClosedError, open } from "ruddle";
@@ -86,4 +87,54 @@ test("a pause holds back a write, and reads go on", async () => {
   assert.equal(db.get("k"), null);
   db.call("CLIENT", "UNPAUSE");
   assert.equal(await written, "OK");
+});
+
+test("an abort ends any wait, and what comes later stays", async () => {
+  const [db, controller] = [await open(), new AbortController()];
+  const { signal } = controller;
+  db.xgroupCreate("stream", "group", "$", { mkstream: true });
+  const waits = [
+    db.blpop("list", 0, { signal }),
+    db.brpop(["other", "list"], 0, { signal }),
+    db.blmove("list", "other", "LEFT", "LEFT", 0, { signal }),
+    db.brpoplpush("list", "other", 0, { signal }),
+    db.blmpop(0, "list", "LEFT", { count: 2, signal }),
+    db.bzpopmin("zset", 0, { signal }),
+    db.bytes.bzpopmax("zset", 0, { signal }),
+    db.bzmpop(0, "zset", "MIN", { signal }),
+    db.xread("stream", "$", { block: 0, signal }),
+    db.xreadgroup("group", "me", "stream", ">", { block: 0, signal }),
+    db.call("BLPOP", "list", 0, { signal }),
+    db.call("WAIT", 1, 0, { signal }),
+  ];
+  assert.match(db.info("clients"), /blocked_clients:12\r/);
+  controller.abort("enough");
+  db.multi().rpush("list", "a").zadd("zset", { a: 1 }).xadd("stream", "*", { a: 1 }).exec();
+  for (const end of await Promise.allSettled(waits)) {
+    assert.deepEqual(end, { status: "rejected", reason: "enough" });
+  }
+  assert.deepEqual([db.llen("list"), db.zcard("zset"), db.xpending("stream", "group")[0]], [1, 1, 0]);
+  assert.match(db.info("clients"), /connected_clients:1\r/);
+});
+
+test("an abort that comes too late loses no element, and one that comes first takes none", async () => {
+  const [db, controller] = [await open(), new AbortController()];
+  const { signal } = controller;
+  const popped = db.blpop("jobs", 0, { signal });
+  db.rpush("jobs", "a", "b");
+  controller.abort();
+  assert.deepEqual(await popped, ["jobs", "a"]);
+  await assert.rejects(db.blpop("jobs", 0, { signal }), { name: "AbortError" });
+  assert.throws(() => db.call("LPOP", "jobs", { signal }), { name: "AbortError" });
+  await assert.rejects(db.flush({ signal }), { name: "AbortError" });
+  assert.equal(db.llen("jobs"), 1);
+});
+
+test("a wait that has ended leaves its signal alone, and a wrong signal is named", async () => {
+  const [db, { signal }] = [await open(), new AbortController()];
+  assert.equal(await db.blpop("jobs", 0.001, { signal }), null);
+  assert.deepEqual(getEventListeners(signal, "abort"), []);
+  // @ts-expect-error A controller is no signal.
+  const wrong = db.blpop("jobs", 0, { signal: new AbortController() });
+  await assert.rejects(wrong, /^TypeError: option signal of blpop must be an AbortSignal/);
 });

@@ -87,6 +87,54 @@ test("a page that goes in the midst of writing keeps whole transactions", async 
   }
 });
 
+for (const manner of /** @type {const} */ (["close", "reload"])) {
+  test(`writes that are not flushed survive a ${manner} of the tab`, async (context) => {
+    const profile = await newProfile(context);
+    for (let round = 0; round < 5; round++) {
+      const page = await newTab(profile);
+      await openApp(page);
+      assert.equal(await page.evaluate(() => db.llen("log")), 3 * round);
+      await page.evaluate(async () => {
+        // This page hears of no commit, as if it had gone before the first one ended.
+        IDBTransaction.prototype.addEventListener = () => undefined;
+        for (const value of ["x".repeat(300_000), "b", "c"]) {
+          await new Promise((resolve) => setTimeout(resolve));
+          db.rpush("log", value);
+        }
+      });
+      await page[manner]();
+    }
+  });
+}
+
+/** Has a page keep each connection to IndexedDB in `heard`. */
+function keepConnections() {
+  window.heard = [];
+  const connect = indexedDB.open.bind(indexedDB);
+  indexedDB.open = (...args) => {
+    const request = connect(...args);
+    request.addEventListener("success", () => heard.push(request.result));
+    return request;
+  };
+}
+
+for (const opening of /** @type {const} */ (["open", "openShared"])) {
+  test(`${opening} outlives its connection to IndexedDB`, async (context) => {
+    const page = await newTab(await newProfile(context));
+    await page.evaluate(keepConnections);
+    await page.evaluate(async (name) => {
+      const app = await ruddle[name]("idb://app");
+      for (let round = 0; round < 3; round++) {
+        /** @type {IDBDatabase} */ (heard.at(-1)).close();
+        await app.incr("n");
+        await app.flush();
+      }
+    }, opening);
+    await openApp(await load(page));
+    assert.equal(await page.evaluate(() => db.get("n")), "3");
+  });
+}
+
 test("a second open is refused until the first has closed", async (context) => {
   const profile = await newProfile(context);
   const [first, second] = [await newTab(profile), await newTab(profile)];
@@ -168,14 +216,19 @@ for (const name of readdirSync(FIXTURES)) {
   test(`the records of ${name} still open`, async (context) => {
     const page = await newTab(await newProfile(context));
     await page.evaluate(async (text) => {
-      const { version, files, chunks } = JSON.parse(text);
+      const { version, files, chunks, ahead = [], terms = [] } = JSON.parse(text);
+      const decode = (/** @type {string} */ base64) =>
+        Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
       const request = indexedDB.open("ruddle:app", version);
       request.addEventListener("upgradeneeded", () => {
         const fileStore = request.result.createObjectStore("files");
         for (const [key, file] of files) fileStore.put(file, key);
         const chunkStore = request.result.createObjectStore("chunks");
-        for (const [key, base64] of chunks) {
-          chunkStore.put(Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)), key);
+        for (const [key, base64] of chunks) chunkStore.put(decode(base64), key);
+        for (const [key, record] of terms) chunkStore.put(record, key);
+        for (const [key, pieces] of ahead) {
+          for (const piece of pieces) piece[2] = decode(piece[2]);
+          chunkStore.put(pieces, key);
         }
       });
       await new Promise((resolve) => request.addEventListener("success", resolve));

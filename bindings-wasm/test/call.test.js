@@ -58,6 +58,35 @@ test("bytes are stored as they are", async () => {
   assert.equal(db.call("LPOS", "list", Buffer.from([0xff])), 1);
 });
 
+test("names that are not UTF-8 stay apart, and lead back to their fields", async () => {
+  const db = await open();
+  // Each lead byte with each kind of second byte, whole and cut short.
+  const seconds = [0x41, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc2];
+  const names = Array.from({ length: 128 }, (_, at) => 0x80 + at)
+    .flatMap((lead) => seconds.map((second) => Uint8Array.of(lead, second, 0xbd, 0x80)))
+    .flatMap((bytes) => [2, 3, 4].map((length) => bytes.subarray(0, length)));
+  db.hset("hash", names.map((name, at) => /** @type {const} */ ([name, at])));
+  for (const hash of [db.hgetall("hash"), db.bytes.hgetall("hash")]) {
+    assert.equal(Object.keys(hash).length, names.length);
+    db.del("copy");
+    db.hset("copy", hash);
+    assert.deepEqual(db.hmget("copy", names), names.map((_, at) => String(at)));
+  }
+  db.hset("mixed", Uint8Array.of(0xc3, 0xa9, 0xff), 1, "\ufffd💀", 2);
+  assert.deepEqual(db.hgetall("mixed"), { "é\udcff": "1", "\ufffd💀": "2" });
+});
+
+test("no other map drops an entry", async () => {
+  const db = await open();
+  const streams = [Uint8Array.of(0xfe), Uint8Array.of(0xff), "__proto__"];
+  for (const stream of streams) db.xadd(stream, 1, "__proto__", "a", "__proto__", "b");
+  const entries = [["1-0", ["__proto__", "a", "__proto__", "b"]]];
+  const expected = { "\udcfe": entries, "\udcff": entries, ["__proto__"]: entries };
+  assert.deepEqual(db.multi().xread(streams, [0, 0, 0]).exec(), [expected]);
+  const pairs = /** @type {unknown[]} */ (db.eval("return {map = {[1] = 'a', ['1'] = 'b'}}"));
+  assert.deepEqual(pairs.toSorted(), [[1, "a"], ["1", "b"]]);
+});
+
 test("a wrong argument is named", async () => {
   const db = await open();
   for (const value of [undefined, null, true, NaN, {}, ["v"]]) {

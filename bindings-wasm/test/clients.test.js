@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -13,7 +14,7 @@ import { createClient } from "redis";
 import { ClosedError, open } from "ruddle";
 
 import { testQueues } from "../../tests/clients/bullmq/queues.js";
-import { newFolder, opened, runAlone, until } from "./support.js";
+import { ROOT, newFolder, opened, run, runAlone, until } from "./support.js";
 
 const [memory, stored] = await Promise.all([open(), open(newFolder())]);
 
@@ -61,7 +62,7 @@ for (const place of ["a port", "a unix socket"]) {
   test(`node-redis connects through ${place}`, async () => {
     const db = await opened();
     const url = await db.listen(place === "a port" ? {} : { path: join(newFolder(), "socket") });
-    assert.match(url, /^redis:\/\/127\.0\.0\.1:\d+$|^unix:\/\/\//);
+    assert.match(url, /^redis:\/\/default:\w{32,}@127\.0\.0\.1:\d+$|^unix:\/\/\//);
     const client = await createClient({ url, socket: { reconnectStrategy: false } }).connect();
     await client.hSet("user", { name: "ann" });
     assert.deepEqual(db.hgetall("user"), { name: "ann" });
@@ -81,7 +82,7 @@ async function dial(db) {
 }
 
 test("a client that has stopped sending gets its replies, and one that goes is dropped", async () => {
-  const db = await opened();
+  const db = await opened(undefined, { protectedMode: false });
   db.set("k", "x".repeat(2_000_000));
   const replies = await text((await dial(db)).end("GET k\r\nGET k\r\nPING\r\n"));
   assert.ok(replies.length > 4_000_000 && replies.endsWith("+PONG\r\n"));
@@ -92,6 +93,79 @@ test("a client that has stopped sending gets its replies, and one that goes is d
   await until(() => db.info("clients").includes("blocked_clients:1"));
   socket.resetAndDestroy();
   await until(() => db.info("clients").includes("connected_clients:1\r"));
+});
+
+test("a port admits nobody without the password in its URL", async () => {
+  const db = await opened();
+  assert.match(await text((await dial(db)).end("SET k v\r\n")), /^-NOAUTH/);
+  const client = new Redis6(await db.listen());
+  assert.equal(await client.exists("k"), 0);
+  await client.quit();
+});
+
+test("each worker of a cluster listens for its own database", async () => {
+  const file = join(newFolder(), "cluster.cjs");
+  const source = `
+    const cluster = require("node:cluster");
+    if (cluster.isPrimary) {
+      for (const worker of [cluster.fork(), cluster.fork()]) {
+        worker.on("message", (url) => {
+          console.log(new URL(url).port);
+          worker.hasTold = true;
+          const all = Object.values(cluster.workers);
+          if (all.every((each) => each.hasTold)) all.forEach((each) => each.kill());
+        });
+      }
+    } else {
+      const { open } = require(${JSON.stringify(join(ROOT, "bindings-wasm"))});
+      open().then(async (db) => process.send(await db.listen()));
+    }`;
+  writeFileSync(file, source);
+  const ports = (await run(ROOT, process.execPath, file)).trim().split("\n");
+  assert.equal(new Set(ports).size, 2);
+});
+
+/** @type {[wait: string, feed: string, read: string][]} */
+const POPS = [
+  ["BLPOP other q 0", "RPUSH q a b c", "LRANGE q 0 -1"],
+  ["BRPOP q 0", "RPUSH q a b c", "LRANGE q 0 -1"],
+  ["BLMPOP 0 2 other q LEFT COUNT 2", "RPUSH q a b c", "LRANGE q 0 -1"],
+  ["BLMPOP 0 1 q RIGHT COUNT 2", "RPUSH q a b c", "LRANGE q 0 -1"],
+  ["BZPOPMIN q 0", "ZADD q -inf a 0.1 b", "ZRANGE q 0 -1 WITHSCORES"],
+  ["BZMPOP 0 1 q MAX COUNT 2", "ZADD q 0 a 0.1 b 1e300 c", "ZRANGE q 0 -1 WITHSCORES"],
+];
+
+for (const manner of /** @type {const} */ (["destroy", "end", "resetAndDestroy"])) {
+  test(`what is popped for a socket after its ${manner} goes back`, async () => {
+    const [db, model] = [await opened(undefined, { protectedMode: false }), await opened()];
+    /** @param {typeof db} on @param {string} line */
+    const call = (on, line) => on.call(.../** @type {[string]} */ (line.split(" ")));
+    db.select(5);
+    for (const [at, [wait, feed, read]] of POPS.entries()) {
+      const socket = (await dial(db)).resume();
+      socket.write(`HELLO ${2 + (at % 2)}\r\nSELECT 5\r\n${wait}\r\n`);
+      await until(() => db.info("clients").includes("blocked_clients:1"));
+      await new Promise((resolve) => setImmediate(resolve));
+      socket[manner]();
+      for (const each of [db, model]) call(each, feed);
+      await until(() => db.info("clients").includes("connected_clients:1\r"));
+      assert.deepEqual(call(db, read), call(model, read), wait);
+      for (const each of [db, model]) each.del("q");
+    }
+  });
+}
+
+test("an ioredis client that disconnects gets its element, or leaves it", async () => {
+  const db = await opened();
+  for (const isPushedFirst of [false, true]) {
+    const client = new Redis6(db.ioredisOptions());
+    const popped = client.blpop("jobs", 0).then(() => 1, () => 0);
+    await until(() => db.info("clients").includes("blocked_clients:1"));
+    if (!isPushedFirst) client.disconnect();
+    db.rpush("jobs", "a");
+    client.disconnect();
+    assert.equal((await popped) + db.del("jobs"), 1);
+  }
 });
 
 test("a listener asks for a password, and holds a user to its rules", async () => {
@@ -114,7 +188,7 @@ test("a socket's file is taken over only if its process has gone", async () => {
 });
 
 test("a port that is taken is refused, and SHUTDOWN closes the database", async () => {
-  const db = await opened();
+  const db = await opened(undefined, { protectedMode: false });
   const port = Number(new URL(await db.listen()).port);
   await assert.rejects(db.listen({ port }), /EADDRINUSE/);
   await text(connect(port, "127.0.0.1").end("SHUTDOWN\r\n"));

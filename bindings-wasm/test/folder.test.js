@@ -54,6 +54,21 @@ for (const options of [{}, { appendfsync: "always" }, { appendonly: false }]) {
   });
 }
 
+test("~ is the home folder, unless one of that name has the data", async () => {
+  const [home, here] = [newFolder(), newFolder()];
+  const source = `
+    process.env.HOME = ${JSON.stringify(home)};
+    process.chdir(${JSON.stringify(here)});
+    process.removeAllListeners("warning").on("warning", ({ message }) => console.log(message));
+    const old = await open("./~/old");
+    old.set("k", "v");
+    await old.close();
+    await open("~/cache");
+    console.log((await open("~/old")).get("k"));`;
+  assert.match(runAlone(source), /^(?=.*^v$)(?=.*Move it to)/ms);
+  assert.deepEqual([readdirSync(home), readdirSync(join(here, "~"))], [["cache"], ["old"]]);
+});
+
 test("an idle database lets the process end, which saves it and frees the folder", async () => {
   const folder = newFolder();
   const opening = `const db = await open(${JSON.stringify(folder)}, { appendonly: false });`;
@@ -73,20 +88,50 @@ test("a killed process loses no write that returned, and leaves no lock", async 
   assert.equal((await opened(folder)).get("n"), "500");
 });
 
-test("a full disk refuses writes and flush, and loses nothing acknowledged", async () => {
+test("on a full disk a write that has run gets its reply, and later ones do not run", async () => {
   const folder = newFolder();
   const source = `
     process.on("SIGXFSZ", () => {});
     const db = await open(${JSON.stringify(folder)});
     db.set("small", "v");
-    try { db.set("big", "x".repeat(1e6)); } catch (error) { console.log(error.message); }
-    await db.flush().catch((error) => console.log(error.name, db.get("small")));`;
+    console.log(db.rpush("big", "x".repeat(1e6)));
+    try { db.lpop("big"); } catch (error) { console.log(error.message, db.llen("big")); }
+    await db.flush().catch((error) => console.log(error.name, db.get("small")));
+    await db.close().catch((error) => console.log("close:", error.name));`;
   const limited = ["-c", 'ulimit -f 100 && exec "$@"', "sh", process.execPath, ...program(source)];
   const writer = start("sh", limited);
   await writer.closed;
-  assert.match(writer.printed, /^MISCONF .*EFBIG/m);
+  assert.match(writer.printed, /^1$/m);
+  assert.match(writer.printed, /^MISCONF .*EFBIG.* 1$/m);
+  assert.match(writer.printed, /^close: StorageError$/m);
   assert.match(writer.printed, /^StorageError v$/m);
   assert.deepEqual((await opened(folder)).keys("*"), ["small"]);
+});
+
+test("under appendfsync always, a write returns only once it is stored", () => {
+  const source = `
+    import fs from "node:fs";
+    const db = await open(${JSON.stringify(newFolder())}, { appendfsync: "always" });
+    const { writeSync } = fs;
+    fs.writeSync = (...args) => (globalThis.failures-- > 0 ? full() : writeSync(...args));
+    globalThis.failures = 3;
+    const reply = db.incr("n");
+    console.log(reply, globalThis.failures < 0);
+    function full() {
+      throw Object.assign(new Error("no space"), { code: "ENOSPC" });
+    }`;
+  assert.equal(runAlone(source), "1 true\n");
+});
+
+test("advance leaves a folder on real time", async () => {
+  const folder = newFolder();
+  const db = await open(folder);
+  db.set("day", 1, { ex: 86_400 });
+  db.advance(86_400);
+  db.set("otp", 1, { ex: 600 });
+  await db.close();
+  const again = await opened(folder);
+  assert.deepEqual([again.keys("*"), again.ttl("otp") <= 600], [["otp"], true]);
 });
 
 test("a torn tail is dropped with a warning, and damage is refused", async () => {

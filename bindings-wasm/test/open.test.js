@@ -66,6 +66,23 @@ test("a full database refuses writes, and by default before the module's memory 
   assert.equal(db.set("k", "v"), "OK");
 });
 
+test("a size that the module cannot have is refused", async () => {
+  const db = await open(undefined, { maxmemory: 0 });
+  assert.deepEqual(db.configGet("maxmemory"), { maxmemory: String(3 * 2 ** 30) });
+  const sizes = [
+    ["maxmemory", "8gb"],
+    ["maxmemory", "3100mb"],
+    ["maxmemory-clients", "4gb"],
+    ["proto-max-bulk-len", "5gb"],
+    ["client-output-buffer-limit", "normal 5gb 0 0"],
+    ["slowlog-max-len", "5000000000"],
+  ];
+  for (const [name = "", size = ""] of sizes) {
+    await assert.rejects(open(undefined, { [name]: size }), RegExp(`^RangeError: setting '${name}'`));
+    assert.throws(() => db.configSet(name, size), /^ReplyError: ERR CONFIG SET failed/);
+  }
+});
+
 test("a crash takes only its own database", async (context) => {
   const [doomed, other] = await Promise.all([open(), open()]);
   const popped = doomed.blpop("jobs", 0);

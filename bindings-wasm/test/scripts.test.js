@@ -7,6 +7,8 @@ import { isDeepStrictEqual } from "node:util";
 
 import { ReplyError, open } from "ruddle";
 
+import { newFolder, opened } from "./support.js";
+
 const FOLDER = new URL("../../tests/scripts/", import.meta.url);
 const KEYS_AND_ARGUMENTS = '2 first second 2.5 -3 text {"a":[1,null]} abc >hd'.split(" ");
 /** On wasm, Lua has no C library to read these. docs/scripting.md says so. */
@@ -54,3 +56,14 @@ for (const file of readdirSync(FOLDER).filter((name) => name.endsWith(".txt"))) 
     assert.ok(differences.length === 0, differences.join("\n"));
   });
 }
+
+test("a script that runs out of time leaves none of its writes", async () => {
+  const folder = newFolder();
+  const db = await open(folder, { busyReplyThreshold: 20 });
+  db.set("a", 100);
+  const transfer = "redis.call('DECRBY', 'a', 100) while true do end redis.call('INCRBY', 'b', 100)";
+  assert.throws(() => db.eval(transfer), /^ReplyError: ERR Script ran for longer/);
+  assert.deepEqual(db.mget("a", "b"), ["100", null]);
+  await db.close();
+  assert.deepEqual((await opened(folder)).mget("a", "b"), ["100", null]);
+});

@@ -34,8 +34,8 @@ pub use commands::spec::Family;
 pub use config::tls::TlsConfig;
 pub use config::{Config, ConfigError, settings_manual};
 pub use engine::{
-    AdvanceError, Allocator, ClientId, Command, DialTarget, Engine, Event, HostInfo, Now, Peer,
-    ProcessFacts, Purge, commands,
+    AdvanceError, Allocator, ClientId, Command, DialTarget, Engine, Event, HostInfo, KeptWatch,
+    Now, Peer, ProcessFacts, Purge, commands,
 };
 pub use engine::{ConfigReader, Files};
 pub use resp::{Protocol, ReadError, Reply, Token, read_token};

@@ -2,15 +2,33 @@
 
 import { StorageError } from "../errors.js";
 
-/** Resolves to the function that frees the lock, or to undefined if `options` make it give up. */
-export function holdLock(name: string, options: LockOptions): Promise<(() => void) | undefined> {
+/**
+ * Resolves to the function that frees the lock, or to undefined if `options` make it give up.
+ * `onBroken` is called if another tab takes it away.
+ */
+export function holdLock(
+  name: string,
+  options: LockOptions,
+  onBroken?: () => void,
+): Promise<(() => void) | undefined> {
   return new Promise((resolve, reject) => {
-    const hold = (lock: Lock | null): unknown =>
-      lock ? new Promise<void>((free) => resolve(free)) : resolve(undefined);
-    navigator.locks
-      .request(name, options, hold)
-      .catch((error: unknown) => (options.signal?.aborted ? resolve(undefined) : reject(error)));
+    let isHeld = false;
+    const hold = (lock: Lock | null): unknown => {
+      isHeld = lock !== null;
+      return lock ? new Promise<void>((free) => resolve(free)) : resolve(undefined);
+    };
+    navigator.locks.request(name, options, hold).catch((error: unknown) => {
+      if (isHeld) onBroken?.();
+      else if (options.signal?.aborted) resolve(undefined);
+      else reject(error);
+    });
   });
+}
+
+/** Takes a lock from its holder, and leaves it to the next in line. */
+export async function breakLock(name: string): Promise<void> {
+  // Another tab may break it too, just then.
+  await navigator.locks.request(name, { steal: true }, () => undefined).catch(() => undefined);
 }
 
 /** Calls `listener` once nobody holds the lock, unless `signal` comes first. */

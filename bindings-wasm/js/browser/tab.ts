@@ -1,54 +1,61 @@
 // One tab's end of a shared database. It also stands for election, and leads when it is chosen.
 
-import type { Transport } from "../client.js";
 import type { Engine } from "../engine.js";
 import { ClosedError, ReplyError } from "../errors.js";
-import type { Decode } from "../reply.js";
+import { MultiTracker } from "../multi-tracker.js";
+import { type Decode, decodeAll } from "../reply.js";
 import type { Word } from "../request.js";
+import { onAbort } from "../signals.js";
+import type { Terms, Transport } from "../transport.js";
+import { Calls } from "./calls.js";
 import { lead } from "./leader.js";
 import { holdLock, storageName, whenFree } from "./locks.js";
-import { Memento } from "./memento.js";
+import { Memento, refuseSelect } from "./memento.js";
 import {
   type Announcement,
   type Bytes,
+  type Delivery,
+  type Reign,
   type Request,
-  type Response,
+  TAB,
   address,
-  leaderGone,
-  toError,
 } from "./messages.js";
-import { browser } from "./platform.js";
 import { startEngine } from "./start.js";
-
-interface Call {
-  resolve(bytes: Bytes | void): void;
-  reject(error: Error): void;
-}
+import { Watchdog } from "./watchdog.js";
 
 interface Subscription {
   readonly words: readonly Word[];
   receive(bytes: Bytes): void;
 }
 
-function decodeAll<T>(bytes: Bytes, decode: Decode<T>): T {
-  return decode({ bytes, text: browser.textReader(bytes.buffer) }, 0, bytes.length);
+interface Sending {
+  readonly id?: number;
+  readonly signal?: AbortSignal | undefined;
+  readonly standsAlone?: boolean;
 }
 
 export class SharedTransport implements Transport {
   readonly isRemote = true;
   readonly #name: string;
-  readonly #id = crypto.randomUUID();
+  readonly #id = TAB + crypto.randomUUID();
   readonly #common: BroadcastChannel;
   readonly #inbox: BroadcastChannel;
   readonly #life = new AbortController();
-  #leader: { readonly term: string; readonly channel: BroadcastChannel } | undefined;
-  #hasHadLeader = false;
+  readonly #watchdog: Watchdog;
+  /** The last that it has followed. */
+  #reign: Reign | undefined;
+  /** To that leader, until it goes. */
+  #channel: BroadcastChannel | undefined;
+  /** This tab has the leader's lock. */
+  #isChosen = false;
   /** While this tab leads. */
   #engine: Engine | undefined;
   /** Calls that have been sent, and calls that wait for a leader. */
-  readonly #sent = new Map<number, Call>();
-  readonly #unsent: (() => void)[] = [];
+  readonly #sent = new Calls((request) => this.#post({ kind: "received", request }));
+  readonly #unsent = new Set<() => void>();
   readonly #subscriptions = new Map<number, Subscription>();
+  /** The first follows calls as they are made, and the second as they are sent. */
+  readonly #multi = new MultiTracker();
   readonly #memento = new Memento();
   #lastId = 0;
 
@@ -56,7 +63,7 @@ export class SharedTransport implements Transport {
     const tab = new SharedTransport(storageName(path));
     const unlock = await holdLock(address(tab.#name, tab.#id), {});
     tab.#life.signal.addEventListener("abort", () => unlock?.());
-    tab.#common.postMessage(null satisfies Announcement);
+    tab.#announce("who leads?");
     tab.#campaign(path, settings).catch((error: unknown) => tab.#end(error as Error));
     await tab.#whenLed(async () => undefined);
     return tab;
@@ -64,28 +71,52 @@ export class SharedTransport implements Transport {
 
   private constructor(name: string) {
     this.#name = name;
+    this.#watchdog = new Watchdog(
+      name,
+      this.#life.signal,
+      () => this.#sent.size + this.#unsent.size > 0,
+      () => (this.#isChosen ? this.#watchdog.noteSignOfLife() : this.#announce("who leads?")),
+    );
     this.#common = new BroadcastChannel(address(name));
-    this.#common.addEventListener("message", ({ data }: MessageEvent<Announcement>) => {
-      if (data !== null && data !== this.#leader?.term) this.#follow(data);
-    });
+    this.#common.addEventListener("message", ({ data }) => this.#hear(data));
     this.#inbox = new BroadcastChannel(address(name, this.#id));
     this.#inbox.addEventListener("message", ({ data }) => this.#receive(data));
   }
 
-  run(words: readonly Word[], decode: Decode): Promise<unknown> {
-    return this.#whenLed(async () => {
-      if (!this.#memento.admit(words)) return this.#giveUp("DISCARD");
-      const reply = await this.#ask({ kind: "run", words }, decode);
-      this.#memento.noteSuccess(words);
-      return reply;
-    });
+  get isInMulti(): boolean {
+    return this.#multi.isOpen;
   }
 
-  transact(commands: readonly (readonly Word[])[], decode: Decode): Promise<unknown> {
+  run(words: readonly Word[], decode: Decode, { signal, watches }: Terms = {}): Promise<unknown> {
+    signal?.throwIfAborted();
+    this.#multi.note(words);
     return this.#whenLed(async () => {
-      if (!this.#memento.admitTransaction(commands)) return this.#giveUp("UNWATCH");
-      return this.#ask({ kind: "transact", commands }, decode);
-    });
+      const { multi } = this.#memento;
+      const wasInMulti = multi.isOpen;
+      if (!this.#memento.admit(words)) {
+        await this.#send({ kind: "run", words: ["DISCARD"] }, { standsAlone: false });
+        return null;
+      }
+      const sending = { signal, standsAlone: !wasInMulti && !multi.isOpen };
+      const reply = await this.#ask({ kind: "run", words, watches }, decode, sending);
+      this.#memento.noteSuccess(words);
+      return reply;
+    }, signal);
+  }
+
+  watch(number: number, words: readonly Word[], signal?: AbortSignal): Promise<unknown> {
+    return this.#whenLed(() => this.#send({ kind: "watch", number, words }, { signal }), signal);
+  }
+
+  endWatch(number: number): void {
+    this.#post({ kind: "endWatch", number });
+  }
+
+  transact(commands: readonly (readonly Word[])[], decode: Decode, terms: Terms): Promise<unknown> {
+    const { signal, watches } = terms;
+    refuseSelect(commands);
+    const ask = () => this.#ask({ kind: "transact", commands, watches }, decode, { signal });
+    return this.#whenLed(ask, signal);
   }
 
   async subscribe<T>(
@@ -94,17 +125,18 @@ export class SharedTransport implements Transport {
     receive: (pushes: T) => void,
   ): Promise<() => void> {
     const id = ++this.#lastId;
+    const end = (): void => {
+      this.#subscriptions.delete(id);
+      this.#post({ kind: "unsubscribe", request: id });
+    };
     await this.#whenLed(() => {
       this.#subscriptions.set(id, { words, receive: (bytes) => receive(decodeAll(bytes, decode)) });
-      return this.#send({ kind: "subscribe", words }, id);
+      return this.#send({ kind: "subscribe", words }, { id });
     }).catch((error: unknown) => {
-      this.#subscriptions.delete(id);
+      end();
       throw error;
     });
-    return () => {
-      this.#subscriptions.delete(id);
-      this.#post({ kind: "unsubscribe", subscription: id }, 0);
-    };
+    return end;
   }
 
   async flush(): Promise<void> {
@@ -134,89 +166,122 @@ export class SharedTransport implements Transport {
   /** Leads whenever it can. After a crash of the engine, some tab starts a new one. */
   async #campaign(path: string, settings: Map<string, string>): Promise<void> {
     const { signal } = this.#life;
-    for (let resign; (resign = await holdLock(address(this.#name), { signal })); ) {
+    for (;;) {
+      const loss = new AbortController();
+      const resign = await holdLock(address(this.#name), { signal }, () => loss.abort());
+      if (!resign) return;
+      this.#isChosen = true;
       try {
-        this.#engine = await startEngine(path, settings, this.#hasHadLeader);
-        if (signal.aborted) await this.#engine.close(true);
-        else await lead(this.#name, this.#engine);
+        const engine = await startEngine(path, settings, { waits: this.#reign !== undefined, loss });
+        this.#engine = engine;
+        loss.signal.addEventListener("abort", () => engine.abandon());
+        if (loss.signal.aborted) engine.abandon();
+        else if (signal.aborted) await engine.close(true);
+        else await lead(this.#name, engine);
+      } catch (error) {
+        if (!loss.signal.aborted) throw error;
       } finally {
-        this.#engine = undefined;
+        [this.#engine, this.#isChosen] = [undefined, false];
         resign();
       }
     }
   }
 
-  #follow(term: string): void {
-    this.#loseLeader();
-    this.#leader = { term, channel: new BroadcastChannel(address(this.#name, term)) };
-    this.#hasHadLeader = true;
-    whenFree(address(this.#name, term), this.#life.signal, () => {
-      if (this.#leader?.term !== term) return;
-      this.#loseLeader();
-      // That announcement may have been a late one, which displaced the living leader's.
-      this.#common.postMessage(null satisfies Announcement);
-    });
-    for (const words of this.#memento.restore()) this.#post({ kind: "run", words }, 0);
-    for (const [id, { words }] of this.#subscriptions) this.#post({ kind: "subscribe", words }, id);
-    for (const send of this.#unsent.splice(0)) send();
+  #announce(announcement: Announcement): void {
+    this.#common.postMessage(announcement);
   }
 
-  #loseLeader(reason: Error = leaderGone()): void {
-    this.#leader?.channel.close();
-    this.#leader = undefined;
-    for (const call of this.#sent.values()) call.reject(reason);
-    this.#sent.clear();
+  #hear(announcement: Announcement): void {
+    if (announcement === "who leads?") {
+      if (this.#isChosen && !this.#engine) this.#announce("preparing");
+      return;
+    }
+    this.#watchdog.noteSignOfLife();
+    if (announcement === "preparing") return;
+    const { term } = announcement;
+    const isOld = this.#reign?.term === term || this.#reign?.past.some(([id]) => id === term);
+    if (!isOld) this.#follow(announcement);
+  }
+
+  #follow(reign: Reign): void {
+    // One that still holds the lock of its term has been deposed, and may never have heard the calls.
+    const unrun = this.#sent.settle(reign.past, this.#channel !== undefined);
+    this.#channel?.close();
+    [this.#reign, this.#channel] = [reign, new BroadcastChannel(address(this.#name, reign.term))];
+    whenFree(address(this.#name, reign.term), this.#life.signal, () => {
+      if (this.#reign !== reign) return;
+      this.#channel?.close();
+      this.#channel = undefined;
+      // That announcement may have been a late one, which displaced the living leader's.
+      this.#announce("who leads?");
+    });
+    const select = this.#memento.restore();
+    if (select) this.#post({ kind: "run", words: select });
+    for (const [id, { words }] of this.#subscriptions) this.#post({ kind: "subscribe", words }, id);
+    this.#post({ kind: "present" });
+    for (const [id, call] of unrun) {
+      call.term = reign.term;
+      if (call.request.kind !== "subscribe") this.#post(call.request, id);
+    }
+    if (this.#memento.multi.isOpen) this.#post({ kind: "run", words: ["MULTI"] });
+    for (const send of this.#unsent) send();
   }
 
   #end(reason: Error): void {
     if (this.#life.signal.aborted) return;
     this.#life.abort(reason);
-    this.#loseLeader(reason);
+    this.#channel?.close();
+    this.#channel = undefined;
+    this.#sent.rejectAll(reason);
     this.#common.close();
     this.#inbox.close();
-    for (const send of this.#unsent.splice(0)) send();
+    for (const send of this.#unsent) send();
   }
 
   /** Calls `send`, now or when there is a leader. Calls keep their order. */
-  #whenLed<T>(send: () => Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) => {
-      const { signal } = this.#life;
-      const go = (): void => (signal.aborted ? reject(signal.reason) : resolve(send()));
-      if (this.#leader || signal.aborted) go();
-      else this.#unsent.push(go);
+  #whenLed<T>(send: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const life = this.#life.signal;
+    if (life.aborted) return Promise.reject(life.reason);
+    this.#watchdog.wake();
+    if (this.#channel) return send();
+    let giveUp!: () => void;
+    const sending = new Promise<T>((resolve, reject) => {
+      const go = (): void => {
+        this.#unsent.delete(go);
+        resolve(this.#whenLed(send));
+      };
+      giveUp = () => this.#unsent.delete(go) && reject(signal?.reason);
+      this.#unsent.add(go);
     });
+    return onAbort(signal, sending, giveUp);
   }
 
-  async #giveUp(command: string): Promise<null> {
-    await this.#send({ kind: "run", words: [command] });
-    return null;
-  }
-
-  async #ask(request: Request, decode: Decode): Promise<unknown> {
-    const reply = decodeAll((await this.#send(request)) as Bytes, decode);
+  async #ask(request: Request, decode: Decode, sending: Sending): Promise<unknown> {
+    const reply = decodeAll((await this.#send(request, sending)) as Bytes, decode);
     if (reply instanceof ReplyError) throw reply;
     return reply;
   }
 
-  #send(request: Request, id = ++this.#lastId): Promise<Bytes | void> {
-    return new Promise((resolve, reject) => {
+  /** Only the leader knows whether an abort has come in time, so the call still waits for its word. */
+  #send(given: Request, sending: Sending = {}): Promise<Bytes | void> {
+    const { id = ++this.#lastId, signal, standsAlone = true } = sending;
+    const request = signal ? { ...given, hasSignal: true } : given;
+    const answer = new Promise<Bytes | void>((resolve, reject) => {
       this.#post(request, id);
-      this.#sent.set(id, { resolve, reject });
+      this.#sent.add(id, { request, signal, standsAlone, term: this.#reign!.term, resolve, reject });
     });
+    return onAbort(signal, answer, () => this.#post({ kind: "cancel", request: id }));
   }
 
-  /** Nobody waits for the response to id 0. */
-  #post(request: Request, id: number): void {
-    this.#leader?.channel.postMessage({ ...request, tab: this.#id, id });
+  /** Nobody waits for a response to id 0. */
+  #post(request: Request, id = 0): void {
+    this.#channel?.postMessage({ ...request, tab: this.#id, id });
   }
 
-  #receive(response: Response): void {
-    if (response.kind === "pushes") {
-      return this.#subscriptions.get(response.id)?.receive(response.bytes);
-    }
-    const call = this.#sent.get(response.id);
-    this.#sent.delete(response.id);
-    if (response.kind === "result") call?.resolve(response.bytes);
-    else call?.reject(toError(response.failure));
+  #receive(delivery: Delivery): void {
+    const isCurrent = delivery.term === this.#reign?.term;
+    if (isCurrent) this.#watchdog.noteSignOfLife();
+    if (delivery.kind !== "pushes") this.#sent.receive(delivery);
+    else if (isCurrent) this.#subscriptions.get(delivery.id)?.receive(delivery.bytes);
   }
 }

@@ -8,9 +8,12 @@
 //   1?      a list that may be left out     #       the length of the next list
 //   -name   an option that is a flag        =name   an option with a value, or an array of them
 //   +name   an option that may repeat       &  $    the command blocks; its reply is binary
+//   !name   an option for the package, which
+//           the command does not get
 
 import { wrongType } from "../errors.js";
 import { type Word, isBytes, notAnArgument, toWord } from "../request.js";
+import { toSignal } from "../signals.js";
 
 type Options = Readonly<Record<string, unknown>>;
 
@@ -29,6 +32,7 @@ const SIGNS: Readonly<Record<string, Part["kind"]>> = {
   "-": "option",
   "=": "option",
   "+": "option",
+  "!": "option",
   1: "list",
   2: "list",
   3: "list",
@@ -42,7 +46,7 @@ function toPart(token: string): Part {
   return { kind, text: kind === "word" ? token : sign, mark: token.endsWith("?") ? "?" : "" };
 }
 
-function isRecord(value: unknown): value is Options {
+export function isRecord(value: unknown): value is Options {
   return Object.prototype.toString.call(value) === "[object Object]" && !isIterable(value);
 }
 
@@ -82,7 +86,16 @@ export class Form {
   /** Whether the method returns a promise for these arguments, even if it need not wait. */
   mayBlock(args: readonly unknown[]): boolean {
     if (this.#blocks || args.length <= this.#parameters) return this.#blocks;
-    return (args.at(-1) as Options | null | undefined)?.block !== undefined;
+    return this.#optionsIn(args)?.block !== undefined;
+  }
+
+  signal(args: readonly unknown[]): AbortSignal | undefined {
+    const takesOne = this.#optionNames.includes("signal");
+    return takesOne ? toSignal(this.#optionsIn(args)?.signal, this.#method) : undefined;
+  }
+
+  #optionsIn(args: readonly unknown[]): Options | undefined {
+    return args.findLast((value) => value !== undefined) as Options | undefined;
   }
 
   words(args: readonly unknown[]): Word[] {
@@ -148,7 +161,7 @@ export class Form {
   }
 
   #addOption(words: Word[], { text: name, mark }: Part, value: unknown): void {
-    if (value === undefined) return;
+    if (value === undefined || mark === "!") return;
     if (mark === "-" && !Array.isArray(value)) {
       if (typeof value !== "boolean") throw wrongType(this.#describe(name), "a boolean", value);
       if (value) words.push(name);

@@ -34,21 +34,21 @@ export interface Commands<S, M extends T.Mode> {
   /** Finds the first set or clear bit in a string, or in a range of it. */
   bitpos(key: A, bit: T.Int, start?: T.Int, end?: T.Int, choice?: T.Word<"BYTE" | "BIT">): T.Now<M, number>;
   /** As LMOVE, but waits if the source is empty. */
-  blmove(source: A, destination: A, choice: T.Word<"LEFT" | "RIGHT">, choice2: T.Word<"LEFT" | "RIGHT">, timeout: T.Float): T.Later<M, S | null>;
+  blmove(source: A, destination: A, choice: T.Word<"LEFT" | "RIGHT">, choice2: T.Word<"LEFT" | "RIGHT">, timeout: T.Float, options?: { signal?: AbortSignal }): T.Later<M, S | null>;
   /** As LMPOP, but waits if all of the lists are empty. */
-  blmpop(timeout: T.Float, keys: T.List<A>, choice: T.Word<"LEFT" | "RIGHT">, options?: { count?: T.Int }): T.Later<M, [key: S, elements: S[]] | null>;
+  blmpop(timeout: T.Float, keys: T.List<A>, choice: T.Word<"LEFT" | "RIGHT">, options?: { count?: T.Int; signal?: AbortSignal }): T.Later<M, [key: S, elements: S[]] | null>;
   /** Pops the first element of the first list that has one, or waits for one. */
-  blpop(keys: T.List<A>, timeout: T.Float): T.Later<M, [key: S, element: S] | null>;
+  blpop(keys: T.List<A>, timeout: T.Float, options?: { signal?: AbortSignal }): T.Later<M, [key: S, element: S] | null>;
   /** Pops the last element of the first list that has one, or waits for one. */
-  brpop(keys: T.List<A>, timeout: T.Float): T.Later<M, [key: S, element: S] | null>;
+  brpop(keys: T.List<A>, timeout: T.Float, options?: { signal?: AbortSignal }): T.Later<M, [key: S, element: S] | null>;
   /** The old way to write BLMOVE with RIGHT and LEFT. */
-  brpoplpush(source: A, destination: A, timeout: T.Float): T.Later<M, S | null>;
+  brpoplpush(source: A, destination: A, timeout: T.Float, options?: { signal?: AbortSignal }): T.Later<M, S | null>;
   /** Pops members from the first sorted set that has any, or waits for some. */
-  bzmpop(timeout: T.Float, keys: T.List<A>, choice: T.Word<"MIN" | "MAX">, options?: { count?: T.Int }): T.Later<M, [key: S, members: T.Scored<S>[]] | null>;
+  bzmpop(timeout: T.Float, keys: T.List<A>, choice: T.Word<"MIN" | "MAX">, options?: { count?: T.Int; signal?: AbortSignal }): T.Later<M, [key: S, members: T.Scored<S>[]] | null>;
   /** Pops the highest member of the first sorted set that has one, or waits for one. */
-  bzpopmax(keys: T.List<A>, timeout: T.Float): T.Later<M, [key: S, ...T.Scored<S>] | null>;
+  bzpopmax(keys: T.List<A>, timeout: T.Float, options?: { signal?: AbortSignal }): T.Later<M, [key: S, ...T.Scored<S>] | null>;
   /** Pops the lowest member of the first sorted set that has one, or waits for one. */
-  bzpopmin(keys: T.List<A>, timeout: T.Float): T.Later<M, [key: S, ...T.Scored<S>] | null>;
+  bzpopmin(keys: T.List<A>, timeout: T.Float, options?: { signal?: AbortSignal }): T.Later<M, [key: S, ...T.Scored<S>] | null>;
   /** Allows or refuses an action, at a rate of count in each period of seconds. */
   clThrottle(key: A, maxBurst: T.Int, count: T.Int, period: T.Int, quantity?: T.Int): T.Now<M, number[]>;
   /** Returns the settings whose names match. */
@@ -405,8 +405,6 @@ export interface Commands<S, M extends T.Mode> {
   unlink(...keys: T.Spread<readonly A[]>): T.Now<M, number>;
   /** Stops watching all keys. */
   unwatch(): T.Now<M, "OK">;
-  /** Makes the next EXEC depend on these keys staying as they are. */
-  watch(...keys: T.Spread<readonly A[]>): T.Now<M, "OK">;
   /** Removes entries from a group's pending list and counts them. */
   xack(key: A, group: A, ...ids: T.Spread<readonly A[]>): T.Now<M, number>;
   /** Acknowledges a group's pending entries and deletes them from the stream. */
@@ -446,13 +444,13 @@ export interface Commands<S, M extends T.Mode> {
   /** Returns the entries between two IDs, oldest first. */
   xrange(key: A, start: A, end: A, options?: { count?: T.Int }): T.Now<M, T.Entry<S>[]>;
   /** Returns the entries after an ID in each of some streams, or waits for one. */
-  xread(keys: T.List<A>, ids: T.List<A>, options: { count?: T.Int; block: T.Int }): T.Later<M, Record<string, T.Entry<S>[]> | null>;
+  xread(keys: T.List<A>, ids: T.List<A>, options: { count?: T.Int; block: T.Int; signal?: AbortSignal }): T.Later<M, Record<string, T.Entry<S>[]> | null>;
   /** Returns the entries after an ID in each of some streams, or waits for one. */
-  xread(keys: T.List<A>, ids: T.List<A>, options?: { count?: T.Int; block?: T.Int }): T.Now<M, Record<string, T.Entry<S>[]> | null>;
+  xread(keys: T.List<A>, ids: T.List<A>, options?: { count?: T.Int; block?: T.Int; signal?: AbortSignal }): T.Now<M, Record<string, T.Entry<S>[]> | null>;
   /** Gives a consumer entries that are new to its group, or its pending ones again. */
-  xreadgroup(group: A, consumer: A, keys: T.List<A>, ids: T.List<A>, options: { count?: T.Int; block: T.Int; noack?: boolean }): T.Later<M, Record<string, T.Entry<S, null>[]> | null>;
+  xreadgroup(group: A, consumer: A, keys: T.List<A>, ids: T.List<A>, options: { count?: T.Int; block: T.Int; noack?: boolean; signal?: AbortSignal }): T.Later<M, Record<string, T.Entry<S, null>[]> | null>;
   /** Gives a consumer entries that are new to its group, or its pending ones again. */
-  xreadgroup(group: A, consumer: A, keys: T.List<A>, ids: T.List<A>, options?: { count?: T.Int; block?: T.Int; noack?: boolean }): T.Now<M, Record<string, T.Entry<S, null>[]> | null>;
+  xreadgroup(group: A, consumer: A, keys: T.List<A>, ids: T.List<A>, options?: { count?: T.Int; block?: T.Int; noack?: boolean; signal?: AbortSignal }): T.Now<M, Record<string, T.Entry<S, null>[]> | null>;
   /** Returns the entries between two IDs, newest first. */
   xrevrange(key: A, end: A, start: A, options?: { count?: T.Int }): T.Now<M, T.Entry<S>[]>;
   /** Sets a stream's last ID and its counters, as when it is restored. */
@@ -568,14 +566,14 @@ export const FORMS: Readonly<Record<string, string>> = {
   bitfieldRo: "BITFIELD_RO . +get",
   bitop: "BITOP . . 1",
   bitpos: "BITPOS . . ? ? ?",
-  blmove: "BLMOVE . . . . . &",
-  blmpop: "BLMPOP . # 1 . =count &",
-  blpop: "BLPOP 1 . &",
-  brpop: "BRPOP 1 . &",
-  brpoplpush: "BRPOPLPUSH . . . &",
-  bzmpop: "BZMPOP . # 1 . =count &",
-  bzpopmax: "BZPOPMAX 1 . &",
-  bzpopmin: "BZPOPMIN 1 . &",
+  blmove: "BLMOVE . . . . . !signal &",
+  blmpop: "BLMPOP . # 1 . =count !signal &",
+  blpop: "BLPOP 1 . !signal &",
+  brpop: "BRPOP 1 . !signal &",
+  brpoplpush: "BRPOPLPUSH . . . !signal &",
+  bzmpop: "BZMPOP . # 1 . =count !signal &",
+  bzpopmax: "BZPOPMAX 1 . !signal &",
+  bzpopmin: "BZPOPMIN 1 . !signal &",
   clThrottle: "CL.THROTTLE . . . . ?",
   configGet: "CONFIG GET 1",
   configSet: "CONFIG SET 2",
@@ -743,7 +741,6 @@ export const FORMS: Readonly<Record<string, string>> = {
   type: "TYPE .",
   unlink: "UNLINK 1",
   unwatch: "UNWATCH",
-  watch: "WATCH 1",
   xack: "XACK . . 1",
   xackdel: "XACKDEL . . -keepref -delref -acked IDS # 1",
   xadd: "XADD . -nomkstream -keepref -delref -acked =maxlen =minid =limit . 2",
@@ -762,8 +759,8 @@ export const FORMS: Readonly<Record<string, string>> = {
   xlen: "XLEN .",
   xpending: "XPENDING . . =idle ? ? ? ?",
   xrange: "XRANGE . . . =count",
-  xread: "XREAD =count =block STREAMS 1 1",
-  xreadgroup: "XREADGROUP GROUP . . =count =block -noack STREAMS 1 1",
+  xread: "XREAD =count =block STREAMS 1 1 !signal",
+  xreadgroup: "XREADGROUP GROUP . . =count =block -noack STREAMS 1 1 !signal",
   xrevrange: "XREVRANGE . . . =count",
   xsetid: "XSETID . . =entriesadded =maxdeletedid",
   xtrim: "XTRIM . =maxlen =minid =limit -keepref -delref -acked",

@@ -1,5 +1,6 @@
 import { type Decode, type Reply, asResults } from "../reply.js";
 import { type Argument, type Word, toWords } from "../request.js";
+import type { WaitOptions } from "../signals.js";
 import type { Form } from "./form.js";
 import { Methods, RUN } from "./methods.js";
 import type { Commands } from "./table.js";
@@ -20,10 +21,10 @@ export interface Transaction<
    * A command that fails has a `ReplyError` in place of its reply, and the others still run. If
    * one is refused from the start, its error is thrown and none runs.
    */
-  exec(): Now<IsAsync extends true ? "async" : "sync", Replies | null>;
+  exec(options?: WaitOptions): Now<IsAsync extends true ? "async" : "sync", Replies | null>;
 }
 
-type Transact = (commands: readonly Word[][], decode: Decode) => unknown;
+type Transact = (commands: readonly Word[][], decode: Decode, options: unknown) => unknown;
 
 export class QueuedCommands extends Methods {
   readonly #transact: Transact;
@@ -45,8 +46,8 @@ export class QueuedCommands extends Methods {
     return this.#add(toWords(command, args), false);
   }
 
-  exec(): unknown {
-    return this.#transact(this.#commands, asResults([...this.#areBinary]));
+  exec(options?: unknown): unknown {
+    return this.#transact([...this.#commands], asResults([...this.#areBinary]), options);
   }
 
   #add(words: Word[], isBinary: boolean): this {

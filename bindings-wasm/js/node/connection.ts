@@ -16,6 +16,11 @@ export class Connection extends Duplex {
   /** Output stays in the engine, whose limits then apply to it, until the reader wants it. */
   #isWanted = false;
   #isDeliveryDue = false;
+  #isBlocked = false;
+  /** A reply that has ended a wait is still in the engine, which takes it back at a disconnection. */
+  #isServed = false;
+  /** The client may have hung up just before that, which Node finds only at its next poll. */
+  #mustPoll = false;
 
   constructor(engine: Engine, connect: (host: Host) => number) {
     super();
@@ -23,7 +28,11 @@ export class Connection extends Duplex {
     engine.drive((host) => {
       this.#client = connect(host);
       engine.attach(this.#client, {
-        onOutput: () => this.#deliverSoon(),
+        onOutput: () => {
+          if (this.#isBlocked) this.#isServed = this.#mustPoll = true;
+          this.#isBlocked = (host.state(this.#client!) & BLOCKED) !== 0;
+          this.#deliverSoon();
+        },
         onEnd: () => this.destroy(),
       });
     });
@@ -47,6 +56,8 @@ export class Connection extends Duplex {
   }
 
   override _final(done: Callback): void {
+    // One that stops sending gives up its wait, and so also a reply that has only just ended it.
+    if (this.#isServed) this.destroy();
     this.#drive((host, client) => host.endInput(client));
     done();
   }
@@ -62,7 +73,9 @@ export class Connection extends Duplex {
     this.#isDeliveryDue = true;
     setImmediate(() => {
       this.#isDeliveryDue = false;
-      this.#deliver();
+      if (!this.#mustPoll) return this.#deliver();
+      this.#mustPoll = false;
+      this.#deliverSoon();
     });
   }
 
@@ -72,6 +85,7 @@ export class Connection extends Duplex {
     this.#drive((host, client) => {
       if (this.#isWanted && host.outputLength(client) > 0) {
         output = this.#engine.take(host, client, asRaw);
+        this.#isServed = false;
       }
       hasEnded = (host.state(client) & CLOSING) !== 0 && host.outputLength(client) === 0;
       if (hasEnded) this.#disconnect(host, client);

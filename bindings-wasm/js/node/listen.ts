@@ -3,12 +3,12 @@
 import { once } from "node:events";
 import { lstatSync, rmSync } from "node:fs";
 import { type Socket, connect, createServer, isIPv6 } from "node:net";
-import { resolve } from "node:path";
 import { pipeline } from "node:stream";
 
 import type { Engine } from "../engine.js";
 import { wrongType } from "../errors.js";
 import { Connection } from "./connection.js";
+import { absolute } from "./files.js";
 
 /** A TCP address, in which port 0 is any free one, or the path of a unix socket. */
 export type ListenOptions = { host?: string; port?: number } | { path: string };
@@ -23,16 +23,17 @@ export async function listen(engine: Engine, options: ListenOptions): Promise<st
   const { host, port = 0, path: given, ...others } = options as Place;
   const [stray] = Object.keys(others);
   if (stray) throw new TypeError(`there is no option '${stray}', only host, port, path`);
-  const path = given === undefined ? undefined : resolve(given);
-  engine.drive(() => undefined);
+  const path = given === undefined ? undefined : absolute(given);
+  const password = engine.drive((it) => (path ? undefined : it.guardPort()));
   if (path) await removeIfAbandoned(path);
 
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
     if (engine.isOpen) serve(engine, socket, path);
     else socket.destroy();
   });
-  // An empty host would mean every interface.
-  server.listen(path ? { path } : { host: host || "127.0.0.1", port });
+  // An empty host would mean every interface. Unless it is exclusive, the workers of a cluster
+  // share one port, and a client reaches any of their databases.
+  server.listen({ ...(path ? { path } : { host: host || "127.0.0.1", port }), exclusive: true });
   await once(server, "listening");
   // A failure to accept one connection, for want of descriptors say, must not end the program.
   server.on("error", (error) => process.emitWarning(error));
@@ -42,7 +43,8 @@ export async function listen(engine: Engine, options: ListenOptions): Promise<st
 
   const address = server.address();
   if (typeof address !== "object" || address === null) return `unix://${path}`;
-  return `redis://${endpoint(address.address, address.port)}`;
+  const login = password === undefined ? "" : `default:${password}@`;
+  return `redis://${login}${endpoint(address.address, address.port)}`;
 }
 
 /** A process that is killed leaves its socket's file behind. */

@@ -22,7 +22,7 @@ pub trait Kind<T> {
     }
 }
 
-/// An integer field. On a 32-bit host, a size past the address space means no limit.
+/// An integer field. On a 32-bit host, a size may not fit one.
 pub trait Number: Display + TryFrom<i64> {
     const MAX: Self;
 }
@@ -33,11 +33,13 @@ macro_rules! numbers {
 numbers!(u8 u16 u32 u64 usize i32 i64);
 
 fn within<T: Number>(value: i64, range: &RangeInclusive<i64>) -> Result<T, String> {
+    let refusal = |max: &dyn Display| {
+        format!("argument must be between {} and {max} inclusive", range.start())
+    };
     if !range.contains(&value) {
-        let (min, max) = (range.start(), range.end());
-        return Err(format!("argument must be between {min} and {max} inclusive"));
+        return Err(refusal(range.end()));
     }
-    Ok(value.try_into().unwrap_or(T::MAX))
+    value.try_into().map_err(|_| refusal(&T::MAX))
 }
 
 fn describe_range(noun: &str, range: &RangeInclusive<i64>) -> String {

@@ -57,6 +57,9 @@ pub struct HostInfo {
     /// For DEBUG SLEEP.
     pub sleep: Option<fn(Duration)>,
     pub allocator: Option<super::Allocator>,
+    /// For a host whose memory has an end: whether a script may go on adding data, and this many
+    /// bytes of effects still be logged.
+    pub has_room: Option<fn(usize) -> bool>,
 }
 
 /// What the system says of the whole process, and of its machine.
@@ -89,5 +92,21 @@ impl Engine {
     #[inline]
     pub fn change_count(&self) -> u64 {
         self.keyspace.changes
+    }
+
+    /// For a host that writes the log behind, and has met a failure since it answered. This gives the
+    /// log an append that changes nothing, whose failure has writes refused before another runs.
+    pub fn probe_log(&mut self) {
+        self.keyspace.effects.log(0, &[b"PING"]);
+        self.keyspace.effects.end_unit();
+    }
+
+    /// For a host that is running out of memory: lowers `maxmemory` to what the data takes now, and
+    /// returns it.
+    pub fn cap_memory_at_present_use(&mut self) -> usize {
+        let (limit, used) = (&mut self.config.memory.limit, self.keyspace.data_bytes().max(1));
+        *limit = if *limit == 0 { used } else { used.min(*limit) };
+        self.refresh_gates();
+        self.config.memory.limit
     }
 }

@@ -15,6 +15,7 @@ mod gate;
 mod giving_back;
 mod host;
 mod input;
+mod kept_watch;
 #[allow(dead_code, reason = "without the `links` feature, no layer uses it")]
 mod layer;
 mod lending;
@@ -56,6 +57,7 @@ use durability::Durability;
 use gate::Gates;
 pub(crate) use gate::{Demands, Origin, Request};
 pub use host::{HostInfo, Now, ProcessFacts};
+pub use kept_watch::KeptWatch;
 pub(crate) use layer::{AddField, Layer};
 pub use link::DialTarget;
 pub use memory::{Allocator, Purge};

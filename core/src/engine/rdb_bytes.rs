@@ -1,5 +1,7 @@
 //! The whole data set as the bytes of an RDB, in one step, for hosts whose users have no files.
 
+use std::collections::TryReserveError;
+
 use super::{ClientId, Engine, Peer};
 use crate::keyspace::Database;
 use crate::persistence::rdb::read::{Expired, Loader};
@@ -9,8 +11,9 @@ use crate::persistence::rdb::write::{Options, Snapshot, libraries_payload, paylo
 const PIECE_BYTES: usize = 512 << 10;
 
 impl Engine {
-    /// A snapshot of this moment. `None` while storage is busy with another: try again later.
-    pub fn export_rdb(&mut self) -> Option<Vec<u8>> {
+    /// A snapshot of this moment, unless no allocation can hold it. `None` while storage is busy
+    /// with another: try again later.
+    pub fn export_rdb(&mut self) -> Option<Result<Vec<u8>, TryReserveError>> {
         if self.keyspace.is_snapshotting() {
             return None;
         }
@@ -22,8 +25,19 @@ impl Engine {
         let sources: Vec<Vec<u8>> = self.library_sources().map(Vec::from).collect();
         let libraries: Vec<&[u8]> = sources.iter().map(Vec::as_slice).collect();
         let mut snapshot = Snapshot::start(&mut self.keyspace, &[], &libraries, options);
-        let mut rdb = Vec::new();
-        while !snapshot.step(&mut self.keyspace, PIECE_BYTES, &mut rdb) {}
+        let (mut rdb, mut piece, mut is_done) = (Ok(Vec::new()), Vec::new(), false);
+        while !is_done {
+            is_done = snapshot.step(&mut self.keyspace, PIECE_BYTES, &mut piece);
+            rdb = rdb.and_then(|mut rdb| {
+                // Doubling would pass the limit of a 32-bit host at half of what it can hold.
+                if rdb.capacity() - rdb.len() < piece.len() {
+                    rdb.try_reserve_exact(piece.len() + rdb.len() / 8)?;
+                }
+                rdb.extend_from_slice(&piece);
+                Ok(rdb)
+            });
+            piece.clear();
+        }
         Some(rdb)
     }
 

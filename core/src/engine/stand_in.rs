@@ -15,6 +15,11 @@ impl Engine {
             && !self.observers.untouching.contains(&id)
             && !self.table.resolve(args).is_some_and(concerns_its_client)
     }
+
+    /// Whether the client is between MULTI and EXEC.
+    pub fn is_in_transaction(&self, id: ClientId) -> bool {
+        self.clients.get(id).is_some_and(|client| client.transaction.is_some())
+    }
 }
 
 fn concerns_its_client(command: &Command) -> bool {

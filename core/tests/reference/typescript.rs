@@ -37,8 +37,9 @@ const FAMILIES: &[Family] = &[
     Family::PubSub,
     Family::Scripting,
 ];
-/// The commands about the connection or the server that get a method. `call` runs the others.
-const ALSO: &str = "ping echo select watch unwatch info time config|get config|set memory|usage";
+/// The commands about the connection or the server that get a method. `call` runs the others, and
+/// `watch` is written by hand.
+const ALSO: &str = "ping echo select unwatch info time config|get config|set memory|usage";
 /// How the names begin of those that get none, although their family does.
 const EXCEPT: &str =
     "wait migrate restore- pfdebug pfselftest script|debug script|kill function|kill";
@@ -75,7 +76,7 @@ const REPLIES: &[(&str, &str)] = &[
     (
         "\"OK\"",
         "mset psetex setex lset ltrim hmset xgroupCreate xgroupSetid xsetid pfmerge bfReserve \
-         flushall flushdb rename restore swapdb watch unwatch select configSet scriptFlush \
+         flushall flushdb rename restore swapdb unwatch select configSet scriptFlush \
          functionDelete functionFlush functionRestore",
     ),
     ("\"OK\" | null", "set"),
@@ -327,6 +328,10 @@ fn table() -> String {
         method.form.extend(command.name().split('|').map(str::to_uppercase));
         command.arguments().iter().for_each(|argument| method.add(argument, false));
         let blocks = method.parameters.iter().any(|parameter| parameter.name == "timeout");
+        if blocks || method.options.iter().any(|(name, _)| name == "block") {
+            method.options.push(("signal".into(), "AbortSignal".into()));
+            method.form.push("!signal".into());
+        }
         for (present, reply) in overloads(&name) {
             let arrival = if blocks || present == "block" { "Later" } else { "Now" };
             let (summary, signature) = (command.summary(), method.signature(present));

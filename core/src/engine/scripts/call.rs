@@ -122,7 +122,14 @@ impl<'a> Call<'a> {
         }
         let origin = Origin::Script { is_read_only: !self.may_write, granted };
         let caller = self.invocation.map_or(self.client, |invocation| invocation.caller);
-        self.engine.admit(origin, caller, command, args)
+        let command = self.engine.admit(origin, caller, command, args)?;
+        if let Some(has_room) = self.engine.host.has_room
+            && command.demands.contains(Demands::GROWS)
+            && !has_room(self.engine.keyspace.effects.stored.pending().len())
+        {
+            return Err(Error::OUT_OF_MEMORY);
+        }
+        Ok(command)
     }
 }
 
