@@ -11,6 +11,10 @@
 //! | `COMMANDS` | how many, in each protocol | 100000 |
 //! | `SEED` | | 1 |
 //! | `FAMILY` | one to concentrate on, as COMMAND DOCS names it, or `sort` | all |
+//! | `PROGRAMS` | how many Lua programs, for `programs/` | 5000 |
+//! | `PROGRAM` | the seed of the only one to run, as a failure prints it | |
+//! | `REPORTS` | how many failing programs to gather | 8 |
+//! | `RUDDLE_SERVER` | the `ruddle-server` that runs them, such as an optimised one | this build's |
 
 mod agreement;
 mod command_info;
@@ -19,6 +23,7 @@ mod episode;
 mod following;
 mod leveling;
 mod nodes;
+mod programs;
 mod read_back;
 mod replicating;
 mod scripts;

@@ -119,15 +119,25 @@ impl RedisClient {
         self.socket.write_all(&encode(request)).unwrap();
     }
 
+    /// In one write.
+    pub fn send_all(&mut self, requests: &[Request]) {
+        self.socket.write_all(&requests.iter().map(encode).collect::<Vec<_>>().concat()).unwrap();
+    }
+
     fn receive(&mut self) -> Frame {
+        self.try_receive().unwrap_or_else(|| Frame { reply: Reply::Null, bytes: SILENCE.into() })
+    }
+
+    /// `None` if the server hangs up, or is silent for some seconds.
+    pub fn try_receive(&mut self) -> Option<Frame> {
         let mut chunk = [0; 16 * 1024];
         loop {
             if let Some(frame) = take_frame(&mut self.input) {
-                return frame;
+                return Some(frame);
             }
             let count = self.socket.read(&mut chunk).unwrap_or(0);
             if count == 0 {
-                return Frame { reply: Reply::Null, bytes: SILENCE.into() };
+                return None;
             }
             self.input.extend_from_slice(&chunk[..count]);
         }
