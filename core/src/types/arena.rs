@@ -14,6 +14,7 @@ use super::allocation::{Pieces, footprint};
 use super::hasher::Hasher;
 use super::prefetch::prefetch;
 use super::table::{Item, Table};
+use super::versioned::named::{Named, Undo};
 
 const PAGE_SLOTS: usize = 256;
 pub const SCORE_BYTES: usize = size_of::<f64>();
@@ -180,6 +181,24 @@ impl<const NOTE: usize> Arena<NOTE> {
     /// Some may be empty.
     pub fn pages(&self) -> &[Page<NOTE>] {
         &self.pages
+    }
+
+    /// Visits the members among up to `count` ids from the index `from` on. Returns the index to go
+    /// on from: zero at the end.
+    pub fn scan(&self, from: u64, count: usize, visit: impl FnMut(Id)) -> u64 {
+        let (at, slot) = (from as usize / PAGE_SLOTS, from as usize % PAGE_SLOTS);
+        let Some(page) = self.pages.get(at) else { return 0 };
+        let end = PAGE_SLOTS.min(slot + count);
+        (slot..end.min(page.len.into())).map(|slot| Id::new(at, slot)).for_each(visit);
+        (at * PAGE_SLOTS + if end < page.len.into() { end } else { PAGE_SLOTS }) as u64
+    }
+
+    /// Saves what a version needs before the member `id`, which has `value`, is removed.
+    pub fn save_removal<T: Named>(&self, id: Id, value: T::Saved, set: &T, undo: &mut Undo<T>) {
+        if undo.wants(set, self.member(id)) {
+            undo.save(self.member(id), Some(value));
+        }
+        undo.note_removal(id.index() as u64, self.heir(id).index() as u64);
     }
 
     /// The hash of each id's member, for a table of ids.

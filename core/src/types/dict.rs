@@ -13,7 +13,7 @@ use super::allocation::Pieces;
 use super::buffer::Buffer;
 use super::hasher::Hasher;
 use super::record::Record;
-use super::table::{CacheLine, Item, Slot, Table};
+use super::table::{CacheLine, Item, Slot, Table, cursor_at};
 use super::versioned::named::Named;
 use super::versioned::{Opened, Versioned};
 
@@ -170,8 +170,8 @@ impl Named for Dict {
         self.heap_bytes() / self.len().max(1)
     }
 
-    fn hash_of(&self, name: &[u8]) -> u64 {
-        self.hasher.hash(name)
+    fn position(&self, name: &[u8]) -> Option<u64> {
+        Some(cursor_at(self.hasher.hash(name)))
     }
 
     fn scan_named(&self, cursor: u64, count: usize, mut visit: impl FnMut(&[u8], &Field)) -> u64 {

@@ -72,13 +72,6 @@ impl MemberSet {
         true
     }
 
-    /// Says whether the member was there.
-    fn remove(&mut self, member: &[u8]) -> bool {
-        let (hash, Some(slot)) = self.find(member) else { return false };
-        self.remove_at(slot, hash);
-        true
-    }
-
     fn remove_at(&mut self, slot: Slot, hash: u64) {
         let id = self.table.remove(slot, hash, self.arena.rehash(&self.hasher));
         self.arena.bequeath(id, &mut self.table, &self.hasher);
@@ -111,16 +104,20 @@ impl Named for MemberSet {
         self.heap_bytes() / self.len().max(1)
     }
 
-    fn hash_of(&self, member: &[u8]) -> u64 {
-        self.hasher.hash(member)
+    fn position(&self, member: &[u8]) -> Option<u64> {
+        Some(self.table[self.find(member).1?].index() as u64)
     }
 
     fn scan_named(&self, cursor: u64, count: usize, mut visit: impl FnMut(&[u8], &())) -> u64 {
-        self.scan(cursor, count, |member| visit(member, &()))
+        self.arena.scan(cursor, count, |id| visit(self.arena.member(id), &()))
     }
 
     fn put_back(&mut self, member: &[u8], was_there: Option<&()>) {
-        _ = if was_there.is_some() { self.insert(member) } else { self.remove(member) };
+        match (was_there, self.find(member)) {
+            (Some(()), _) => _ = self.insert(member),
+            (None, (hash, Some(slot))) => self.remove_at(slot, hash),
+            (None, _) => {}
+        }
     }
 }
 
@@ -133,22 +130,23 @@ impl Versioned<MemberSet> {
 
     /// Says whether the member was there.
     pub fn remove(&mut self, member: &[u8]) -> bool {
-        self.open_name(member, move |set| set.contains(member).then_some(())).remove(member)
+        let (hash, Some(slot)) = self.find(member) else { return false };
+        self.remove_at(slot, hash);
+        true
     }
 
     /// Removes a random member, if there is any, after showing it to `visit`.
     pub fn pop(&mut self, rng: &mut Rng, visit: impl FnOnce(&[u8])) {
-        let Some(slot) = self.table.random(rng) else { return };
-        let mut set = self.open(move |set, undo| {
-            let member = set.arena.member(set.table[slot]);
-            if undo.wants(set, member) {
-                undo.save(member, Some(()));
-            }
-        });
-        let member = set.arena.member(set.table[slot]);
-        visit(member);
-        let hash = set.hasher.hash(member);
-        set.remove_at(slot, hash);
+        if let Some(slot) = self.table.random(rng) {
+            let member = self.arena.member(self.table[slot]);
+            visit(member);
+            self.remove_at(slot, self.hasher.hash(member));
+        }
+    }
+
+    fn remove_at(&mut self, slot: Slot, hash: u64) {
+        self.open(move |set, undo| set.arena.save_removal(set.table[slot], (), set, undo))
+            .remove_at(slot, hash);
     }
 }
 
@@ -174,7 +172,7 @@ mod tests {
             let (kept, mut walked, before) = (set.version(), set.version(), model.clone());
             let mut seen = Vec::new();
             for step in 0..10_000 {
-                if step % 500 == 499 {
+                if step % 40 == 39 {
                     walked.walk(|member, ()| seen.push(member.to_vec()));
                 }
                 let member = random_member(&mut rng);
@@ -189,12 +187,41 @@ mod tests {
             }
             assert_eq!((set.len(), set.iter().count()), (model.len(), model.len()));
             assert_eq!(set.iter().map(Vec::from).collect::<BTreeSet<_>>(), model);
-            while !walked.walk(|member, ()| seen.push(member.to_vec())) {}
+            while walked.walk(|member, ()| seen.push(member.to_vec())).is_some() {}
             seen.sort();
             assert!(seen.iter().eq(&before));
             assert_eq!(kept.restore().iter().map(Vec::from).collect::<BTreeSet<_>>(), before);
         }
         model.iter().for_each(|member| assert!(set.remove(member)));
         assert!(set.heap_bytes() < 2_000);
+    }
+
+    /// Removals fill their holes from the other end, on either side of the walk.
+    #[test]
+    fn a_walk_sees_each_member_once_however_they_move() {
+        let mut rng = Rng::with_seed(2);
+        for changes_in_a_step in [1, 3, 10, 30, 100].repeat(4) {
+            let mut set = Versioned::from(MemberSet::new(Hasher::new([1, 2, 3, 4])));
+            (0..3_000).for_each(|_| _ = set.insert(&random_member(&mut rng)));
+            // This leaves vacant pages, so that a length's last page may precede its others.
+            (0..1_000).for_each(|_| set.pop(&mut rng, |_| {}));
+            (0..1_000).for_each(|_| _ = set.insert(&random_member(&mut rng)));
+            let mut expected: Vec<_> = set.iter().map(Vec::from).collect();
+            let (mut version, mut seen) = (set.version(), Vec::new());
+            for step in 0.. {
+                if version.walk(|member, ()| seen.push(member.to_vec())).is_none() {
+                    break;
+                }
+                for _ in 0..if step < 200 { changes_in_a_step } else { 1 } {
+                    match rng.bool() {
+                        true => _ = set.insert(&random_member(&mut rng)),
+                        false => set.pop(&mut rng, |_| {}),
+                    }
+                }
+            }
+            seen.sort();
+            expected.sort();
+            assert!(seen == expected);
+        }
     }
 }

@@ -181,12 +181,12 @@ impl Named for Indexed {
         self.heap_bytes() / self.len().max(1)
     }
 
-    fn hash_of(&self, member: &[u8]) -> u64 {
-        self.hasher.hash(member)
+    fn position(&self, member: &[u8]) -> Option<u64> {
+        Some(self.look_up(member).found?.1.id.index() as u64)
     }
 
     fn scan_named(&self, cursor: u64, count: usize, mut visit: impl FnMut(&[u8], &f64)) -> u64 {
-        self.scan(cursor, count, |(member, score)| visit(member, &score))
+        self.arena.scan(cursor, count, |id| visit(self.arena.member(id), &self.arena.score(id)))
     }
 
     fn put_back(&mut self, member: &[u8], score: Option<&f64>) {
@@ -207,13 +207,8 @@ impl Versioned<Indexed> {
     /// Removes the member that was looked up, if it was found.
     pub fn remove(&mut self, lookup: Lookup) {
         let Some((_, key)) = lookup.found else { return };
-        let mut set = self.open(move |set, undo| {
-            let member = set.arena.member(key.id);
-            if undo.wants(set, member) {
-                undo.save(member, Some(key.score));
-            }
-        });
-        set.remove(lookup);
+        self.open(move |set, undo| set.arena.save_removal(key.id, key.score, set, undo))
+            .remove(lookup);
     }
 
     /// Removes the members with these ranks, which must exist.

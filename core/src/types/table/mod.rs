@@ -23,7 +23,7 @@ use fastrand::Rng;
 
 pub use parts::PART_BITS;
 use parts::Parts;
-pub use scan::is_scanned;
+pub use scan::cursor_at;
 pub use segment::Segment;
 use segment::{Bucket, SLOTS_PER_BUCKET};
 pub use stripes::Stripe;

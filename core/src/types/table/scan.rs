@@ -10,9 +10,9 @@ use super::{Item, Table};
 const CURSOR_BITS: u32 = 38;
 const CURSOR_STEP: u128 = 1 << (64 - CURSOR_BITS);
 
-/// Whether a scan that has returned `cursor` is past the items with this hash.
-pub fn is_scanned(hash: u64, cursor: u64) -> bool {
-    hash >> (64 - CURSOR_BITS) < cursor
+/// A scan is past the items with this hash once it has returned a higher cursor than this.
+pub fn cursor_at(hash: u64) -> u64 {
+    hash >> (64 - CURSOR_BITS)
 }
 
 impl<T: Item> Table<T> {
@@ -40,9 +40,14 @@ impl<T: Item> Table<T> {
                 .next_multiple_of(CURSOR_STEP);
             let hashes = from..=(end - 1) as u64;
             let last = segment.home(*hashes.end());
+            for bucket in &segment.buckets[first..first + taken] {
+                bucket.items().for_each(Item::prefetch);
+            }
             for at in first..first + size {
                 let bucket = &segment.buckets[at % size];
-                bucket.items().for_each(Item::prefetch);
+                if at >= first + taken {
+                    bucket.items().for_each(Item::prefetch);
+                }
                 for item in bucket.items().filter(|item| hashes.contains(&rehash(item))) {
                     remaining = remaining.saturating_sub(1);
                     visit(item);

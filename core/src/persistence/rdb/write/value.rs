@@ -18,7 +18,7 @@ use crate::types::bloom::Filter;
 use crate::types::intset::IntSet;
 use crate::types::stream::Stream;
 
-/// Taking up a frozen value again takes about as long as encoding this many bytes.
+/// Taking up a frozen value again, or passing over an element, takes about as long as encoding this many bytes.
 const PIECE_COST: usize = 64;
 
 #[inline]
@@ -96,13 +96,13 @@ impl Cursor {
         deadline_floor: Option<u64>,
     ) -> bool {
         encoder.cost += PIECE_COST;
-        match value {
-            FrozenValue::String(text) => self.string.advance(encoder, text),
-            FrozenValue::List(list) => list::write_piece(encoder, list, self.next_piece()),
+        let passed = match value {
+            FrozenValue::String(text) => return self.string.advance(encoder, text),
+            FrozenValue::List(list) => return list::write_piece(encoder, list, self.next_piece()),
             FrozenValue::Stream(stream) => {
-                stream::write_piece(encoder, stream, self.next_piece(), &mut self.groups)
+                return stream::write_piece(encoder, stream, self.next_piece(), &mut self.groups);
             }
-            FrozenValue::Bloom(filter) => self.filter_piece(encoder, filter),
+            FrozenValue::Bloom(filter) => return self.filter_piece(encoder, filter),
             FrozenValue::Hash { len, .. }
             | FrozenValue::Set { len, .. }
             | FrozenValue::SortedSet { len, .. }
@@ -110,7 +110,7 @@ impl Cursor {
             {
                 deadline_floor.inspect(|&floor| encoder.time_ms(floor));
                 encoder.count(*len);
-                false
+                return false;
             }
             FrozenValue::Hash { fields, .. } => {
                 fields.walk(|_, stored| field(encoder, stored.into(), deadline_floor))
@@ -119,7 +119,9 @@ impl Cursor {
             FrozenValue::SortedSet { members, .. } => {
                 members.walk(|member, &score| scored(encoder, (member, score)))
             }
-        }
+        };
+        encoder.cost += passed.unwrap_or(0) * PIECE_COST;
+        passed.is_none()
     }
 
     fn next_piece(&mut self) -> usize {
