@@ -2,14 +2,14 @@
 
 use ruddle_core::{ClientId, Peer};
 
-use crate::host::Host;
+use crate::host::{ALWAYS, Host};
 use crate::{ALLOCATOR, KB, take_turn};
 
 const CLIENTS: usize = 200;
 
 fn with_clients(settings: &str, peer: &Peer) -> (Host, Vec<ClientId>) {
     let mut host = Host::fresh(settings);
-    host.reply_to(&format!("SETRANGE k {} x", 60 * KB));
+    host.call(&format!("SETRANGE k {} x", 60 * KB));
     let clients = (0..CLIENTS).map(|_| host.engine.connect(peer.clone())).collect();
     (host, clients)
 }
@@ -50,6 +50,20 @@ fn idle_clients_give_their_buffers_back() {
             assert_eq!(host.engine.poll_timeout(), None);
         }
     }
+}
+
+#[test]
+fn so_do_those_whose_replies_have_waited_for_the_log() {
+    let _turn = take_turn();
+    let (mut host, clients) = with_clients(ALWAYS, &remote());
+    for &id in &clients[..20] {
+        host.engine.handle_input(id, "INCR n\r\n".repeat(300).as_bytes());
+        read_all(&mut host, id);
+    }
+    host.advance(250);
+    let idle = ALLOCATOR.allocated();
+    clients[..20].iter().for_each(|&id| host.engine.disconnect(id));
+    assert!(idle.saturating_sub(ALLOCATOR.allocated()) < 20 * KB);
 }
 
 #[test]

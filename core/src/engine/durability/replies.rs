@@ -91,6 +91,11 @@ pub struct Pending {
 }
 
 impl Pending {
+    /// Frees the room that a deep pipeline has left.
+    pub fn release_spare(&mut self) {
+        self.holds.shrink_to_fit();
+    }
+
     #[inline]
     pub fn is_waiting(&self) -> bool {
         self.wait.is_some()

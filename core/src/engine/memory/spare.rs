@@ -62,6 +62,7 @@ impl Client {
         let before = self.heap_bytes();
         self.input.release_spare();
         self.reply.release_spare();
+        self.pending.release_spare();
         before - self.heap_bytes()
     }
 }
