@@ -21,6 +21,7 @@ pub const ROWS: super::Rows = &[&[command("cl.throttle", -5, WRITE | DENY_OOM | 
     .key(1, RW | ACCESS | UPDATE)
     .run(throttle)]];
 
+const NANOS_PER_MICRO: u64 = 1_000;
 const NANOS_PER_MILLI: u64 = 1_000_000;
 const NANOS_PER_SECOND: u128 = 1_000_000_000;
 
@@ -65,7 +66,7 @@ fn amount(argument: &[u8]) -> Outcome<u64> {
 }
 
 /// Rounds up, so that a client that waits this long is not early, but ignores what is less than
-/// a tick of the clock.
+/// a millisecond.
 fn whole_seconds(nanos: u64) -> i64 {
     (nanos / NANOS_PER_MILLI).div_ceil(1000) as i64
 }
@@ -77,7 +78,7 @@ fn throttle(cx: &mut Context, args: Args) -> Outcome {
     let key = args[1];
     let (capacity, count, period) = (amount(args[2])? + 1, amount(args[3])?, amount(args[4])?);
     let quantity = args.get(5).map_or(Ok(1), |quantity| amount(quantity))?;
-    let now_ns = cx.db.now_ms().saturating_mul(NANOS_PER_MILLI);
+    let now_ns = cx.db.now_us().saturating_mul(NANOS_PER_MICRO);
     let funnel = Funnel::new(capacity, count, period, now_ns)?;
 
     let empty_at_ns: u64 = match cx.db.read(key)? {

@@ -215,7 +215,7 @@ impl Engine {
     #[inline]
     fn move_clocks_to(&mut self, now: Now) {
         self.now = now;
-        self.keyspace.now_ms = now.unix_ms();
+        (self.keyspace.now_ms, self.keyspace.now_us) = (now.unix_ms(), now.unix_us());
         self.stats.note_time(now);
     }
 

@@ -59,6 +59,10 @@ impl<'a> Db<'a> {
         self.space.now_ms
     }
 
+    pub fn now_us(&self) -> u64 {
+        self.space.now_us
+    }
+
     /// Whether the command comes from a log or a primary, and so has been accepted once already.
     #[inline]
     pub fn is_replaying(&self) -> bool {

@@ -62,6 +62,8 @@ pub struct Keyspace {
     hashers_derived: u64,
     /// Unix time in milliseconds. It stands still during a command or a transaction.
     pub now_ms: u64,
+    /// The same in microseconds.
+    pub now_us: u64,
     /// While a log is replayed nothing expires by itself: the log says when it did.
     pub is_replaying: bool,
     /// Nothing may change: a key past its deadline reads as missing, but stays.
@@ -101,6 +103,7 @@ impl Keyspace {
             hasher,
             hashers_derived: 0,
             now_ms: 0,
+            now_us: 0,
             is_replaying: false,
             is_paused: false,
             leaves_access: false,

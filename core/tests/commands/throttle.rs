@@ -1,6 +1,6 @@
 //! The reply is: refused, capacity, units free, seconds until a retry, seconds until empty.
 
-use crate::support::{check, check_events};
+use crate::support::{START_MS, Session, check, check_events};
 
 #[test]
 fn allows_a_burst_and_then_the_rate() {
@@ -85,4 +85,14 @@ fn bad_arguments_and_states_are_refused() {
 #[test]
 fn raises_the_events_of_the_set_that_it_logs() {
     check_events(&[("CL.THROTTLE k 0 1 1", "new set expire"), ("CL.THROTTLE k 0 1 1", "")]);
+}
+
+#[test]
+fn a_rate_above_one_a_millisecond_needs_no_burst() {
+    let mut session = Session::new();
+    let mut is_allowed_at = |us: &u64| {
+        session.engine.set_time(ruddle_core::Now::new(START_MS * 1000 + us, *us));
+        session.strings("CL.THROTTLE k 0 10000 1")[0] == "0"
+    };
+    assert_eq!((0..5_000).step_by(50).filter(&mut is_allowed_at).count(), 50);
 }
