@@ -1,4 +1,4 @@
-// A browser cannot follow a value across `await`, so there code is never within anything.
+// A browser cannot follow a value across `await`, so there code is within something only until then.
 
 export interface Context<T> {
   getStore(): T | undefined;
@@ -6,5 +6,17 @@ export interface Context<T> {
 }
 
 export function createContext<T>(): Context<T> {
-  return { getStore: () => undefined, run: (_store, work) => work() };
+  let current: T | undefined;
+  return {
+    getStore: () => current,
+    run(store, work) {
+      const outer = current;
+      current = store;
+      try {
+        return work();
+      } finally {
+        current = outer;
+      }
+    },
+  };
 }

@@ -94,8 +94,8 @@ export abstract class BaseLock {
   }
 
   /**
-   * Holds the lock while `work` runs. In Node, calls of `run` within `work` enter the same hold,
-   * one at a time.
+   * Holds the lock while `work` runs. Calls of `run` within `work` enter the same hold, one at a
+   * time, but in a browser only those before its first `await`.
    */
   async run<T>(work: (hold: Hold) => T | Promise<T>, options: WaitOptions = {}): Promise<T> {
     checks.callable("work", work);

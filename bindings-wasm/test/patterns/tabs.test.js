@@ -29,3 +29,14 @@ test("tabs that share a database take turns at a lock, and drain one queue", asy
   const shares = await Promise.all(tabs.map((tab) => tab.evaluate(work, url)));
   assert.deepEqual(new Set(shares.flat()), new Set([1, 2, 3, 4, 5, 6, 7, 8, 9, 10]));
 });
+
+test("in a page, a run that is called straight from another enters its hold", async (context) => {
+  const page = await newTab(await newProfile(context));
+  const isSameHold = await page.evaluate(async (url) => {
+    /** @type {typeof import("ruddle/patterns")} */
+    const { Lock } = await import(url);
+    const lock = new Lock(await ruddle.open(), "a", { timeoutMs: 0 });
+    return lock.run((outer) => lock.run((inner) => inner.token === outer.token));
+  }, `${ORIGIN}/bindings-wasm/dist/patterns-browser.js`);
+  assert.equal(isSameHold, true);
+});
