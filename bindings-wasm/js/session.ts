@@ -313,9 +313,11 @@ export class Session implements Transport {
       return this.#converse(host, host.connectLike(caller), [words], decode, signal);
     }
     if (this.#engine.outwaitStorage(host, caller) && (host.state(caller) & BLOCKED) === 0) {
-      const reply = this.#engine.take(host, caller, decode);
       this.#hasEnded = (host.state(caller) & CLOSING) !== 0;
-      return reply;
+      // Its reply was too large to keep, which must not look like a null.
+      const isCutOff = this.#hasEnded && host.outputLength(caller) === 0;
+      if (isCutOff && name.toUpperCase() !== "SHUTDOWN") this.#reconnect(host);
+      return this.#engine.take(host, caller, decode);
     }
     if (name.toUpperCase() === "WATCH") return this.#hold(decode, signal);
     this.#adopt(host.connectLike(caller));

@@ -51,3 +51,11 @@ test("a script that would fill the memory is undone", options, () => {
     console.log(db.dbsize(), db.set("k", "v"));`);
   assert.match(printed, /^OOM .*\n0 OK\n$/);
 });
+
+test("a reply that cannot be built ends its connection, and not the database", options, () => {
+  const printed = runAlone(`${PRELUDE}
+    db.setrange("k", 300 * MB, "x");
+    try { db.bytes.mget(Array(9).fill("k")); } catch (error) { console.log(error.name); }
+    console.log(db.dbsize());`);
+  assert.equal(printed, "ClosedError\n1\n");
+});

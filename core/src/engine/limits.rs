@@ -81,6 +81,10 @@ impl Client {
         match &config.clients.output_limits {
             limits if self.listens() && self.has_socket() => &limits.pubsub,
             limits if self.has_limits() => &limits.normal,
+            // A buffer doubles as it grows, and none can have half of the address space.
+            _ if usize::BITS < 64 && !self.runs_scripts() => {
+                &OutputLimit { hard: usize::MAX / 4, ..OutputLimit::NONE }
+            }
             _ => &OutputLimit::NONE,
         }
     }
