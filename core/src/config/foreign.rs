@@ -9,6 +9,9 @@ use std::sync::LazyLock;
 use super::kinds::*;
 use super::{Config, Setting};
 
+/// How the settings of the modules that come with Redis 8 begin. Any other module's is `MODULE.NAME`.
+pub const MODULE_PREFIXES: [&str; 5] = ["cf-", "json-", "search-", "ts-", "vset-"];
+
 pub struct Foreign {
     pub name: &'static str,
     /// Redis's own.
@@ -73,7 +76,7 @@ impl Foreign {
             }
             _ => text.into(),
         };
-        config.ignored.insert(self.name, value);
+        config.ignored.insert(self.name.into(), value);
         Ok(())
     }
 }
@@ -81,7 +84,21 @@ impl Foreign {
 impl Config {
     /// The directives that were given and have no effect, with their values, for the host's log.
     pub fn ignored(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.ignored.iter().map(|(name, value)| (*name, value.as_str()))
+        self.ignored.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    /// Ignores a directive that is otherwise unknown, if it is a module's. Returns whether it is.
+    pub(crate) fn ignore_module_setting(&mut self, name: &str, words: &[&str]) -> bool {
+        let name = name.to_ascii_lowercase();
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
+        let is_dotted =
+            name.split_once('.').is_some_and(|(module, rest)| module.len().min(rest.len()) > 0);
+        let is_modules = is_dotted || MODULE_PREFIXES.iter().any(|it| name.starts_with(it));
+        let is_ignored = is_modules && name.bytes().all(is_plain) && !words.is_empty();
+        if is_ignored {
+            self.ignored.insert(name, words.join(" "));
+        }
+        is_ignored
     }
 }
 
@@ -107,6 +124,9 @@ pub static DIRECTIVES: &[Foreign] = directives! {
     Rule::Fixed("a message may name a key") => {
         "hide-user-data-from-log" "no",
     }
+    Rule::Fixed("a start loads only what is in `dir`") => {
+        "preload-file" "",
+    }
     Rule::Fixed("clients start in RESP2") => {
         "client-default-resp" "2",
     }
@@ -118,14 +138,15 @@ pub static DIRECTIVES: &[Foreign] = directives! {
         "unixsocketperm" "0", "unixsocketgroup" "", "rdma-port" "0", "tls-port" "0",
         "tls-replication" "no", "tls-auth-clients-user" "off", "tls-ciphers" "",
         "tls-ciphersuites" "", "tls-protocols" "", "tls-key-file-pass" "",
-        "tls-client-key-file-pass" "",
+        "tls-client-key-file-pass" "", "tls-expected-peer-name" "",
     }
     Rule::Unless("save", "a signal saves only if there are save rules") => {
         "shutdown-on-sigint" "default", "shutdown-on-sigterm" "default",
     }
     Rule::Anything => {
         "oom-score-adj" "no", "sanitize-dump-payload" "no", "enable-module-command" "no",
-        "cluster-slot-stats-enabled" "no", "tls-auth-clients" "yes",
+        "cluster-slot-stats-enabled" "no", "tls-auth-clients" "yes", "repl-compression" "no",
+        "repl-compression-max-latency" "0",
     }
     Rule::Ignored => {
         "active-defrag-cycle-max" "25", "active-defrag-cycle-min" "1",
@@ -136,6 +157,7 @@ pub static DIRECTIVES: &[Foreign] = directives! {
         "aof-rewrite-cpulist" "", "aof-rewrite-incremental-fsync" "yes",
         "aof-use-rdb-preamble" "yes", "aof_rewrite_cpulist" "", "array-slice-size" "4096",
         "array-sparse-kmax" "10", "array-sparse-kmin" "5", "availability-zone" "",
+        "backup-sealed-ttl" "0", "backupdirname" "backupdir",
         "bgsave-cpulist" "", "bgsave_cpulist" "", "bio-cpulist" "", "bio_cpulist" "",
         "client-output-buffer-limit" "normal 0 0 0 slave 268435456 67108864 60 pubsub 33554432 8388608 60",
         "cluster-allow-pubsubshard-when-down" "yes", "cluster-allow-reads-when-down" "no",
@@ -160,7 +182,10 @@ pub static DIRECTIVES: &[Foreign] = directives! {
         "commandlog-request-larger-than" "1048576", "commandlog-slow-execution-max-len" "128",
         "crash-log-enabled" "yes", "crash-memcheck-enabled" "yes", "disable-thp" "yes",
         "dual-channel-replication-enabled" "no", "dynamic-hz" "yes",
-        "extended-redis-compatibility" "no", "gopher-enabled" "no", "hash-seed" "", "hz" "10",
+        "extended-redis-compatibility" "no", "gopher-enabled" "no",
+        "hash-max-template-entries" "0", "hash-min-template-entries" "0",
+        "hash-rdb-load-max-template-entries" "0", "hash-rdb-load-min-template-entries" "0",
+        "hash-rdb-load-template-disassembly-threshold" "0", "hash-seed" "", "hz" "10",
         "ignore-warnings" "", "import-mode" "no", "io-threads" "1", "io-threads-do-reads" "no",
         "jemalloc-bg-thread" "yes", "key-load-delay" "0", "key-memory-histograms" "no",
         "latency-monitor-threshold" "0", "latency-tracking" "yes",

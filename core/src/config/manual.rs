@@ -1,6 +1,6 @@
 //! The table of settings as Markdown, for docs/configuration.md.
 
-use super::foreign::{Foreign, Rule};
+use super::foreign::{Foreign, MODULE_PREFIXES, Rule};
 use super::settings::GROUPS;
 use super::{Config, Setting};
 
@@ -28,7 +28,11 @@ pub fn settings_manual() -> String {
     ignored.sort();
     let families = ignored.chunk_by(|left, right| left[..2] == right[..2]);
     let families: Vec<_> = families.map(|names| names.join(", ")).collect();
-    format!("{page}\n### Ignored\n\n{}.\n", families.join(",\n"))
+    let (names, prefixes) = (families.join(",\n"), MODULE_PREFIXES.map(code).join(", "));
+    format!(
+        "{page}\n### Ignored\n\n{names}.\n\nA file or a flag may also give a module's settings: \
+         `MODULE.NAME`, and any name that begins with one of {prefixes}.\n"
+    )
 }
 
 fn row(setting: &Setting) -> String {
@@ -42,7 +46,12 @@ fn row(setting: &Setting) -> String {
     let cells = [
         setting.names().map(code).collect::<Vec<_>>().join(", "),
         (setting.takes)(&config),
-        if setting.is_file_only { String::new() } else { code(&(setting.get)(&config)) },
+        match setting.name {
+            _ if setting.is_file_only => String::new(),
+            // Its value comes of opening a folder.
+            "appendonly" => "unset".into(),
+            _ => code(&(setting.get)(&config)),
+        },
         format!("{}{marks}", setting.summary),
     ];
     format!("| {} |\n", cells.map(|cell| cell.replace('|', "\\|")).join(" | "))

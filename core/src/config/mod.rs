@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod access;
+pub mod bloom;
 pub mod clients;
 pub mod cluster;
 mod data;
@@ -59,6 +60,7 @@ pub struct Config {
     pub(crate) lua_memory_limit: usize,
     pub(crate) network: network::NetworkConfig,
     pub(crate) access: access::AccessConfig,
+    pub(crate) bloom: bloom::BloomConfig,
     pub(crate) clients: clients::ClientsConfig,
     pub(crate) cluster: cluster::ClusterConfig,
     pub(crate) memory: memory::MemoryConfig,
@@ -66,7 +68,7 @@ pub struct Config {
     pub(crate) sentinel: sentinel::SentinelConfig,
     pub(crate) process: process::ProcessConfig,
     /// What was given for directives that mean nothing here.
-    pub(crate) ignored: BTreeMap<&'static str, String>,
+    pub(crate) ignored: BTreeMap<String, String>,
     pub(crate) storage: storage::StorageConfig,
 }
 
@@ -92,6 +94,7 @@ impl Default for Config {
             lua_memory_limit: 256 << 20,
             network: Default::default(),
             access: Default::default(),
+            bloom: Default::default(),
             clients: Default::default(),
             cluster: Default::default(),
             memory: Default::default(),

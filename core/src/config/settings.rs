@@ -22,6 +22,7 @@ pub static GROUPS: &[(&str, &[Setting])] = &[
     #[cfg(feature = "links")]
     ("Sentinel", super::sentinel::SETTINGS),
     ("Data", data::SETTINGS),
+    ("Bloom filters", super::bloom::SETTINGS),
 ];
 
 pub struct Setting {

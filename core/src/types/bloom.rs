@@ -38,7 +38,7 @@ const MAX_LAYERS: usize = 1024;
 const HEADROOM: f64 = 0.9;
 
 /// What a filter is asked to do.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Plan {
     /// Of the first layer. At least 1.
     pub capacity: u64,

@@ -169,3 +169,21 @@ fn a_filter_is_a_key_like_any_other() {
         "#,
     );
 }
+
+#[test]
+fn the_settings_say_what_a_request_does_not_and_the_effects_say_it_all() {
+    check(
+        "
+        CONFIG SET bf-error-rate 0.001 bf-initial-size 2 bf-expansion-factor 0 => OK
+        BF.ADD f a => true
+        effects => MULTI; BF.RESERVE f 0.001 2 EXPANSION 0; BF.ADD f a; EXEC
+        BF.MADD f b c => [true, (error) ERR non scaling filter is full]
+        effects => BF.MADD f b
+        BF.INSERT g CAPACITY 9 ITEMS a => [true]
+        effects => MULTI; BF.RESERVE g 0.001 9 EXPANSION 0; BF.INSERT g CAPACITY 9 ITEMS a; EXEC
+        BF.RESERVE h 0.1 7 => OK
+        effects => BF.RESERVE h 0.1 7 EXPANSION 0
+        CONFIG SET bf-error-rate 1 => (error) ERR CONFIG SET failed (possibly related to argument 'bf-error-rate') - argument must be a number above 0 and below 1
+        ",
+    );
+}

@@ -4,23 +4,39 @@ use std::num::NonZeroU16;
 
 use crate::commands::args::Options;
 use crate::commands::{Args, Error, Outcome};
+use crate::config::bloom::{CAPACITIES, EXPANSIONS, is_error_rate};
+use crate::keyspace::Db;
 use crate::text::{parse_float, parse_int};
 use crate::types::bloom::Plan;
 
 fn valid_error_rate(rate: f64) -> Option<f64> {
-    (0.0 < rate && rate < 1.0).then_some(rate.min(Plan::MAX_ERROR_RATE))
+    is_error_rate(rate).then_some(rate.min(Plan::MAX_ERROR_RATE))
 }
 
 fn valid_capacity(capacity: i64) -> Option<u64> {
-    (1..=1 << 30).contains(&capacity).then_some(capacity as u64)
+    CAPACITIES.contains(&capacity).then_some(capacity as u64)
 }
 
 fn valid_expansion(expansion: i64) -> Option<u16> {
-    (0..=1 << 15).contains(&expansion).then_some(expansion as u16)
+    EXPANSIONS.contains(&expansion).then_some(expansion as u16)
+}
+
+/// What a request leaves unsaid. In a log or from a primary, that never depends on the settings.
+pub fn default_plan(db: &Db) -> Plan {
+    let config = &db.config.bloom;
+    let error_rate = config.error_rate.min(Plan::MAX_ERROR_RATE);
+    match db.is_replaying() {
+        true => Plan::DEFAULT,
+        false => Plan {
+            capacity: config.capacity,
+            error_rate,
+            expansion: NonZeroU16::new(config.expansion),
+        },
+    }
 }
 
 /// Reads a BF.RESERVE request.
-pub fn reservation(args: Args) -> Outcome<Plan> {
+pub fn reservation(args: Args, default: Plan) -> Outcome<Plan> {
     if args.len() > 7 {
         return Err(Error::arity("bf.reserve"));
     }
@@ -43,7 +59,7 @@ pub fn reservation(args: Args) -> Outcome<Plan> {
         }
     }
     let expansion = match (expansion, scales) {
-        (None, true) => Plan::DEFAULT.expansion,
+        (None, true) => default.expansion,
         (None | Some(0), false) => None,
         (Some(_), false) => return Err(Error::fixed("Nonscaling filters cannot expand")),
         (Some(expansion), true) => valid_expansion(expansion)
@@ -63,10 +79,10 @@ pub struct Insertion<'a> {
 
 impl<'a> Insertion<'a> {
     /// Reads a BF.INSERT request.
-    pub fn parse(args: Args<'a>) -> Outcome<Self> {
+    pub fn parse(args: Args<'a>, default: Plan) -> Outcome<Self> {
         let too_few = || Error::arity("bf.insert");
         let mut options = Options::new(&args[2..]);
-        let (mut plan, mut creates, mut scales) = (Plan::DEFAULT, true, true);
+        let (mut plan, mut creates, mut scales) = (default, true, true);
         loop {
             let option = options.keyword().ok_or_else(too_few)?;
             let mut value = || options.value().map_err(|_| too_few());

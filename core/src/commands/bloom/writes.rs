@@ -1,10 +1,13 @@
 //! Making filters and adding to them.
 
+use std::num::NonZeroU16;
+
 use super::NOT_FOUND;
-use super::options::{Insertion, reservation};
+use super::options::{Insertion, default_plan, reservation};
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
 use crate::keyspace::values::bloom::FilterMut;
+use crate::text::{FloatText, IntText};
 use crate::types::bloom::{NoRoom, Plan};
 
 pub const ROWS: &[Row<Handler>] = &[
@@ -21,7 +24,7 @@ pub const ROWS: &[Row<Handler>] = &[
         .syntax("key item...")
         .summary("Adds items to a Bloom filter, and says of each whether it is new.")
         .run(|cx, args| {
-            insert(cx, args, Insertion { plan: Some(Plan::DEFAULT), items: &args[2..] })
+            insert(cx, args, Insertion { plan: Some(default_plan(&cx.db)), items: &args[2..] })
         }),
     adder("bf.insert", -4)
         .syntax(
@@ -29,18 +32,26 @@ pub const ROWS: &[Row<Handler>] = &[
              [NOCREATE] [NONSCALING] ITEMS item...",
         )
         .summary("Adds items to a Bloom filter, with options for making it if it is missing.")
-        .run(|cx, args| insert(cx, args, Insertion::parse(args)?)),
+        .run(|cx, args| insert(cx, args, Insertion::parse(args, default_plan(&cx.db))?)),
 ];
 
 const fn adder(name: &'static str, arity: i32) -> Spec {
     command(name, arity, WRITE | DENY_OOM).key(1, RW | ACCESS | INSERT)
 }
 
-fn create(filter: &mut FilterMut, plan: Plan) -> Outcome {
+/// If the settings have had a say in `plan`, it is logged in full, and the caller logs the rest.
+fn create(filter: &mut FilterMut, key: &[u8], plan: Plan, default: Plan) -> Outcome {
     filter.reset(plan).map_err(|cause| match cause {
         NoRoom::OverLimit => Error::DOES_NOT_FIT,
         _ => Error::fixed("ERR Insufficient memory to create filter"),
-    })
+    })?;
+    if default != Plan::DEFAULT {
+        let expansion = IntText::new(plan.expansion.map_or(0, NonZeroU16::get));
+        let (rate, capacity) =
+            (FloatText::new(plan.error_rate), IntText::new(plan.capacity as i64));
+        filter.entry.log(&[b"BF.RESERVE", key, &rate, &capacity, b"EXPANSION", &expansion]);
+    }
+    Ok(())
 }
 
 fn refusal(cause: NoRoom) -> Error {
@@ -52,12 +63,13 @@ fn refusal(cause: NoRoom) -> Error {
 }
 
 fn reserve(cx: &mut Context, args: Args) -> Outcome {
-    let plan = reservation(args)?;
+    let default = default_plan(&cx.db);
+    let plan = reservation(args, default)?;
     let mut filter = cx.db.edit_or_create::<FilterMut>(args[1])?;
     if !filter.entry.is_new() {
         return Err(Error::fixed("ERR item exists"));
     }
-    create(&mut filter, plan)?;
+    create(&mut filter, args[1], plan, default)?;
     drop(filter);
     cx.db.note_bloom_filter();
     cx.reply.ok();
@@ -65,7 +77,14 @@ fn reserve(cx: &mut Context, args: Args) -> Outcome {
 }
 
 fn add(cx: &mut Context, args: Args) -> Outcome {
-    let is_new = cx.db.edit_or_create::<FilterMut>(args[1])?.add(args[2]).map_err(refusal)?;
+    let default = default_plan(&cx.db);
+    let mut filter = cx.db.edit_or_create::<FilterMut>(args[1])?;
+    if filter.entry.is_new() && default != Plan::DEFAULT {
+        create(&mut filter, args[1], default, default)?;
+        filter.entry.log(args);
+    }
+    let is_new = filter.add(args[2]).map_err(refusal)?;
+    drop(filter);
     cx.db.note_bloom_filter();
     cx.reply.boolean(is_new);
     Ok(())
@@ -73,9 +92,10 @@ fn add(cx: &mut Context, args: Args) -> Outcome {
 
 /// An item that is refused has an error in its place, and a full filter ends the reply there.
 fn insert(cx: &mut Context, args: Args, Insertion { plan, items }: Insertion) -> Outcome {
+    let default = default_plan(&cx.db);
     let mut filter = cx.db.edit_or_create::<FilterMut>(args[1])?;
     if filter.entry.is_new() {
-        create(&mut filter, plan.ok_or(NOT_FOUND)?)?;
+        create(&mut filter, args[1], plan.ok_or(NOT_FOUND)?, default)?;
     }
     // Only the items that went in are logged: a replica might find the memory for the others.
     let head = &args[..args.len() - items.len()];

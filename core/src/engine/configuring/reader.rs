@@ -52,7 +52,10 @@ impl<'a> ConfigReader<'a> {
         if name.eq_ignore_ascii_case("include") {
             return self.include(values);
         }
-        let directive = Directive::find(name.as_bytes()).ok_or_else(|| error(UNKNOWN.into()))?;
+        let Some(directive) = Directive::find(name.as_bytes()) else {
+            let is_ignored = self.config.ignore_module_setting(name, values);
+            return if is_ignored { Ok(()) } else { Err(error(UNKNOWN.into())) };
+        };
         directive.read(&mut self.config, values).map_err(error)?;
         if directive.name() == "rename-command" {
             renames::check_last(&self.config).map_err(|cause| error(cause.into()))?;
