@@ -5,14 +5,14 @@ import { StorageError, messageOf } from "./errors.js";
 
 /** core/src/persistence/step.rs says what each means. */
 export type Step =
-  | [kind: "lock" | "create" | "sync" | "remove", file: string]
+  | [kind: "lock" | "reclaim" | "create" | "sync" | "remove", file: string]
   | [kind: "list" | "makeFolder" | "syncFolder", folder: string]
   | [kind: "read", file: string, offset: number, length: number]
   | [kind: "append", file: string, bytes: Uint8Array]
   | [kind: "truncate", file: string, length: number]
-  | [kind: "rename", from: string, to: string];
+  | [kind: "rename" | "copyMode", from: string, to: string];
 
-export type FileInfo = [name: string, length: number, modifiedUnixMs: number];
+export type FileInfo = [name: string, length: number, modifiedUnixMs: number, changedUnixMs?: number, createdUnixMs?: number];
 export type Answer = void | Uint8Array | FileInfo[];
 
 export const LOG_LANE = 0;

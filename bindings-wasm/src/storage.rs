@@ -28,16 +28,15 @@ impl Host {
         Some(array![lane, step])
     }
 
-    /// `answer` is nothing, bytes, or a name, length and time for each file.
+    /// `answer` is nothing, bytes, or a name, length and times for each file.
     #[wasm_bindgen(js_name = finishTask)]
     pub fn finish_task(&mut self, lane: usize, answer: JsValue) {
         let answer = if answer.is_undefined() {
             Ok(Answer::Done)
         } else if answer.is_array() {
-            let file = |(name, len, unix_ms): (String, _, _)| FileInfo::new(name, len, unix_ms);
-            serde_wasm_bindgen::from_value::<Vec<_>>(answer)
-                .map(|files| Answer::Files(files.into_iter().map(file).collect()))
-                .map_err(|error| io::Error::other(error.to_string()))
+            let files =
+                answer.unchecked_into::<Array>().iter().map(file_info).collect::<Option<_>>();
+            files.map(Answer::Files).ok_or_else(|| io::Error::other("a file has no name or length"))
         } else {
             Ok(Answer::Bytes(answer.unchecked_into::<Uint8Array>().to_vec()))
         };
@@ -82,9 +81,17 @@ impl Host {
     }
 }
 
+fn file_info(fields: JsValue) -> Option<FileInfo> {
+    let fields = fields.dyn_into::<Array>().ok()?;
+    let number = |at| fields.get(at).as_f64().map(|number| number as u64);
+    let info = FileInfo::new(fields.get(0).as_string()?, number(1)?, number(2));
+    Some(info.with_times(number(3), number(4)))
+}
+
 fn describe(step: &Step) -> Array {
     match step {
         Step::Lock { file } => array!["lock", file],
+        Step::Reclaim { file } => array!["reclaim", file],
         Step::List { folder } => array!["list", folder],
         Step::Read { file, offset, len } => array!["read", file, *offset as f64, *len],
         Step::Create { file } => array!["create", file],
@@ -92,6 +99,7 @@ fn describe(step: &Step) -> Array {
         Step::Sync { file } => array!["sync", file],
         Step::Truncate { file, len } => array!["truncate", file, *len as f64],
         Step::Rename { from, to } => array!["rename", from, to],
+        Step::CopyMode { from, to } => array!["copyMode", from, to],
         Step::Remove { file } => array!["remove", file],
         Step::MakeFolder { folder } => array!["makeFolder", folder],
         Step::SyncFolder { folder } => array!["syncFolder", folder],

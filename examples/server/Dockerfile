@@ -4,6 +4,8 @@
 #   docker build -f examples/server/Dockerfile -t ruddle .
 #   docker run -p 127.0.0.1:6379:6379 -v ruddle:/data ruddle --requirepass PASSWORD
 #
+# The volume holds the log of every write, so a container that is killed loses none.
+#
 # With a password the server listens on every interface. Without one it listens on the container's
 # loopback only, which a published port does not reach, unless you add --protected-mode no.
 
@@ -13,7 +15,7 @@ COPY . .
 RUN cargo build --release --locked -p ruddle-server
 
 FROM debian:trixie-slim
-RUN useradd --system --user-group ruddle && install -d -o ruddle -g ruddle /data
+RUN useradd --system --user-group ruddle && install -d -o ruddle -g ruddle -m 700 /data
 COPY --from=build /source/target/release/ruddle-server /source/target/release/ruddle-cli /usr/local/bin/
 USER ruddle
 WORKDIR /data

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use ruddle_core::Files;
 
-use crate::storage::sync_folder;
+use crate::home;
+use crate::storage::{inherit_access, sync_folder};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
@@ -45,13 +46,7 @@ impl Files for DiskFiles {
             if !old.is_file() {
                 return Err(io::Error::other("it is not a regular file"));
             }
-            #[cfg(unix)]
-            {
-                use std::os::unix::fs::{MetadataExt, fchown};
-                _ = fchown(&draft, Some(old.uid()), Some(old.gid()))
-                    .or_else(|_| fchown(&draft, None, Some(old.gid())));
-            }
-            draft.as_file().set_permissions(old.permissions())?;
+            inherit_access(draft.as_file(), &old)?;
         }
         draft.write_all(text)?;
         draft.as_file().sync_all()?;
@@ -61,7 +56,11 @@ impl Files for DiskFiles {
 
     fn expand(&self, pattern: &str, dir: &str) -> io::Result<Vec<String>> {
         let text = |path: &Path| path.to_string_lossy().into_owned();
-        let base: PathBuf = self.start.join(dir).components().collect();
+        let base: PathBuf = self.start.join(home::expand(dir.as_ref())?).components().collect();
+        let (base, pattern) = match pattern.strip_prefix("~/") {
+            Some(rest) => (base.join(home::expand("~".as_ref())?), rest),
+            None => (base, pattern),
+        };
         if !pattern.contains(['*', '?', '[']) {
             return Ok(vec![text(&base.join(pattern))]);
         }

@@ -26,11 +26,11 @@ pub fn check(path: &Path, fix: bool, config: Config) -> io::Result<()> {
 
 /// `folder` is either a `dir` or the log's own.
 fn data_files(folder: &Path, config: &Config) -> Vec<PathBuf> {
-    let [snapshot, log, log_folder] = ["dbfilename", "appendfilename", "appenddirname"]
-        .map(|setting| config.get(setting).unwrap_or_default());
-    let manifest = format!("{log}.manifest");
-    let names = [format!("{log_folder}/{manifest}"), manifest, log, snapshot];
-    names.iter().map(|name| folder.join(name)).filter(|path| path.exists()).collect()
+    let log_folder = config.get("appenddirname").unwrap_or_default() + "/";
+    let names = config.data_files();
+    let inside = names.iter().filter_map(|name| name.strip_prefix(&log_folder));
+    let paths = inside.chain(names.iter().map(String::as_str)).map(|name| folder.join(name));
+    paths.filter(|path| path.exists()).collect()
 }
 
 fn check_file(path: &Path, fix: bool, mut config: Config) -> io::Result<()> {

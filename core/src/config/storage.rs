@@ -3,6 +3,9 @@
 use super::kinds::*;
 use super::{Config, Setting, setting};
 
+const SNAPSHOT_NAME: &str = "dump.rdb";
+const LOG_NAME: &str = "appendonly.aof";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SyncPolicy {
     Always,
@@ -40,8 +43,12 @@ pub struct StorageConfig {
     pub has_set_save_rules: bool,
     pub compresses: bool,
     pub stops_writes_on_save_error: bool,
-    /// `None` leaves it to the folder: the log is on if there is one.
+    /// `None` until it is set, or an opening finds that the log is to be on.
     pub logs: Option<bool>,
+    /// It was the opening, so a config file need not say it.
+    pub is_log_implied: bool,
+    /// See [`Config::look_before_writing`].
+    pub looks_first: bool,
     pub sync_policy: SyncPolicy,
     pub log_name: String,
     pub log_folder: String,
@@ -55,19 +62,39 @@ impl Default for StorageConfig {
         let rule = |(seconds, changes)| SaveRule { seconds, changes };
         Self {
             dir: ".".into(),
-            snapshot_name: "dump.rdb".into(),
+            snapshot_name: SNAPSHOT_NAME.into(),
             save_rules: [(3600, 1), (300, 100), (60, 10_000)].map(rule).into(),
             has_set_save_rules: false,
             compresses: true,
             stops_writes_on_save_error: true,
             logs: None,
+            is_log_implied: false,
+            looks_first: false,
             sync_policy: SyncPolicy::EverySecond,
-            log_name: "appendonly.aof".into(),
+            log_name: LOG_NAME.into(),
             log_folder: "appendonlydir".into(),
             rewrite_percentage: 100,
             rewrite_min_bytes: 64 << 20,
             debug_access: DebugAccess::Nobody,
         }
+    }
+}
+
+impl StorageConfig {
+    /// Whether the log is on in a folder that has one, or has none.
+    pub fn logs_to(&self, has_log: bool) -> bool {
+        self.logs.unwrap_or(has_log || !self.save_rules.is_empty())
+    }
+
+    /// Whether anything is written there without being asked for.
+    pub fn writes_to(&self, has_log: bool) -> bool {
+        self.logs_to(has_log) || !self.save_rules.is_empty()
+    }
+
+    /// What the log may be called when only the snapshot has been given a name.
+    pub fn log_name_of_snapshot(&self) -> Option<String> {
+        let is_due = self.log_name == LOG_NAME && self.snapshot_name != SNAPSHOT_NAME;
+        is_due.then(|| format!("{}.aof", self.snapshot_name))
     }
 }
 
@@ -83,6 +110,20 @@ impl Config {
         if *self.storage.logs.get_or_insert(true) && !self.storage.has_set_save_rules {
             self.storage.save_rules.clear();
         }
+    }
+
+    /// Has opening a folder change nothing in it, but for a lock, until the first write comes. That
+    /// write waits while the folder is made ready, so the host must be able to wait for a reply.
+    pub fn look_before_writing(&mut self) {
+        self.storage.looks_first = true;
+    }
+
+    /// The names, relative to `dir`, under which a start looks for a snapshot or a log.
+    pub fn data_files(&self) -> Vec<String> {
+        let storage = &self.storage;
+        let logs = [storage.log_name.clone()].into_iter().chain(storage.log_name_of_snapshot());
+        let manifests = logs.map(|name| format!("{}/{name}.manifest", storage.log_folder));
+        manifests.chain([storage.log_name.clone(), storage.snapshot_name.clone()]).collect()
     }
 }
 
@@ -121,12 +162,17 @@ pub static SETTINGS: &[Setting] = &[
         YES_NO,
         "Refuse writes while snapshots fail."
     ),
-    setting!(
+    Setting::new(
         "appendonly",
-        storage.logs,
-        Unset(YES_NO, false),
-        "Log every change. If it is not set, the log is on when the folder has one."
-    ),
+        "Log every change. Unset, a folder has the log on, unless `save` is `\"\"` and it has no log yet.",
+        |_| YES_NO.describe(&true),
+        |config| YES_NO.show(&(config.storage.logs == Some(true))),
+        |config, text| {
+            let storage = &mut config.storage;
+            YES_NO.parse(text).map(|logs| (storage.logs, storage.is_log_implied) = (Some(logs), false))
+        },
+    )
+    .set_if(|config| config.storage.logs.is_some() && !config.storage.is_log_implied),
     setting!("appendfsync", storage.sync_policy, POLICIES, "When the log is synced to disk."),
     setting!(
         "auto-aof-rewrite-percentage",

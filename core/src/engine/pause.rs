@@ -13,6 +13,8 @@ use crate::commands::{Args, Error, Outcome, OwnedArgs};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cause {
     Client,
+    /// The folder has been opened for a look, and is not ready for writes.
+    Look,
     #[cfg(feature = "links")]
     Failover,
     /// CLUSTER FAILOVER.
@@ -38,6 +40,10 @@ pub struct Pauses {
 }
 
 impl Pauses {
+    pub fn has_postponed(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
     pub fn next_deadline_us(&self) -> Option<u64> {
         self.by_cause.values().map(|(_, until_us)| *until_us).filter(|&us| us < u64::MAX).min()
     }

@@ -2,5 +2,6 @@
 
 pub mod folder;
 pub mod log;
+pub mod precedence;
 pub mod rdb;
 pub mod step;

@@ -18,25 +18,34 @@ pub enum Step {
     /// Fails with [`WouldBlock`](std::io::ErrorKind::WouldBlock) if there is another writer, whom
     /// the error's text should name. It is not asked for again once it has succeeded.
     Lock { file: String },
+    /// Make sure that the lock on `file`, which has been taken, still holds. If it has gone with its
+    /// folder, make that again, `dir` included, and do as for [`Step::Lock`].
+    Reclaim { file: String },
     /// Answer with the [`Answer::Files`] directly in `folder`, or fail with
     /// [`NotFound`](std::io::ErrorKind::NotFound) if there is no such folder.
     List { folder: String },
     /// Answer with the `len` [`Answer::Bytes`] from `offset` on, or fewer where the file ends.
     Read { file: String, offset: u64, len: usize },
-    /// Make an empty file, in place of any that has the name.
+    /// Make an empty file for its owner alone, in place of any that has the name.
     Create { file: String },
     /// Add all of `bytes` to the end of a file that exists. A failure may leave some of them there.
+    ///
+    /// A host that keeps the file open may notice, here or at a sync, that its name has been removed
+    /// or leads to another. It then fails with [`NotFound`](std::io::ErrorKind::NotFound). The engine
+    /// would find that out by itself, but only after the next sync.
     Append { file: String, bytes: Vec<u8> },
     /// Make the file's bytes and length survive a power cut. Another lane may be appending to it:
     /// only appends that were answered before this step was given out need to be covered.
     Sync { file: String },
     /// Cut the file to `len` bytes. Appends go on from there.
     Truncate { file: String, len: u64 },
-    /// Rename a file within its folder, atomically, in place of any file called `to`.
+    /// Rename a file, atomically, in place of any file called `to`, whose mode and owner it takes.
     Rename { from: String, to: String },
+    /// Give `to` the mode and owner of `from`, as far as that can be done.
+    CopyMode { from: String, to: String },
     /// Remove a file. It is no failure if there is none.
     Remove { file: String },
-    /// Make a folder in `dir`. It is no failure if it exists.
+    /// Make a folder in `dir`, for its owner alone. It is no failure if it exists.
     MakeFolder { folder: String },
     /// Make the names in `folder` survive a power cut.
     SyncFolder { folder: String },
@@ -48,7 +57,7 @@ pub enum Step {
 pub enum Answer {
     /// For every step but the two below.
     Done,
-    /// For [`Step::List`], in any order. Folders are left out.
+    /// For [`Step::List`], in any order. A folder is left out, or has a `/` after its name.
     Files(Vec<FileInfo>),
     /// For [`Step::Read`].
     Bytes(Vec<u8>),
@@ -60,13 +69,26 @@ pub struct FileInfo {
     pub(crate) name: String,
     pub(crate) len: u64,
     pub(crate) modified_unix_ms: Option<u64>,
+    pub(crate) changed_unix_ms: Option<u64>,
+    pub(crate) created_unix_ms: Option<u64>,
 }
 
 impl FileInfo {
-    /// `name` is without its folder. The time of the last change, if the host knows it, tells
-    /// whether a log that Redis left behind is older than the snapshot beside it.
+    /// `name` is without its folder. The time of the last write, if the host knows it, tells
+    /// which is the newer of a log and a snapshot that do not belong together.
     pub fn new(name: impl Into<String>, len: u64, modified_unix_ms: Option<u64>) -> Self {
-        Self { name: name.into(), len, modified_unix_ms }
+        let name = name.into();
+        Self { name, len, modified_unix_ms, changed_unix_ms: None, created_unix_ms: None }
+    }
+
+    /// Adds POSIX's `ctime` and the time of birth, which show a file that was moved or copied here.
+    pub fn with_times(self, changed_unix_ms: Option<u64>, created_unix_ms: Option<u64>) -> Self {
+        Self { changed_unix_ms, created_unix_ms, ..self }
+    }
+
+    /// When it was last written, or put where it is.
+    pub(crate) fn placed_ms(&self) -> Option<u64> {
+        self.changed_unix_ms.or(self.modified_unix_ms.max(self.created_unix_ms))
     }
 }
 
@@ -78,7 +100,7 @@ pub enum Lane {
     /// Appends to the log, and never a sync. Replies wait for these, and they are cheap: a host
     /// that can should perform them at once, on the engine's thread.
     Log,
-    /// Syncs of the log.
+    /// Syncs of the log, and the listings that show its files to be still there.
     LogSync,
     /// Replacing the nodes.conf of a cluster's node, which a vote waits for.
     Membership,
@@ -209,13 +231,15 @@ impl StorageError {
 
     pub(crate) fn of_step(step: &Step, error: &io::Error) -> Self {
         let (verb, file) = match step {
-            Step::Lock { file } if error.kind() == io::ErrorKind::WouldBlock => {
+            Step::Lock { file } | Step::Reclaim { file }
+                if error.kind() == io::ErrorKind::WouldBlock =>
+            {
                 let cause = format!("another writer is using it ({error})");
                 return Self::new(StorageErrorKind::Locked, file, cause).advising(
                     "Stop that one, or give this one a folder of its own (a server's --dir)",
                 );
             }
-            Step::Lock { file } => ("lock", file),
+            Step::Lock { file } | Step::Reclaim { file } => ("lock", file),
             Step::List { folder } => ("list", folder),
             Step::Read { file, .. } => ("read", file),
             Step::Create { file } | Step::MakeFolder { folder: file } => ("create", file),
@@ -223,6 +247,7 @@ impl StorageError {
             Step::Sync { file } | Step::SyncFolder { folder: file } => ("sync", file),
             Step::Truncate { file, .. } => ("truncate", file),
             Step::Rename { from, .. } => ("rename", from),
+            Step::CopyMode { to, .. } => ("set the mode of", to),
             Step::Remove { file } => ("remove", file),
         };
         Self::new(StorageErrorKind::Io, file, format_args!("cannot {verb} it: {error}"))

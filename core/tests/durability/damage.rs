@@ -10,7 +10,7 @@ const WHOLE: &str = r#"["1", "2", "3", "4"]"#;
 
 /// `a` is in the base, and the increment has a batch for `b` and a transaction for `c` and `d`.
 fn logged() -> Disk {
-    let mut host = Host::open(Host::fresh("").run("SET a 1 => OK").close(), LOG);
+    let mut host = Host::open(Host::fresh(NO_LOG).run("SET a 1 => OK").close(), LOG);
     host.run("SET b 2 EX 1000 => OK \n MULTI; SET c 3; SET d 4; EXEC => …");
     host.disk.remove("dump.rdb");
     host.close()

@@ -6,12 +6,21 @@ use std::io::{self, ErrorKind};
 use fastrand::Rng;
 use ruddle_core::storage::{Answer, FileInfo, Step};
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct File {
     bytes: Vec<u8>,
     /// What it held at its last sync.
     synced: Vec<u8>,
     modified_ms: u64,
+    changed_ms: u64,
+    created_ms: u64,
+}
+
+impl File {
+    fn new(bytes: Vec<u8>, now_ms: u64) -> Self {
+        let (modified_ms, changed_ms, created_ms) = (now_ms, now_ms, now_ms);
+        Self { synced: bytes.clone(), bytes, modified_ms, changed_ms, created_ms }
+    }
 }
 
 /// An atomic change of names: one that goes, and one that comes with its file.
@@ -30,6 +39,8 @@ pub struct Disk {
     /// By anybody. Cloning the disk keeps them, as for a second process.
     pub locks: BTreeSet<String>,
     pub now_ms: u64,
+    /// It tells only when a file was last written, as IndexedDB does.
+    pub has_one_time: bool,
 }
 
 fn folder_of(path: &str) -> &str {
@@ -66,8 +77,33 @@ impl Disk {
 
     /// Puts a file there, durably, as a person would while nothing runs.
     pub fn write(&mut self, name: &str, bytes: impl AsRef<[u8]>) {
-        let (bytes, modified_ms) = (bytes.as_ref().to_vec(), self.now_ms);
-        self.files.push(File { synced: bytes.clone(), bytes, modified_ms });
+        self.put(name, File::new(bytes.as_ref().to_vec(), self.now_ms));
+    }
+
+    /// As `cp -p` or `rsync -a` does.
+    pub fn copy_with_time(&mut self, source: &Self, name: &str) {
+        let modified_ms = source.files[source.names[name]].modified_ms;
+        self.put(name, File { modified_ms, ..File::new(source.read(name), self.now_ms) });
+    }
+
+    /// As `mv` does, or `chmod` if the file is this disk's own.
+    pub fn move_in(&mut self, source: &Self, name: &str) {
+        let file = source.files[source.names[name]].clone();
+        self.put(name, File { changed_ms: self.now_ms, ..file });
+    }
+
+    /// As `cp` does to a file that is there.
+    pub fn overwrite(&mut self, name: &str, bytes: Vec<u8>) {
+        self.edit(name, |file| (file.synced, file.bytes) = (bytes.clone(), bytes)).unwrap();
+    }
+
+    /// As `rm -r` does to the folder.
+    pub fn wipe(&mut self) {
+        *self = Self { now_ms: self.now_ms, ..Self::default() };
+    }
+
+    fn put(&mut self, name: &str, file: File) {
+        self.files.push(file);
         for names in [&mut self.names, &mut self.synced_names] {
             names.insert(name.into(), self.files.len() - 1);
         }
@@ -99,14 +135,14 @@ impl Disk {
             if !(folder.is_empty() || keeps_new_folders || self.synced_folders.contains(folder)) {
                 continue;
             }
-            let File { bytes, synced, modified_ms } = &self.files[index];
+            let file @ File { bytes, synced, .. } = &self.files[index];
             let common = bytes.iter().zip(synced).take_while(|(a, b)| a == b).count();
             let mut torn = bytes[..rng.usize(common..=bytes.len())].to_vec();
             if rng.bool() {
                 torn.resize(rng.usize(torn.len()..=bytes.len()), 0);
             }
-            disk.write(&name, [synced, bytes, &torn, &torn][rng.usize(..4)]);
-            disk.files.last_mut().unwrap().modified_ms = *modified_ms;
+            let bytes = [synced, bytes, &torn, &torn][rng.usize(..4)].clone();
+            disk.put(&name, File { synced: bytes.clone(), bytes, ..*file });
         }
         disk
     }
@@ -129,7 +165,7 @@ impl Disk {
     fn edit(&mut self, name: &str, change: impl FnOnce(&mut File)) -> io::Result<()> {
         let index = self.index(name)?;
         change(&mut self.files[index]);
-        self.files[index].modified_ms = self.now_ms;
+        (self.files[index].modified_ms, self.files[index].changed_ms) = (self.now_ms, self.now_ms);
         Ok(())
     }
 
@@ -146,8 +182,10 @@ impl Disk {
     fn list(&self, folder: &str) -> Vec<FileInfo> {
         let inside = self.names.iter().filter(|(name, _)| folder_of(name) == folder);
         let info = |(name, &index): (&String, &usize)| {
-            let File { bytes, modified_ms, .. } = &self.files[index];
-            FileInfo::new(name.rsplit('/').next().unwrap(), bytes.len() as u64, Some(*modified_ms))
+            let (name, file) = (name.rsplit('/').next().unwrap(), &self.files[index]);
+            let known = |ms| (!self.has_one_time).then_some(ms);
+            FileInfo::new(name, file.bytes.len() as u64, Some(file.modified_ms))
+                .with_times(known(file.changed_ms), known(file.created_ms))
         };
         inside.map(info).collect()
     }
@@ -171,18 +209,25 @@ impl Disk {
                 self.require_folder(folder_of(&file))?;
                 self.locks.insert(file).then_some(()).ok_or(ErrorKind::WouldBlock)?;
             }
+            Step::Reclaim { file } => {
+                self.folders.insert(folder_of(&file).into());
+                self.locks.insert(file);
+            }
+            Step::CopyMode { .. } => {}
             Step::List { folder } => {
                 return self.require_folder(&folder).map(|()| Answer::Files(self.list(&folder)));
             }
             Step::Read { file, offset, len } => {
-                let rest = &self.files[self.index(&file)?].bytes[offset as usize..];
+                let bytes = &self.files[self.index(&file)?].bytes;
+                let rest = bytes.get(offset as usize..).unwrap_or_default();
                 return Ok(Answer::Bytes(rest[..len.min(rest.len())].to_vec()));
             }
             Step::Create { file } => {
                 self.require_folder(folder_of(&file))?;
-                self.files.push(File { modified_ms: self.now_ms, ..File::default() });
+                self.files.push(File::new(Vec::new(), self.now_ms));
                 self.change_names((None, Some((file, self.files.len() - 1))));
             }
+            Step::Append { file, bytes } if bytes.is_empty() => _ = self.index(&file)?,
             Step::Append { file, bytes } => self.edit(&file, |file| file.bytes.extend(bytes))?,
             Step::Truncate { file, len } => {
                 self.edit(&file, |file| file.bytes.resize(len as usize, 0))?
@@ -195,7 +240,10 @@ impl Disk {
             }
             Step::Rename { from, to } => {
                 let index = self.index(&from)?;
-                self.change_names((Some(from), Some((to, index))));
+                self.require_folder(folder_of(&to))?;
+                // A power cut that takes the rename back takes its time back too.
+                self.files.push(File { changed_ms: self.now_ms, ..self.files[index].clone() });
+                self.change_names((Some(from), Some((to, self.files.len() - 1))));
             }
             Step::Remove { file } => self.change_names((Some(file), None)),
             Step::MakeFolder { folder } => _ = self.folders.insert(folder),

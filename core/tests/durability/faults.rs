@@ -87,7 +87,7 @@ fn turning_the_log_off_ends_its_refusals() {
 
 #[test]
 fn a_failed_save_keeps_the_old_snapshot_and_stops_writes_until_one_succeeds() {
-    let mut host = Host::fresh("");
+    let mut host = Host::fresh(NO_LOG);
     host.run("SET k old; SAVE; SET k new => OK; OK; OK").fails = is_append;
     host.run(
         r#"
@@ -107,7 +107,7 @@ fn a_failed_save_keeps_the_old_snapshot_and_stops_writes_until_one_succeeds() {
 
 #[test]
 fn a_shutdown_that_would_lose_data_fails_unless_it_is_forced() {
-    let mut host = Host::fresh("");
+    let mut host = Host::fresh(NO_LOG);
     host.run("SET k v => OK").fails = is_append;
     host.engine.shut_down(FinalSave::AsConfigured);
     assert_eq!(host.outcome().map_err(|error| error.kind()), Err(StorageErrorKind::Io));

@@ -11,6 +11,7 @@ use crate::liveness::assert_owes_nothing;
 
 pub const START_MS: u64 = 1_700_000_000_000;
 pub const LOG: &str = "appendonly=yes, save=";
+pub const NO_LOG: &str = "appendonly=no";
 pub const ALWAYS: &str = "appendonly=yes, save=, appendfsync=always";
 pub const MANIFEST: &str = "appendonlydir/appendonly.aof.manifest";
 pub const BASE: &str = "appendonlydir/appendonly.aof.1.base.rdb";
@@ -43,11 +44,15 @@ pub fn resp(commands: &str) -> String {
 
 impl Host {
     /// An engine that has not been given its storage yet. Settings are as in [`LOG`].
-    pub fn new(mut disk: Disk, settings: &str) -> Self {
+    pub fn new(disk: Disk, settings: &str) -> Self {
         let mut config = Config::default();
         for (name, value) in settings.split(',').filter_map(|pair| pair.split_once('=')) {
             config.set(name.trim(), value).unwrap();
         }
+        Self::with_config(disk, config)
+    }
+
+    pub fn with_config(mut disk: Disk, config: Config) -> Self {
         disk.now_ms = disk.now_ms.max(START_MS);
         let engine = Engine::new(config, 1, Now::new(disk.now_ms * 1000, disk.now_ms * 1000));
         let (tasks, paused, performed, notices, has_shut_down, clients) = Default::default();

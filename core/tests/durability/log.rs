@@ -18,7 +18,8 @@ fn the_log_is_plain_resp_in_the_layout_of_redis() {
     host.run("SET k v; GET k => OK; \"v\"");
     assert_eq!(host.disk.names(), [BASE, INCREMENT, MANIFEST]);
     let manifest = "file appendonly.aof.1.base.rdb seq 1 type b\n\
-                    file appendonly.aof.1.incr.aof seq 1 type i\n#XXH3:";
+                    file appendonly.aof.1.incr.aof seq 1 type i\n\
+                    #SNAPSHOT: dump.rdb\n#PLACED: 1700000000000\n#XXH3:";
     assert!(host.disk.text(MANIFEST).starts_with(manifest));
     let commands = resp("SELECT 0; SET k v");
     let sum = xxhash_rust::xxh3::xxh3_64(commands.as_bytes());
@@ -158,10 +159,9 @@ fn with_always_one_sync_releases_every_waiting_client() {
 #[test]
 fn waitaof_waits_for_the_sync() {
     let mut host = Host::fresh(LOG);
-    host.paused = vec![Lane::LogSync];
+    host.run("WAITAOF 1 0 0 => [1, 0]").paused = vec![Lane::LogSync];
     host.run(
         "
-        WAITAOF 1 0 0 => [1, 0]
         SET k v; WAITAOF 0 0 0; WAITAOF 1 0 50 => OK; [0, 0]
         +50ms
         MULTI; WAITAOF 1 0 0; EXEC => [0, 0]; OK; QUEUED; [[0, 0]]
@@ -256,4 +256,13 @@ fn a_log_and_a_command_may_be_larger_than_a_piece() {
     let log = resp(&format!("SET big {value}")) + &resp("INCR n").repeat(30_000);
     let mut host = Host::open(Disk::with(&[("appendonly.aof", log.as_bytes())]), "");
     host.run("STRLEN big; GET n => 1500000; \"30000\"");
+}
+
+#[test]
+fn a_filter_is_replayed_as_it_was_made_whatever_the_settings_are_now() {
+    for (made, capacity, replayed) in [("", 100, "bf-initial-size=7"), ("bf-initial-size=7", 7, "")]
+    {
+        let mut host = Host::fresh(made).run("BF.ADD f a => 1").restart(replayed);
+        host.run(&format!("BF.INFO f CAPACITY => [{capacity}]"));
+    }
 }

@@ -9,4 +9,6 @@ mod liveness;
 mod log;
 mod opening;
 mod power_cuts;
+mod precedence;
 mod snapshots;
+mod vanishing;

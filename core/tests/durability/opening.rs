@@ -5,8 +5,6 @@ use ruddle_core::storage::{Lane, Step, StorageErrorKind};
 use crate::disk::Disk;
 use crate::host::*;
 
-const NO_LOG: &str = "appendonly=no";
-
 fn disk_after(settings: &str, transcript: &str) -> Disk {
     Host::fresh(settings).run(transcript).close()
 }
@@ -35,7 +33,7 @@ fn a_shutdown_while_loading_saves_nothing() {
 
 #[test]
 fn a_lone_snapshot_becomes_the_base_of_the_log() {
-    let mut host = Host::open(disk_after("", "SET a 1 => OK"), LOG);
+    let mut host = Host::open(disk_after(NO_LOG, "SET a 1 => OK"), LOG);
     host.run("SET b 2 => OK").disk.remove("dump.rdb");
     host.restart(LOG).run("DBSIZE => 2");
 }
@@ -60,13 +58,11 @@ fn with_appendonly_no_the_log_is_loaded_and_never_replaces_newer_data() {
 }
 
 #[test]
-fn with_appendonly_no_a_snapshot_taken_after_the_log_wins() {
-    let mut disk = disk_after(LOG, "SET k logged => OK");
-    disk.now_ms += 5000;
-    disk.write("dump.rdb", disk_after("", "+5000ms \n SET k saved => OK").read("dump.rdb"));
-    let mut host = Host::open(disk, NO_LOG);
-    assert!(host.run("GET k => \"saved\"").has_warned("older than the snapshot"));
-    host.restart(LOG).run("GET k => \"saved\"");
+fn with_appendonly_unset_the_log_is_on_unless_nothing_is_to_be_saved() {
+    Host::fresh("").run("SET k v => OK \n info aof_enabled => 1").restart("").run("DBSIZE => 1");
+    let mut host = Host::fresh("save=");
+    assert!(host.run("SET k v => OK \n info aof_enabled => 0").close().names().is_empty());
+    Host::open(disk_after("", ""), "save=").run("info aof_enabled => 1");
 }
 
 #[test]
@@ -98,13 +94,37 @@ fn names_may_need_quotes_in_the_manifest() {
 #[test]
 fn a_second_writer_is_refused_unless_its_files_are_others() {
     let first = Host::fresh(LOG);
-    for settings in ["", LOG, "dbfilename=other.rdb"] {
+    for settings in ["", LOG, NO_LOG, "dbfilename=other.rdb, appendonly=yes"] {
         let error = Host::refusal(&first.disk, settings);
         assert_eq!(error.kind(), StorageErrorKind::Locked);
         assert!(error.to_string().contains("--dir"));
     }
     Host::open(first.disk, "dbfilename=b.rdb, appendfilename=b.aof, appendonly=yes");
-    Host::open(Host::fresh("").disk, "dbfilename=b.rdb");
+}
+
+#[test]
+fn a_name_for_the_snapshot_is_enough_to_share_a_folder() {
+    let setups = ["", "dbfilename=b.rdb", "dbfilename=c.rdb", "dbfilename=d.rdb, appendonly=no"];
+    for order in [[0, 1, 2, 3], [3, 2, 1, 0]] {
+        let mut disk = Disk::default();
+        for number in order {
+            let mut host = Host::open(disk, setups[number]);
+            host.run(&format!("DBSIZE; SET k {number} => 0; OK"));
+            disk = if number == 3 { host.run("SAVE => OK").disk.clone() } else { host.disk };
+        }
+        for (number, settings) in setups.iter().enumerate() {
+            Host::open(disk.after_kill(), settings).run(&format!("GET k => \"{number}\""));
+        }
+    }
+}
+
+#[test]
+fn a_log_under_the_usual_name_is_found_whatever_its_snapshot_is_called() {
+    let unset = "dbfilename=b.rdb";
+    let asked = "dbfilename=b.rdb, appendonly=yes";
+    for (first, second) in [(asked, unset), (unset, asked), (LOG, asked)] {
+        Host::fresh(first).run("SET k v => OK").restart(second).run("DBSIZE => 1");
+    }
 }
 
 #[test]

@@ -18,8 +18,13 @@ const LIVES: usize = 4;
 const MOVES_PER_LIFE: usize = 250;
 const KEYS: [&str; 3] = ["a", "b", "c"];
 const DATABASES: usize = 2;
-const OPENINGS: [&str; 4] =
-    ["appendonly=yes", "appendonly=yes, save=", "appendonly=no", "save=1 1"];
+const OPENINGS: [&str; 5] = [
+    "appendonly=yes",
+    "appendonly=yes, save=",
+    "appendonly=no",
+    "save=1 1",
+    "appendonly=no, save=1 1",
+];
 
 /// Each key's value, by database.
 type State = BTreeMap<(usize, &'static str), String>;

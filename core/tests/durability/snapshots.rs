@@ -11,7 +11,7 @@ use crate::host::*;
 
 #[test]
 fn save_replies_when_the_file_is_safe_and_others_go_on() {
-    let mut host = Host::fresh("");
+    let mut host = Host::fresh(NO_LOG);
     host.paused = vec![Lane::Background];
     host.run("SET k old; SAVE; PING => OK \n @ann SET k new => OK \n +2000ms").paused.clear();
     host.run("=> OK; PONG \n LASTSAVE => 1700000002 \n info rdb_changes_since_last_save => 1");
@@ -21,7 +21,7 @@ fn save_replies_when_the_file_is_safe_and_others_go_on() {
 
 #[test]
 fn a_client_that_has_sent_its_last_is_still_served_after_a_save() {
-    let mut host = Host::fresh("");
+    let mut host = Host::fresh(NO_LOG);
     host.send("", "SAVE; SET k v; SAVE");
     let id = host.client("");
     host.engine.handle_end_of_input(id);
@@ -35,7 +35,7 @@ fn a_client_that_has_sent_its_last_is_still_served_after_a_save() {
 
 #[test]
 fn bgsave_shows_the_moment_of_the_command() {
-    let mut host = Host::fresh("");
+    let mut host = Host::fresh(NO_LOG);
     host.run(
         "
         SET k old; BGSAVE; SET k new; BGSAVE; SAVE => OK; Background saving started; OK; (error) ERR Background save already in progress; (error) ERR Background save already in progress
@@ -49,7 +49,7 @@ fn bgsave_shows_the_moment_of_the_command() {
 
 #[test]
 fn a_rule_needs_both_its_time_and_its_changes() {
-    Host::fresh("").run("CONFIG GET save => [\"save\", \"3600 1 300 100 60 10000\"]");
+    Host::fresh(NO_LOG).run("CONFIG GET save => [\"save\", \"3600 1 300 100 60 10000\"]");
     Host::fresh("save=10 2 100 1").run(
         "
         XADD s 1-1 f v; XGROUP CREATE s g 0 => \"1-1\"; OK
@@ -70,7 +70,7 @@ fn a_rule_needs_both_its_time_and_its_changes() {
 
 #[test]
 fn flushall_cancels_a_bgsave_and_saves_only_under_rules() {
-    for (settings, files) in [("", &["dump.rdb"][..]), ("save=", &[])] {
+    for (settings, files) in [(NO_LOG, &["dump.rdb"][..]), ("save=", &[])] {
         let mut host = Host::fresh(settings);
         host.paused = vec![Lane::Background];
         host.run("SET k v; BGSAVE => OK; Background saving started");
@@ -87,8 +87,9 @@ fn flushall_cancels_a_bgsave_and_saves_only_under_rules() {
 #[test]
 fn shutdown_saves_if_asked_or_configured() {
     for (settings, command, keys) in [
-        ("", "SHUTDOWN", 1),
-        ("", "SHUTDOWN NOSAVE", 0),
+        (NO_LOG, "SHUTDOWN", 1),
+        (NO_LOG, "SHUTDOWN NOSAVE", 0),
+        ("", "SHUTDOWN NOSAVE", 1),
         ("save=", "SHUTDOWN", 0),
         ("save=", "SHUTDOWN SAVE", 1),
     ] {
@@ -102,7 +103,7 @@ fn shutdown_saves_if_asked_or_configured() {
 
 #[test]
 fn no_write_is_taken_during_a_shutdown_until_it_is_aborted() {
-    let mut host = Host::fresh("");
+    let mut host = Host::fresh(NO_LOG);
     host.paused = vec![Lane::Background];
     host.run(
         "
@@ -116,7 +117,7 @@ fn no_write_is_taken_during_a_shutdown_until_it_is_aborted() {
 
 #[test]
 fn debug_reload_needs_permission() {
-    Host::fresh("").run("DEBUG RELOAD => (error) ERR DEBUG command not allowed…");
+    Host::fresh(NO_LOG).run("DEBUG RELOAD => (error) ERR DEBUG command not allowed…");
     let mut host = Host::fresh("appendonly=yes, enable-debug-command=local");
     host.run(
         "
@@ -130,7 +131,7 @@ fn debug_reload_needs_permission() {
 
 #[test]
 fn an_export_lists_what_it_leaves_out() {
-    let mut host = Host::fresh("");
+    let mut host = Host::fresh(NO_LOG);
     host.run("BF.ADD b x; HSET h f v; HEXPIRE h 100 FIELDS 1 f => 1; 1; [1]");
     let bloom = "the Bloom filter \"b\" in database 0";
     let ttls = "the field TTLs of \"h\" in database 0";
@@ -166,7 +167,7 @@ fn an_engine_without_storage_says_so() {
 #[test]
 fn memory_goes_back_to_the_system_only_after_a_snapshot() {
     static HAS_PURGED: AtomicBool = AtomicBool::new(false);
-    let mut host = Host::fresh("");
+    let mut host = Host::fresh(NO_LOG);
     host.paused = vec![Lane::Background];
     host.run("SET k v; BGSAVE => OK; Background saving started");
     let info = host.engine.host_info_mut();

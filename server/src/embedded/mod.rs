@@ -10,7 +10,7 @@ mod sharing;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{fmt, fs, io, mem};
+use std::{fmt, io, mem};
 
 use ruddle_core::storage::StorageError;
 use ruddle_core::{Config, ConfigError, Engine};
@@ -98,7 +98,7 @@ impl Database {
     pub fn open(folder: impl AsRef<Path>, mut config: Config) -> Result<Self, Error> {
         settings::check(&config)?;
         let folder = home::expand(folder.as_ref()).map_err(Error::Io)?;
-        make_folder(folder.as_ref()).map_err(Error::Io)?;
+        storage::make_folder(folder.as_ref()).map_err(Error::Io)?;
         let root = storage::settle_in(folder.as_ref(), &mut config).map_err(Error::Io)?;
         home::warn_if_unexpanded(&root);
         config.default_to_log();
@@ -159,18 +159,6 @@ impl Database {
     fn shared(&self) -> &Shared {
         &self.0.0
     }
-}
-
-/// Makes a folder and those above it, so that they survive a power cut.
-fn make_folder(folder: &Path) -> io::Result<()> {
-    let folder = std::path::absolute(folder)?;
-    let missing: Vec<_> = folder.ancestors().take_while(|path| !path.exists()).collect();
-    let mut parents = missing.iter().filter_map(|path| path.parent());
-    let made =
-        fs::create_dir_all(&folder).and_then(|()| parents.try_for_each(storage::sync_folder));
-    made.map_err(|error| {
-        io::Error::new(error.kind(), format!("cannot make the folder {folder:?}: {error}"))
-    })
 }
 
 impl Drop for Owner {

@@ -77,7 +77,7 @@ struct LogFile {
 
 impl LogFile {
     fn open(path: &Path) -> io::Result<Self> {
-        let last = File::options().append(true).create(true).open(path)?;
+        let last = crate::storage::private_file().append(true).open(path)?;
         Ok(Self { path: std::path::absolute(path)?, last })
     }
 }

@@ -6,8 +6,9 @@ mod service;
 
 use std::error::Error;
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::mem::ManuallyDrop;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, fs, process};
 
 use crate::files::DiskFiles;
@@ -34,7 +35,7 @@ Examples:
   ruddle-server                                 listen on port 6379, loopback only
   ruddle-server --port 6380 --bind 127.0.0.1
   ruddle-server redis.conf --loglevel verbose
-  ruddle-server --dir data --appendonly yes     log every write, in the folder data
+  ruddle-server --dir data                      keep the data in that folder, and log every write
   ruddle-server --save ''                       save nothing unless asked to";
 
 const TOOL_FLAGS: [&str; 4] = ["--check", "--fix", "--export", "--for"];
@@ -53,7 +54,8 @@ pub fn run_program(args: Vec<OsString>) -> u8 {
 /// As [`run_program`], in a process whose global allocator can report and give memory back.
 pub fn run_program_with(args: Vec<OsString>, allocator: Option<Allocator>) -> u8 {
     let Err(error) = run(args, allocator) else { return 0 };
-    eprintln!("ruddle-server: {error}");
+    // The terminal may be gone, which `eprintln` would not survive.
+    _ = writeln!(io::stderr(), "ruddle-server: {error}");
     1
 }
 
@@ -61,8 +63,9 @@ fn run(args: Vec<OsString>, allocator: Option<Allocator>) -> Outcome {
     let words = args.into_iter().map(OsString::into_string);
     let words = words.collect::<Result<Vec<_>, _>>();
     let words = words.map_err(|word| format!("{word:?} is not UTF-8"))?;
+    // With its signal ignored, a write past `ulimit -f` fails as one to a full disk does.
     #[cfg(unix)]
-    survive_file_size_limit()?;
+    ignore(signal_hook::consts::SIGXFSZ)?;
     match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["-h" | "--help", ..] => println!("{USAGE}"),
         ["-v" | "--version", ..] => println!("Ruddle server v={VERSION}"),
@@ -109,8 +112,13 @@ fn setting(config: &Config, name: &str) -> String {
 fn serve(flags: &[&str], allocator: Option<Allocator>) -> Outcome {
     let files = DiskFiles::here();
     let mut config = config_from_flags(flags)?;
+    // As Redis does, a server outlives its terminal. What it logs there is lost, and harms nothing.
+    #[cfg(unix)]
+    ignore(signal_hook::consts::SIGHUP)?;
+    let dir = PathBuf::from(config.dir());
+    storage::make_folder(&dir)?;
     // As in Redis, every relative path in the settings starts from there.
-    env::set_current_dir(storage::settle_in(Path::new(&setting(&config, "dir")), &mut config)?)?;
+    env::set_current_dir(storage::settle_in(&dir, &mut config)?)?;
     logging::start(&config)?;
     let has_log_file = !setting(&config, "logfile").is_empty();
     serve_with(config, files, allocator).inspect_err(|error| {
@@ -178,7 +186,7 @@ impl Drop for PidFile {
 }
 
 /// Raises the limit on open files towards what `maxclients` needs. Returns how many clients fit.
-fn make_room_for_clients(config: &Config) -> std::io::Result<u64> {
+fn make_room_for_clients(config: &Config) -> io::Result<u64> {
     let limit = rlimit::increase_nofile_limit(config.max_clients() as u64 + RESERVED_DESCRIPTORS)?;
     Ok(limit.saturating_sub(RESERVED_DESCRIPTORS).max(1))
 }
@@ -205,16 +213,16 @@ fn require_descriptors(config: &Config) -> Result<(), ConfigError> {
 }
 
 #[cfg(unix)]
-fn stop_on_signals(stopper: crate::Stopper) -> std::io::Result<()> {
+fn stop_on_signals(stopper: crate::Stopper) -> io::Result<()> {
     use signal_hook::consts::{SIGINT, SIGTERM};
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
     std::thread::spawn(move || signals.forever().try_for_each(|_| stopper.stop()));
     Ok(())
 }
 
-/// With its signal handled, a write past `ulimit -f` fails as one to a full disk does.
+/// By a handler, which the programs that a sentinel starts do not inherit.
 #[cfg(unix)]
-fn survive_file_size_limit() -> std::io::Result<()> {
+fn ignore(signal: std::ffi::c_int) -> io::Result<()> {
     let unread = std::sync::Arc::new(false.into());
-    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, unread).map(drop)
+    signal_hook::flag::register(signal, unread).map(drop)
 }

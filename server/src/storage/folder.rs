@@ -1,8 +1,8 @@
 //! The engine's storage steps, performed on the files of one folder.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
@@ -10,14 +10,15 @@ use std::time::SystemTime;
 use ruddle_core::storage::{Answer, FileInfo, Step};
 
 use super::lock::Lock;
+use super::modes::{copy_mode, make_folder, private_file, private_folder};
+use super::open_file::OpenFile;
 
 /// Any number of threads may perform steps at once. None holds a mutex across a system call, so an
 /// append never waits for a sync or a removal.
 pub struct Folder {
     root: Mutex<PathBuf>,
-    /// A sync uses the descriptor that did the writing, which is the one to be told of a failure.
-    appending: Mutex<HashMap<String, Arc<File>>>,
-    locks: Mutex<HashMap<String, Lock>>,
+    appending: Mutex<HashMap<String, Arc<OpenFile>>>,
+    locks: Mutex<HashMap<String, Arc<Lock>>>,
 }
 
 impl Folder {
@@ -28,14 +29,16 @@ impl Folder {
     /// Goes on in `root`, with the lock on the snapshot `name` in place of that on `old_name`.
     pub fn relocate(&self, root: &Path, old_name: &str, lock: Lock, name: String) {
         let old_root = std::mem::replace(&mut *enter(&self.root), root.into());
-        let mut locks = std::mem::take(&mut *enter(&self.locks));
-        if old_root != root {
-            locks.clear();
-            let _closed_outside_the_mutex = std::mem::take(&mut *enter(&self.appending));
-        }
-        locks.remove(old_name);
-        locks.insert(name, lock);
-        *enter(&self.locks) = locks;
+        let mut locks = enter(&self.locks);
+        let _given_up_outside_the_mutex = match old_root == root {
+            true => (Vec::from_iter(locks.remove(old_name)), HashMap::new()),
+            false => (
+                locks.drain().map(|(_, lock)| lock).collect(),
+                std::mem::take(&mut *enter(&self.appending)),
+            ),
+        };
+        locks.insert(name, lock.into());
+        drop(locks);
     }
 
     pub fn perform(&self, step: &Step) -> io::Result<Answer> {
@@ -45,16 +48,16 @@ impl Folder {
             Step::Read { file, offset, len } => {
                 return read(path(file), *offset, *len).map(Answer::Bytes);
             }
-            Step::Lock { file } => {
-                let lock = Lock::take(&path(file))?;
-                enter(&self.locks).insert(file.clone(), lock);
-            }
+            Step::Lock { file } => self.lock(file)?,
+            Step::Reclaim { file } => self.reclaim(file)?,
             Step::Create { file } => {
                 self.close(file);
-                File::create(path(file))?;
+                // A draft that a crash has left may be open to others, or be a link.
+                excuse(ErrorKind::NotFound, fs::remove_file(path(file)))?;
+                private_file().write(true).create_new(true).open(path(file))?;
             }
-            Step::Append { file, bytes } => self.open(file)?.write_all(bytes)?,
-            Step::Sync { file } => self.open(file)?.sync_data()?,
+            Step::Append { file, bytes } => self.open(file)?.append(bytes)?,
+            Step::Sync { file } => self.open(file)?.sync()?,
             // Windows cannot truncate through a handle that appends.
             Step::Truncate { file, len } => {
                 File::options().write(true).open(path(file))?.set_len(*len)?;
@@ -62,14 +65,16 @@ impl Folder {
             Step::Rename { from, to } => {
                 self.close(from);
                 self.close(to);
+                copy_mode(&path(to), &path(from));
                 fs::rename(path(from), path(to))?;
             }
+            Step::CopyMode { from, to } => copy_mode(&path(from), &path(to)),
             Step::Remove { file } => {
                 self.close(file);
                 excuse(ErrorKind::NotFound, fs::remove_file(path(file)))?;
             }
             Step::MakeFolder { folder } => {
-                excuse(ErrorKind::AlreadyExists, fs::create_dir(path(folder)))?;
+                excuse(ErrorKind::AlreadyExists, private_folder().create(path(folder)))?;
             }
             Step::SyncFolder { folder } => sync_folder(&path(folder))?,
             _ => return Err(ErrorKind::Unsupported.into()),
@@ -77,12 +82,32 @@ impl Folder {
         Ok(Answer::Done)
     }
 
-    fn open(&self, name: &str) -> io::Result<Arc<File>> {
+    fn reclaim(&self, name: &str) -> io::Result<()> {
+        let held = enter(&self.locks).get(name).cloned();
+        if !held.is_some_and(|lock| lock.is_intact()) {
+            // A copy of its claim goes with it, and would be taken for a rival.
+            let stale = enter(&self.locks).remove(name);
+            drop(stale);
+            let path = enter(&self.root).join(name);
+            path.parent().map_or(Ok(()), make_folder)?;
+            self.lock(name)?;
+        }
+        Ok(())
+    }
+
+    fn lock(&self, name: &str) -> io::Result<()> {
+        let path = enter(&self.root).join(name);
+        let lock = Lock::take(&path)?;
+        let _given_up_outside_the_mutex = enter(&self.locks).insert(name.into(), lock.into());
+        Ok(())
+    }
+
+    fn open(&self, name: &str) -> io::Result<Arc<OpenFile>> {
         if let Some(file) = enter(&self.appending).get(name) {
             return Ok(Arc::clone(file));
         }
         let path = enter(&self.root).join(name);
-        let file = Arc::new(File::options().append(true).open(path)?);
+        let file = Arc::new(OpenFile::new(path)?);
         Ok(Arc::clone(enter(&self.appending).entry(name.into()).or_insert(file)))
     }
 
@@ -106,12 +131,26 @@ fn list(folder: PathBuf) -> io::Result<Vec<FileInfo>> {
         let Ok(name) = entry.file_name().into_string() else { continue };
         // A link that leads nowhere is listed, so that it is never taken for the absence of data.
         match fs::metadata(entry.path()).or_else(|_| entry.metadata()) {
-            Ok(facts) if facts.is_dir() => {}
-            Ok(facts) => files.push(FileInfo::new(name, facts.len(), unix_ms(facts.modified()))),
+            Ok(facts) => files.push(describe(name, &facts)),
             Err(error) => excuse(ErrorKind::NotFound, Err(error))?,
         }
     }
     Ok(files)
+}
+
+fn describe(name: String, facts: &Metadata) -> FileInfo {
+    #[cfg(unix)]
+    let changed_ms = {
+        use std::os::unix::fs::MetadataExt;
+        let ms = facts.ctime().checked_mul(1000).map(|ms| ms + facts.ctime_nsec() / 1_000_000);
+        ms.and_then(|ms| ms.try_into().ok())
+    };
+    #[cfg(not(unix))]
+    let changed_ms = None;
+    let (name, len) = if facts.is_dir() { (name + "/", 0) } else { (name, facts.len()) };
+    // Some file systems that keep no time of birth give zero for it.
+    let created_ms = unix_ms(facts.created()).filter(|&ms| ms > 0);
+    FileInfo::new(name, len, unix_ms(facts.modified())).with_times(changed_ms, created_ms)
 }
 
 fn unix_ms(time: io::Result<SystemTime>) -> Option<u64> {

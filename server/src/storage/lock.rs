@@ -16,6 +16,8 @@ use std::{process, thread};
 
 use claim::{Claim, Claimant, VOUCHED, Verdict};
 
+use super::open_file::is_same_file;
+
 /// Starters that see each other both withdraw, and try again after a random pause.
 const ATTEMPTS: usize = 8;
 const MAX_PAUSE_MS: u64 = 32;
@@ -66,9 +68,10 @@ impl Lock {
         Err(io::Error::new(ErrorKind::WouldBlock, holder))
     }
 
-    /// False once its claim has been removed, or the folder has.
+    /// False once its claim has been removed, or a copy of the folder has taken the folder's place.
     pub fn is_intact(&self) -> bool {
-        self.path.exists()
+        let found = self.path.metadata().and_then(|found| Ok((found, self.file.metadata()?)));
+        found.is_ok_and(|(found, ours)| is_same_file(&found, &ours))
     }
 
     fn claim(path: PathBuf) -> io::Result<Self> {

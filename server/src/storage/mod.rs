@@ -6,7 +6,9 @@
 
 mod folder;
 mod lock;
+mod modes;
 mod moving;
+mod open_file;
 mod processes;
 
 use std::collections::HashMap;
@@ -24,6 +26,9 @@ use ruddle_core::{Config, Engine};
 use crate::clock::Clock;
 use folder::Folder;
 pub use folder::sync_folder;
+#[cfg(feature = "program")]
+pub use modes::private_file;
+pub use modes::{inherit_access, make_folder};
 
 /// This much loads in some tens of milliseconds.
 const SMALL_BYTES: u64 = 4 << 20;

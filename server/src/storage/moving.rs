@@ -9,6 +9,7 @@ use ruddle_core::{Config, ConfigError};
 use super::folder::Folder;
 use super::lock::Lock;
 use super::settle_in;
+use crate::home;
 
 pub fn relocate(
     folder: Option<Arc<Folder>>,
@@ -28,15 +29,9 @@ pub fn relocate(
 fn try_to_relocate(folder: &Folder, old: &Config, new: &mut Config) -> io::Result<()> {
     let get = |config: &Config, name| config.get(name).unwrap_or_default();
     let old_root = Path::new(old.dir());
-    let root = settle_in(&old_root.join(new.dir()), new)?;
+    let root = settle_in(&old_root.join(home::expand(Path::new(new.dir()))?), new)?;
     let (old_name, name) = (get(old, "dbfilename"), get(new, "dbfilename"));
-    let log = get(new, "appendfilename");
-    let manifest = Path::new(&get(new, "appenddirname")).join(format!("{log}.manifest"));
-    if root != old_root && (root.join(manifest).exists() || root.join(&log).exists()) {
-        return Err(io::Error::other(
-            "it has a log, which a start would load in place of this data",
-        ));
-    } else if name == log {
+    if name == get(new, "appendfilename") {
         return Err(io::Error::other("it is the name of the log"));
     } else if root != old_root || name != old_name {
         folder.relocate(&root, &old_name, Lock::take(&root.join(&name))?, name);

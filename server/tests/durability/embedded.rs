@@ -8,11 +8,11 @@ use ruddle_server::{Config, Database, Error, StorageErrorKind, config_from_flags
 use crate::files::{copy_all, read_all};
 use crate::support::{Server, folder};
 
-fn open(folder: &Path, flags: &[&str]) -> Database {
+pub fn open(folder: &Path, flags: &[&str]) -> Database {
     Database::open(folder, config_from_flags(flags).unwrap()).unwrap()
 }
 
-fn call(database: &Database, line: &str) -> String {
+pub fn call(database: &Database, line: &str) -> String {
     database.connect().unwrap().call(&line.split(' ').collect::<Vec<_>>()).unwrap().to_string()
 }
 

@@ -9,26 +9,27 @@ use crate::support::{PROGRAM, Server, folder, wait_until};
 use crate::{LOG, assert_mentions, sample};
 
 #[test]
-fn every_way_of_stopping_saves_by_default() {
+fn no_way_of_stopping_loses_a_write_by_default() {
     let folder = folder();
-    for (count, signal) in (1..).zip(["TERM", "INT"]) {
+    for (count, signal) in (1..).zip(["KILL", "TERM", "INT"]) {
         let mut server = Server::open(folder.path(), &[]);
         assert_eq!(server.call("INCR runs"), count.to_string());
         server.signal(signal);
-        assert!(server.wait().success());
+        assert_eq!(server.wait().success(), signal != "KILL");
+        assert_eq!(folder.path().join("dump.rdb").exists(), signal != "KILL");
     }
     let mut server = Server::open(folder.path(), &[]);
     assert_eq!(server.call("CONFIG GET save"), r#"["save", "3600 1 300 100 60 10000"]"#);
-    server.connect().send("INCR runs\r\nSHUTDOWN NOSAVE\r\n").expect(":3\r\n").expect_end();
+    server.connect().send("INCR runs\r\nSHUTDOWN NOSAVE\r\n").expect(":4\r\n").expect_end();
     assert!(server.wait().success());
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1, "only the snapshot is left");
-    assert_eq!(Server::open(folder.path(), &[]).call("GET runs"), r#""2""#);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2, "the snapshot and the log");
+    assert_eq!(Server::open(folder.path(), &[]).call("GET runs"), r#""4""#);
 }
 
 #[test]
 fn a_save_rule_fires_with_no_traffic() {
     let folder = folder();
-    let server = Server::open(folder.path(), &["--save", "1", "1"]);
+    let server = Server::open(folder.path(), &["--save", "1", "1", "--appendonly", "no"]);
     server.connect().run("SET a 1");
     wait_until("there is a snapshot", || folder.path().join("dump.rdb").exists());
     server.kill();
@@ -38,7 +39,7 @@ fn a_save_rule_fires_with_no_traffic() {
 #[test]
 fn a_lone_snapshot_becomes_the_base_of_the_log() {
     let folder = folder();
-    let server = Server::open(folder.path(), &[]);
+    let server = Server::open(folder.path(), &["--appendonly", "no"]);
     sample::add_everything(&server);
     server.shut_down();
 
@@ -99,7 +100,7 @@ fn a_second_writer_is_refused_until_the_first_is_dead() {
     let folder = folder();
     let mut first = Server::open(folder.path(), LOG);
     let holder = format!("process {}", first.process.id());
-    for flags in [&[], LOG, &["--dbfilename", "other.rdb"]] {
+    for flags in [&[], LOG, &["--dbfilename", "other.rdb", "--appendonly", "yes"]] {
         assert_mentions(&Server::refusal(folder.path(), flags), &[&holder, "--dir"]);
     }
     first.connect().run("SET a 1");
@@ -120,7 +121,7 @@ fn servers_with_other_file_names_share_a_folder() {
     let servers = setups.map(|flags| Server::open(folder.path(), flags));
     for (number, server) in servers.into_iter().enumerate() {
         server.connect().run(&format!("SET number {number}"));
-        server.shut_down();
+        server.kill();
     }
     for (number, flags) in setups.iter().enumerate() {
         assert_eq!(Server::open(folder.path(), flags).call("INCRBY number 0"), number.to_string());
@@ -130,7 +131,7 @@ fn servers_with_other_file_names_share_a_folder() {
 #[test]
 fn with_persistence_off_the_folder_is_only_read() {
     let folder = folder();
-    let writer = Server::open(folder.path(), &[]);
+    let writer = Server::open(folder.path(), &["--appendonly", "no"]);
     writer.connect().send("SET a 1\r\nSAVE\r\n").expect("+OK\r\n+OK\r\n");
     let state = || (read_all(folder.path()), folder.path().metadata().unwrap().modified().unwrap());
     let before = state();
@@ -146,9 +147,12 @@ fn with_persistence_off_the_folder_is_only_read() {
 }
 
 #[test]
-fn a_missing_folder_is_a_clear_error() {
-    let missing = folder().path().join("missing");
-    assert_mentions(&Server::refusal(&missing, &[]), &["cannot use the folder", "missing"]);
+fn a_missing_folder_is_made_if_it_can_be() {
+    let outer = folder();
+    let missing = outer.path().join("made/on/demand");
+    Server::open(&missing, &[]).shut_down();
+    let blocked = missing.join("dump.rdb/data");
+    assert_mentions(&Server::refusal(&blocked, &[]), &["cannot make the folder", "dump.rdb/data"]);
 }
 
 #[test]

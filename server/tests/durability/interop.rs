@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::thread::sleep;
 
 use crate::files::{MANIFEST, run_tool};
+use crate::restoring::{TICK, shell};
 use crate::support::{Server, folder};
 use crate::{LOG, sample};
 
@@ -131,5 +133,43 @@ fn logs_move_out_and_come_back_longer() {
             let expected = hand_over(theirs);
             assert_eq!(sample::contents(&Server::open(folder.path(), &[])), expected, "{peer}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs the reference servers"]
+fn a_snapshot_of_a_later_run_beats_the_log_of_an_earlier_one() {
+    for peer in [REDIS_62, REDIS_88, VALKEY] {
+        let folder = folder();
+        for (appendonly, value) in [("yes", "old"), ("no", "new")] {
+            let server = reference(peer, folder.path(), &["--appendonly", appendonly]);
+            server.connect().run(&format!("SET k {value}"));
+            sleep(TICK);
+            server.shut_down();
+        }
+        for _ in 0..2 {
+            let server = Server::open(folder.path(), &[]);
+            assert_eq!(server.call("GET k"), r#""new""#, "{peer}");
+            server.shut_down();
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the reference servers"]
+fn a_log_that_is_ahead_of_its_snapshot_survives_a_copy_of_the_folder() {
+    for copy in ["mv data new", "cp -a data new", "cp -r data new", "mkdir new; mv data/* new"] {
+        let outer = folder();
+        shell(outer.path(), "mkdir data");
+        let server = reference(REDIS_88, &outer.path().join("data"), &["--appendonly", "yes"]);
+        for line in ["SET k saved", "SAVE", "SET k logged"] {
+            server.connect().run(line);
+            sleep(TICK);
+        }
+        server.kill();
+        // Only its own second tells a file that was copied from one that was written.
+        shell(outer.path(), &format!("sleep 1.1; {copy}"));
+        let server = Server::open(&outer.path().join("new"), &[]);
+        assert_eq!(server.call("GET k"), r#""logged""#, "{copy}");
     }
 }

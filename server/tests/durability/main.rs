@@ -10,6 +10,9 @@ mod files;
 mod fixtures;
 mod folders;
 mod interop;
+mod modes;
+mod moving_in;
+mod restoring;
 mod sample;
 #[path = "../support/mod.rs"]
 mod support;

@@ -32,7 +32,8 @@ fn includes_are_read_in_order_and_flags_come_last() {
     for (name, line) in [("2.conf", "save 2 2"), ("1.conf", "save 1 1"), (".1.conf", "typo")] {
         fs::write(path("conf.d").join(name), line).unwrap();
     }
-    let main = "include conf.d/*.conf\ninclude none/*\nmaxclients 7\nhz 20\nloadmodule x.so a b";
+    let main = "include conf.d/*.conf\ninclude none/*\nmaxclients 7\nhz 20\nloadmodule x.so a b\n\
+                bf-error-rate 0.001\nsearch-workers 4\nts-compaction-policy ''\nx.size 1";
     fs::write(path("main.conf"), main).unwrap();
     let mut command = program_with("main.conf".as_ref());
     command.current_dir(folder.path());
@@ -40,7 +41,7 @@ fn includes_are_read_in_order_and_flags_come_last() {
     let server = Server::spawn(command, &path("conf.d"), &flags).once_ready();
     let expected = r#"["maxclients", "8", "save", "1 1 2 2 3 3"]"#;
     assert_eq!(server.call("CONFIG GET maxclients save"), expected);
-    server.wait_for_line("no meaning in Ruddle: hz");
+    server.wait_for_line("no meaning in Ruddle: hz, search-workers, ts-compaction-policy, x.size");
     server.wait_for_line("\"x.so\" is not loaded");
 
     // The server is in another folder by now, and must still find what is included.
@@ -94,20 +95,27 @@ fn the_data_moves_with_its_lock() {
     server.call("SET k v");
     assert_eq!(move_to(second.path()), "OK");
     assert!(Server::refusal(second.path(), &[]).contains("another writer"));
-    assert_eq!(Server::open(first.path(), &[]).call("GET k"), "nil");
+    assert_eq!(Server::open(first.path(), &[]).call("GET k"), r#""v""#);
     assert_eq!(server.call("CONFIG SET dbfilename new.rdb"), "OK");
-    assert_eq!(server.call("SAVE"), "OK");
-    assert_eq!(Server::open(second.path(), &[]).call("GET k"), "nil");
-
-    assert_eq!(server.call("CONFIG SET appendonly yes"), "OK");
-    assert!(move_to(first.path()).contains("set appendonly to no first"));
-    server.shut_down();
-    let flags = ["--dbfilename", "new.rdb"];
+    assert_eq!([server.call("SET k newer"), server.call("SAVE")], ["OK", "OK"]);
     assert!(second.path().join("new.rdb").exists());
-    assert_eq!(Server::open(second.path(), &flags).call("GET k"), "\"v\"");
 
-    let other = Server::open(first.path(), &["--enable-protected-configs", "yes"]);
-    assert!(other.call(&format!("CONFIG SET dir {:?}", second.path())).contains("it has a log"));
+    // What is there is not this server's any more, and is kept.
+    assert_eq!(move_to(first.path()), "OK");
+    assert_eq!([server.call("SET k last"), server.call("WAITAOF 1 0 0")], ["OK", "[1, 0]"]);
+    assert!(first.path().join("appendonlydir.aside-1").exists());
+    assert_eq!(server.call("CONFIG SET dbfilename last.rdb"), "OK");
+    let manifest = first.path().join("appendonlydir/appendonly.aof.manifest");
+    wait_until("the log knows", || fs::read_to_string(&manifest).unwrap().contains("last.rdb"));
+    server.kill();
+    assert_eq!(
+        Server::open(first.path(), &["--dbfilename", "last.rdb"]).call("GET k"),
+        r#""last""#
+    );
+    assert_eq!(
+        Server::open(second.path(), &["--dbfilename", "new.rdb"]).call("GET k"),
+        r#""newer""#
+    );
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn a_primary_of_another_authority_is_not_followed() {
 
 #[test]
 fn a_replica_resumes_after_a_clean_restart_and_recovers_from_a_crash() {
-    for storage in [["--appendonly", "yes"], ["--save", "3600 1"]] {
+    for storage in [["--appendonly", "yes"], ["--appendonly=no", "--save=3600 1"]] {
         let primary = Ruddle.start(&[]);
         let port = primary.port().to_string();
         let flags = [&storage[..], &["--replicaof", "127.0.0.1", &port]].concat();

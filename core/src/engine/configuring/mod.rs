@@ -55,7 +55,7 @@ impl Engine {
 
     /// Lets CONFIG SET change `dir` and `dbfilename`. When it does, `relocate` is the last hook to
     /// be called. It takes the lock on the new snapshot, and gives up those on the files that are
-    /// left behind. No background step is out, and if `dir` changes, no step at all.
+    /// left behind. No step on the snapshot is out, and if `dir` changes, at most a sync.
     pub fn on_relocate(
         &mut self,
         relocate: impl FnMut(&Config, &mut Config) -> Result<(), ConfigError> + Send + 'static,

@@ -2,7 +2,7 @@
 
 use super::job::{Action, Plan, list, perform, read, sync_folder, then};
 use super::loading::{Loaded, Role, Source, load_in_order};
-use super::opening::MAX_MANIFEST_BYTES;
+use super::surveying::MAX_MANIFEST_BYTES;
 use super::{Fallible, Phase};
 use crate::engine::Engine;
 use crate::persistence::folder::{self, MANIFEST_SUFFIX};

@@ -138,6 +138,9 @@ fn waitaof(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     } else if needs_log && (!has_log || engine.durability.phase == Phase::InMemory) {
         return Err(NO_LOG);
     }
+    if needs_log && is_outermost(engine, id, "waitaof") {
+        engine.demand_audit();
+    }
     engine.wait_for_sync(id, "waitaof", engine.sync_of(Some(needs_log), replicas, timeout_ms));
     Ok(())
 }

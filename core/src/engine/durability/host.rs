@@ -68,7 +68,7 @@ impl Engine {
     pub fn handle_storage(&mut self, task: Task, result: io::Result<Answer>) {
         match task.lane {
             Lane::Background => self.handle_job_answer(&task.step, result),
-            Lane::Log | Lane::LogSync => self.handle_log_answer(task, result.map(drop)),
+            Lane::Log | Lane::LogSync => self.handle_log_answer(task, result),
             Lane::Membership => self.durability.replacement.handle(&task.step, result.map(drop)),
         }
         self.resume_waiters();

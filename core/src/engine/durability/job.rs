@@ -11,7 +11,7 @@ use super::checking::Repairable;
 use super::logging::Log;
 use super::{Fallible, Phase};
 use crate::engine::{ClientId, Engine, Now};
-use crate::persistence::folder::{self, Survey};
+use crate::persistence::folder;
 use crate::persistence::step::StorageErrorKind::Io;
 use crate::persistence::step::{Answer, ExportFor, FileInfo, Notice, Step, StorageError};
 
@@ -34,6 +34,8 @@ pub enum Action {
 #[derive(Clone, PartialEq)]
 pub enum Goal {
     Open,
+    /// The rest of an opening that was only for a look.
+    Prepare,
     Check {
         file: String,
         fix: bool,
@@ -43,6 +45,8 @@ pub enum Goal {
     BackgroundSave,
     Reload(ClientId),
     Rewrite,
+    /// Tells the manifest the snapshot's new name, so that a start under that name finds the log.
+    Rename,
     Export {
         file: String,
         reader: ExportFor,
@@ -147,16 +151,6 @@ pub fn list(folder: &str, next: impl Continue<Vec<FileInfo>>) -> Action {
     Action::Ask(Step::List { folder: folder.into() }, Box::new(sequel))
 }
 
-pub fn survey(next: impl Continue<Survey>) -> Action {
-    list("", |engine: &mut Engine, dir: Vec<FileInfo>| {
-        let with_both = move |engine: &mut Engine, log_folder| {
-            let survey = Survey::new(&engine.config.storage, &dir, log_folder);
-            next(engine, survey)
-        };
-        Ok(vec![list(&engine.config.storage.log_folder, with_both)])
-    })
-}
-
 impl Engine {
     /// Takes the lock on a file, unless it is ours already.
     pub(super) fn lock(&self, file: String) -> Plan {
@@ -170,6 +164,19 @@ impl Engine {
         let step = Step::Lock { file: file.clone() };
         plan.push(perform_and(step, |engine| engine.durability.locked_files.push(file)));
         plan
+    }
+
+    /// Takes again the locks that have gone with their folder.
+    pub(super) fn reclaim_locks(&self) -> Plan {
+        let files = self.durability.locked_files.iter().cloned();
+        let reclaim = |file: String| {
+            // CONFIG SET may have given one up by its turn.
+            then(|engine| {
+                let is_held = engine.durability.locked_files.contains(&file);
+                Ok(Plan::from_iter(is_held.then(|| perform(Step::Reclaim { file }))))
+            })
+        };
+        files.map(reclaim).collect()
     }
 
     /// The job that an action belongs to.
@@ -198,10 +205,12 @@ impl Engine {
     pub(super) fn begin(&mut self, goal: Goal) {
         let plan = match &goal {
             Goal::Open => self.plan_opening(),
+            Goal::Prepare => self.plan_preparation(),
             Goal::Check { file, fix } => self.plan_check(file.clone(), *fix),
             Goal::Save | Goal::BackgroundSave => self.plan_save(),
             Goal::Reload(_) => self.plan_reload(),
             Goal::Rewrite => self.plan_rewrite(),
+            Goal::Rename => self.plan_rename(),
             Goal::Export { file, reader } => self.plan_export(file, *reader),
         };
         let (plan, began, course) = (plan.into(), self.now, Course::Running);
@@ -301,9 +310,16 @@ impl Engine {
                 }
                 self.durability.notices.push_back(Notice::Opened(outcome));
             }
+            Goal::Prepare => self.end_preparation(outcome),
             Goal::Save | Goal::BackgroundSave => self.end_save(&outcome, began),
             Goal::Reload(id) => self.end_reload(id, &outcome),
             Goal::Rewrite => self.end_rewrite(&outcome, began),
+            Goal::Rename => {
+                if let Err(error) = outcome {
+                    self.durability
+                        .warn(format!("The log does not know the new dbfilename: {error}"));
+                }
+            }
             Goal::Export { .. } => {
                 let failure = outcome.err().map(|error| Notice::Exported(Err(error)));
                 self.durability.notices.extend(failure);

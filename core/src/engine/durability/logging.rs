@@ -8,7 +8,7 @@ use crate::config::storage::SyncPolicy;
 use crate::engine::Engine;
 use crate::keyspace::Reader;
 use crate::persistence::log::{Appender, Manifest, Note, Setback, seal, seal_around_flushes};
-use crate::persistence::step::{StorageError, Task};
+use crate::persistence::step::{Answer, StorageError, Task};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum LogState {
@@ -27,8 +27,12 @@ pub struct Log {
     pub appender: Appender,
     /// The files of the log, while it is on.
     pub manifest: Manifest,
-    /// The folder may hold a log, which the next start would load.
+    /// The folder may hold a log that this engine has loaded or written.
     pub is_stored: bool,
+    /// It holds one that this engine has retired.
+    pub is_retired: bool,
+    /// Its files are gone, and the first try to write them anew has not ended.
+    pub is_being_restored: bool,
     /// Why the log is not on, although it should be.
     pub failure: Option<StorageError>,
     /// How often the appender has been abandoned.
@@ -57,7 +61,7 @@ impl Log {
             // After a failure the appender counts for nothing, until there is a new base.
             Some(_) => {
                 acknowledges_write
-                    && policy == SyncPolicy::Always
+                    && (policy == SyncPolicy::Always || self.is_being_restored)
                     && (is_unsecured || self.failure.is_some())
             }
         }
@@ -174,7 +178,7 @@ impl Engine {
         }
     }
 
-    pub(super) fn handle_log_answer(&mut self, task: Task, result: io::Result<()>) {
+    pub(super) fn handle_log_answer(&mut self, task: Task, result: io::Result<Answer>) {
         let log = &mut self.durability.log;
         let was_stalled = log.appender.stall().is_some();
         match log.appender.handle(task, result, self.now.monotonic_ms()) {
@@ -182,7 +186,9 @@ impl Engine {
                 self.durability.inform("The log can be written again");
             }
             None => {}
-            Some(Setback::Stalled(error) | Setback::Lost(error)) if !log.is_appending() => {
+            Some(Setback::Stalled(error) | Setback::Lost(error) | Setback::Gone(error))
+                if !log.is_appending() =>
+            {
                 let (state, failure) = (log.state, log.failure.take());
                 self.durability.warn(format!("The end of the old log is lost: {error}"));
                 self.drop_log(state, Some(error));
@@ -195,6 +201,10 @@ impl Engine {
                 self.durability
                     .warn(format!("Writes are refused until the log is rewritten: {error}"));
                 self.drop_log(LogState::Wanted, Some(error));
+                self.cancel(&Goal::Rewrite);
+            }
+            Some(Setback::Gone(error)) => {
+                self.restore_log(error);
                 self.cancel(&Goal::Rewrite);
             }
         }

@@ -4,11 +4,12 @@
 //! replies that depend on them are held. And one job at a time works through a plan in the
 //! background: opening, checking, a save, a rewrite, an export.
 //!
-//! One rule keeps snapshot and log from disagreeing: a log that exists holds the newest data. So a
-//! snapshot that is taken while the log is not being written counts only once it has retired the log.
+//! A log holds all that the snapshot does which its manifest names. So a snapshot counts only once
+//! the manifest names it or, if the log is not being written, once it has retired the log.
 
 mod checking;
 mod commands;
+mod displacing;
 #[cfg(feature = "links")]
 mod following;
 mod host;
@@ -18,14 +19,17 @@ mod job;
 mod layer_file;
 mod loading;
 mod logging;
+mod looking;
 mod moving;
 mod opening;
 #[cfg_attr(not(feature = "links"), allow(dead_code))]
 mod replicas;
 mod replies;
+mod restoring;
 mod rewriting;
 mod saving;
 mod shutdown;
+mod surveying;
 #[cfg(feature = "links")]
 mod suspending;
 
@@ -106,6 +110,9 @@ pub struct Durability {
     /// The one that the job is writing.
     snapshot: Option<Snapshot>,
     loaded: loading::Tally,
+    /// What an opening that was only for a look has left to do.
+    preparation: Option<job::Plan>,
+    snapshots: surveying::OwnSnapshots,
 
     log: Log,
     replacement: layer_file::Replacement,
@@ -207,7 +214,7 @@ impl Engine {
 
     /// Does what time or the commands since the last call have made due.
     fn advance_storage(&mut self) {
-        if self.durability.phase == Phase::Serving {
+        if self.durability.phase == Phase::Serving && !self.is_looking() {
             self.follow_log_setting();
             if self.durability.log.appender.wants_batch(self.config.storage.sync_policy) {
                 self.take_effects();
@@ -232,13 +239,15 @@ impl Engine {
     /// Whether no job runs or waits, so that a snapshot could start now.
     pub(crate) fn is_storage_idle(&self) -> bool {
         let Durability { job, goals, .. } = &self.durability;
-        job.is_none() && goals.is_empty() && !self.keyspace.is_snapshotting()
+        job.is_none() && goals.is_empty() && !self.keyspace.is_snapshotting() && !self.is_looking()
     }
 
     fn next_goal(&mut self) -> Option<Goal> {
         let is_due = |due_ms: Option<u64>| due_ms.is_some_and(|ms| ms <= self.now.monotonic_ms());
         if !self.may_begin_job() {
             None
+        } else if self.is_looking() {
+            self.has_to_prepare().then_some(Goal::Prepare)
         } else if is_due(self.rewrite_due_ms()) && self.durability.goals.is_empty() {
             Some(Goal::Rewrite)
         } else if is_due(self.save_due_ms()) && self.durability.goals.is_empty() {
@@ -254,6 +263,7 @@ impl Engine {
         let job = match &durability.job {
             Some(job) => job.has_work().then_some(0),
             None if !self.may_begin_job() => None,
+            None if self.is_looking() => self.has_to_prepare().then_some(0),
             None if !durability.goals.is_empty() => Some(0),
             None => self.save_due_ms().into_iter().chain(self.rewrite_due_ms()).min(),
         };

@@ -1,36 +1,61 @@
 //! Changing `dir` or `dbfilename` while serving. The files that are left behind stay as they are.
 
+use super::job::{Goal, Job, Plan};
+use super::surveying::survey;
 use super::{LogState, Phase};
 use crate::config::Config;
 use crate::engine::Engine;
+use crate::persistence::folder::Survey;
 
 impl Engine {
     pub(in crate::engine) fn obstacle_to_moving(&self, changes_dir: bool) -> Option<&'static str> {
         let (durability, log) = (&self.durability, &self.durability.log);
-        let has_log = self.config.storage.logs == Some(true) || log.state != LogState::Off;
-        if changes_dir && has_log {
-            Some("the log can't move while it is on: set appendonly to no first")
-        } else if durability.phase != Phase::Serving
-            || durability.job.is_some()
-            || changes_dir && !log.appender.is_at_rest()
-        {
-            Some("the data files are in use by a save, a load or a sync: try again after it")
-        } else {
-            None
-        }
+        let is_writing = match log.state {
+            LogState::On => self.has_unsecured_effects(),
+            _ => !log.appender.is_at_rest(),
+        };
+        let is_busy = |job: &Job| changes_dir || !matches!(job.goal, Goal::Rewrite | Goal::Rename);
+        let is_in_use = durability.phase != Phase::Serving
+            || durability.job.as_ref().is_some_and(is_busy)
+            || changes_dir && is_writing;
+        is_in_use
+            .then_some("the data files are in use by a save, a load or a sync: try again after it")
     }
 
     /// The host now has the lock on the snapshot that `new` names, in place of the old one.
     pub(in crate::engine) fn note_move(&mut self, new: &Config) {
+        if self.config.storage.dir != new.storage.dir && self.durability.log.state != LogState::Off
+        {
+            // A new log is begun there.
+            self.drop_log(LogState::Wanted, self.durability.log.failure.clone());
+        }
         let (durability, old) = (&mut self.durability, &self.config.storage);
         if old.dir != new.storage.dir {
             durability.locked_files.clear();
-            durability.log.is_stored = false;
+            (durability.log.is_stored, durability.log.is_retired) = (false, false);
         } else if old.snapshot_name == new.storage.snapshot_name {
             // It was another spelling of the same folder.
             return;
         }
         durability.locked_files.retain(|file| *file != old.snapshot_name);
         durability.locked_files.push(new.storage.snapshot_name.clone());
+        if durability.log.state != LogState::Off && old.dir == new.storage.dir {
+            self.schedule(Goal::Rename);
+        }
+    }
+
+    pub(super) fn plan_rename(&self) -> Plan {
+        vec![survey(|engine: &mut Engine, found: Survey| {
+            if engine.durability.log.state != LogState::On || !engine.owns_log(&found) {
+                return Ok(Plan::new());
+            }
+            let (old, snapshot) =
+                (engine.durability.log.manifest.clone(), engine.own_snapshot(&found));
+            Ok(engine.update_manifest(engine.with_companions(
+                old,
+                snapshot.as_slice(),
+                &found.log_folder,
+            )))
+        })]
     }
 }

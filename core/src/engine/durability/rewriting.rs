@@ -6,13 +6,15 @@
 //!
 //! So the manifest in place names a whole log at every moment, and a failure costs only the drafts.
 
-use super::job::{Action, Goal, Plan, perform, perform_and, survey, sync_folder, then, until};
-use super::saving::{retire, write_snapshot};
+use super::displacing::retire_single_log;
+use super::job::{Action, Goal, Plan, list, perform, perform_and, sync_folder, then, until};
+use super::saving::write_snapshot;
+use super::surveying::survey;
 use super::{Fallible, LogState};
 use crate::engine::{Engine, Now};
 use crate::persistence::folder::{self, STALE_SUFFIX, Survey};
 use crate::persistence::log::{Manifest, Part};
-use crate::persistence::step::Step;
+use crate::persistence::step::{FileInfo, Step};
 
 /// Writes are refused while the log cannot start, so that is tried again soon.
 const START_PAUSE_MS: u64 = 1000;
@@ -24,9 +26,11 @@ const MAX_REWRITE_PAUSES: u64 = 60;
 impl Engine {
     pub(super) fn rewrite_due_ms(&self) -> Option<u64> {
         let (log, rewrites) = (&self.durability.log, &self.durability.rewrites);
-        let is_closing = self.durability.closing.is_some();
+        let closing = self.durability.closing.as_ref();
+        let is_closing = closing.is_some();
+        let has_tried = closing.is_some_and(|closing| rewrites.begun > closing.earlier_rewrites);
         match log.state {
-            LogState::Wanted if is_closing => (rewrites.failures == 0).then_some(0),
+            LogState::Wanted if is_closing => (rewrites.failures == 0 || !has_tried).then_some(0),
             LogState::Wanted => Some(rewrites.retry_ms(START_PAUSE_MS, MAX_START_PAUSES)),
             LogState::On if log.is_overgrown && !is_closing && log.error().is_none() => {
                 Some(rewrites.retry_ms(REWRITE_PAUSE_MS, MAX_REWRITE_PAUSES))
@@ -38,9 +42,18 @@ impl Engine {
     pub(super) fn plan_rewrite(&mut self) -> Plan {
         self.durability.rewrites.begun += 1;
         let config = &self.config.storage;
-        let mut plan = self.lock(config.snapshot_name.clone());
+        let mut plan = self.reclaim_locks();
+        plan.extend(self.lock(config.snapshot_name.clone()));
         plan.extend(self.lock(config.manifest_path()));
-        plan.push(survey(|engine: &mut Engine, found| Ok(engine.plan_new_log(found))));
+        plan.push(survey(|engine: &mut Engine, found: Survey| {
+            engine.check_log(&found);
+            let mut plan = engine.set_foreign_log_aside(&found, "is not the one that is in use");
+            if plan.is_empty() {
+                return Ok(engine.plan_new_log(found));
+            }
+            plan.push(survey(|engine: &mut Engine, found| Ok(engine.plan_new_log(found))));
+            Ok(plan)
+        }));
         plan
     }
 
@@ -49,32 +62,60 @@ impl Engine {
         let (base, increment) =
             (config.base(found.next_sequence), config.increment(found.next_sequence));
         let mut plan = if self.durability.log.state == LogState::On {
-            self.add_increment(increment.clone())
+            self.add_increment(self.durability.log.manifest.clone(), increment.clone())
         } else {
             // The draft of the manifest shows that a crash, and not a loss, left parts without one.
             let draft = folder::draft_of(&config.manifest_path());
             let folder = config.log_folder.clone();
             let mut plan = vec![sync_folder(""), perform(Step::Create { file: draft })];
-            plan.extend([sync_folder(&folder), self.create_part(&increment)]);
+            plan.push(sync_folder(&folder));
+            plan.extend(self.create_part(&increment));
             plan
         };
         plan.push(then(|engine| Ok(engine.cut_log(base, increment, found))));
         plan
     }
 
-    fn create_part(&mut self, part: &Part) -> Action {
+    fn create_part(&mut self, part: &Part) -> Plan {
         let file = self.config.storage.log_path(&part.name);
         self.job().drafts.push(file.clone());
-        perform(Step::Create { file })
+        let mode = self.inherit_mode(self.durability.log.manifest.increments.last(), &file);
+        [perform(Step::Create { file })].into_iter().chain(mode).collect()
     }
 
-    /// Makes an empty increment, and adds it to the manifest.
-    pub(super) fn add_increment(&mut self, part: Part) -> Plan {
-        let mut plan = vec![self.create_part(&part)];
-        let mut manifest = self.durability.log.manifest.clone();
+    /// A part has a new name, and yet takes the place of another.
+    fn inherit_mode(&self, old: Option<&Part>, file: &str) -> Option<Action> {
+        let from = self.config.storage.log_path(&old?.name);
+        Some(Action::Try(Step::CopyMode { from, to: file.into() }))
+    }
+
+    /// Makes an empty increment, and puts `manifest` in place with that added.
+    pub(super) fn add_increment(&mut self, mut manifest: Manifest, part: Part) -> Plan {
+        let mut plan = self.create_part(&part);
         manifest.increments.push(part);
         plan.extend(self.replace_manifest(manifest, |engine| engine.job().drafts.clear()));
         plan
+    }
+
+    /// For a manifest that names the same parts as the one in place.
+    pub(super) fn update_manifest(&self, manifest: Manifest) -> Plan {
+        match manifest == self.durability.log.manifest {
+            true => vec![self.expect_files()],
+            false => self.replace_manifest(manifest, |_| {}),
+        }
+    }
+
+    /// Tells the appender which files its syncs depend on.
+    fn expect_files(&self) -> Action {
+        list(&self.config.storage.log_folder, |engine: &mut Engine, files: Vec<FileInfo>| {
+            let (log, path) = (&mut engine.durability.log, engine.config.storage.manifest_path());
+            let names = log.manifest.parts().map(|part| part.name.as_str());
+            let info =
+                |name| folder::find(&files, name).cloned().unwrap_or(FileInfo::new(name, 0, None));
+            let expected = names.chain([folder::split(&path).1]).map(info).collect();
+            log.appender.expect(expected);
+            Ok(Plan::new())
+        })
     }
 
     fn replace_manifest(&self, manifest: Manifest, note: fn(&mut Engine)) -> Plan {
@@ -86,12 +127,17 @@ impl Engine {
             perform(Step::Sync { file: draft.clone() }),
             // The names of the parts must not be less durable than the manifest that needs them.
             sync_folder(folder),
+            then(|engine| {
+                engine.durability.log.appender.expect(Vec::new());
+                Ok(Plan::new())
+            }),
             perform_and(Step::Rename { from: draft, to: file }, move |engine| {
                 (engine.durability.log.manifest, engine.durability.log.is_stored) =
                     (manifest, true);
                 note(engine);
             }),
             sync_folder(folder),
+            self.expect_files(),
         ]
     }
 
@@ -106,12 +152,19 @@ impl Engine {
         let len_at_cut = log.len;
         self.start_snapshot(true, None);
         let file = self.config.storage.log_path(&base.name);
-        let manifest = Manifest { base: Some(base), increments: vec![increment] };
+        let mode = self.inherit_mode(self.durability.log.manifest.base.as_ref(), &file);
+        let manifest =
+            Manifest { base: Some(base), increments: vec![increment], ..Manifest::default() };
         vec![write_snapshot(file, move |_, base_len| {
             let has_left_old_files =
                 until(|log| !log.appender.is_switching() || log.appender.stall().is_some());
-            let commit = then(move |engine| engine.commit_log(manifest, old, base_len, len_at_cut));
-            vec![has_left_old_files, commit]
+            let commit = survey(move |engine: &mut Engine, found: Survey| {
+                let snapshot = engine.own_snapshot(&found);
+                let manifest =
+                    engine.with_companions(manifest, snapshot.as_slice(), &found.log_folder);
+                engine.commit_log(manifest, old, base_len, len_at_cut)
+            });
+            mode.into_iter().chain([has_left_old_files, commit]).collect()
         })]
     }
 
@@ -129,7 +182,7 @@ impl Engine {
         plan.push(then(move |engine| {
             let log = &mut engine.durability.log;
             log.len = base_len + (log.len - len_at_cut);
-            (log.rewritten_len, log.is_overgrown) = (log.len, false);
+            (log.rewritten_len, log.is_overgrown, log.is_retired) = (log.len, false, false);
             if log.state == LogState::Starting {
                 (log.state, log.failure) = (LogState::On, None);
             }
@@ -138,7 +191,7 @@ impl Engine {
             engine.end_sync_waits();
             Ok(Plan::new())
         }));
-        plan.extend(old.single_log.into_iter().flat_map(|file| retire(file.name)));
+        plan.extend(old.single_log.iter().flat_map(|file| retire_single_log(&file.name, &old.dir)));
         let config = &self.config.storage;
         let old_parts = old.parts.iter().map(|file| config.log_path(&file.name));
         let leftovers = old_parts.chain([config.manifest_path() + STALE_SUFFIX]);
@@ -148,6 +201,8 @@ impl Engine {
 
     pub(super) fn end_rewrite(&mut self, outcome: &Fallible, began: Now) {
         self.durability.rewrites.record(outcome, began, self.now);
+        self.durability.log.is_being_restored = false;
+        self.release_replies();
         match outcome {
             Ok(()) => self.durability.inform("The log has been rewritten"),
             Err(error) => self.durability.warn(format!("Rewriting the log failed: {error}")),
@@ -157,7 +212,8 @@ impl Engine {
     pub(super) fn is_rewrite_scheduled(&self) -> bool {
         let is_wanted = self.config.storage.logs == Some(true)
             && matches!(self.durability.log.state, LogState::Off | LogState::Wanted);
-        let is_starting = is_wanted && self.durability.phase == super::Phase::Serving;
+        let is_starting =
+            is_wanted && self.durability.phase == super::Phase::Serving && !self.is_looking();
         is_starting && !self.is_pursuing(&Goal::Rewrite)
             || self.durability.goals.contains(&Goal::Rewrite)
     }

@@ -2,20 +2,22 @@
 
 use std::mem;
 
-use super::job::{
-    Action, Goal, Plan, perform, perform_and, survey, sync_folder, then, until, work,
-};
+use super::displacing::set_file_aside;
+use super::job::{Action, Goal, Plan, perform, perform_and, sync_folder, then, until, work};
 use super::loading::{Role, Source};
 use super::replies::Wait;
+use super::surveying::{identify, survey};
 use super::{Fallible, LogState, Phase};
 use crate::commands::Error;
 use crate::engine::layer::Field;
 use crate::engine::{ClientId, Engine, Now};
 use crate::keyspace::Database;
-use crate::persistence::folder::{self, STALE_SUFFIX, Survey, VERSION_FIELD};
-use crate::persistence::log::is_flush;
+use crate::persistence::folder::{self, Survey, VERSION_FIELD};
+use crate::persistence::log::{Identity, is_flush};
 use crate::persistence::rdb::write::{Omission, Omitted, Options, Snapshot};
-use crate::persistence::step::{ExportFor, LeftOut, Notice, Step, StorageError, StorageErrorKind};
+use crate::persistence::step::{
+    ExportFor, FileInfo, LeftOut, Notice, Step, StorageError, StorageErrorKind,
+};
 
 /// A slice of the walk reads about this much memory, in about half a millisecond.
 const SLICE_BYTES: usize = 256 << 10;
@@ -95,16 +97,55 @@ impl Engine {
         self.durability.saves.begun += 1;
         self.start_snapshot(false, None);
         let (file, changes) = (self.config.storage.snapshot_name.clone(), self.keyspace.changes);
-        let mut plan = self.lock(file.clone());
-        plan.push(replace_with_snapshot(file, |_, _| Plan::new()));
-        plan.extend(match self.durability.log.state {
-            LogState::On => self.catch_log_up(),
-            _ => self.retire_log(),
-        });
+        let (draft, is_logged) =
+            (folder::draft_of(&file), self.durability.log.state == LogState::On);
+        let mut plan = self.reclaim_locks();
+        plan.extend(self.lock(file));
+        let catch_up = is_logged.then(|| self.catch_log_up());
+        plan.push(write_snapshot(draft.clone(), move |_, len| {
+            vec![survey(move |_: &mut Engine, found: Survey| {
+                let info = folder::find(&found.dir, &draft).cloned();
+                let info = info.unwrap_or(FileInfo::new(draft, len, None));
+                Ok(vec![identify(info, move |engine: &mut Engine, new: folder::SnapshotFile| {
+                    Ok(engine.install_snapshot(new.identity(), &found, catch_up))
+                })])
+            })]
+        }));
         plan.push(then(move |engine| {
             engine.durability.last_save = Some((engine.now, changes));
             Ok(Plan::new())
         }));
+        plan
+    }
+
+    /// Puts the draft in the snapshot's place. `catch_up` is there if the log was on at its start.
+    fn install_snapshot(&mut self, new: Identity, found: &Survey, catch_up: Option<Plan>) -> Plan {
+        self.check_log(found);
+        let catch_up = catch_up.filter(|_| self.owns_log(found));
+        let file = self.config.storage.snapshot_name.clone();
+        let mut plan = match self.foreign_snapshot(found) {
+            Some(_) => set_file_aside(&file, &found.dir, "was neither loaded nor written here"),
+            None => Plan::new(),
+        };
+        // The manifest names both around the rename, so that a crash leaves no stranger beside it.
+        let both: Vec<_> = self.own_snapshot(found).into_iter().chain([new]).collect();
+        let [before, after] = [&both[..], &[new]].map(|snapshots| {
+            self.with_companions(self.durability.log.manifest.clone(), snapshots, &found.log_folder)
+        });
+        let is_first = before == after;
+        if catch_up.is_some() {
+            plan.extend(self.update_manifest(before));
+        }
+        let rename = Step::Rename { from: folder::draft_of(&file), to: file.clone() };
+        let note = move |engine: &mut Engine| {
+            engine.job().commit();
+            engine.durability.snapshots.add(&file, new);
+        };
+        plan.extend([perform_and(rename, note), sync_folder("")]);
+        if catch_up.is_some() && !is_first {
+            plan.push(then(|engine| Ok(engine.update_manifest(after))));
+        }
+        plan.extend(catch_up.unwrap_or_else(|| self.retire_log()));
         plan
     }
 
@@ -124,36 +165,6 @@ impl Engine {
             Err(log.error().cloned().unwrap_or_else(unknown))
         });
         vec![has_ended, verify]
-    }
-
-    /// Sets aside a log that is older than the snapshot, so that it is never loaded in its place.
-    pub(super) fn retire_log(&self) -> Plan {
-        let is_stored = self.durability.log.is_stored;
-        let mut plan =
-            if is_stored { self.lock(self.config.storage.manifest_path()) } else { Plan::new() };
-        plan.push(survey(move |engine: &mut Engine, found: Survey| {
-            let (config, mut plan) = (&engine.config.storage, Plan::new());
-            // The single file goes first, since only the manifest keeps it from being loaded.
-            if let Some(single) = found.single_log.filter(|_| is_stored) {
-                plan.extend(retire(single.name));
-            }
-            if is_stored && found.has_manifest {
-                plan.extend(retire(config.manifest_path()));
-            } else if found.has_traces_of_manifest {
-                // An earlier try may have got no further than the rename.
-                plan.push(sync_folder(&config.log_folder));
-            }
-            plan.push(then(|engine| {
-                if mem::take(&mut engine.durability.log.is_stored) {
-                    engine
-                        .durability
-                        .inform("The snapshot is newer than the log, which is set aside");
-                }
-                Ok(Plan::new())
-            }));
-            Ok(plan)
-        }));
-        plan
     }
 
     pub(super) fn end_save(&mut self, outcome: &Fallible, began: Now) {
@@ -222,12 +233,16 @@ impl Engine {
             return vec![then(|_| Err(refusal))];
         }
         self.start_snapshot(false, Some(reader));
-        vec![replace_with_snapshot(file.into(), |snapshot, _| {
+        let (draft, file) = (folder::draft_of(file), file.to_owned());
+        vec![write_snapshot(draft.clone(), |snapshot, _| {
             let left_out = snapshot.omissions().iter().map(left_out).collect();
-            vec![then(|engine| {
+            let sync = sync_folder(folder::split(&file).0);
+            let rename = Step::Rename { from: draft, to: file };
+            let report = then(|engine| {
                 engine.durability.notices.push_back(Notice::Exported(Ok(left_out)));
                 Ok(Plan::new())
-            })]
+            });
+            vec![perform_and(rename, |engine| engine.job().commit()), sync, report]
         })]
     }
 
@@ -272,11 +287,6 @@ fn left_out(omission: &Omission) -> LeftOut {
     }
 }
 
-pub fn retire(file: String) -> [Action; 2] {
-    let sync = sync_folder(folder::split(&file).0);
-    [perform(Step::Rename { to: format!("{file}{STALE_SUFFIX}"), from: file }), sync]
-}
-
 /// What to do once a snapshot is written, given the snapshot and its length.
 pub trait Finish: FnOnce(Snapshot, u64) -> Plan + Send + 'static {}
 impl<F: FnOnce(Snapshot, u64) -> Plan + Send + 'static> Finish for F {}
@@ -309,17 +319,5 @@ fn walk(file: String, mut piece: Vec<u8>, mut len: u64, finish: impl Finish) -> 
             None => plan.push(walk(file, piece, len, finish)),
         }
         Ok(plan)
-    })
-}
-
-/// Writes the snapshot beside `file`, and then puts it in its place.
-fn replace_with_snapshot(file: String, finish: impl Finish) -> Action {
-    let draft = folder::draft_of(&file);
-    write_snapshot(draft.clone(), |snapshot, len| {
-        let sync = sync_folder(folder::split(&file).0);
-        let rename = Step::Rename { from: draft, to: file };
-        let mut plan = vec![perform_and(rename, |engine| engine.job().commit()), sync];
-        plan.extend(finish(snapshot, len));
-        plan
     })
 }

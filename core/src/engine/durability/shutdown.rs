@@ -16,6 +16,8 @@ pub struct Closing {
     /// Until when to wait for replicas that are behind.
     pub patience_ms: Option<u64>,
     has_left_note: bool,
+    /// How many had begun before it. A log that has failed to start gets one more try.
+    pub earlier_rewrites: u64,
 }
 
 impl Engine {
@@ -35,8 +37,9 @@ impl Engine {
         let patience_ms = (awaits_replicas && !self.scripts.is_busy()).then(|| {
             self.now.monotonic_ms() + self.config.replication.shutdown_timeout_seconds * 1000
         });
+        let earlier_rewrites = self.durability.rewrites.begun;
         self.durability.closing =
-            Some(Closing { saves, is_forced, patience_ms, has_left_note: false });
+            Some(Closing { saves, is_forced, patience_ms, has_left_note: false, earlier_rewrites });
         self.durability.replicas.are_awaited |= !self.have_replicas_caught_up();
         self.cancel(&Goal::Open);
         self.cancel(&Goal::BackgroundSave);
@@ -71,6 +74,7 @@ impl Engine {
         let Closing { saves, is_forced, patience_ms: None, .. } = *closing else { return };
         if self.durability.job.is_none() && !std::mem::replace(&mut closing.has_left_note, true) {
             self.append_closing_note();
+            self.demand_audit();
         }
         let durability = &mut self.durability;
         durability.log.appender.sync_soon(durability.log.taken);

@@ -5,10 +5,11 @@
 //! cut leaves a prefix of the stream.
 
 use std::collections::VecDeque;
-use std::io;
+use std::io::{self, ErrorKind};
 
+use super::audit::{Audit, Finding, gone};
 use crate::config::storage::SyncPolicy;
-use crate::persistence::step::{Lane, Step, StorageError, Task};
+use crate::persistence::step::{Answer, FileInfo, Lane, Step, StorageError, Task};
 
 const SYNC_INTERVAL_MS: u64 = 1000;
 const RETRY_INTERVAL_MS: u64 = 100;
@@ -26,6 +27,8 @@ pub enum Setback {
     /// A sync failed. The system may have dropped the bytes and would report the next sync as a
     /// success, so the file can no longer be trusted.
     Lost(StorageError),
+    /// Somebody has removed or replaced a file of the log.
+    Gone(StorageError),
 }
 
 /// A failed append, whose batch is back at the head of the queue.
@@ -49,6 +52,11 @@ pub struct Appender {
     /// For a task that is out, the offset that its success will reach.
     appending: Option<u64>,
     syncing: Option<u64>,
+    /// The length of the file at the last sync.
+    synced_len: u64,
+    /// The offset of a sync that has ended, and is still to be audited.
+    unaudited: Option<u64>,
+    audit: Audit,
     /// The tasks that are out were for a file that has been abandoned.
     has_stale_tasks: bool,
     stall: Option<Stall>,
@@ -81,7 +89,17 @@ impl Appender {
     pub fn abandon(&mut self, offset: u64) {
         (self.file, self.stall, self.appended, self.synced) = (None, None, offset, offset);
         self.queue.clear();
+        (self.unaudited, self.audit) = Default::default();
         self.has_stale_tasks = self.has_tasks_out();
+    }
+
+    /// Names the other files of the log, without which the one that is appended to is of no use.
+    pub fn expect(&mut self, files: Vec<FileInfo>) {
+        self.audit.expect(files);
+    }
+
+    pub fn has_expected(&self, log_folder: &[FileInfo]) -> bool {
+        self.audit.is_met_by(log_folder)
     }
 
     pub fn sync_soon(&mut self, offset: u64) {
@@ -151,7 +169,7 @@ impl Appender {
         }
         let is_last = matches!(self.queue.front(), Some(Item::Switch(_)));
         match policy {
-            _ if is_last || self.awaited > self.synced => Some(0),
+            _ if is_last || self.awaited > self.synced || self.unaudited.is_some() => Some(0),
             SyncPolicy::Always => Some(0),
             SyncPolicy::EverySecond => Some(self.last_sync_ms + SYNC_INTERVAL_MS),
             SyncPolicy::Never => None,
@@ -163,8 +181,12 @@ impl Appender {
             return Some(Task { lane: Lane::Log, step });
         }
         self.sync_due_ms(policy).filter(|&due_ms| due_ms <= now_ms)?;
-        let (file, _) = self.file.clone()?;
-        (self.syncing, self.last_sync_ms) = (Some(self.appended), now_ms);
+        let (file, len) = self.file.clone()?;
+        if let Some(offset) = self.unaudited.take() {
+            self.syncing = Some(offset);
+            return Some(Task { lane: Lane::LogSync, step: self.audit.begin(&file, now_ms) });
+        }
+        (self.syncing, self.synced_len, self.last_sync_ms) = (Some(self.appended), len, now_ms);
         Some(Task { lane: Lane::LogSync, step: Step::Sync { file } })
     }
 
@@ -187,25 +209,45 @@ impl Appender {
     }
 
     /// Takes back a task of either lane. A stall is reported when it begins, not at each retry.
-    pub fn handle(&mut self, task: Task, result: io::Result<()>, now_ms: u64) -> Option<Setback> {
+    pub fn handle(
+        &mut self,
+        task: Task,
+        result: io::Result<Answer>,
+        now_ms: u64,
+    ) -> Option<Setback> {
         let setback = self.record(task, result, now_ms);
         self.make_switches();
         setback
     }
 
-    fn record(&mut self, task: Task, result: io::Result<()>, now_ms: u64) -> Option<Setback> {
+    fn record(&mut self, task: Task, result: io::Result<Answer>, now_ms: u64) -> Option<Setback> {
         let out = if task.lane == Lane::Log { &mut self.appending } else { &mut self.syncing };
         let offset = out.take()?;
         if self.has_stale_tasks {
             self.has_stale_tasks = self.has_tasks_out();
             return None;
         }
-        match (result.map_err(|error| StorageError::of_step(&task.step, &error)), task.step) {
+        let (file, _) = self.file.as_ref()?;
+        if let Step::List { .. } = task.step {
+            match self.audit.judge(result, file, self.synced_len) {
+                Finding::Sound => self.synced = offset,
+                Finding::Outdated => self.unaudited = Some(offset),
+                Finding::Gone(error) => return Some(Setback::Gone(error)),
+            }
+            return None;
+        } else if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
+            return Some(Setback::Gone(gone(file)));
+        }
+        let result = result.map(drop).map_err(|error| StorageError::of_step(&task.step, &error));
+        match (result, task.step) {
             (Ok(()), Step::Append { bytes, .. }) => {
                 self.file.as_mut()?.1 += bytes.len() as u64;
                 (self.appended, self.stall) = (offset, None);
             }
             (Ok(()), Step::Truncate { .. }) => self.stall.as_mut()?.is_torn = false,
+            (Ok(()), _) if self.awaited > self.synced || self.audit.is_due(now_ms) => {
+                self.unaudited = Some(offset);
+            }
             (Ok(()), _) => self.synced = offset,
             (Err(error), Step::Sync { .. }) => return Some(Setback::Lost(error)),
             (Err(error), step) => {

@@ -5,13 +5,15 @@
 //! of nothing else, so a person can cut a whole batch out, and a log needs no such lines at all.
 
 mod appender;
+mod audit;
 mod manifest;
 mod record;
 mod replication_note;
 mod scanner;
 
 pub use appender::{Appender, Setback};
-pub use manifest::{Manifest, Part};
+pub use audit::gone;
+pub use manifest::{Companion, Identity, Manifest, Part};
 pub use record::{is_flush, seal, seal_around_flushes};
 pub use replication_note::Note;
 pub use scanner::{Commands, Damage, Ending, Scanner};

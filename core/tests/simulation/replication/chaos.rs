@@ -44,7 +44,7 @@ fn settle(world: &mut World, primary: Node) {
 fn replicas_converge_whatever_has_happened() {
     for_seeds(120, |seed| {
         let logging = "appendonly yes; auto-aof-rewrite-min-size 2kb";
-        let storage = ["save \"\"", "save 1 1", logging][seed as usize % 3];
+        let storage = ["save \"\"", "appendonly no; save 1 1", logging][seed as usize % 3];
         let mut world = start(seed, storage);
         let mut clients = NODES.map(|node| world.connect(node));
         let mut primary = 0;

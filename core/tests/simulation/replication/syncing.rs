@@ -40,7 +40,7 @@ fn after_a_promotion_the_others_go_on_unless_they_have_diverged() {
 
 #[test]
 fn either_end_resumes_after_a_clean_restart() {
-    for storage in ["save 3600 1", "appendonly yes", "appendonly yes; save 3600 1"] {
+    for storage in ["appendonly no; save 3600 1", "appendonly yes", "appendonly yes; save 3600 1"] {
         let mut world = group(1, storage);
         world.run(
             r#"a SELECT 2; SET k 1; SET brief 1 PX 100 => OK; OK; OK

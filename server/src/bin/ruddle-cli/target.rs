@@ -21,7 +21,9 @@ impl Target {
     pub fn open_folder(path: PathBuf) -> Result<Self, Failure> {
         // A log that was cut short, say, is something that the user should hear of.
         env_logger::Builder::new().filter_level(log::LevelFilter::Warn).format_target(false).init();
-        match Database::open(&path, Config::default()) {
+        let mut config = Config::default();
+        config.look_before_writing();
+        match Database::open(&path, config) {
             Ok(database) => Ok(Self::Folder(path, database)),
             Err(error) => Err(Failure::new(format!("Could not open {}: {error}", path.display()))),
         }
