@@ -48,6 +48,10 @@ impl<T: Object> Arena<T> {
     #[cold]
     fn add_slot(&mut self) -> u32 {
         let handle = self.slots.len() as u32;
+        if self.slots.len() == self.slots.capacity() {
+            // The limit does not see spare slots, so they grow by less than the usual double.
+            self.slots.reserve_exact(self.slots.len() / 4 + 16);
+        }
         self.slots.push(T::default());
         self.order.push(handle);
         handle
