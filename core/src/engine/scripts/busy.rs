@@ -60,8 +60,8 @@ impl Patience {
         Self { due_ms, ..Self::default() }
     }
 
-    pub fn has_run_out(&self) -> bool {
-        self.ended_by == Some(TIMED_OUT)
+    pub fn was_killed(&self) -> bool {
+        self.ended_by == Some(KILLED)
     }
 
     /// What was stored has been loaded before, and must not fail because this machine is slower.

@@ -103,7 +103,7 @@ impl<'a> Call<'a> {
     /// Whether a limit that Redis does not have has ended the script, which must then be undone.
     fn has_met_limit(&self, failure: &Failure) -> bool {
         let refusals = [Error::DOES_NOT_FIT, Error::OUT_OF_MEMORY];
-        self.patience.has_run_out()
+        failure.is_cut_off && !self.patience.was_killed()
             || refusals.iter().any(|refusal| failure.text.starts_with(refusal.text()))
     }
 

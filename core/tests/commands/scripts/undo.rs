@@ -146,3 +146,14 @@ fn a_size_that_cannot_fit_undoes_it_too() {
     assert!(eval(&mut session, script).contains("OOM"));
     session.run("GET a => \"100\" \n effects => SET a 100");
 }
+
+#[test]
+fn the_limits_on_memory_and_on_the_reply_undo_too() {
+    let mut session = Session::new();
+    session.run("CONFIG SET lua-memory-limit 2mb => OK \n SET k v => OK");
+    for end in ["pcall(string.rep, 'x', 1e9)", "local t = {} t[1], t[2] = t, t return t"] {
+        let reply = eval(&mut session, &format!("redis.call('DEL', 'k') {end}"));
+        assert!(reply.starts_with("(error) ERR ") && reply.contains("memory"), "{reply}");
+        session.run("GET k => \"v\"");
+    }
+}
