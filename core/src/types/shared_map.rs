@@ -33,12 +33,26 @@ impl<K, V> Default for SharedMap<K, V> {
     }
 }
 
-fn child_for<K: Borrow<Q>, V, Q: Ord + ?Sized>(children: &Children<K, V>, key: &Q) -> usize {
-    children[1..].partition_point(|(lowest, _)| lowest.borrow() <= key)
+/// How many entries have a key up to `key`. The ends go first, as most keys come and go there.
+#[inline]
+fn count_through<K: Borrow<Q>, T, Q: Ord + ?Sized>(entries: &[(K, T)], key: &Q) -> usize {
+    let is_through = |(other, _): &(K, T)| other.borrow() <= key;
+    match entries {
+        [.., last] if is_through(last) => entries.len(),
+        [first, second, ..] if !is_through(second) => is_through(first).into(),
+        _ => entries.partition_point(is_through),
+    }
 }
 
+#[inline]
+fn child_for<K: Borrow<Q>, V, Q: Ord + ?Sized>(children: &Children<K, V>, key: &Q) -> usize {
+    count_through(&children[1..], key)
+}
+
+#[inline]
 fn search<K: Borrow<Q>, V, Q: Ord + ?Sized>(entries: &[(K, V)], key: &Q) -> Result<usize, usize> {
-    entries.binary_search_by(|(other, _)| other.borrow().cmp(key))
+    let count = count_through(entries, key);
+    count.checked_sub(1).filter(|&at| entries[at].0.borrow() == key).ok_or(count)
 }
 
 impl<K: Ord + Clone, V: Clone> SharedMap<K, V> {

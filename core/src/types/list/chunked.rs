@@ -9,6 +9,7 @@
 //! A position is found by adding up chunk lengths from the nearer end. Those lie side by side in
 //! the deque, so the search touches no chunk's bytes.
 
+use std::collections::VecDeque;
 use std::mem;
 use std::ops::{ControlFlow, Range};
 
@@ -105,11 +106,12 @@ impl Chunked {
     ) -> ControlFlow<()> {
         let mut remaining = range.len();
         let Some(first) = from.next(&mut range.clone()) else { return ControlFlow::Continue(()) };
-        let (at, offset) = self.locate(first);
-        let mut skipped = from.position(offset, self.chunks[at].len());
-        let mut ahead = self.chunks_onward(at, from);
+        let chunks = &*self.chunks;
+        let (at, offset) = locate(chunks, self.len, first);
+        let mut skipped = from.position(offset, chunks[at].len());
+        let mut ahead = onward(chunks, at, from);
         while remaining > 0
-            && let Some(chunk) = from.next(&mut ahead).map(|at| &self.chunks[at])
+            && let Some(chunk) = from.next(&mut ahead).map(|at| &chunks[at])
         {
             let count = remaining.min(chunk.len() - skipped);
             let start = if from == End::Front { skipped } else { chunk.len() - skipped - count };
@@ -121,8 +123,9 @@ impl Chunked {
 
     #[inline]
     pub fn push(&mut self, end: End, text: &[u8]) {
-        let (element, outermost) = (Encoded::new(text), end.range(1, self.chunks.len()).start);
-        if self.chunks.get(outermost).is_some_and(|chunk| self.admits(chunk, text)) {
+        let (element, chunks) = (Encoded::new(text), &*self.chunks);
+        let outermost = end.range(1, chunks.len()).start;
+        if chunks.get(outermost).is_some_and(|chunk| self.admits(chunk, text)) {
             return self.edit(outermost, |chunk| chunk.push(end, &element));
         }
         self.insert_chunk(end.range(0, self.chunks.len()).start, Chunk::single(&element));
@@ -132,32 +135,32 @@ impl Chunked {
     /// Removes `count` elements at one end, which must be there.
     #[inline]
     pub fn discard(&mut self, end: End, mut count: usize) {
-        let chunks_before = self.chunks.len();
+        let mut removed = 0;
         while count > 0 {
-            let outermost = end.position(0, self.chunks.len());
-            let len = self.chunks[outermost].len();
+            let chunks = &*self.chunks;
+            let outermost = end.position(0, chunks.len());
+            let len = chunks[outermost].len();
             if count < len {
                 self.edit(outermost, |chunk| chunk.splice(end.range(count, len), None));
                 break;
             }
-            self.edit(outermost, mem::take);
-            self.chunks.remove(outermost..outermost + 1);
-            count -= len;
+            self.remove_chunk(outermost);
+            (count, removed) = (count - len, removed + 1);
         }
-        if self.chunks.len() < chunks_before {
-            self.settle_ends(chunks_before - self.chunks.len());
+        if removed > 0 {
+            self.settle_ends(removed);
         }
     }
 
     /// Puts `text` in place of the element at `index`.
     pub fn set(&mut self, index: usize, text: &[u8]) {
-        let (at, offset) = self.locate(index);
+        let (at, offset) = locate(&self.chunks, self.len, index);
         self.put(at, offset..offset + 1, text);
     }
 
     /// Puts `text` on one side of the element at `index`.
     pub fn insert(&mut self, index: usize, side: End, text: &[u8]) {
-        let (at, offset) = self.locate(index);
+        let (at, offset) = locate(&self.chunks, self.len, index);
         let offset = offset + usize::from(side == End::Back);
         self.put(at, offset..offset, text);
     }
@@ -171,8 +174,8 @@ impl Chunked {
         limit: usize,
         index: usize,
     ) -> usize {
-        let first = self.locate(index).0;
-        let (mut ahead, mut last, mut removed) = (self.chunks_onward(first, from), first, 0);
+        let first = locate(&self.chunks, self.len, index).0;
+        let (mut ahead, mut last, mut removed) = (onward(&self.chunks, first, from), first, 0);
         while removed < limit
             && let Some(at) = from.next(&mut ahead)
         {
@@ -186,27 +189,6 @@ impl Chunked {
         }
         self.mend(first.min(last)..first.max(last) + 1);
         removed
-    }
-
-    /// The chunk that has the element at `index`, and the element's position in it.
-    #[inline]
-    fn locate(&self, index: usize) -> (usize, usize) {
-        let from = if index <= self.len / 2 { End::Front } else { End::Back };
-        let (mut chunks, mut distance) =
-            (self.chunks.iter().enumerate(), from.position(index, self.len));
-        loop {
-            let (at, chunk) = from.next(&mut chunks).expect("the index is within the list");
-            match distance.checked_sub(chunk.len()) {
-                Some(rest) => distance = rest,
-                None => return (at, from.position(distance, chunk.len())),
-            }
-        }
-    }
-
-    /// The chunk at `at`, and those that a walk from one end meets after it.
-    #[inline]
-    fn chunks_onward(&self, at: usize, from: End) -> Range<usize> {
-        if from == End::Front { at..self.chunks.len() } else { 0..at + 1 }
     }
 
     #[inline]
@@ -249,6 +231,12 @@ impl Chunked {
             self.chunk_bytes = self.chunk_bytes - old_bytes + chunk.heap_bytes();
             result
         })
+    }
+
+    #[cold]
+    fn remove_chunk(&mut self, at: usize) {
+        self.edit(at, mem::take);
+        self.chunks.remove(at..at + 1);
     }
 
     fn insert_chunk(&mut self, at: usize, new: Chunk) {
@@ -314,4 +302,25 @@ impl Chunked {
     pub(super) fn chunks(&self) -> &Deque<Chunk> {
         &self.chunks
     }
+}
+
+/// The chunk that has the element at `index` of `len`, and the element's position in it.
+#[inline]
+fn locate(chunks: &VecDeque<Chunk>, len: usize, index: usize) -> (usize, usize) {
+    let from = if index <= len / 2 { End::Front } else { End::Back };
+    let (mut chunks, mut distance) =
+        (chunks.iter().enumerate(), from.position(index, len));
+    loop {
+        let (at, chunk) = from.next(&mut chunks).expect("the index is within the list");
+        match distance.checked_sub(chunk.len()) {
+            Some(rest) => distance = rest,
+            None => return (at, from.position(distance, chunk.len())),
+        }
+    }
+}
+
+/// The chunk at `at`, and those that a walk from one end meets after it.
+#[inline]
+fn onward(chunks: &VecDeque<Chunk>, at: usize, from: End) -> Range<usize> {
+    if from == End::Front { at..chunks.len() } else { 0..at + 1 }
 }

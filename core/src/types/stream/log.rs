@@ -127,12 +127,13 @@ impl Log {
     /// `id` is above `last_id`. `fields` are names and values in turn, within `MAX_ENTRY_BYTES`.
     #[inline]
     pub fn push(&mut self, id: StreamId, fields: &[&[u8]], limits: ChunkLimits) {
-        if self.chunks.back().is_some_and(|last| last.base > id) {
-            // `last_id` was set back, to before a chunk that a trim left empty.
+        let fits = |last: &Chunk| last.base <= id && last.has_room(total_len(fields), limits);
+        if !self.chunks.back().is_some_and(fits) {
+            // `last_id` may have been set back, to before a chunk that a trim left empty.
             self.drop_empty_chunks(self.chunks_through(id)..self.chunks.len());
-        }
-        if !self.chunks.back().is_some_and(|last| last.has_room(total_len(fields), limits)) {
-            self.start_chunk(id, fields);
+            if !self.chunks.back().is_some_and(fits) {
+                self.start_chunk(id, fields);
+            }
         }
         self.update(self.chunks.len() - 1, |last| last.push(id, fields));
         self.last_id = id;
