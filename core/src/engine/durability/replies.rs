@@ -257,6 +257,8 @@ impl Engine {
             if hold.acknowledgement_len > 0 && hold.replication.is_some() {
                 client.reply.error(UNREPLICATED.text());
                 self.stats.count_error(UNREPLICATED.text());
+                // They count bytes of the output as it was.
+                client.receipts = Default::default();
                 copied += mem::take(&mut hold.acknowledgement_len);
                 hold.replication = None;
             }
