@@ -308,8 +308,7 @@ impl Chunked {
 #[inline]
 fn locate(chunks: &VecDeque<Chunk>, len: usize, index: usize) -> (usize, usize) {
     let from = if index <= len / 2 { End::Front } else { End::Back };
-    let (mut chunks, mut distance) =
-        (chunks.iter().enumerate(), from.position(index, len));
+    let (mut chunks, mut distance) = (chunks.iter().enumerate(), from.position(index, len));
     loop {
         let (at, chunk) = from.next(&mut chunks).expect("the index is within the list");
         match distance.checked_sub(chunk.len()) {
