@@ -45,7 +45,7 @@ pub fn named<'a>(method: &str, parameter: &str, value: &'a Bound<PyAny>) -> PyRe
 
 /// `None` if the value's type has no form as a word.
 #[inline]
-fn word<'a>(value: &'a Bound<PyAny>) -> PyResult<Option<Word<'a>>> {
+pub fn word<'a>(value: &'a Bound<PyAny>) -> PyResult<Option<Word<'a>>> {
     Ok(if let Ok(text) = value.cast::<PyString>() {
         Some(text.to_str()?.as_bytes().into())
     } else if let Ok(bytes) = value.cast::<PyBytes>() {

@@ -116,6 +116,10 @@ impl<'a, 'py> Turn<'a, 'py> {
     }
 }
 
+/// Keys that one task watches, for as long as this lives.
+#[pyclass(frozen, module = "ruddle._native")]
+pub struct Watch(ruddle_server::Watch);
+
 /// A connection for a pipeline or a subscription. One thread may use it at a time.
 #[pyclass(frozen, module = "ruddle._native")]
 pub struct Connection {
@@ -181,6 +185,16 @@ impl Connection {
             Reader { py, decodes: self.home.decodes && !is_binary }.value(&mut rest)
         };
         requests.iter().map(read).collect::<PyResult<_>>().map(Some)
+    }
+
+    fn keep_watch(&self, py: Python) -> PyResult<Watch> {
+        let mut turn = Turn::take(py, &self.home, &self.slot)?;
+        turn.open().keep_watch().map(Watch).map_err(|error| turn.failure(error))
+    }
+
+    fn impose_watch(&self, py: Python, watch: &Watch) -> PyResult<bool> {
+        let mut turn = Turn::take(py, &self.home, &self.slot)?;
+        turn.open().impose_watch(&watch.0).map_err(|error| turn.failure(error))
     }
 
     /// Waits for a push without the GIL, and without looking for signals.

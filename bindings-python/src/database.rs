@@ -8,7 +8,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyTuple};
 
-use crate::arguments::named;
+use crate::arguments::{named, word};
 use crate::connection::{Connection, Turn};
 use crate::errors::{from_engine, from_opening};
 use crate::home::Home;
@@ -42,9 +42,19 @@ impl Database {
     ///
     /// Arguments are str, bytes-like, int or float. A command that fails raises ResponseError.
     #[pyo3(signature = (command, /, *args))]
-    fn call<'py>(&self, command: Object<'py>, args: &Bound<'py, PyTuple>) -> PyResult<Object<'py>> {
+    fn call<'py>(
+        this: &Bound<'py, Self>,
+        command: Object<'py>,
+        args: &Bound<'py, PyTuple>,
+    ) -> PyResult<Object<'py>> {
+        let (py, home) = (this.py(), &this.get().home);
+        let concerns_watches = concerns_watches(&command)?;
         let request: Vec<_> = [command].into_iter().chain(args).collect();
-        Turn::run(args.py(), (&self.home, &self.home.thread_slot()), None, &request)
+        if concerns_watches {
+            return this
+                .call_method1(intern!(py, "_call_with_watches"), PyTuple::new(py, request)?);
+        }
+        Turn::run(py, (home, &home.thread_slot()), None, &request)
     }
 
     #[pyo3(signature = (shaper, /, *request))]
@@ -138,6 +148,12 @@ impl Database {
     fn _thread_connection(&self) -> Connection {
         Connection { home: Arc::clone(&self.home), slot: self.home.thread_slot() }
     }
+}
+
+#[inline]
+fn concerns_watches(command: &Object) -> PyResult<bool> {
+    const NAMES: [&[u8]; 5] = [b"WATCH", b"UNWATCH", b"EXEC", b"DISCARD", b"RESET"];
+    Ok(word(command)?.is_some_and(|word| NAMES.iter().any(|name| name.eq_ignore_ascii_case(&word))))
 }
 
 impl Database {

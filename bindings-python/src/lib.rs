@@ -17,7 +17,7 @@ mod _native {
     #[pymodule_export]
     use crate::arguments::encode;
     #[pymodule_export]
-    use crate::connection::Connection;
+    use crate::connection::{Connection, Watch};
     #[pymodule_export]
     use crate::database::Database;
     #[pymodule_export]

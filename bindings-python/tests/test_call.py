@@ -124,3 +124,27 @@ def test_a_finalizer_may_call_while_a_reply_is_built(db):
     assert len(db.call("ZRANGE", "z", 0, -1, "WITHSCORES")) == 5000
     gc.collect()
     assert db.get("finalized") == b"1"
+
+
+def test_binary_names_stay_apart(db):
+    names = [b"\xfe", b"\xff"]
+    fields = dict.fromkeys(names, b"1")
+
+    def fill(database):
+        database.hset("hash", mapping=fields)
+        database.sadd("set", *names)
+        database.zadd("ranks", dict.fromkeys(names, 1))
+        for name in names:
+            database.xadd(name, fields)
+
+    fill(db)
+    assert db.hgetall("hash") == dict(db.hscan_iter("hash")) == db.call("HGETALL", "hash") == fields
+    assert db.smembers("set") == dict(db.zscan_iter("ranks")).keys() == set(names)
+    read = db.xread(dict.fromkeys(names, 0))
+    assert [(name, entries[0][1]) for name, entries in read] == [(name, fields) for name in names]
+
+    with ruddle.open(decode_responses=True) as decoding:
+        fill(decoding)
+        for read, key in (decoding.hgetall, "hash"), (decoding.smembers, "set"):
+            with pytest.raises(UnicodeDecodeError):
+                read(key)

@@ -1,4 +1,7 @@
+import asyncio
+import gc
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 import ruddle
@@ -50,6 +53,39 @@ def test_a_watch_outlives_another_transaction_on_its_thread(db):
         with pytest.raises(ruddle.WatchError):
             pipeline.set("k", 9).execute()
     assert db.get("k") == b"2"
+
+
+@pytest.mark.parametrize("by_pipeline", [False, True])
+def test_tasks_that_send_watch_themselves_lose_no_update(db, by_pipeline):
+    async def store(count):
+        if by_pipeline:
+            with suppress(ruddle.WatchError):
+                return db.pipeline().set("n", count).execute()
+            return None
+        db.call("MULTI")
+        db.call("SET", "n", count)
+        return db.call("EXEC")
+
+    async def add_one():
+        while True:
+            db.call("watch", "n")
+            count = int(db.get("n") or 0)
+            await asyncio.sleep(0)
+            if await store(count + 1):
+                return
+
+    async def main():
+        await asyncio.gather(*(add_one() for _ in range(5)))
+        assert db.get("n") == b"5"
+        db.call("WATCH", "n")
+        db.incr("n")
+        assert await asyncio.create_task(store(0)) is None
+        db.call("UNWATCH")
+        assert await store(0)
+
+    asyncio.run(main())
+    gc.collect()
+    assert db.info("clients")["total_watched_keys"] == 0
 
 
 def test_transaction_retries_until_nothing_has_changed(db):

@@ -16,7 +16,7 @@ mod server;
 mod storage;
 mod system;
 
-pub use embedded::{Connection, Database, Error, SharedConnection};
+pub use embedded::{Connection, Database, Error, SharedConnection, Watch};
 pub use flags::{FlagError, config_from_flags};
 pub use offline::{check, export};
 #[cfg(feature = "program")]

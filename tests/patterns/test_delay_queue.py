@@ -5,7 +5,8 @@ import time
 from datetime import datetime, timedelta, timezone
 
 import pytest
-from ruddle.patterns import AsyncDelayQueue, DelayQueue, _server
+import ruddle
+from ruddle.patterns import AsyncDelayQueue, DelayQueue, RateLimiter, _server
 from support import PATIENCE, together, wait_until
 
 DRAIN = """
@@ -212,3 +213,28 @@ def test_a_cancelled_claim_costs_the_job_nothing(backend, queue):
     queue.put("second")
     job = asyncio.run(cancel_at_each_step())
     assert (job.payload, job.attempts) == ("first", 1)
+
+
+def test_advance_on_a_folder_releases_delays_and_limits_and_skews_nothing(tmp_path):
+    with ruddle.open(tmp_path) as db:
+        queue = DelayQueue(db, "q")
+        queue.put("due", delay=3600)
+        queue.put("later", delay=90_000)
+        limiters = [
+            RateLimiter(db, algorithm, limit=2, period=7200, algorithm=algorithm)
+            for algorithm in ("sliding_window", "funnel")
+        ]
+        assert all(limiter.hit("ann") for limiter in limiters)
+        db.advance(3600)
+        assert queue.ack(queue.claim(0))
+        assert [limiter.peek("ann").remaining for limiter in limiters] == [1, 2]
+        db.advance(80_000)
+        queue.put("soon", delay=0.05)
+    with ruddle.open(tmp_path) as db:
+        queue = DelayQueue(db, "q")
+        job = queue.claim(PATIENCE)
+        assert job.payload == "soon"
+        assert queue.ack(job)
+        assert queue.claim(0) is None
+        db.advance(6400)
+        assert queue.claim(0).payload == "later"

@@ -10,7 +10,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias, overload
 
-from ruddle import _native
+from ruddle import _native, _watches
 from ruddle._commands import Commands
 from ruddle._errors import Error, WatchError
 from ruddle._methods import Methods
@@ -223,6 +223,16 @@ class Database(_native.Database, Methods[S]):
         """Yields the members of a sorted set, each paired with its score."""
         for page in _pages(lambda cursor: self.zscan(name, cursor, match, count, score_cast_func)):
             yield from page
+
+    def _call_with_watches(self, command: Key, *args: Value) -> Any:
+        """`call` leaves to this the commands that begin or end a watch."""
+        connection = self._thread_connection()
+        if _native.encode(command)[0].upper() != b"WATCH":
+            _watches.restore(connection)
+            return connection.run(None, command, *args)
+        reply = connection.run(None, command, *args)
+        _watches.set_aside(connection)
+        return reply
 
     def _socket(self) -> tuple[str, str]:
         self._check_open()

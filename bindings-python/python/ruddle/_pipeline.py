@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from ruddle import _native
+from ruddle import _native, _watches
 from ruddle._errors import Error, ResponseError, WatchError
 from ruddle._replies import text
 from ruddle._types import Key, Shaper, Value
@@ -84,6 +84,8 @@ class Pipeline(_Methods):
         """
         queue, is_atomic = self._queue, self._transaction or self._in_multi
         connection = self._watcher or self._database._thread_connection()
+        if is_atomic and not self._watcher:
+            _watches.restore(connection)
         self.reset()
         requests = [(shaper is bytes, words) for shaper, words in queue]
         replies = connection.run_all(requests, is_atomic)

@@ -6,6 +6,7 @@ mod listening;
 mod settings;
 mod shared;
 mod sharing;
+mod watching;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub use connection::Connection;
 use keeper::Alarm;
 use shared::Shared;
 pub use sharing::SharedConnection;
+pub use watching::Watch;
 
 /// A failure of the database itself. A command's own error is a [`Reply::Error`](crate::Reply).
 #[derive(Debug)]
