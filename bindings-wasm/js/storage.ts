@@ -12,7 +12,13 @@ export type Step =
   | [kind: "truncate", file: string, length: number]
   | [kind: "rename" | "copyMode", from: string, to: string];
 
-export type FileInfo = [name: string, length: number, modifiedUnixMs: number, changedUnixMs?: number, createdUnixMs?: number];
+export type FileInfo = [
+  name: string,
+  length: number,
+  modifiedUnixMs: number,
+  changedUnixMs?: number,
+  createdUnixMs?: number,
+];
 export type Answer = void | Uint8Array | FileInfo[];
 
 export const LOG_LANE = 0;

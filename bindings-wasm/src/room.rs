@@ -59,7 +59,7 @@ impl Host {
     #[wasm_bindgen(js_name = keepHeadroom)]
     pub fn keep_headroom(&mut self) -> Option<String> {
         // The buffer of a large request is soon freed.
-        let is_free = |bytes: usize| has_room(1, bytes.saturating_sub(self.buffer.len()));
+        let is_free = |bytes: usize| has_room(8, bytes.saturating_sub(self.buffer.len()) / 8);
         if is_free(HEADROOM) {
             self.headroom = HEADROOM;
         }

@@ -133,6 +133,21 @@ for (const opening of /** @type {const} */ (["open", "openShared"])) {
     await openApp(await load(page));
     assert.equal(await page.evaluate(() => db.get("n")), "3");
   });
+
+  test(`${opening} stores everything again when the browser has cleared its storage`, async (context) => {
+    const page = await newTab(await newProfile(context));
+    await page.evaluate(async (name) => {
+      window.shared = /** @type {typeof shared} */ (await ruddle[name]("idb://app"));
+      await shared.set("before", "v");
+      await shared.flush();
+    }, opening);
+    const session = await page.context().newCDPSession(page);
+    await session.send("Storage.clearDataForOrigin", { origin: ORIGIN, storageTypes: "indexeddb" });
+    await page.evaluate(() => shared.set("after", "v"));
+    await page.evaluate(() => shared.flush());
+    await openApp(await load(page));
+    assert.deepEqual(await page.evaluate(() => db.mget("before", "after")), ["v", "v"]);
+  });
 }
 
 test("a second open is refused until the first has closed", async (context) => {

@@ -1,7 +1,18 @@
 import assert from "node:assert/strict";
-import { appendFileSync, linkSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  chmodSync,
+  cpSync,
+  linkSync,
+  readFileSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 
 import { Redis } from "ioredis";
 import { open } from "ruddle";
@@ -132,6 +143,50 @@ test("advance leaves a folder on real time", async () => {
   await db.close();
   const again = await opened(folder);
   assert.deepEqual([again.keys("*"), again.ttl("otp") <= 600], [["otp"], true]);
+});
+
+for (const options of [{}, { appendonly: false }]) {
+  test(`a folder that is deleted is stored again, with ${JSON.stringify(options)}`, async () => {
+    const folder = join(newFolder(), "data");
+    const db = await opened(folder, options);
+    db.set("before", "v");
+    await db.flush();
+    rmSync(folder, { recursive: true });
+    db.set("after", "v");
+    await db.flush();
+    await assert.rejects(open(folder, options), LOCKED);
+    rmSync(folder, { recursive: true });
+    await db.close();
+    assert.deepEqual((await opened(folder, options)).mget("before", "after"), ["v", "v"]);
+  });
+}
+
+test("what it makes is private, and a file keeps the mode that it was given", {
+  skip: process.platform === "win32",
+}, async () => {
+  const folder = join(newFolder(), "data");
+  const db = await opened(folder);
+  db.set("k", "v");
+  db.call("SAVE");
+  const mode = (/** @type {string} */ name) => statSync(join(folder, name)).mode & 0o777;
+  const names = [".", ...readdirSync(folder, { recursive: true, encoding: "utf8" })];
+  assert.deepEqual(names.filter((name) => mode(name) & 0o077), []);
+  chmodSync(join(folder, "dump.rdb"), 0o640);
+  db.call("SAVE");
+  assert.equal(mode("dump.rdb"), 0o640);
+});
+
+test("a backup that is copied into a folder wins over the log there", async () => {
+  const [folder, backup] = [newFolder(), newFolder()];
+  for (const [path, value] of /** @type {const} */ ([[backup, "backup"], [folder, "log"]])) {
+    const db = await open(path, { appendonly: path === folder });
+    db.set("k", value);
+    await db.close();
+  }
+  await setTimeout(20);
+  cpSync(join(backup, "dump.rdb"), join(folder, "dump.rdb"));
+  assert.equal((await opened(folder)).get("k"), "backup");
+  assert.ok(readdirSync(folder).some((name) => name.includes("aside")));
 });
 
 test("a torn tail is dropped with a warning, and damage is refused", async () => {

@@ -1,61 +1,60 @@
-// The end of the module's 4 GB. Each test takes most of that from the machine, and gives it back.
+// The end of the module's 4 GB. The tests share one database, so that those pages are touched once.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { freemem } from "node:os";
-import { test } from "node:test";
+import { beforeEach, describe, test } from "node:test";
 
-import { runAlone } from "./support.js";
+import { ClosedError, open } from "ruddle";
 
-const options = { skip: freemem() < 6 * 2 ** 30 && "it needs 6 GB of free memory" };
+const MB = 2 ** 20;
+const db = await open(undefined, { busyReplyThreshold: 0 });
 
-const PRELUDE = `
-  process.removeAllListeners("warning").on("warning", ({ message }) => console.log(message));
-  const db = await open(undefined, { maxmemory: 0 });
-  const MB = 2 ** 20;
-  const fill = (name, bytes) => {
-    for (let count = 0; ; count++) {
-      try {
-        db.setrange(name + count, bytes - 1, "x");
-      } catch (error) {
-        console.log(error.message);
-        return count;
-      }
-    }
-  };`;
+/**
+ * Adds strings until there is no room, and returns how many.
+ * @param {string} prefix
+ * @param {number} bytes
+ */
+function fill(prefix, bytes) {
+  let count = 0;
+  assert.throws(() => {
+    for (; ; count++) db.setrange(prefix + count, bytes - 1, "x");
+  }, /^ReplyError: OOM/);
+  return count;
+}
 
-test("with no maxmemory, writes get OOM and the data stays", options, () => {
-  const printed = runAlone(`${PRELUDE}
-    console.log(fill("k", 50 * MB) > 55);
+describe("with no maxmemory", { skip: freemem() < 6 * 2 ** 30 && "it needs 6 GB" }, () => {
+  beforeEach(() => void db.multi().flushall({ sync: true }).configSet("maxmemory", 0).exec());
+
+  test("writes get OOM, and the data stays", () => {
+    const count = fill("k", 50 * MB);
+    assert.ok(count >= 60);
     db.del("k0", "k1", "k2");
-    try { db.set("huge", new Uint8Array(500 * MB)); } catch (error) { console.log(error.message); }
+    assert.throws(() => db.set("huge", new Uint8Array(500 * MB)), /^ReplyError: OOM .* does not fit/);
     db.set("high", "é");
-    console.log(db.get("high"), db.getrange("k55", -1, -1));`);
-  assert.match(printed, /^OOM .*\ntrue\nOOM the command does not fit.*\né x\n$/);
-});
+    assert.deepEqual([db.get("high"), db.getrange(`k${count - 1}`, -1, -1)], ["é", "x"]);
+    assert.deepEqual(db.configGet("maxmemory"), { maxmemory: String(3072 * MB) });
+  });
 
-test("holes that cannot be used give OOM too", options, () => {
-  const printed = runAlone(`${PRELUDE}
-    const count = fill("small", 10 * MB);
-    for (let at = 0; at < count; at += 2) db.del("small" + at);
-    console.log(fill("large", 30 * MB) > 0);
-    db.del("large0", "large1", "large2");
-    console.log(db.set("k", "v"));`);
-  assert.match(printed, /^OOM .*\nOOM .*\ntrue\nOK\n.*running out, so maxmemory is now \d+\n/);
-});
+  test("a script that would fill the memory is undone", () => {
+    const endless = "local s = ('x'):rep(2^24) for i = 1, math.huge do redis.call('SET', i, s) end";
+    assert.throws(() => db.eval(endless), /^ReplyError: OOM/);
+    assert.deepEqual([db.dbsize(), db.set("k", "v")], [0, "OK"]);
+  });
 
-test("a script that would fill the memory is undone", options, () => {
-  const printed = runAlone(`${PRELUDE}
-    db.configSet("busy-reply-threshold", 0);
-    const endless = "local s = string.rep('x', 2^24) for i = 1, math.huge do redis.call('SET', i, s) end";
-    try { db.eval(endless); } catch (error) { console.log(error.message); }
-    console.log(db.dbsize(), db.set("k", "v"));`);
-  assert.match(printed, /^OOM .*\n0 OK\n$/);
-});
-
-test("a reply that cannot be built ends its connection, and not the database", options, () => {
-  const printed = runAlone(`${PRELUDE}
+  test("a reply that cannot be built ends its connection, and not the database", () => {
     db.setrange("k", 300 * MB, "x");
-    try { db.bytes.mget(Array(9).fill("k")); } catch (error) { console.log(error.name); }
-    console.log(db.dbsize());`);
-  assert.equal(printed, "ClosedError\n1\n");
+    assert.throws(() => db.bytes.mget(Array(9).fill("k")), ClosedError);
+    assert.equal(db.dbsize(), 1);
+  });
+
+  test("holes that cannot be used give OOM too", async () => {
+    const count = fill("small", 10 * MB);
+    for (let at = 0; at < count; at += 2) db.del(`small${at}`);
+    const warned = once(process, "warning");
+    assert.ok(fill("large", 30 * MB) >= 3);
+    db.del("large0", "large1", "large2");
+    assert.equal(db.set("k", "v"), "OK");
+    assert.match(String(await warned), /running out, so maxmemory is now \d+/);
+  });
 });

@@ -184,9 +184,15 @@ test("what a tab closes without having received goes back, and nothing else does
     void shared.blpop("jobs", 0);
   });
   await whenBlocked(leader, 2);
-  // From here on it hears nothing.
+  // From here on it gets no reply.
   await follower.evaluate(() => {
-    Object.defineProperty(MessageEvent.prototype, "data", { value: { kind: "pushes" } });
+    const read = Object.getOwnPropertyDescriptor(MessageEvent.prototype, "data")?.get;
+    Object.defineProperty(MessageEvent.prototype, "data", {
+      get() {
+        const data = read?.call(this);
+        return data.kind === "result" ? { kind: "pushes" } : data;
+      },
+    });
   });
   assert.equal(await leader.evaluate(() => shared.rpush("jobs", "a", "b", "c")), 3);
   assert.equal(await leader.evaluate(() => shared.llen("jobs")), 1);

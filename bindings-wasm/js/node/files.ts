@@ -1,4 +1,4 @@
-import { closeSync, openSync } from "node:fs";
+import { type Stats, closeSync, openSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve, sep } from "node:path";
 
@@ -29,4 +29,10 @@ export function withFile<T>(path: string, use: (descriptor: number) => T): T {
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** Whether a name is still that of a certain file. */
+export function leadsTo(path: string, file: Stats): boolean {
+  const found = excuse(["ENOENT", "ENOTDIR"], () => statSync(path));
+  return found?.ino === file.ino && found.dev === file.dev;
 }

@@ -5,18 +5,28 @@
 
 import * as fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { performance } from "node:perf_hooks";
 import { promisify } from "node:util";
 
 import { StorageError, messageOf } from "../errors.js";
 import type { Answer, FileInfo, Step, Store } from "../storage.js";
-import { absolute, excuse, withFile } from "./files.js";
+import { PRIVATE_FILE, PRIVATE_FOLDER, absolute, excuse, leadsTo, withFile } from "./files.js";
 import { type Lock, takeLock } from "./lock/index.js";
 
 const fdatasync = promisify(fs.fdatasync);
 
+/** Appends this close together are a tight loop, which looks for its file only now and then. */
+const TIGHT_LOOP_MS = 0.05;
+const MAX_UNCHECKED_MS = 5;
+
 /** A sync uses the descriptor that did the writing, which is the one to be told of a failure. */
 interface OpenFile {
   readonly descriptor: number;
+  readonly path: string;
+  readonly identity: fs.Stats;
+  /** When the last append ended, and when its name was last seen to lead to it. */
+  appendedMs: number;
+  checkedMs: number;
   /** The descriptor must outlive these. */
   readonly syncs: Set<Promise<void>>;
   /** The system reports a failure once, perhaps to a sync that nobody waits for any more. */
@@ -36,11 +46,7 @@ export class Folder implements Store {
     }
     try {
       const folder = locate(path);
-      const firstMade = fs.mkdirSync(folder, { recursive: true })?.length ?? Infinity;
-      // The new names must survive a power cut.
-      for (let made = folder; made.length >= firstMade; made = dirname(made)) {
-        syncFolder(dirname(made));
-      }
+      makeFolder(folder);
       this.name = fs.realpathSync(folder);
     } catch (cause) {
       throw new StorageError(`cannot use the folder '${path}': ${messageOf(cause)}`, { cause });
@@ -48,18 +54,20 @@ export class Folder implements Store {
   }
 
   perform(step: Step): Answer | Promise<Answer> {
-    if (step[0] === "append") return append(this.#open(step[1]).descriptor, step[2]);
+    if (step[0] === "append") return append(this.#open(step[1]), step[2]);
     const path = join(this.name, step[1]);
     switch (step[0]) {
       case "lock":
         return void this.#locks.set(path, takeLock(path));
+      case "reclaim":
+        return this.#reclaim(path);
       case "list":
         return list(path);
       case "read":
         return read(path, step[2], step[3]);
       case "create":
         this.#close(step[1]);
-        return fs.writeFileSync(path, "");
+        return fs.writeFileSync(path, "", { mode: PRIVATE_FILE });
       case "sync":
         return sync(this.#open(step[1]));
       case "truncate":
@@ -67,12 +75,15 @@ export class Folder implements Store {
       case "rename":
         this.#close(step[1]);
         this.#close(step[2]);
+        copyMode(join(this.name, step[2]), path);
         return fs.renameSync(path, join(this.name, step[2]));
+      case "copyMode":
+        return copyMode(path, join(this.name, step[2]));
       case "remove":
         this.#close(step[1]);
         return excuse(["ENOENT"], () => fs.unlinkSync(path));
       case "makeFolder":
-        return excuse(["EEXIST"], () => fs.mkdirSync(path));
+        return excuse(["EEXIST"], () => fs.mkdirSync(path, PRIVATE_FOLDER));
       case "syncFolder":
         return syncFolder(path);
     }
@@ -82,6 +93,7 @@ export class Folder implements Store {
     const file = this.#open(name);
     if (file.failure) throw file.failure;
     fs.fdatasyncSync(file.descriptor);
+    checkPresence(file);
     return true;
   }
 
@@ -91,11 +103,23 @@ export class Folder implements Store {
     this.#locks.clear();
   }
 
+  /** Takes a lock anew if its folder has been deleted. */
+  #reclaim(path: string): void {
+    const lost = this.#locks.get(path);
+    if (!lost || lost.isIntact()) return;
+    // A copy of the folder that stands in its place has a copy of the claim.
+    lost.release();
+    makeFolder(dirname(path));
+    this.#locks.set(path, takeLock(path));
+  }
+
   #open(name: string): OpenFile {
     let file = this.#files.get(name);
     if (!file) {
-      const flags = fs.constants.O_WRONLY | fs.constants.O_APPEND;
-      file = { descriptor: fs.openSync(join(this.name, name), flags), syncs: new Set() };
+      const path = join(this.name, name);
+      const descriptor = fs.openSync(path, fs.constants.O_WRONLY | fs.constants.O_APPEND);
+      const identity = fs.fstatSync(descriptor);
+      file = { descriptor, path, identity, appendedMs: 0, checkedMs: 0, syncs: new Set() };
       this.#files.set(name, file);
     }
     return file;
@@ -111,20 +135,49 @@ export class Folder implements Store {
   }
 }
 
-/** If a path with `~` leads to files as it is written, it stays: data must not seem to have vanished. */
+/** A path with `~` that leads to files as it is written stays: data must not seem to vanish. */
 function locate(path: string): string {
   const [literal, expanded] = [resolve(path), absolute(path)];
-  if (literal === expanded || !excuse(["ENOENT", "ENOTDIR"], () => fs.readdirSync(literal))?.length) {
-    return expanded;
-  }
-  const advice = `Move it to ${expanded} to find it from anywhere`;
-  process.emitWarning(`the data is in ${literal}, under a folder named "~". ${advice}`, "RuddleWarning");
+  const names = () => excuse(["ENOENT", "ENOTDIR"], () => fs.readdirSync(literal));
+  if (literal === expanded || !names()?.length) return expanded;
+  const warning = `the data is in ${literal}, under a folder named "~"`;
+  process.emitWarning(`${warning}. Move it to ${expanded} to find it from anywhere`, "RuddleWarning");
   return literal;
 }
 
-function append(descriptor: number, bytes: Uint8Array): void {
+function makeFolder(folder: string): void {
+  const options = { recursive: true, mode: PRIVATE_FOLDER } as const;
+  const firstMade = fs.mkdirSync(folder, options)?.length ?? Infinity;
+  // The new names must survive a power cut.
+  for (let made = folder; made.length >= firstMade; made = dirname(made)) syncFolder(dirname(made));
+}
+
+/** The system takes writes to a file that has been deleted, and keeps none. */
+function checkPresence({ path, identity }: OpenFile): void {
+  if (leadsTo(path, identity)) return;
+  throw Object.assign(new Error("the file has been removed"), { code: "ENOENT" });
+}
+
+function append(file: OpenFile, bytes: Uint8Array): void {
+  const nowMs = performance.now();
+  if (nowMs - file.appendedMs > TIGHT_LOOP_MS || nowMs - file.checkedMs > MAX_UNCHECKED_MS) {
+    checkPresence(file);
+    file.checkedMs = nowMs;
+  }
   for (let written = 0; written < bytes.length; ) {
-    written += fs.writeSync(descriptor, bytes, written);
+    written += fs.writeSync(file.descriptor, bytes, written);
+  }
+  file.appendedMs = nowMs;
+}
+
+/** Gives one file the mode of another, and its owner where that is allowed. */
+function copyMode(from: string, to: string): void {
+  try {
+    const { mode, uid, gid } = fs.statSync(from);
+    excuse(["EPERM"], () => fs.chownSync(to, uid, gid));
+    fs.chmodSync(to, mode & 0o777);
+  } catch {
+    // Then it stays private.
   }
 }
 
@@ -134,6 +187,7 @@ async function sync(file: OpenFile): Promise<void> {
   await done.catch((error: unknown) => (file.failure ??= error));
   file.syncs.delete(done);
   if (file.failure) throw file.failure;
+  checkPresence(file);
 }
 
 function list(folder: string): FileInfo[] {
@@ -143,8 +197,11 @@ function list(folder: string): FileInfo[] {
     const facts =
       excuse(["ENOENT", "ELOOP", "EACCES"], () => fs.statSync(path)) ??
       excuse(["ENOENT"], () => fs.lstatSync(path));
-    if (!facts || facts.isDirectory()) return [];
-    return [[name, facts.size, Math.max(Math.floor(facts.mtimeMs), 0)]];
+    if (!facts) return [];
+    const whole = (ms: number): number => Math.max(Math.floor(ms), 0);
+    const shown = facts.isDirectory() ? `${name}/` : name;
+    const created = whole(facts.birthtimeMs) || undefined;
+    return [[shown, facts.size, whole(facts.mtimeMs), whole(facts.ctimeMs), created]];
   });
 }
 

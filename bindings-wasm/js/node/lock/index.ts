@@ -4,6 +4,7 @@ import { randomBytes, randomInt } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 
+import { leadsTo } from "../files.js";
 import { sleep } from "../sleep.js";
 import { Claim, type Claimant, VOUCHED, type Verdict, isNear, thisProcess } from "./claim.js";
 import { lightBeacon, openLocked } from "./signs.js";
@@ -13,7 +14,7 @@ const ATTEMPTS = 8;
 const MAX_PAUSE_MS = 32;
 
 export interface Lock {
-  /** False once its claim has been removed, or the folder has. */
+  /** False once its claim has been removed or replaced, or the folder has. */
   isIntact(): boolean;
   release(): void;
 }
@@ -43,13 +44,17 @@ function stake(file: string, us: Claimant, mark: string): [Claim, Lock] | undefi
   const claim = new Claim(file, us, mark + randomBytes(8).toString("hex"));
   const { descriptor, isLocked } = openLocked(claim.path);
   const putOut = isLocked || !mark ? undefined : lightBeacon(claim.beacon);
+  const identity = fs.fstatSync(descriptor);
+  let isHeld = true;
   const release = (): void => {
+    if (!isHeld) return;
+    isHeld = false;
     claim.remove();
     putOut?.();
     fs.closeSync(descriptor);
   };
   if (mark && !isLocked && !putOut) return void release();
-  return [claim, { isIntact: () => fs.existsSync(claim.path), release }];
+  return [claim, { isIntact: () => isHeld && leadsTo(claim.path, identity), release }];
 }
 
 /** Another claim that is not stale. Stale ones are removed on the way. */
