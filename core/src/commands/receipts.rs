@@ -69,12 +69,14 @@ impl Receipts {
     }
 
     pub fn forget_sent(&mut self) {
-        self.0.pop_front_if(|receipt| receipt.unsent_bytes == 0);
+        self.take_sent();
     }
 
     /// Forgets those whose replies were not wanted, and have been cut from the output.
     pub fn forget_beyond(&mut self, pending_bytes: usize) {
-        self.0.pop_back_if(|receipt| receipt.unsent_bytes > pending_bytes);
+        if self.0.back().is_some_and(|last| last.unsent_bytes > pending_bytes) {
+            self.0.pop_back();
+        }
     }
 
     /// Says that the pending output has been thrown away.
@@ -86,7 +88,7 @@ impl Receipts {
     /// That of the reply which ends the client's `pending_bytes` of output, or with none pending, of
     /// the reply that was sent last.
     pub fn take_last(&mut self, pending_bytes: usize) -> Option<Receipt> {
-        self.0.pop_back_if(|receipt| receipt.unsent_bytes == pending_bytes)
+        if self.0.back()?.unsent_bytes == pending_bytes { self.0.pop_back() } else { None }
     }
 
     pub fn take_discarded(&mut self) -> VecDeque<Receipt> {
@@ -96,6 +98,6 @@ impl Receipts {
 
     /// That of the reply that was sent last, if nothing has been sent since.
     pub fn take_sent(&mut self) -> Option<Receipt> {
-        self.0.pop_front_if(|receipt| receipt.unsent_bytes == 0)
+        if self.0.front()?.unsent_bytes == 0 { self.0.pop_front() } else { None }
     }
 }
