@@ -13,34 +13,41 @@
 //! assert_eq!(engine.output(client), b"+OK\r\n$5\r\nhello\r\n");
 //! ```
 
-#[cfg(feature = "links")]
-mod cluster;
+#![cfg_attr(
+    not(all(feature = "links", feature = "lua")),
+    allow(dead_code, unused_imports, reason = "some of it serves only a part that is left out")
+)]
+
+mod acl;
+mod admin;
 mod commands;
 mod config;
 mod engine;
+mod formats;
 mod keyspace;
-mod layers;
-mod persistence;
-#[cfg(feature = "links")]
-mod replication;
+#[cfg_attr(not(feature = "links"), path = "links/absent.rs")]
+mod links;
 mod resp;
+#[cfg(feature = "lua")]
 mod scripting;
-#[cfg(feature = "links")]
-mod sentinel;
+pub mod storage;
 mod text;
 mod types;
 
+use std::sync::LazyLock;
+
+pub use admin::{AdvanceError, ConfigReader};
 pub use commands::spec::Family;
 pub use config::tls::TlsConfig;
 pub use config::{Config, ConfigError, settings_manual};
 pub use engine::{
-    AdvanceError, Allocator, ClientId, Command, DialTarget, Engine, Event, HostInfo, KeptWatch,
-    Now, Peer, ProcessFacts, Purge, commands,
+    Allocator, ClientId, Command, DialTarget, Engine, Event, Files, HostInfo, KeptWatch, Now, Peer,
+    ProcessFacts, Purge,
 };
-pub use engine::{ConfigReader, Files};
-pub use resp::{Protocol, ReadError, Reply, Token, read_token};
+use engine::{CommandTable, Part};
 #[cfg(feature = "links")]
-pub use sentinel::{ScriptExit, SentinelHost};
+pub use links::sentinel::{ScriptExit, SentinelHost};
+pub use resp::{Protocol, ReadError, Reply, Token, read_token};
 pub use text::split_words;
 
 /// The grammar of a command's arguments, as [`Command::arguments`] gives it.
@@ -48,10 +55,53 @@ pub mod syntax {
     pub use crate::commands::syntax::{Argument, Shape, ValueKind};
 }
 
-/// What a host needs to give an engine storage: see [`Engine::open_storage`].
-pub mod storage {
-    pub use crate::persistence::step::*;
-}
-
 /// Ruddle's own version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// All that an engine is made of. The first to refuse a request has its say: a cluster's replica
+/// answers MOVED, not READONLY.
+static PARTS: &[&Part] = &[
+    &engine::PART,
+    &storage::PART,
+    #[cfg(feature = "lua")]
+    &scripting::PART,
+    #[cfg(feature = "links")]
+    &links::cluster::PART,
+    #[cfg(feature = "links")]
+    &links::replication::PART,
+    #[cfg(feature = "links")]
+    &links::cluster::migrate::PART,
+    #[cfg(feature = "links")]
+    &links::sentinel::PART,
+    #[cfg(not(feature = "links"))]
+    &links::PART,
+    &acl::PART,
+    &admin::PART,
+];
+
+/// That of any server but a sentinel.
+fn table() -> &'static CommandTable {
+    static TABLE: LazyLock<CommandTable> = LazyLock::new(|| {
+        CommandTable::build(PARTS, |command| command.family() != Family::Sentinel, &[])
+    });
+    &TABLE
+}
+
+/// Every command that an engine with data knows, in alphabetical order.
+pub fn commands() -> &'static [Command] {
+    table().commands()
+}
+
+impl Engine {
+    /// `seed` is the source of all randomness, and keys the hash function. It should be secret and
+    /// random wherever clients are not trusted.
+    pub fn new(config: Config, seed: u128, now: Now) -> Self {
+        Self::assemble(table(), config, seed, now)
+    }
+}
+
+impl<'a> ConfigReader<'a> {
+    pub fn new(files: &'a dyn Files) -> Self {
+        Self::with_table(files, table())
+    }
+}

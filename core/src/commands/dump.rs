@@ -2,7 +2,7 @@
 
 use super::spec::*;
 use super::{Args, Context, Outcome, Rows};
-use crate::persistence::rdb::write::payload;
+use crate::formats::rdb::write::payload;
 
 pub const ROWS: Rows = &[&[command("dump", 2, READONLY)
     .syntax("key")

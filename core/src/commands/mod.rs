@@ -39,7 +39,7 @@ use spec::{Family, Row};
 pub type Args<'a> = &'a [&'a [u8]];
 pub type Handler = fn(&mut Context, Args) -> Outcome;
 /// A family's rows, in as many parts as it has files.
-type Rows = &'static [&'static [Row<Handler>]];
+pub type Rows = &'static [&'static [Row<Handler>]];
 
 pub static FAMILIES: &[(Family, Rows)] = &[
     (Family::String, string::ROWS),

@@ -4,11 +4,11 @@ use super::args::{Options, int};
 use super::keys::put_as;
 use super::spec::*;
 use super::{Args, Context, Error, Outcome, Rows};
+use crate::formats::rdb::format::version;
+use crate::formats::rdb::read::Cause;
+use crate::formats::rdb::read::payload::Payload;
+use crate::formats::rdb::write;
 use crate::keyspace::values::ValueType;
-use crate::persistence::rdb::format::version;
-use crate::persistence::rdb::read::Cause;
-use crate::persistence::rdb::read::payload::Payload;
-use crate::persistence::rdb::write;
 use crate::text::IntText;
 
 pub const ROWS: Rows =

@@ -73,7 +73,7 @@ impl Blocked {
 }
 
 impl Engine {
-    pub(super) fn park(&mut self, id: ClientId, command: &'static Command, wait: Box<Wait>) {
+    pub(crate) fn park(&mut self, id: ClientId, command: &'static Command, wait: Box<Wait>) {
         let (client, blocked) = (&mut self.clients[id], &mut self.blocked);
         client.receipts.forget_sent();
         blocked.tickets_issued += 1;
@@ -93,7 +93,7 @@ impl Engine {
     }
 
     /// Takes a client out of its queues, and returns what it was waiting in.
-    pub(super) fn unpark(&mut self, id: ClientId) -> Option<Parked> {
+    pub(crate) fn unpark(&mut self, id: ClientId) -> Option<Parked> {
         let (client, blocked) = (&mut self.clients[id], &mut self.blocked);
         let parked = client.parked.take()?;
         let Parked { ref wait, ticket, deadline_us, .. } = parked;
@@ -131,7 +131,7 @@ impl Engine {
         true
     }
 
-    pub(super) fn time_out_waits(&mut self) {
+    pub(crate) fn time_out_waits(&mut self) {
         while let Some(&(deadline, id)) = self.blocked.deadlines.first()
             && deadline <= self.now.monotonic_us()
         {
@@ -140,7 +140,7 @@ impl Engine {
     }
 
     /// Serving one client may change more keys, which join the end of the line.
-    pub(super) fn serve_ready_keys(&mut self) {
+    pub(crate) fn serve_ready_keys(&mut self) {
         if std::mem::replace(&mut self.blocked.is_serving, true) {
             return;
         }

@@ -6,12 +6,12 @@ use std::ops::{Index, IndexMut};
 
 use slab::Slab;
 
-use super::access::Login;
 use super::backlog::Backlog;
 use super::blocking::Parked;
-use super::durability::Pending;
 use super::gate::Gates;
+use super::holds::Pending;
 use super::link::{Link, LinkRole};
+use super::login::Login;
 use super::pubsub::Subscriptions;
 use super::transaction::{Transaction, Watches};
 use super::{Command, Event, Now};
@@ -42,16 +42,16 @@ impl ClientId {
 /// Who is at the other end of a connection.
 #[derive(Clone, Debug)]
 pub struct Peer {
-    pub(super) kind: PeerKind,
+    pub(crate) kind: PeerKind,
     pub(crate) address: String,
     pub(crate) local_address: String,
     /// -1 without one, as in Redis.
-    pub(super) descriptor: i64,
+    pub(crate) descriptor: i64,
     protocol: Protocol,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum PeerKind {
+pub(crate) enum PeerKind {
     Remote,
     Embedded,
     Replay,
@@ -92,14 +92,14 @@ impl Peer {
     }
 
     /// In this process, on a unix socket, whose address is a path, or on the loopback interface.
-    pub(super) fn is_local(&self) -> bool {
+    pub(crate) fn is_local(&self) -> bool {
         let address = self.address.parse::<std::net::SocketAddr>();
         let is_loopback = address.is_ok_and(|address| address.ip().to_canonical().is_loopback());
         !self.is_on_port() || is_loopback
     }
 
     /// On a socket that is not known to be a unix one.
-    pub(super) fn is_on_port(&self) -> bool {
+    pub(crate) fn is_on_port(&self) -> bool {
         self.is_remote() && self.socket_path().is_none()
     }
 
@@ -107,13 +107,13 @@ impl Peer {
         self.kind == PeerKind::Remote
     }
 
-    pub(super) fn socket_path(&self) -> Option<&str> {
+    pub(crate) fn socket_path(&self) -> Option<&str> {
         let is_unix = self.is_remote() && self.address == self.local_address;
         self.address.strip_suffix(":0").filter(|path| is_unix && !path.is_empty())
     }
 
     /// What the client speaks at first, and after RESET.
-    pub(super) fn protocol(&self) -> Protocol {
+    pub(crate) fn protocol(&self) -> Protocol {
         self.protocol
     }
 }
@@ -152,7 +152,6 @@ pub struct Client {
     /// It has sent READONLY.
     pub reads_replicas: bool,
     /// Its request, or its transaction, came just after ASKING.
-    #[cfg_attr(not(feature = "links"), allow(dead_code))]
     pub is_asking: Cell<bool>,
     pub pending: Pending,
     pub link: Option<Box<Link>>,
@@ -172,6 +171,10 @@ impl Client {
     #[inline]
     pub fn runs_scripts(&self) -> bool {
         self.id.number == SCRIPT_CLIENT_NUMBER
+    }
+
+    pub fn is_in_exec(&self) -> bool {
+        self.last_command.is_some_and(|outermost| outermost.name() == "exec")
     }
 
     fn is_hidden(&self) -> bool {

@@ -17,7 +17,7 @@ const RELIEVED_BYTES: usize = CONGESTED_BYTES / 2;
 pub struct Congestion(BTreeMap<ClientId, bool>);
 
 impl Engine {
-    pub(super) fn hold_back_if_congested(&mut self, id: ClientId) {
+    pub(crate) fn hold_back_if_congested(&mut self, id: ClientId) {
         let client = &mut self.clients[id];
         let is_unlimited = *client.output_limit(&self.config) == OutputLimit::NONE;
         if client.reply.pending().len() >= CONGESTED_BYTES
@@ -31,20 +31,20 @@ impl Engine {
     }
 
     /// Says that a client's input has ended. True if it must stay open to run what is held back.
-    pub(super) fn closes_after_congestion(&mut self, id: ClientId) -> bool {
+    pub(crate) fn closes_after_congestion(&mut self, id: ClientId) -> bool {
         let is_open = !self.is_blocked(id) && !self.is_closing(id);
         let has_ended = self.limits.congestion.0.get_mut(&id).filter(|_| is_open);
         has_ended.map(|has_ended| *has_ended = true).is_some()
     }
 
     /// The first client that has caught up, or has left.
-    pub(super) fn next_relieved(&self) -> Option<ClientId> {
+    pub(crate) fn next_relieved(&self) -> Option<ClientId> {
         self.limits.congestion.0.keys().copied().find(|&id| {
             self.clients.get(id).is_none_or(|client| client.reply.pending().len() < RELIEVED_BYTES)
         })
     }
 
-    pub(super) fn resume_relieved_clients(&mut self) {
+    pub(crate) fn resume_relieved_clients(&mut self) {
         while let Some(id) = self.next_relieved() {
             let has_ended = self.limits.congestion.0.remove(&id) == Some(true);
             let Some(client) = self.clients.get_mut(id) else { continue };

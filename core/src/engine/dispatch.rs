@@ -11,7 +11,7 @@ use crate::resp::Mark;
 impl Engine {
     /// Handles one request of a client's. `command` is what the table has under its name.
     #[inline]
-    pub(super) fn execute(&mut self, id: ClientId, command: Option<&'static Command>, args: Args) {
+    pub(crate) fn execute(&mut self, id: ClientId, command: Option<&'static Command>, args: Args) {
         if self.gates.contains(Gates::RENAMES) {
             return self.execute_renamed(id, command, args);
         }
@@ -19,7 +19,7 @@ impl Engine {
     }
 
     #[inline]
-    pub(super) fn execute_resolved(
+    pub(crate) fn execute_resolved(
         &mut self,
         id: ClientId,
         command: Option<&'static Command>,
@@ -57,7 +57,7 @@ impl Engine {
 
     /// What must follow an outermost command, whose reply is the client's output from `start` on.
     #[inline(always)]
-    pub(super) fn end_unit(&mut self, id: ClientId, start: Mark) {
+    pub(crate) fn end_unit(&mut self, id: ClientId, start: Mark) {
         self.keyspace.effects.end_unit();
         self.pushes.are_collected = false;
         self.settle_pushes();
@@ -101,12 +101,12 @@ impl Engine {
 
     /// Refuses a request without running it, which dooms an open transaction.
     #[cold]
-    pub(super) fn reject(&mut self, id: ClientId, command: Option<&Command>, error: &Error) {
+    pub(crate) fn reject(&mut self, id: ClientId, command: Option<&Command>, error: &Error) {
         self.stats.stop_timing(&self.host);
         if let Some(command) = command {
             self.stats.commands[command.id].rejected += 1;
             // A write may follow its key only if whoever replaces this node knows that it has left.
-            self.durability.has_run_write |=
+            self.holds.has_run_write |=
                 command.spec.flags & READONLY == 0 && error.text().starts_with(b"ASK ");
         }
         if command.is_some_and(|command| command.name() == "exec") {
@@ -124,14 +124,14 @@ impl Engine {
         self.reply_error(id, error.text());
     }
 
-    pub(super) fn reply_error(&mut self, id: ClientId, text: &[u8]) {
+    pub(crate) fn reply_error(&mut self, id: ClientId, text: &[u8]) {
         self.stats.count_error(text);
         self.clients[id].reply.error(text);
     }
 
     /// Runs a command that has been admitted. Returns what it waits for, if it did not reply.
     #[inline]
-    pub(super) fn run(
+    pub(crate) fn run(
         &mut self,
         id: ClientId,
         command: &'static Command,
@@ -141,7 +141,7 @@ impl Engine {
         if self.gates.contains(Gates::OBSERVERS) {
             self.before_observed(id, command, args, may_block);
         }
-        self.durability.has_run_write |= command.demands.contains(Demands::WRITES);
+        self.holds.has_run_write |= command.demands.contains(Demands::WRITES);
         let timing = self.start_timing();
         let client = &mut self.clients[id];
         client.reply.limit = client.output_limit(&self.config).hard;

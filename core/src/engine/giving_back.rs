@@ -5,9 +5,8 @@
 
 use std::mem;
 
-use super::builtins::Builtin;
 use super::gate::{Gates, Origin, Request};
-use super::{ClientId, Command, Engine};
+use super::{Builtin, ClientId, Command, Engine};
 use crate::commands::spec::{NO_MULTI, NO_SCRIPT, Row, WRITE, command};
 use crate::commands::{Args, Outcome, Receipt, Taken};
 use crate::types::list::End;
@@ -62,7 +61,7 @@ impl Engine {
     }
 
     /// Whether a blocked client would take something that it is no longer there to receive.
-    pub(super) fn has_left_unnoticed(&self, id: ClientId, command: &Command) -> bool {
+    pub(crate) fn has_left_unnoticed(&self, id: ClientId, command: &Command) -> bool {
         let descriptor = self.clients[id].peer.descriptor;
         command.spec.flags & WRITE != 0
             && descriptor >= 0
@@ -70,7 +69,7 @@ impl Engine {
     }
 
     /// To be called once a client's output may have been thrown away.
-    pub(super) fn return_discarded(&mut self, id: ClientId) {
+    pub(crate) fn return_discarded(&mut self, id: ClientId) {
         let receipts = self.clients[id].receipts.take_discarded();
         self.return_soon(id, receipts);
     }
@@ -92,21 +91,21 @@ impl Engine {
         let command = self.table.resolve(args).filter(|_| self.config.is_cluster_node());
         command.is_some_and(|command| {
             let (origin, demands) = (Origin::Client, command.demands);
-            let admitted = self.admit_to_layers(&Request { origin, id, command, args, demands });
+            let admitted = self.admit_to_parts(&Request { origin, id, command, args, demands });
             admitted.is_err_and(|error| error.text().starts_with(b"MOVED "))
         })
     }
 
     #[inline]
-    pub(super) fn has_returns_due(&self) -> bool {
+    pub(crate) fn has_returns_due(&self) -> bool {
         !self.returns.waiting.is_empty()
             && !self.gates.intersects(Gates::BUSY | Gates::PAUSE)
-            && !self.durability.suspends_expiry()
+            && !self.stored.suspends_expiry()
     }
 
     /// Must not be called in the middle of a command.
     #[inline]
-    pub(super) fn make_due_returns(&mut self) {
+    pub(crate) fn make_due_returns(&mut self) {
         if self.has_returns_due() {
             self.make_returns();
         }

@@ -1,8 +1,12 @@
 //! What the engine cannot find out for itself.
 
+use std::io;
 use std::time::Duration;
 
 use super::Engine;
+
+/// The version of Redis that Ruddle claims to be.
+pub const REDIS_VERSION: &str = "7.4.0";
 
 /// A reading of the host's two clocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +60,7 @@ pub struct HostInfo {
     pub stopwatch: Option<fn() -> u64>,
     /// For DEBUG SLEEP.
     pub sleep: Option<fn(Duration)>,
-    pub allocator: Option<super::Allocator>,
+    pub allocator: Option<Allocator>,
     /// For a host whose memory has an end: whether a script may go on adding data, and this many
     /// bytes of effects still be logged.
     pub has_room: Option<fn(usize) -> bool>,
@@ -82,7 +86,15 @@ impl HostInfo {
 }
 
 impl Engine {
-    /// For facts that change, or that are learnt after [`Engine::set_host_info`].
+    /// Lets CONFIG REWRITE, and other commands that keep a file of settings, reach it.
+    pub fn set_files(&mut self, files: impl Files + 'static) {
+        self.files = Some(Box::new(files));
+    }
+
+    pub(crate) fn files(&self) -> Option<&dyn Files> {
+        self.files.as_deref()
+    }
+
     pub fn host_info_mut(&mut self) -> &mut HostInfo {
         &mut self.host
     }
@@ -108,5 +120,53 @@ impl Engine {
         *limit = if *limit == 0 { used } else { used.min(*limit) };
         self.refresh_gates();
         self.config.memory.limit
+    }
+}
+
+/// The small files that people edit, as opposed to the data. Each call is over when it returns.
+pub trait Files: Send {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>>;
+
+    /// Replaces a file, or makes it. After a crash it has all of the old text or all of the new.
+    fn replace(&self, path: &str, text: &[u8]) -> io::Result<()>;
+
+    /// The paths that an `include` stands for, in order, where a relative one starts from `dir`. A
+    /// pattern without wildcards stands for its path whether or not there is such a file.
+    fn expand(&self, pattern: &str, dir: &str) -> io::Result<Vec<String>>;
+}
+
+/// How much of its free memory an allocator is to give back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purge {
+    KeepingHugePages,
+    Everything,
+}
+
+/// The global allocator of a host that has chosen its own.
+#[derive(Clone, Copy, Debug)]
+pub struct Allocator {
+    /// With its version, as INFO gives it.
+    pub name: fn() -> String,
+    /// Gives free memory back to the system.
+    pub purge: fn(Purge),
+    /// Whether the block around an address is on a page that is worth emptying.
+    pub is_page_sparse: fn(usize) -> bool,
+    /// Runs a function whose allocations go to pages apart from all others.
+    pub on_new_pages: fn(&mut dyn FnMut()),
+    /// The text for MEMORY MALLOC-STATS.
+    pub statistics: fn() -> String,
+}
+
+/// How far each of the engine's clocks is ahead of the host's.
+#[derive(Clone, Copy, Default)]
+pub struct Lead {
+    pub unix_us: u64,
+    pub monotonic_us: u64,
+}
+
+impl Lead {
+    #[inline]
+    pub fn added_to(self, now: Now) -> Now {
+        Now::new(now.unix_us() + self.unix_us, now.monotonic_us() + self.monotonic_us)
     }
 }

@@ -96,7 +96,7 @@ impl Engine {
     }
 
     #[inline]
-    pub(super) fn resume_woken_clients(&mut self) {
+    pub(crate) fn resume_woken_clients(&mut self) {
         while let Some(id) = self.blocked.woken.pop_front() {
             self.make_due_returns();
             if self.clients.get(id).is_some() {
@@ -120,7 +120,7 @@ impl Engine {
     }
 
     #[cold]
-    pub(super) fn overflow_input(&mut self, id: ClientId) {
+    pub(crate) fn overflow_input(&mut self, id: ClientId) {
         self.stats.input_overflows += 1;
         self.reply_error(id, b"ERR Protocol error: client-query-buffer-limit exceeded");
         self.close(id);

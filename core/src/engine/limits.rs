@@ -106,7 +106,7 @@ impl Client {
 impl Engine {
     /// To be called when a client's output has grown or shrunk, but not in the middle of a reply.
     #[inline]
-    pub(super) fn limit_output(&mut self, id: ClientId) {
+    pub(crate) fn limit_output(&mut self, id: ClientId) {
         if self.clients[id].may_be_over_limit(&self.config) {
             self.judge_output(id);
         }
@@ -146,13 +146,13 @@ impl Engine {
         self.close(id);
     }
 
-    pub(super) fn forget_soft_limit(&mut self, id: ClientId) {
+    pub(crate) fn forget_soft_limit(&mut self, id: ClientId) {
         if let Some(deadline) = self.clients[id].soft_deadline_us.take() {
             self.limits.soft_deadlines.remove(&(deadline, id));
         }
     }
 
-    pub(super) fn limits_deadline_us(&self) -> Option<u64> {
+    pub(crate) fn limits_deadline_us(&self) -> Option<u64> {
         let limits = &self.limits;
         if self.next_relieved().is_some() {
             return Some(0);
@@ -163,7 +163,7 @@ impl Engine {
         earlier(earlier(soft, census), idle)
     }
 
-    pub(super) fn enforce_time_limits(&mut self) {
+    pub(crate) fn enforce_time_limits(&mut self) {
         self.resume_relieved_clients();
         let now_us = self.now.monotonic_us();
         while let Some(&(deadline, id)) = self.limits.soft_deadlines.first()

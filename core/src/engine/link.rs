@@ -70,7 +70,7 @@ impl Engine {
     }
 
     /// Nothing but `Closed` is told of a link that is closing.
-    pub(super) fn tell_owner(&mut self, id: ClientId, event: LinkEvent) {
+    pub(crate) fn tell_owner(&mut self, id: ClientId, event: LinkEvent) {
         let client = self.clients.get(id).filter(|client| !client.is_closing);
         if let Some(link) = client.and_then(|client| client.link.as_ref()) {
             (link.owner)(self, id, event);
@@ -78,7 +78,7 @@ impl Engine {
     }
 
     /// For a link whose client has just been removed.
-    pub(super) fn end_link(&mut self, id: ClientId, link: &Link) {
+    pub(crate) fn end_link(&mut self, id: ClientId, link: &Link) {
         (link.owner)(self, id, LinkEvent::Closed);
     }
 

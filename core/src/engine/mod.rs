@@ -1,83 +1,93 @@
 //! Clients, dispatch, transactions, blocking, pub/sub and timers, behind the interface of a host.
+//!
+//! It names nothing that is built on it: each such [`Part`] is passed in.
 
-mod access;
-mod advancing;
 mod backlog;
 mod batch;
 mod blocking;
-mod builtins;
-mod client;
-mod configuring;
+pub(crate) mod client;
 mod congestion;
+pub(crate) mod description;
 mod dispatch;
-mod durability;
-mod gate;
+pub(crate) mod gate;
 mod giving_back;
+pub(crate) mod help;
+pub(crate) mod holds;
 mod host;
 mod input;
 mod kept_watch;
-#[allow(dead_code, reason = "without the `links` feature, no layer uses it")]
-mod layer;
 mod lending;
 mod limits;
-#[allow(dead_code, reason = "without the `links` feature, no layer uses it")]
-mod link;
-mod memory;
+pub(crate) mod link;
+pub(crate) mod login;
+pub(crate) mod memory;
 mod observers;
+mod part;
 pub(crate) mod pause;
-mod pubsub;
+pub(crate) mod pubsub;
+mod pubsub_commands;
 mod pushes;
-mod rdb_bytes;
 mod redaction;
-mod scripts;
+mod renames;
+pub(crate) mod script;
 #[cfg(feature = "links")]
 mod sharding;
+pub(crate) mod slow;
 mod stand_in;
-mod stats;
+pub(crate) mod stats;
+mod strangers;
 mod table;
-mod timers;
+pub(crate) mod timers;
 mod timing;
-mod tracking;
+pub(crate) mod tracking;
 mod transaction;
 
 use std::collections::VecDeque;
 
 use fastrand::Rng;
 
-use access::Access;
-pub use advancing::AdvanceError;
 use blocking::Blocked;
-pub(crate) use builtins::Builtin;
-#[cfg(feature = "links")]
-pub(crate) use builtins::help;
 use client::Clients;
 pub use client::{ClientId, Peer};
-pub use configuring::{ConfigReader, Files};
-use durability::Durability;
 use gate::Gates;
 pub(crate) use gate::{Demands, Origin, Request};
-pub use host::{HostInfo, Now, ProcessFacts};
+pub(crate) use holds::Stored;
+pub use host::{Allocator, Files, HostInfo, Now, ProcessFacts, Purge};
+pub(crate) use host::{Lead, REDIS_VERSION};
 pub use kept_watch::KeptWatch;
-pub(crate) use layer::{AddField, Layer};
 pub use link::DialTarget;
-pub use memory::{Allocator, Purge};
+pub(crate) use part::{AddField, Builtin, Field, Gate, Logins, Part, Scripts, Setup, Slot, Timer};
 use pubsub::PubSub;
-use scripts::Scripts;
+pub(crate) use renames::check_last_rename;
 use stats::Stats;
+pub use table::Command;
 pub(crate) use table::CommandTable;
-pub use table::{Command, commands};
 #[cfg(feature = "links")]
 pub(crate) use {
     batch::Batch,
-    durability::Acknowledged,
-    layer::{Field, LoadedFields},
+    holds::Acknowledged,
     link::{LinkEvent, LinkRole},
+    part::LoadedFields,
 };
 
+use crate::commands::spec::Family;
 use crate::config::Config;
 use crate::keyspace::{Keyspace, Reader};
 use crate::resp::Protocol;
 use crate::types::hasher::Hasher;
+
+/// The data commands, and those that are the engine's own.
+pub(crate) static PART: Part = Part {
+    commands: &[
+        (Family::Transactions, transaction::ROWS),
+        (Family::PubSub, pubsub_commands::ROWS),
+        (Family::Connection, giving_back::ROWS),
+        (Family::Generic, &[help::row("object|help")]),
+        (Family::Stream, &[help::row("xgroup|help"), help::row("xinfo|help")]),
+    ],
+    data_commands: crate::commands::FAMILIES,
+    ..Part::NONE
+};
 
 /// Something that the host has to act on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,38 +120,39 @@ pub enum Event {
 pub struct Engine {
     pub(crate) config: Config,
     pub(crate) keyspace: Keyspace,
-    memory: memory::Memory,
+    pub(crate) memory: memory::Memory,
     pub(crate) table: &'static CommandTable,
-    configuring: configuring::Configuring,
+    pub(crate) parts: part::Parts,
+    files: Option<Box<dyn Files>>,
     pub(crate) clients: Clients,
-    access: Access,
-    blocked: Blocked,
+    pub(crate) blocked: Blocked,
     returns: giving_back::Returns,
-    pubsub: PubSub,
-    scripts: Scripts,
-    events: VecDeque<Event>,
+    pub(crate) pubsub: PubSub,
+    pub(crate) script: script::Script,
+    pub(crate) events: VecDeque<Event>,
     pub(crate) rng: Rng,
     pub(crate) now: Now,
-    lead: advancing::Lead,
-    started: Now,
+    pub(crate) lead: host::Lead,
+    pub(crate) started: Now,
     /// The expiry sweep rests until this monotonic millisecond.
     next_sweep_ms: u64,
-    run_id: String,
+    pub(crate) run_id: String,
     pub(crate) host: HostInfo,
     pub(crate) stats: Stats,
-    slow_log: builtins::SlowLog,
-    spikes: builtins::Spikes,
+    pub(crate) slow_log: slow::SlowLog,
+    pub(crate) spikes: slow::Spikes,
     limits: limits::Limits,
-    pauses: pause::Pauses,
-    observers: observers::Observers,
-    tracking: tracking::Tracking,
-    pushes: pushes::Pushes,
-    gates: Gates,
+    pub(crate) pauses: pause::Pauses,
+    pub(crate) observers: observers::Observers,
+    pub(crate) tracking: tracking::Tracking,
+    pub(crate) pushes: pushes::Pushes,
+    pub(crate) gates: Gates,
     /// False after DEBUG SET-ACTIVE-EXPIRE 0.
-    sweeps: bool,
-    pub(crate) durability: Durability,
-    #[allow(dead_code, reason = "without the `links` feature, no layer has state")]
-    pub(crate) layers: crate::layers::States,
+    pub(crate) sweeps: bool,
+    pub(crate) holds: holds::Holds,
+    pub(crate) stored: Stored,
+    /// When a client last spoke HTTP and was warned of.
+    http_warning: Option<Now>,
 }
 
 /// One of several words that do not give each other away. Replies reveal the generator's state, and
@@ -152,27 +163,30 @@ fn secret(seed: u128, purpose: u8) -> u64 {
 }
 
 impl Engine {
-    /// `seed` is the source of all randomness, and keys the hash function. It should be secret and
-    /// random wherever clients are not trusted.
-    pub fn new(mut config: Config, seed: u128, now: Now) -> Self {
+    /// An engine with the parts and the commands of `table`.
+    pub(crate) fn assemble(
+        table: &'static CommandTable,
+        mut config: Config,
+        seed: u128,
+        now: Now,
+    ) -> Self {
         if config.is_cluster_node() {
             config.databases = 1;
         }
         let hasher = Hasher::new([0, 1, 2, 3].map(|purpose| secret(seed, purpose)));
         let mut rng = Rng::with_seed(secret(seed, 4));
-        let table = CommandTable::get();
         let mut engine = Self {
-            access: Access::new(&config.access, seed),
+            parts: part::Parts::new(&Setup { config: &config, table, seed }),
             keyspace: Keyspace::new(config.databases, hasher.clone()),
             config,
-            configuring: Default::default(),
+            files: None,
             memory: Default::default(),
             table,
             clients: Clients::default(),
             blocked: Blocked::new(&hasher),
             returns: Default::default(),
             pubsub: PubSub::new(&hasher),
-            scripts: Scripts::default(),
+            script: Default::default(),
             events: VecDeque::new(),
             run_id: (0..40).map(|_| rng.digit(16)).collect(),
             rng,
@@ -191,20 +205,17 @@ impl Engine {
             pushes: Default::default(),
             gates: Gates::empty(),
             sweeps: true,
-            durability: Durability::default(),
-            layers: Default::default(),
+            holds: Default::default(),
+            stored: Stored::default(),
+            http_warning: None,
         };
         engine.set_time(now);
-        engine.tell_layers_of_settings();
+        engine.tell_parts_of_settings();
         engine
     }
 
     pub fn config(&self) -> &Config {
         &self.config
-    }
-
-    pub fn set_host_info(&mut self, host: HostInfo) {
-        self.host = host;
     }
 
     #[inline]
@@ -213,7 +224,7 @@ impl Engine {
     }
 
     #[inline]
-    fn move_clocks_to(&mut self, now: Now) {
+    pub(crate) fn move_clocks_to(&mut self, now: Now) {
         self.now = now;
         (self.keyspace.now_ms, self.keyspace.now_us) = (now.unix_ms(), now.unix_us());
         self.stats.note_time(now);
@@ -224,11 +235,10 @@ impl Engine {
     pub fn connect(&mut self, peer: Peer) -> ClientId {
         let is_full = peer.is_remote() && self.clients.len() >= self.config.clients.max_clients;
         let refusal = is_full.then_some("ERR max number of clients reached");
-        let refusal = refusal.or_else(|| self.protected_mode_refusal(&peer));
         let id = self.clients.add(peer, self.now);
         self.limits.note_activity(&mut self.clients[id], self.now);
         self.reset_login(id);
-        if let Some(refusal) = refusal {
+        if let Some(refusal) = refusal.or_else(|| (self.parts.logins?.refusal)(self, id)) {
             self.stats.rejected_connections += 1;
             self.clients[id].reply.error(refusal.as_bytes());
             self.close(id);
@@ -265,7 +275,7 @@ impl Engine {
     }
 
     /// Ends all that ties a client to keys and channels.
-    fn release(&mut self, id: ClientId) {
+    pub(crate) fn release(&mut self, id: ClientId) {
         self.unpark(id);
         self.clients[id].pending.stop_waiting();
         self.end_transaction(id);
@@ -283,8 +293,21 @@ impl Engine {
         self.announce_output(id);
     }
 
+    /// Only the client whose command this is keeps its replies.
+    pub(crate) fn kill_client(&mut self, victim: ClientId, caller: Option<ClientId>) {
+        if Some(victim) != caller {
+            // One that has stopped reading would otherwise never be closed.
+            self.clients[victim].discard_output();
+        }
+        self.close(victim);
+    }
+
+    pub(crate) fn is_replaying(&self, id: ClientId) -> bool {
+        self.clients[id].peer.kind == client::PeerKind::Replay
+    }
+
     #[inline]
-    fn announce_output(&mut self, id: ClientId) {
+    pub(crate) fn announce_output(&mut self, id: ClientId) {
         self.clients[id].announce_output(&mut self.events);
     }
 

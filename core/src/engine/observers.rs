@@ -3,8 +3,10 @@
 //! Dispatch calls in here only while some client uses one of them.
 
 use std::collections::BTreeSet;
+use std::io::Write;
 
 use super::client::Replies;
+use super::redaction::redacted;
 use super::{ClientId, Command, Engine};
 use crate::commands::Args;
 use crate::commands::spec::{ADMIN, SKIP_MONITOR};
@@ -20,18 +22,18 @@ pub struct Observers {
 }
 
 impl Engine {
-    pub(super) fn has_observers(&self) -> bool {
+    pub(crate) fn has_observers(&self) -> bool {
         let Observers { monitors, untouching, .. } = &self.observers;
         !monitors.is_empty() || !untouching.is_empty() || self.tracking.is_on()
     }
 
     /// To be called when a client starts or stops observing.
-    pub(super) fn recount_observers(&mut self) {
+    pub(crate) fn recount_observers(&mut self) {
         self.refresh_gates();
         self.keyspace.leaves_access = false;
     }
 
-    pub(super) fn stop_observing(&mut self, id: ClientId) {
+    pub(crate) fn stop_observing(&mut self, id: ClientId) {
         self.clients[id].is_unevictable = false;
         if self.has_observers() {
             self.observers.monitors.remove(&id);
@@ -42,12 +44,12 @@ impl Engine {
     }
 
     /// The client on whose behalf `id` runs a command.
-    pub(super) fn principal(&self, id: ClientId) -> ClientId {
-        self.scripts.caller.filter(|_| self.clients[id].runs_scripts()).unwrap_or(id)
+    pub(crate) fn principal(&self, id: ClientId) -> ClientId {
+        self.script.caller.filter(|_| self.clients[id].runs_scripts()).unwrap_or(id)
     }
 
     #[cold]
-    pub(super) fn before_observed(
+    pub(crate) fn before_observed(
         &mut self,
         id: ClientId,
         command: &Command,
@@ -66,7 +68,7 @@ impl Engine {
     }
 
     #[cold]
-    pub(super) fn after_observed(&mut self, id: ClientId, command: &Command, args: Args) {
+    pub(crate) fn after_observed(&mut self, id: ClientId, command: &Command, args: Args) {
         self.keyspace.leaves_access = false;
         if command.spec.flags & (SKIP_MONITOR | ADMIN) == 0 && !self.observers.is_retrying {
             self.feed_monitors(id, command, args);
@@ -74,15 +76,38 @@ impl Engine {
         self.track_command(id, command, args);
     }
 
+    fn feed_monitors(&mut self, id: ClientId, command: &Command, args: Args) {
+        if self.observers.monitors.is_empty() || self.stored.is_loading {
+            return;
+        }
+        let (client, now_us) = (&self.clients[id], self.now.unix_us());
+        let source = match client.peer.socket_path() {
+            _ if client.runs_scripts() => "lua".to_owned(),
+            Some(path) => format!("unix:{path}"),
+            None => client.peer.address.clone(),
+        };
+        let (seconds, micros) = (now_us / 1_000_000, now_us % 1_000_000);
+        let mut line = format!("{seconds}.{micros:06} [{} {source}]", client.db).into_bytes();
+        for word in redacted(command, args) {
+            line.push(b' ');
+            quote(word, &mut line);
+        }
+        let mut message = Writer::default();
+        message.safe_line(b'+', &line);
+        for monitor in self.observers.monitors.iter().copied().collect::<Vec<_>>() {
+            self.send_unasked(Some(id), monitor, &message);
+        }
+    }
+
     /// Sends what no request asked for. If `to` is in the middle of a reply, as the `running`
     /// client and the caller of a script are, it follows that reply.
-    pub(super) fn send_unasked(
+    pub(crate) fn send_unasked(
         &mut self,
         running: Option<ClientId>,
         to: ClientId,
         message: &Writer,
     ) {
-        if self.scripts.caller.or(running) == Some(to) {
+        if self.script.caller.or(running) == Some(to) {
             self.pubsub.defer(message.pending());
         } else if self.clients.get(to).is_some_and(|client| !client.is_closing) {
             self.push(to, message.pending());
@@ -90,4 +115,17 @@ impl Engine {
             self.limit_output(to);
         }
     }
+}
+
+fn quote(word: &[u8], line: &mut Vec<u8>) {
+    line.push(b'"');
+    for &byte in word {
+        match byte {
+            b'\'' => line.push(byte),
+            0x07 => line.extend(br"\a"),
+            0x08 => line.extend(br"\b"),
+            _ => write!(line, "{}", byte.escape_ascii()).expect("a vector takes any text"),
+        }
+    }
+    line.push(b'"');
 }

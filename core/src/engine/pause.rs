@@ -68,7 +68,7 @@ impl Engine {
         self.pauses.scope.is_some()
     }
 
-    pub(super) fn end_due_pauses(&mut self) {
+    pub(crate) fn end_due_pauses(&mut self) {
         if self.pauses.scope.is_some() {
             self.pauses.by_cause.retain(|_, (_, until_us)| *until_us > self.now.monotonic_us());
             self.apply_pauses();
@@ -90,7 +90,7 @@ impl Engine {
     }
 
     /// Has a request wait, if the pause in force covers it.
-    pub(super) fn admit_in_pause(&mut self, demands: Demands) -> Outcome {
+    pub(crate) fn admit_in_pause(&mut self, demands: Demands) -> Outcome {
         // The transaction that asked for the pause, which was let off, has ended.
         self.keyspace.is_paused = true;
         let is_covered =
@@ -99,7 +99,7 @@ impl Engine {
     }
 
     #[cold]
-    pub(super) fn postpone(&mut self, id: ClientId, args: Args) {
+    pub(crate) fn postpone(&mut self, id: ClientId, args: Args) {
         self.clients[id].postponed = Some(Box::new(OwnedArgs::new(args)));
         let waiting = &mut self.pauses.waiting;
         if waiting.len() == waiting.capacity() {
@@ -110,7 +110,7 @@ impl Engine {
     }
 
     #[inline]
-    pub(super) fn run_postponed(&mut self, id: ClientId) {
+    pub(crate) fn run_postponed(&mut self, id: ClientId) {
         if let Some(request) = self.clients[id].postponed.take() {
             let args = request.slices();
             self.execute(id, self.table.resolve(&args), &args);
@@ -118,7 +118,7 @@ impl Engine {
     }
 
     /// Refuses the request that a client has waiting, if it has one, for a host that cannot wait.
-    pub(super) fn refuse_postponed(&mut self, id: ClientId) -> bool {
+    pub(crate) fn refuse_postponed(&mut self, id: ClientId) -> bool {
         let Some(request) = self.clients[id].postponed.take() else { return false };
         let error = Error::fixed("UNBLOCKED the server is paused");
         self.reject(id, self.table.resolve(&request.slices()), &error);

@@ -72,7 +72,7 @@ impl PubSub {
 
 impl Engine {
     #[inline]
-    pub(super) fn deliver_deferred(&mut self, id: ClientId) {
+    pub(crate) fn deliver_deferred(&mut self, id: ClientId) {
         if !self.pubsub.deferred.pending().is_empty() {
             self.hand_over_deferred(id);
         }
@@ -86,7 +86,7 @@ impl Engine {
         self.pubsub.deferred = deferred;
     }
 
-    pub(super) fn subscribe(&mut self, id: ClientId, topic: Topic, name: &[u8]) {
+    pub(crate) fn subscribe(&mut self, id: ClientId, topic: Topic, name: &[u8]) {
         let subscriptions = &mut self.clients[id].subscriptions;
         if subscriptions.by_topic[topic as usize].insert(name.into()) {
             subscriptions.total += 1;
@@ -95,7 +95,7 @@ impl Engine {
         }
     }
 
-    pub(super) fn unsubscribe(&mut self, id: ClientId, topic: Topic, name: &[u8]) {
+    pub(crate) fn unsubscribe(&mut self, id: ClientId, topic: Topic, name: &[u8]) {
         let subscriptions = &mut self.clients[id].subscriptions;
         let listeners = &mut self.pubsub.by_topic[topic as usize];
         if subscriptions.by_topic[topic as usize].remove(name)
@@ -110,7 +110,7 @@ impl Engine {
         }
     }
 
-    pub(super) fn unsubscribe_all(&mut self, id: ClientId) {
+    pub(crate) fn unsubscribe_all(&mut self, id: ClientId) {
         for topic in [Topic::Channel, Topic::Pattern, Topic::Shard] {
             for name in self.clients[id].subscriptions.of(topic).clone() {
                 self.unsubscribe(id, topic, &name);
@@ -119,14 +119,14 @@ impl Engine {
     }
 
     /// Returns how many deliveries it made. `sender` is the client whose command is running.
-    pub(super) fn publish(
+    pub(crate) fn publish(
         &mut self,
         sender: Option<ClientId>,
         topic: Topic,
         channel: &[u8],
         payload: &[u8],
     ) -> usize {
-        let sender = self.scripts.caller.or(sender);
+        let sender = self.script.caller.or(sender);
         let notes_pushes = self.notes_pushes();
         let Self {
             pubsub: PubSub { by_topic, message, deferred }, clients, events, pushes, ..
@@ -166,7 +166,7 @@ impl Engine {
         deliveries
     }
 
-    pub(super) fn publish_notifications(&mut self, sender: Option<ClientId>) {
+    pub(crate) fn publish_notifications(&mut self, sender: Option<ClientId>) {
         while let Some(Notification { db, key, event }) = self.keyspace.notifications.pop_front() {
             for (class, prefix, subject, payload) in [
                 (EventClass::KeyspaceChannel, "keyspace", &*key, event.as_bytes()),

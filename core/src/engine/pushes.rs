@@ -51,20 +51,20 @@ impl Pushes {
 impl Engine {
     /// To be called when a transaction or a script begins.
     #[inline]
-    pub(super) fn collect_pushes(&mut self) -> Savepoint {
+    pub(crate) fn collect_pushes(&mut self) -> Savepoint {
         self.pushes.are_collected = true;
         self.pushes.round += 1;
         Savepoint { round: self.pushes.round, deferred_end: self.pubsub.deferred_end() }
     }
 
     #[inline]
-    pub(super) fn notes_pushes(&self) -> bool {
+    pub(crate) fn notes_pushes(&self) -> bool {
         self.pushes.are_collected || self.has_unsecured_effects()
     }
 
     /// Holds the pushes that have been noted, unless their unit goes on.
     #[inline]
-    pub(super) fn settle_pushes(&mut self) {
+    pub(crate) fn settle_pushes(&mut self) {
         if !self.pushes.noted.is_empty() && !self.pushes.are_collected {
             self.hold_pushes();
         }
@@ -82,7 +82,7 @@ impl Engine {
     }
 
     /// Gives a client RESP that is no reply.
-    pub(super) fn push(&mut self, id: ClientId, message: &[u8]) {
+    pub(crate) fn push(&mut self, id: ClientId, message: &[u8]) {
         if self.notes_pushes() {
             self.pushes.note(&mut self.clients[id]);
         }
@@ -91,7 +91,7 @@ impl Engine {
     }
 
     /// Takes back the pushes since then, as far as they have not left.
-    pub(super) fn withdraw_pushes(&mut self, since: Savepoint) {
+    pub(crate) fn withdraw_pushes(&mut self, since: Savepoint) {
         self.pubsub.withdraw_deferred(since.deferred_end);
         while let Some(place) = self.pushes.noted.pop_if(|place| place.round > since.round) {
             if let Some(client) = self.clients.get_mut(place.id).filter(|it| !it.is_closing) {

@@ -11,7 +11,7 @@ use crate::keyspace::slots::Slot;
 impl Engine {
     /// There if the running script must keep to one slot: the one that it has used so far.
     pub(crate) fn slot_of_script(&self) -> Option<&Cell<Option<Slot>>> {
-        self.scripts.sole_slot.as_ref()
+        self.script.sole_slot.as_ref()
     }
 
     pub(crate) fn blocked_requests(
@@ -39,7 +39,7 @@ impl Engine {
             ended.iter().flat_map(|(name, ids)| ids.iter().map(move |&id| (name, id)))
         {
             self.unsubscribe(id, Topic::Shard, channel);
-            super::builtins::confirm(
+            super::pubsub_commands::confirm(
                 &mut self.clients[id],
                 Topic::Shard,
                 "sunsubscribe",

@@ -1,19 +1,16 @@
 //! The command table: the rows of every family, joined and indexed by name.
 
-use std::sync::LazyLock;
-
-use super::builtins::{self, Builtin};
 use super::gate::Demands;
+use super::{Builtin, Part, help};
 use crate::commands::spec::{self, Family, KeyExtent, KeyStart, Spec};
 use crate::commands::syntax::{self, Argument};
 use crate::commands::{self, Args};
-use crate::layers::LAYERS;
 
 /// More than three times the number of commands, so that a lookup seldom probes twice.
 const INDEX_SLOTS: usize = 1024;
 
 #[derive(Clone, Copy)]
-pub(super) enum Handler {
+pub(crate) enum Handler {
     Data(commands::Handler),
     Builtin(Builtin),
 }
@@ -21,18 +18,18 @@ pub(super) enum Handler {
 /// A command or a subcommand.
 pub struct Command {
     pub(crate) spec: Spec,
-    pub(super) handler: Handler,
+    pub(crate) handler: Handler,
     /// What any request for it demands: see [`Engine::demands`](super::Engine::demands).
-    pub(super) demands: Demands,
+    pub(crate) demands: Demands,
     /// Numbers the commands and subcommands from zero.
-    pub(super) id: usize,
+    pub(crate) id: usize,
     pub(crate) key_range: KeyRange,
     /// Whether it may be timed together with its neighbours.
-    pub(super) is_brief: bool,
+    pub(crate) is_brief: bool,
     /// Whether it only reads, and depends on the time only for what has expired.
-    pub(super) is_plain_read: bool,
+    pub(crate) is_plain_read: bool,
     /// Whether it probably looks up a member of the collection that its first argument names.
-    pub(super) names_member: bool,
+    pub(crate) names_member: bool,
     spelling: Spelling,
     family: Family,
     subcommands: Vec<Command>,
@@ -45,11 +42,6 @@ pub(crate) struct KeyRange {
     /// Negative counts from the end.
     pub last: isize,
     pub step: usize,
-}
-
-/// Every command that an engine with data knows, in alphabetical order.
-pub fn commands() -> &'static [Command] {
-    &CommandTable::get().commands
 }
 
 impl Command {
@@ -86,7 +78,7 @@ impl Command {
         runs_alone.then_some(self).into_iter().chain(&self.subcommands)
     }
 
-    pub(super) fn subcommand(&self, name: &[u8]) -> Option<&Command> {
+    pub(crate) fn subcommand(&self, name: &[u8]) -> Option<&Command> {
         let own_name = |command: &Command| &command.spec.name.as_bytes()[self.name().len() + 1..];
         self.subcommands.iter().find(|command| own_name(command).eq_ignore_ascii_case(name))
     }
@@ -131,11 +123,13 @@ impl Command {
     /// A command that only holds subcommands. Its arity keeps its handler from running.
     fn container(name: &'static str, family: Family) -> Self {
         let spec = spec::command(name, -2, 0).categories(0).summary("A group of subcommands.");
-        Self::new(spec, family, Handler::Builtin(builtins::help))
+        Self::new(spec, family, Handler::Builtin(help::help))
     }
 }
 
 pub(crate) struct CommandTable {
+    /// Whose rows it has.
+    pub parts: &'static [&'static Part],
     commands: Vec<Command>,
     /// Those that only the other kind of server offers. A command has one id in every table.
     withheld: Vec<Command>,
@@ -182,24 +176,18 @@ fn slot_of(name: &[u8]) -> usize {
 }
 
 impl CommandTable {
-    /// That of any server but a sentinel.
-    pub fn get() -> &'static Self {
-        static TABLE: LazyLock<CommandTable> = LazyLock::new(|| {
-            CommandTable::build(|command| command.family != Family::Sentinel, &[])
-        });
-        &TABLE
-    }
-
     /// The commands that are named in `own` get those handlers.
-    pub fn build(is_offered: impl Fn(&Command) -> bool, own: &[(&str, Builtin)]) -> Self {
+    pub fn build(
+        parts: &'static [&'static Part],
+        is_offered: impl Fn(&Command) -> bool,
+        own: &[(&str, Builtin)],
+    ) -> Self {
         let mut all = Vec::new();
-        for (family, parts) in commands::FAMILIES {
-            let rows = parts.iter().copied().flatten();
+        for (family, files) in parts.iter().flat_map(|part| part.data_commands) {
+            let rows = files.iter().copied().flatten();
             all.extend(rows.map(|row| Command::new(row.spec, *family, Handler::Data(row.handler))));
         }
-        for (family, rows) in
-            builtins::FAMILIES.iter().chain(LAYERS.iter().flat_map(|layer| layer.commands))
-        {
+        for (family, rows) in parts.iter().flat_map(|part| part.commands) {
             let rows = rows.iter();
             all.extend(
                 rows.map(|row| Command::new(row.spec, *family, Handler::Builtin(row.handler))),
@@ -236,7 +224,7 @@ impl CommandTable {
             }
             index[slot] = position as u16;
         }
-        Self { commands, withheld, index, id_count: ids.start }
+        Self { parts, commands, withheld, index, id_count: ids.start }
     }
 
     pub fn commands(&self) -> &[Command] {
@@ -302,7 +290,7 @@ mod tests {
 
     #[test]
     fn a_name_is_not_found_with_a_byte_changed_but_for_its_case() {
-        let table = CommandTable::get();
+        let table = crate::table();
         assert!(table.find(b"").is_none());
         for command in &table.commands {
             for (at, bit) in (0..command.name().len()).flat_map(|at| [(at, 1), (at, CASE_BIT)]) {
@@ -316,7 +304,7 @@ mod tests {
 
     #[test]
     fn every_row_is_complete_and_can_be_found() {
-        let table = CommandTable::build(|_| true, &[]);
+        let table = CommandTable::build(crate::PARTS, |_| true, &[]);
         for command in table.all() {
             let name = command.name().to_uppercase();
             let words: Vec<_> = name.split('|').map(str::as_bytes).collect();

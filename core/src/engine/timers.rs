@@ -14,7 +14,7 @@ const LONG_REST_MS: u64 = 50;
 
 /// A host asks for the timeout after every call, and a build for size does not inline iterators.
 #[inline(always)]
-pub(super) fn earlier<T: Ord>(one: Option<T>, other: Option<T>) -> Option<T> {
+pub(crate) fn earlier<T: Ord>(one: Option<T>, other: Option<T>) -> Option<T> {
     match (one, other) {
         (Some(one), Some(other)) => Some(one.min(other)),
         (only, None) | (None, only) => only,
@@ -31,7 +31,7 @@ impl Engine {
         let timeout_us = earlier(self.blocked.next_deadline_us(), self.pauses.next_deadline_us());
         let until_timeout = earlier(timeout_us, self.limits_deadline_us())
             .map(|us| Duration::from_micros(us.saturating_sub(self.now.monotonic_us())));
-        let deadline_ms = earlier(self.storage_deadline_ms(), self.layers_deadline_ms());
+        let deadline_ms = earlier(self.wait_deadline_ms(), self.parts_deadline_ms());
         let until_deadline = earlier(deadline_ms, self.memory_deadline_ms())
             .map(|ms| ms.saturating_sub(self.now.monotonic_ms()));
         let until_other = earlier(until_deadline, self.ms_until_sweep());
@@ -39,11 +39,11 @@ impl Engine {
     }
 
     fn ms_until_sweep(&self) -> Option<u64> {
-        if self.scripts.is_busy() {
+        if self.script.is_paused() {
             // A deadline may be the work of a script that a shutdown has cut short.
             return None;
         }
-        if !self.sweeps || self.pauses.scope.is_some() || self.durability.suspends_expiry() {
+        if !self.sweeps || self.pauses.scope.is_some() || self.stored.suspends_expiry() {
             return None;
         }
         let until_due = (self.keyspace.deadline_hint()? + 1).saturating_sub(self.now.unix_ms());
@@ -56,8 +56,9 @@ impl Engine {
         self.make_due_returns();
         self.time_out_waits();
         self.handle_memory_timeout();
-        self.work_on_layers();
-        self.handle_storage_timeout();
+        self.work_on_parts();
+        self.settle_replicated_writes();
+        self.end_sync_waits();
         if self.ms_until_sweep() == Some(0) {
             self.timed("expire-cycle", Self::sweep);
         }

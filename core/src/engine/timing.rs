@@ -82,7 +82,7 @@ impl Stats {
 impl Engine {
     /// Tells the timer of the request that is about to run, and of the one straight behind it.
     #[inline]
-    pub(super) fn foresee(
+    pub(crate) fn foresee(
         &mut self,
         command: Option<&Command>,
         request_bytes: usize,
@@ -95,7 +95,7 @@ impl Engine {
     }
 
     #[inline]
-    pub(super) fn start_timing(&mut self) -> Option<Start> {
+    pub(crate) fn start_timing(&mut self) -> Option<Start> {
         let (stopwatch, timer) = (self.host.stopwatch?, &mut self.stats.timer);
         let ns = *timer.since_ns.get_or_insert_with(stopwatch);
         Some(Start { ns, is_followed: mem::take(&mut timer.is_followed) })
@@ -103,7 +103,7 @@ impl Engine {
 
     /// `reply_bytes` is `None` for a command that has blocked.
     #[inline]
-    pub(super) fn end_timing(
+    pub(crate) fn end_timing(
         &mut self,
         start: Start,
         id: ClientId,
@@ -143,7 +143,7 @@ impl Engine {
     }
 
     /// Does work that is no command's, and reports it to LATENCY as `event`.
-    pub(super) fn timed<T>(&mut self, event: &'static str, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn timed<T>(&mut self, event: &'static str, work: impl FnOnce(&mut Self) -> T) -> T {
         let Some(stopwatch) = self.host.stopwatch else { return work(self) };
         let start_ns = stopwatch();
         let result = work(self);

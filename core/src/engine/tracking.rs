@@ -121,7 +121,7 @@ impl Tracking {
 
 impl Engine {
     /// The client keeps the prefixes that it had.
-    pub(super) fn start_tracking(&mut self, id: ClientId, mut tracker: Tracker) {
+    pub(crate) fn start_tracking(&mut self, id: ClientId, mut tracker: Tracker) {
         for prefix in &tracker.prefixes {
             self.tracking.listeners.entry(prefix.clone()).or_default().insert(id);
         }
@@ -132,7 +132,7 @@ impl Engine {
         self.recount_observers();
     }
 
-    pub(super) fn stop_tracking(&mut self, id: ClientId) {
+    pub(crate) fn stop_tracking(&mut self, id: ClientId) {
         let Tracking { trackers, listeners, .. } = &mut self.tracking;
         for prefix in trackers.remove(&id).into_iter().flat_map(|tracker| tracker.prefixes) {
             let is_last = |ids: &mut BTreeSet<_>| ids.remove(&id) && ids.is_empty();
@@ -147,7 +147,7 @@ impl Engine {
     }
 
     /// Follows every command, nested ones too.
-    pub(super) fn track_command(&mut self, id: ClientId, command: &Command, args: Args) {
+    pub(crate) fn track_command(&mut self, id: ClientId, command: &Command, args: Args) {
         let (principal, flags) = (self.principal(id), command.spec.flags);
         // What changes under a command that only reads has expired, which is nobody's doing.
         self.invalidate_changes(Some(id), (flags & WRITE != 0).then_some(principal));
@@ -169,7 +169,7 @@ impl Engine {
 
     /// Follows an outermost command.
     #[cold]
-    pub(super) fn finish_tracking(&mut self, id: ClientId) {
+    pub(crate) fn finish_tracking(&mut self, id: ClientId) {
         let client = &self.clients[id];
         if let Some(tracker) = self.tracking.trackers.get_mut(&id) {
             tracker.has_exception &= client.transaction.is_some()
@@ -179,13 +179,13 @@ impl Engine {
     }
 
     /// Whether [`Engine::settle_tracking`] has work that no command has seen to.
-    pub(super) fn is_tracking_behind(&self) -> bool {
+    pub(crate) fn is_tracking_behind(&self) -> bool {
         self.keyspace.interests.changes.as_ref().is_some_and(|changes| !changes.is_empty())
             || self.tracking.key_count() > self.config.clients.tracking_max_keys()
     }
 
     /// Sends all that is owed. `running` is the client that is in the middle of a reply.
-    pub(super) fn settle_tracking(&mut self, running: Option<ClientId>) {
+    pub(crate) fn settle_tracking(&mut self, running: Option<ClientId>) {
         self.invalidate_changes(running, None);
         self.trim_tracking(running, EVICTIONS_PER_STEP);
         for (prefix, changed) in mem::take(&mut self.tracking.broadcasts) {
@@ -199,7 +199,7 @@ impl Engine {
         }
     }
 
-    pub(super) fn invalidate_changes(
+    pub(crate) fn invalidate_changes(
         &mut self,
         running: Option<ClientId>,
         writer: Option<ClientId>,

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::builtins::Builtin;
 use super::gate::Origin;
-use super::{ClientId, Command, Engine};
+use super::{Builtin, ClientId, Command, Engine};
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome, OwnedArgs};
 
@@ -42,7 +41,7 @@ pub struct Transaction {
 pub type Watches = BTreeMap<(usize, Box<[u8]>), u64>;
 
 impl Engine {
-    pub(super) fn enqueue(&mut self, id: ClientId, command: &'static Command, args: Args) {
+    pub(crate) fn enqueue(&mut self, id: ClientId, command: &'static Command, args: Args) {
         let client = &mut self.clients[id];
         let transaction = client.transaction.get_or_insert_default();
         if !transaction.is_doomed {
@@ -57,7 +56,7 @@ impl Engine {
     }
 
     /// Drops the queue and the watches.
-    pub(super) fn end_transaction(&mut self, id: ClientId) -> Option<Transaction> {
+    pub(crate) fn end_transaction(&mut self, id: ClientId) -> Option<Transaction> {
         self.clear_watches(id);
         self.take_transaction(id)
     }
@@ -114,7 +113,7 @@ impl Engine {
                 Ok(command) => _ = self.run(id, command, &args, false),
                 Err(error) => self.reply_error(id, error.text()),
             }
-            if self.scripts.is_busy() {
+            if self.script.is_paused() {
                 // A shutdown has cut a script short, and with it the whole transaction.
                 break;
             }

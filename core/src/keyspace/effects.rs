@@ -47,6 +47,8 @@ pub struct Savepoint([(Mark, Option<usize>, Option<Unit>); 2]);
 #[derive(Default)]
 pub struct Effects {
     pub stored: Feed,
+    /// How many bytes storage has taken, which is the offset at which `stored` begins.
+    pub taken: u64,
     pub streamed: Feed,
     on: Readers,
     /// Those of them that the running command's effects go to.

@@ -39,7 +39,6 @@ pub(super) fn slotted(key: &[u8], hash: u64) -> u64 {
 }
 
 /// These count keys that are past their deadline but not yet removed, as Redis does.
-#[cfg_attr(not(feature = "links"), allow(dead_code))]
 impl Database {
     pub fn slot_len(&self, slot: Slot) -> usize {
         self.table.part(slot.into()).map(|segment| usize::from(segment.len)).sum()

@@ -6,6 +6,7 @@
 mod api;
 mod cache;
 mod catalog;
+mod commands;
 mod globals;
 mod header;
 mod interpreter;
@@ -14,15 +15,15 @@ mod registration;
 mod replies;
 mod run;
 
-pub use cache::{Cache, Digest, Script};
-pub use catalog::{Catalog, Conflict, Library};
-pub use header::{Flags, library_header, script_header};
-pub use interpreter::{Failure, Interpreter, Job, Kind};
+use cache::{Cache, Digest, Script};
+use catalog::{Catalog, Conflict, Library};
+pub use commands::{PART, heap_bytes};
+use header::{Flags, library_header, script_header};
+use interpreter::{Failure, Interpreter, Job, Kind};
 
+use crate::engine::REDIS_VERSION;
 use crate::resp::{Protocol, Writer};
 
-/// The version of Redis that Ruddle claims to be.
-pub const REDIS_VERSION: &str = "7.4.0";
 const REDIS_VERSION_NUMBER: u32 = 0x07_04_00;
 
 /// What a running script may ask of the engine.

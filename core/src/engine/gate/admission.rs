@@ -39,8 +39,8 @@ impl Origin {
             Self::Client => Gates::all() - Gates::AFTER_ADMISSION,
             // A user's rules may have changed meanwhile, and a script may have come into the cache.
             Self::Exec => Gates::LOGIN | Gates::MEMORY,
-            Self::Retry => Gates::LOGIN | Gates::LAYERS,
-            Self::Script { .. } => Gates::LOGIN | Gates::STORAGE | Gates::LAYERS | Gates::MEMORY,
+            Self::Retry => Gates::LOGIN | Gates::PARTS,
+            Self::Script { .. } => Gates::LOGIN | Gates::PARTS | Gates::MEMORY,
         }
     }
 
@@ -55,7 +55,7 @@ impl Engine {
     ///
     /// `command` is what the table has under the request's name.
     #[inline(always)]
-    pub(in crate::engine) fn admit(
+    pub(crate) fn admit(
         &mut self,
         origin: Origin,
         id: ClientId,
@@ -91,8 +91,8 @@ impl Engine {
         }
         let demands = self.demands(id, command, args);
         let mut request = Request { origin, id, command, args, demands };
-        if gates.contains(Gates::LOGIN) {
-            self.authorize(&request)?;
+        if let Some(logins) = self.parts.logins.filter(|_| gates.contains(Gates::LOGIN)) {
+            (logins.authorize)(self, &request)?;
         }
         if let Origin::Script { is_read_only, granted } = origin {
             if is_read_only && demands.contains(Demands::REPLICATES) {
@@ -117,11 +117,8 @@ impl Engine {
             // Nothing may be evicted in the middle of a script, and SCRIPT KILL must get through.
             gates -= Gates::MEMORY | Gates::PAUSE;
         }
-        if gates.contains(Gates::STORAGE) {
-            self.admit_to_storage(request.demands)?;
-        }
-        if gates.contains(Gates::LAYERS) {
-            self.admit_to_layers(&request)?;
+        if gates.contains(Gates::PARTS) {
+            self.admit_to_parts(&request)?;
         }
         if gates.contains(Gates::MEMORY) {
             self.admit_to_memory(&request)?;

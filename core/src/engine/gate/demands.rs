@@ -4,7 +4,6 @@ use crate::commands::Args;
 use crate::commands::args::is_keyword;
 use crate::commands::spec::{DENY_OOM, LOADING, MAY_REPLICATE, READONLY, STALE, Spec, WRITE};
 use crate::engine::{ClientId, Command, Engine};
-use crate::scripting::Flags;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Default, PartialEq)]
@@ -25,9 +24,9 @@ bitflags::bitflags! {
 }
 
 impl Demands {
-    const OF_ANY_WRITE: Self = Self::WRITES.union(Self::REPLICATES);
+    pub const OF_ANY_WRITE: Self = Self::WRITES.union(Self::REPLICATES);
 
-    pub(in crate::engine) fn of_row(spec: &Spec) -> Self {
+    pub(crate) fn of_row(spec: &Spec) -> Self {
         let has = |flags: u32| spec.flags & flags != 0;
         let runs_lua = spec.name.starts_with("eval") || spec.name.starts_with("fcall");
         let mut demands = Self::empty();
@@ -38,15 +37,6 @@ impl Demands {
         demands.set(Self::DATA, !has(LOADING) || spec.name == "watch");
         demands.set(Self::FRESH_DATA, !has(STALE) || spec.name.starts_with("eval"));
         demands.set(Self::VARIES, runs_lua || matches!(spec.name, "exec" | "debug"));
-        demands
-    }
-
-    /// A script that declares nothing is asked about each command that it calls instead.
-    fn of_script(flags: Flags) -> Self {
-        let mut demands = Self::DATA;
-        demands.set(Self::OF_ANY_WRITE, !flags.forbid_writes());
-        demands.set(Self::GROWS, !flags.allow_oom());
-        demands.set(Self::FRESH_DATA, !flags.allow_stale_data());
         demands
     }
 }
@@ -78,7 +68,11 @@ impl Engine {
             "debug" if is_keyword(args[1], "POPULATE") => {
                 own | Demands::OF_ANY_WRITE | Demands::GROWS | Demands::DATA
             }
-            _ => self.declared_flags(command, args).map_or(own, Demands::of_script),
+            _ => self
+                .parts
+                .scripts
+                .and_then(|it| (it.declared_demands)(self, command, args))
+                .unwrap_or(own),
         }
     }
 }

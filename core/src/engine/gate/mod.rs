@@ -13,8 +13,8 @@ mod demands;
 pub use admission::{Origin, Request};
 pub use demands::Demands;
 
-use super::Engine;
 use super::client::{Client, Replies};
+use super::{Engine, Stored};
 
 bitflags::bitflags! {
     /// Each bit is a copy of some other state. Whatever changes that state calls `refresh_gates`.
@@ -24,24 +24,22 @@ bitflags::bitflags! {
         const RENAMES = 1 << 0;
         /// Other clients are having a turn in the middle of a script.
         const BUSY = 1 << 1;
-        /// The data is being loaded, or writes could not be kept.
-        const STORAGE = 1 << 2;
-        /// A layer may have to refuse some commands.
-        const LAYERS = 1 << 3;
+        /// A part may have to refuse some commands: for its role, say, or for a full disk.
+        const PARTS = 1 << 2;
         /// There is a `maxmemory`.
-        const MEMORY = 1 << 4;
-        const PAUSE = 1 << 5;
+        const MEMORY = 1 << 3;
+        const PAUSE = 1 << 4;
         /// Some client monitors, tracks or is under NO-TOUCH.
-        const OBSERVERS = 1 << 6;
+        const OBSERVERS = 1 << 5;
         /// Replies may have to wait for the log or for replicas.
-        const HOLDS = 1 << 7;
+        const HOLDS = 1 << 6;
 
         /// The client has yet to log in, or its user may not do everything.
-        const LOGIN = 1 << 8;
-        const TRANSACTION = 1 << 9;
-        const SUBSCRIPTIONS = 1 << 10;
+        const LOGIN = 1 << 7;
+        const TRANSACTION = 1 << 8;
+        const SUBSCRIPTIONS = 1 << 9;
         /// CLIENT REPLY is not ON.
-        const SILENCE = 1 << 11;
+        const SILENCE = 1 << 10;
     }
 }
 
@@ -69,16 +67,20 @@ impl Client {
 impl Engine {
     pub(crate) fn refresh_gates(&mut self) {
         // Only the holding of a reply clears this, so it may be left over from long ago.
-        self.durability.has_run_write &= self.gates.contains(Gates::HOLDS);
+        self.holds.has_run_write &= self.gates.contains(Gates::HOLDS);
+        self.stored = self.due_stored();
         self.gates = self.due_gates();
+    }
+
+    fn due_stored(&self) -> Stored {
+        self.parts.stored.map(|stored| stored(self)).unwrap_or_default()
     }
 
     fn due_gates(&self) -> Gates {
         let mut gates = Gates::empty();
         gates.set(Gates::RENAMES, !self.config.process.renames.is_empty());
-        gates.set(Gates::BUSY, self.scripts.is_busy());
-        gates.set(Gates::STORAGE, self.durability.restricts());
-        gates.set(Gates::LAYERS, self.is_restricted_by_layers());
+        gates.set(Gates::BUSY, self.script.is_paused());
+        gates.set(Gates::PARTS, self.is_restricted_by_parts());
         gates.set(Gates::MEMORY, self.config.memory.limit != 0);
         gates.set(Gates::PAUSE, self.pauses.scope.is_some());
         gates.set(Gates::OBSERVERS, self.has_observers());
@@ -88,15 +90,16 @@ impl Engine {
 
     /// The gates that are raised for a client's requests.
     #[inline(always)]
-    pub(super) fn gates_of(&self, client: &Client) -> Gates {
+    pub(crate) fn gates_of(&self, client: &Client) -> Gates {
         let gates = self.gates | client.gates;
+        debug_assert_eq!(self.stored, self.due_stored(), "storage has news that it has not told");
         debug_assert_eq!(gates, self.due_gates() | client.due_gates(), "a gate is out of date");
         gates
     }
 
     /// Whether no gate would do anything about a read by this client.
     #[inline]
-    pub(super) fn is_unguarded(&self, client: &Client) -> bool {
+    pub(crate) fn is_unguarded(&self, client: &Client) -> bool {
         let mut gates = self.gates_of(client);
         // These two are raised for as long as a folder is open or a limit is set, and mostly idle.
         if gates.contains(Gates::HOLDS) && !self.has_unsecured_effects() {

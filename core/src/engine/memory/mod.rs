@@ -7,15 +7,11 @@
 //! timers do it a step at a time, and a command only makes up for what earlier ones have added.
 //! So neither data nor garbage can outgrow the steps, even under a host that runs no timers.
 
-mod commands;
-mod report;
 mod spare;
 mod trimming;
 
 use std::cell::Cell;
 
-pub use commands::ROWS;
-pub use report::{Allocator, Purge};
 pub use spare::Spare;
 
 use super::Engine;
@@ -53,7 +49,7 @@ pub struct Memory {
 }
 
 impl Memory {
-    fn note_peak(&self, used: usize) -> usize {
+    pub(crate) fn note_peak(&self, used: usize) -> usize {
         self.peak_bytes.update(|peak| peak.max(used));
         self.peak_bytes.get()
     }
@@ -62,28 +58,28 @@ impl Memory {
 impl Engine {
     /// Whether keys are not this engine's to remove just now. No command is then refused either.
     fn suspends_eviction(&self) -> bool {
-        self.pauses.scope.is_some() || self.is_replica() || self.durability.suspends_expiry()
+        self.pauses.scope.is_some() || self.is_replica() || self.stored.suspends_expiry()
     }
 
     /// The memory that an engine has with no keys and no clients.
-    fn base_bytes(&self) -> usize {
+    pub(crate) fn base_bytes(&self) -> usize {
         size_of::<Self>() + self.config.databases * size_of::<Database>()
     }
 
-    fn counted_bytes(&self) -> usize {
+    pub(crate) fn counted_bytes(&self) -> usize {
         self.base_bytes() + self.keyspace.data_bytes()
     }
 
     /// Whether a request would find nothing to evict.
     #[inline]
-    pub(super) fn is_within_memory_limit(&self) -> bool {
+    pub(crate) fn is_within_memory_limit(&self) -> bool {
         self.counted_bytes() <= self.config.memory.limit
     }
 
     /// Makes room for a client's request, and refuses any that needs some if there is none.
     ///
     /// Within a transaction or a script, memory counts as it was at the start.
-    pub(super) fn admit_to_memory(&mut self, request: &Request) -> Outcome {
+    pub(crate) fn admit_to_memory(&mut self, request: &Request) -> Outcome {
         if request.origin == Origin::Client {
             self.make_room(if self.memory.is_behind { 0 } else { STEP_KEYS });
         }
@@ -94,13 +90,13 @@ impl Engine {
     }
 
     /// As it was when the outermost command began, unless that has set another limit.
-    fn is_out_of_memory(&self) -> bool {
+    pub(crate) fn is_out_of_memory(&self) -> bool {
         self.memory.is_exhausted && self.memory.enforced.0 == self.config.memory.limit
     }
 
     /// To be called for each request.
     #[inline]
-    pub(super) fn free_share_of_garbage(&mut self) {
+    pub(crate) fn free_share_of_garbage(&mut self) {
         if self.keyspace.garbage.bytes() != 0 {
             self.free_garbage(COMMAND_BYTES);
         }
@@ -136,7 +132,7 @@ impl Engine {
     }
 
     #[inline(never)]
-    fn free_garbage(&mut self, budget: usize) {
+    pub(crate) fn free_garbage(&mut self, budget: usize) {
         if self.keyspace.garbage.bytes() == 0 {
             return;
         }
@@ -145,17 +141,17 @@ impl Engine {
     }
 
     /// When [`Engine::handle_memory_timeout`] is next due, on the monotonic clock.
-    pub(super) fn memory_deadline_ms(&self) -> Option<u64> {
+    pub(crate) fn memory_deadline_ms(&self) -> Option<u64> {
         if self.is_memory_step_due() { Some(0) } else { self.trimming_deadline_ms() }
     }
 
     fn is_memory_step_due(&self) -> bool {
         let limits = (self.config.memory.limit, self.config.memory.policy);
         let has_work = self.memory.is_behind || self.memory.enforced != limits;
-        (has_work || self.keyspace.garbage.bytes() != 0) && !self.scripts.is_busy()
+        (has_work || self.keyspace.garbage.bytes() != 0) && !self.script.is_paused()
     }
 
-    pub(super) fn handle_memory_timeout(&mut self) {
+    pub(crate) fn handle_memory_timeout(&mut self) {
         if self.is_memory_step_due() {
             self.timed("eviction-cycle", |engine| engine.make_room(STEP_KEYS));
             self.free_garbage(STEP_BYTES);

@@ -68,14 +68,14 @@ impl Client {
 }
 
 impl Engine {
-    pub(in crate::engine) fn take_back_idle_buffers(&mut self) {
+    pub(crate) fn take_back_idle_buffers(&mut self) {
         if self.limits.spare.next_round_us.is_some_and(|due| due <= self.now.monotonic_us()) {
             self.take_back_buffers(false);
         }
     }
 
     /// Has a round now, which takes from busy clients too if it `is_urgent`.
-    pub(in crate::engine) fn take_back_buffers(&mut self, is_urgent: bool) {
+    pub(crate) fn take_back_buffers(&mut self, is_urgent: bool) {
         let (spare, mut freed) = (&mut self.limits.spare, 0);
         for place in &mut spare.holders {
             let Some(Holder { id, has_needed_it }) = place.take() else { continue };

@@ -9,9 +9,9 @@
 //! Waste that a pass could not reduce is taken as unavoidable, and only more calls for another. So
 //! memory that is not the keyspace's cannot keep passes running.
 
-use super::{Allocator, Purge, STEP_BYTES};
-use crate::engine::Engine;
+use super::STEP_BYTES;
 use crate::engine::client::Client;
+use crate::engine::{Allocator, Engine, Purge};
 use crate::keyspace::Compaction;
 
 /// New waste is worth a pass once it is more than this, and than a sixteenth of the data.
@@ -33,7 +33,7 @@ enum Pass {
 }
 
 #[derive(Default)]
-pub(super) struct Trimming {
+pub(crate) struct Trimming {
     running: Option<(Pass, Compaction)>,
     /// Whether there is reason for another check.
     wants_check: bool,
@@ -70,18 +70,18 @@ impl Engine {
     }
 
     /// Says that memory has been freed which was not data.
-    pub(super) fn note_freed(&mut self, bytes: usize) {
+    pub(crate) fn note_freed(&mut self, bytes: usize) {
         self.memory.trimming.wants_check |=
             bytes >= MIN_FREED_BYTES && self.host.allocator.is_some();
     }
 
-    pub(super) fn trimming_deadline_ms(&self) -> Option<u64> {
+    pub(crate) fn trimming_deadline_ms(&self) -> Option<u64> {
         let Trimming { running, wants_check, next_check_ms, .. } = self.memory.trimming;
         running.map(|_| 0).or(wants_check.then_some(next_check_ms)).filter(|_| self.may_trim())
     }
 
     /// Takes a step, if one is due. `used` is what the data takes now.
-    pub(super) fn trim(&mut self, used: usize) {
+    pub(crate) fn trim(&mut self, used: usize) {
         let Some(allocator) = self.host.allocator.filter(|_| self.may_trim()) else { return };
         let trimming = &mut self.memory.trimming;
         // Once data goes from under a pass, its work is undone, and its last purge would be a long one.

@@ -1,0 +1,254 @@
+//! Where the parts that are built on the engine plug into it. The crate's root lists them.
+//!
+//! A [`Part`] is a set of command rows and hooks. What it keeps lies in a [`Slot`] of its own, which
+//! the engine stores without knowing its type, so only the part can reach its fields.
+
+use std::any::{Any, TypeId};
+use std::fmt::Display;
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
+
+use super::timers::earlier;
+use super::{ClientId, Command, CommandTable, Demands, Engine, Request, Stored};
+use crate::commands::args::is_keyword;
+use crate::commands::spec::{Family, Row};
+use crate::commands::{self, Args, Error, Outcome};
+use crate::config::Config;
+
+/// The handler of a command that works on connections or on the engine, rather than on keys.
+pub type Builtin = fn(&mut Engine, ClientId, Args) -> Outcome;
+/// Adds a field to a section of INFO.
+pub type AddField<'a> = &'a mut dyn FnMut(&str, &dyn Display);
+/// An aux field of a snapshot: its name and its value.
+pub type Field = (&'static str, String);
+/// The same, as they were read.
+pub type LoadedFields<'a> = &'a [(Vec<u8>, Vec<u8>)];
+
+pub struct Part {
+    pub commands: &'static [(Family, &'static [Row<Builtin>])],
+    pub data_commands: &'static [(Family, commands::Rows)],
+    /// Makes what its [`Slot`] holds.
+    pub state: Option<fn(&Setup) -> Box<dyn Any + Send>>,
+    pub gate: Option<Gate>,
+    pub timer: Option<Timer>,
+    /// Acts on the settings: at the start, and after CONFIG SET.
+    pub follow_settings: fn(&mut Engine),
+    /// Adds its fields to the section of INFO that has this title.
+    pub report: fn(&Engine, &str, AddField),
+    /// What a saved snapshot should hold for it.
+    pub fields_to_save: fn(&mut Engine) -> Vec<Field>,
+    /// Hears that storage has been opened, with the fields that were saved with the data.
+    pub open: fn(&mut Engine, LoadedFields),
+    /// The name of a small file that it keeps beside the data.
+    pub file: fn(&Engine) -> Option<String>,
+    /// Takes what is in that file, before the data is loaded. An error stops the start.
+    pub load_file: fn(&mut Engine, &[u8]) -> Result<(), String>,
+    /// Passes on the channel and message that a cluster's client has published, for a shard or not.
+    pub spread: fn(&mut Engine, bool, &[u8], &[u8]),
+    /// Hears that a command has emptied a database, or with `true` all of them.
+    pub note_flush: fn(&mut Engine, bool),
+
+    // At most one part has each of these.
+    pub logins: Option<Logins>,
+    pub scripts: Option<Scripts>,
+    /// Call [`Engine::refresh_gates`] when its answer changes.
+    pub stored: Option<fn(&Engine) -> Stored>,
+}
+
+/// What a part's state starts from.
+pub struct Setup<'a> {
+    pub config: &'a Config,
+    pub table: &'static CommandTable,
+    pub seed: u128,
+}
+
+pub struct Gate {
+    /// Whether `admit` has to be asked. Call [`Engine::refresh_gates`] when that changes.
+    pub is_raised: fn(&Engine) -> bool,
+    /// May refuse a client's request, its retry, or a command that a script calls. With
+    /// [`Error::LATER`] a request waits for [`Engine::wake_postponed`].
+    pub admit: fn(&Engine, &Request) -> Outcome,
+}
+
+pub struct Timer {
+    /// The monotonic millisecond at which `work` is due. Zero is now.
+    pub deadline_ms: fn(&Engine) -> Option<u64>,
+    /// Does what is due, in a short step. It is called in every turn of the host's loop.
+    pub work: fn(&mut Engine),
+}
+
+pub struct Logins {
+    /// Gives a client the login that it has on connecting.
+    pub reset: fn(&mut Engine, ClientId),
+    /// The error for a new client that is not to be served at all.
+    pub refusal: fn(&Engine, ClientId) -> Option<&'static str>,
+    /// Checks a request of a client whose login is limited.
+    pub authorize: fn(&mut Engine, &Request) -> Outcome,
+    /// Whether a client's user may run a request. Nothing is logged.
+    pub permits: fn(&Engine, ClientId, &Command, Args) -> bool,
+}
+
+pub struct Scripts {
+    /// What the script or function that a request would run declares, if that can be told yet.
+    pub declared_demands: fn(&Engine, &Command, Args) -> Option<Demands>,
+    /// The source of each library of functions, as a snapshot stores it.
+    pub library_sources: fn(&Engine) -> Vec<&[u8]>,
+    /// Adds stored libraries, all or none, and with `true` in place of all that are there. That is
+    /// no change, and is not logged.
+    pub load_libraries: fn(&mut Engine, Args, bool) -> Outcome,
+}
+
+impl Part {
+    /// A part that does nothing, to take the hooks that another has no use for.
+    pub const NONE: Self = Self {
+        commands: &[],
+        data_commands: &[],
+        state: None,
+        gate: None,
+        timer: None,
+        follow_settings: |_| {},
+        report: |_, _, _| {},
+        fields_to_save: |_| Vec::new(),
+        open: |_, _| {},
+        file: |_| None,
+        load_file: |_, _| Ok(()),
+        spread: |_, _, _, _| {},
+        note_flush: |_, _| {},
+        logins: None,
+        scripts: None,
+        stored: None,
+    };
+}
+
+/// Finds a part's state in [`Parts`], by its type.
+pub struct Slot<T>(PhantomData<T>);
+
+impl<T> Slot<T> {
+    pub const NEW: Self = Self(PhantomData);
+}
+
+/// The parts of one engine, with their states.
+pub struct Parts {
+    pub all: &'static [&'static Part],
+    states: Vec<(TypeId, Box<dyn Any + Send>)>,
+    // The hooks that each request or each turn may call.
+    gates: Vec<&'static Gate>,
+    timers: Vec<&'static Timer>,
+    pub logins: Option<&'static Logins>,
+    pub scripts: Option<&'static Scripts>,
+    pub stored: Option<fn(&Engine) -> Stored>,
+}
+
+const NO_STATE: &str = "a part's slot is filled when the engine is made";
+
+impl Parts {
+    pub(super) fn new(setup: &Setup) -> Self {
+        let all = setup.table.parts;
+        let states = all.iter().filter_map(|part| Some(part.state?(setup)));
+        Self {
+            all,
+            states: states.map(|state| ((*state).type_id(), state)).collect(),
+            gates: all.iter().filter_map(|part| part.gate.as_ref()).collect(),
+            timers: all.iter().filter_map(|part| part.timer.as_ref()).collect(),
+            logins: all.iter().find_map(|part| part.logins.as_ref()),
+            scripts: all.iter().find_map(|part| part.scripts.as_ref()),
+            stored: all.iter().find_map(|part| part.stored),
+        }
+    }
+
+    #[inline]
+    fn position<T: Any>(&self) -> usize {
+        self.states.iter().position(|(kind, _)| *kind == TypeId::of::<T>()).expect(NO_STATE)
+    }
+}
+
+impl<T: Any> Index<Slot<T>> for Parts {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, _: Slot<T>) -> &T {
+        self.states[self.position::<T>()].1.downcast_ref().expect(NO_STATE)
+    }
+}
+
+impl<T: Any> IndexMut<Slot<T>> for Parts {
+    #[inline]
+    fn index_mut(&mut self, _: Slot<T>) -> &mut T {
+        let at = self.position::<T>();
+        self.states[at].1.downcast_mut().expect(NO_STATE)
+    }
+}
+
+impl Engine {
+    pub(crate) fn is_restricted_by_parts(&self) -> bool {
+        self.parts.gates.iter().any(|gate| (gate.is_raised)(self))
+    }
+
+    pub(crate) fn admit_to_parts(&self, request: &Request) -> Outcome {
+        self.parts.gates.iter().try_for_each(|gate| (gate.admit)(self, request))
+    }
+
+    #[inline]
+    pub(super) fn parts_deadline_ms(&self) -> Option<u64> {
+        let mut first_ms = None;
+        for timer in &self.parts.timers {
+            first_ms = earlier(first_ms, (timer.deadline_ms)(self));
+        }
+        first_ms
+    }
+
+    pub(super) fn work_on_parts(&mut self) {
+        for at in 0..self.parts.timers.len() {
+            (self.parts.timers[at].work)(self);
+        }
+    }
+
+    pub(crate) fn fields_of_parts(&mut self) -> Vec<Field> {
+        self.parts.all.iter().flat_map(|part| (part.fields_to_save)(self)).collect()
+    }
+
+    pub(crate) fn tell_parts_of_opening(&mut self, fields: LoadedFields) {
+        self.parts.all.iter().for_each(|part| (part.open)(self, fields));
+    }
+
+    pub(super) fn spread_by_parts(&mut self, is_for_shard: bool, channel: &[u8], payload: &[u8]) {
+        self.parts.all.iter().for_each(|part| (part.spread)(self, is_for_shard, channel, payload));
+    }
+
+    /// Hears of a short command that has changed something, in case it is a flush.
+    #[inline(never)]
+    pub(crate) fn note_if_flush(&mut self, name: &[u8]) {
+        let is_all = is_keyword(name, "FLUSHALL");
+        if is_all || is_keyword(name, "FLUSHDB") {
+            self.parts.all.iter().for_each(|part| (part.note_flush)(self, is_all));
+        }
+    }
+
+    pub(crate) fn tell_parts_of_settings(&mut self) {
+        self.parts.all.iter().for_each(|part| (part.follow_settings)(self));
+        self.refresh_gates();
+    }
+
+    pub(crate) fn report_parts(&self, section: &str, add: AddField) {
+        self.parts.all.iter().for_each(|part| (part.report)(self, section, add));
+    }
+
+    /// Makes a client what it is on connecting.
+    pub(crate) fn reset_login(&mut self, id: ClientId) {
+        self.parts.logins.inspect(|logins| (logins.reset)(self, id));
+    }
+
+    /// The source of each library of functions, as a snapshot stores it.
+    pub(crate) fn library_sources(&self) -> impl Iterator<Item = &[u8]> {
+        self.parts.scripts.into_iter().flat_map(|scripts| (scripts.library_sources)(self))
+    }
+
+    /// See [`Scripts::load_libraries`].
+    pub(crate) fn load_libraries(&mut self, sources: Args, replaces_all: bool) -> Outcome {
+        match self.parts.scripts {
+            Some(scripts) => (scripts.load_libraries)(self, sources, replaces_all),
+            None if sources.is_empty() => Ok(()),
+            None => Err(Error::fixed("ERR this build of Ruddle has no Lua")),
+        }
+    }
+}

@@ -1,0 +1,266 @@
+//! An RDB file of the keyspace as it was at one moment, written in steps while commands run.
+//!
+//! The keyspace hands over each key once, in no order, so the file selects a database whenever the
+//! next key needs another. A large value takes many steps, during which surrendered keys wait.
+
+use std::mem;
+
+use crc::{Digest, Table};
+
+use super::encoder::Encoder;
+use super::lzf::Compressor;
+use super::value::{self, Cursor};
+use crate::formats::rdb::format::{CHECKSUM, REDIS_MAGIC, opcode};
+use crate::keyspace::values::frozen::{Frozen, FrozenValue};
+use crate::keyspace::values::{Record, ValueType, hash};
+use crate::keyspace::{Database, Keyspace, Owed};
+
+/// For each byte that writers surrender, a step does this much work beyond its budget. So the queue
+/// empties, and behind a large value it grows to no more than a fraction of that value.
+const PACE: usize = 8;
+/// What piles up while a slow disk holds the steps back is not all made up for at once.
+const MAX_CATCH_UP_BYTES: usize = 4 << 20;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub compress: bool,
+    /// Neither Redis nor Valkey reads them.
+    pub omits_bloom_filters: bool,
+    /// Valkey does not read them.
+    pub omits_field_ttls: bool,
+}
+
+/// Something that a snapshot was told to leave out, and did.
+pub struct Omission {
+    pub db: usize,
+    pub key: Box<[u8]>,
+    pub what: Omitted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Omitted {
+    /// The whole key.
+    BloomFilter,
+    /// Only the deadlines: the hash has all its fields.
+    FieldTtls,
+}
+
+pub struct Snapshot {
+    /// What precedes the keys, until the first step.
+    preamble: Vec<u8>,
+    compressor: Option<Compressor>,
+    /// Gone once the file is complete or abandoned.
+    checksum: Option<Digest<'static, u64, Table<16>>>,
+    keys: Keys,
+    /// The surrendered bytes that the last step left waiting.
+    backlog: usize,
+}
+
+/// Writes keys, each after all that has to precede it.
+struct Keys {
+    options: Options,
+    selected: Option<usize>,
+    /// For each database its keys and those with a deadline, until it is first selected.
+    sizes: Vec<Option<[usize; 2]>>,
+    unfinished: Option<Unfinished>,
+    omissions: Vec<Omission>,
+}
+
+/// A value whose key has been written.
+struct Unfinished {
+    frozen: Frozen,
+    deadline_floor: Option<u64>,
+    cursor: Cursor,
+}
+
+impl Snapshot {
+    /// Any earlier snapshot of the keyspace must have been stepped to its end.
+    pub fn start(
+        keyspace: &mut Keyspace,
+        aux: &[(&str, &[u8])],
+        libraries: &[&[u8]],
+        options: Options,
+    ) -> Self {
+        keyspace.start_snapshot();
+        let databases = keyspace.databases();
+        let has_field_deadlines = databases.iter().any(Database::has_field_deadlines);
+        let version = super::version_for(has_field_deadlines && !options.omits_field_ttls);
+
+        let mut preamble = [REDIS_MAGIC, format!("{version:04}").as_bytes()].concat();
+        let mut compressor = options.compress.then(Compressor::default);
+        let mut encoder = Encoder::new(&mut preamble, compressor.as_mut());
+        for (name, value) in aux {
+            encoder.byte(opcode::AUX);
+            encoder.string(name.as_bytes());
+            encoder.string(value);
+        }
+        for source in libraries {
+            encoder.byte(opcode::LIBRARY);
+            encoder.string(source);
+        }
+
+        let keys = Keys {
+            options,
+            selected: None,
+            sizes: databases.iter().map(|db| Some([db.len(), db.expiring()])).collect(),
+            unfinished: None,
+            omissions: Vec::new(),
+        };
+        Self { preamble, compressor, checksum: Some(CHECKSUM.digest()), keys, backlog: 0 }
+    }
+
+    /// Appends more of the file to `out`, and says whether the snapshot has ended. It reads about
+    /// `budget` bytes of the keyspace, and more of what writers have surrendered since the last
+    /// step. With no budget it only keeps up with them.
+    pub fn step(&mut self, keyspace: &mut Keyspace, budget: usize, out: &mut Vec<u8>) -> bool {
+        let start = out.len();
+        out.extend(mem::take(&mut self.preamble));
+        let newly_surrendered = keyspace.surrendered_bytes().saturating_sub(self.backlog);
+        let catch_up = newly_surrendered.saturating_mul(PACE).min(MAX_CATCH_UP_BYTES);
+        let allowance = budget.saturating_add(catch_up);
+        let mut encoder = Encoder::new(out, self.compressor.as_mut());
+        let has_ended = self.keys.write_owed(&mut encoder, keyspace, budget, allowance);
+        self.backlog = keyspace.surrendered_bytes();
+
+        if let Some(checksum) = &mut self.checksum {
+            out.extend(has_ended.then_some(opcode::END));
+            checksum.update(&out[start..]);
+        }
+        if let Some(checksum) = self.checksum.take_if(|_| has_ended) {
+            out.extend(checksum.finalize().to_le_bytes());
+        }
+        has_ended
+    }
+
+    /// Frees all that waits. Later steps yield nothing, but must go on until the snapshot ends.
+    pub fn abandon(&mut self, keyspace: &mut Keyspace) {
+        keyspace.abandon_snapshot();
+        (self.preamble, self.checksum) = (Vec::new(), None);
+        self.keys.finish_value(keyspace);
+    }
+
+    pub fn omissions(&self) -> &[Omission] {
+        &self.keys.omissions
+    }
+}
+
+impl Keys {
+    /// Writes what waits while `allowance` lasts, and walks on while `budget` does. Says whether
+    /// nothing is owed any more.
+    fn write_owed(
+        &mut self,
+        encoder: &mut Encoder,
+        keyspace: &mut Keyspace,
+        budget: usize,
+        mut allowance: usize,
+    ) -> bool {
+        while allowance > 0 {
+            encoder.cost = 1;
+            if let Some(unfinished) = &mut self.unfinished {
+                if unfinished.advance(encoder) {
+                    self.finish_value(keyspace);
+                }
+            } else if let Some(owed) = keyspace.take_surrendered() {
+                self.begin(encoder, keyspace, owed);
+            } else {
+                // What was allowed for catching up is not for walking.
+                allowance = allowance.min(budget);
+                if allowance == 0 {
+                    break;
+                }
+                let write = |db, record: &Record| self.write(encoder, db, record);
+                let Some(stretch) = keyspace.walk_owed(allowance, write) else { return true };
+                if let Some(owed) = stretch.large {
+                    self.begin(encoder, keyspace, owed);
+                }
+                encoder.cost = stretch.cost;
+            }
+            allowance = allowance.saturating_sub(encoder.cost);
+        }
+        false
+    }
+
+    #[inline]
+    fn write(&mut self, encoder: &mut Encoder, db: usize, record: &Record) {
+        if !self.omits_key(db, record.key(), record.value_type() == ValueType::Bloom) {
+            let floor = self.unless_omitted(hash::field_deadline_floor(record), db, record.key());
+            self.head(encoder, db, record.deadline(), value::kind(record, floor), record.key());
+            value::write(encoder, record, floor);
+        }
+    }
+
+    fn begin(&mut self, encoder: &mut Encoder, keyspace: &mut Keyspace, Owed { db, frozen }: Owed) {
+        let (record, Some(value)) = frozen.parts() else {
+            return self.write(encoder, db, frozen.parts().0);
+        };
+        if self.omits_key(db, record.key(), matches!(value, FrozenValue::Bloom(_))) {
+            return keyspace.let_go(frozen);
+        }
+        let deadline_floor = self.unless_omitted(value.field_deadline_floor(), db, record.key());
+        let kind = value::frozen_kind(value, deadline_floor);
+        self.head(encoder, db, record.deadline(), kind, record.key());
+        self.unfinished = Some(Unfinished { frozen, deadline_floor, cursor: Cursor::default() });
+    }
+
+    fn finish_value(&mut self, keyspace: &mut Keyspace) {
+        if let Some(unfinished) = self.unfinished.take() {
+            keyspace.let_go(unfinished.frozen);
+        }
+    }
+
+    #[inline]
+    fn omits_key(&mut self, db: usize, key: &[u8], is_bloom_filter: bool) -> bool {
+        let omits = self.options.omits_bloom_filters && is_bloom_filter;
+        if omits {
+            self.omissions.push(Omission { db, key: key.into(), what: Omitted::BloomFilter });
+        }
+        omits
+    }
+
+    #[inline]
+    fn unless_omitted(
+        &mut self,
+        deadline_floor: Option<u64>,
+        db: usize,
+        key: &[u8],
+    ) -> Option<u64> {
+        if self.options.omits_field_ttls && deadline_floor.is_some() {
+            self.omissions.push(Omission { db, key: key.into(), what: Omitted::FieldTtls });
+            return None;
+        }
+        deadline_floor
+    }
+
+    #[inline]
+    fn head(
+        &mut self,
+        encoder: &mut Encoder,
+        db: usize,
+        deadline: Option<u64>,
+        kind: u8,
+        key: &[u8],
+    ) {
+        if self.selected.replace(db) != Some(db) {
+            encoder.byte(opcode::SELECT);
+            encoder.count(db);
+            if let Some(sizes) = self.sizes[db].take() {
+                encoder.byte(opcode::DATABASE_SIZES);
+                sizes.into_iter().for_each(|size| encoder.count(size));
+            }
+        }
+        if let Some(deadline) = deadline {
+            encoder.byte(opcode::DEADLINE_MS);
+            encoder.time_ms(deadline);
+        }
+        encoder.byte(kind);
+        encoder.string(key);
+    }
+}
+
+impl Unfinished {
+    /// Writes some more, and says whether that was the last.
+    fn advance(&mut self, encoder: &mut Encoder) -> bool {
+        let value = self.frozen.value_mut();
+        value.is_none_or(|value| self.cursor.advance(encoder, value, self.deadline_floor))
+    }
+}

@@ -1,0 +1,238 @@
+//! Values. A small collection becomes the listpack or intset that Redis would keep it in.
+//!
+//! A hash is written with its fields' deadlines only if it is given a `deadline_floor`: a time that
+//! none of them is before.
+
+use super::encoder::{Encoder, LongString, Paged};
+use super::{list, stream};
+use crate::formats::rdb::format::{kind, module};
+use crate::keyspace::values::frozen::FrozenValue;
+use crate::keyspace::values::hash::{Field, Hash};
+use crate::keyspace::values::list::List;
+use crate::keyspace::values::set::Set;
+use crate::keyspace::values::sorted_set::{Order, Scored, SortedSet};
+use crate::keyspace::values::string::Str;
+use crate::keyspace::values::{Form, Record, ValueType, View};
+use crate::text::FloatText;
+use crate::types::bloom::Filter;
+use crate::types::intset::IntSet;
+use crate::types::stream::Stream;
+
+/// Taking up a frozen value again, or passing over an element, takes about as long as encoding this many bytes.
+const PIECE_COST: usize = 64;
+
+#[inline]
+pub fn kind(record: &Record, deadline_floor: Option<u64>) -> u8 {
+    match (record.value_type(), record.form()) {
+        (ValueType::String, _) => kind::STRING,
+        (ValueType::List, _) => list::kind(List::new(record)),
+        (ValueType::Hash, None) => large_hash_kind(deadline_floor),
+        (ValueType::Hash, _) if deadline_floor.is_some() => kind::TIMED_HASH_LISTPACK,
+        (ValueType::Hash, _) => kind::HASH_LISTPACK,
+        (ValueType::Set, None) => kind::SET,
+        (ValueType::Set, Some(Form::IntSet)) => kind::SET_INTSET,
+        (ValueType::Set, _) => kind::SET_LISTPACK,
+        (ValueType::SortedSet, None) => kind::SORTED_SET,
+        (ValueType::SortedSet, _) => kind::SORTED_SET_LISTPACK,
+        (ValueType::Stream, _) => kind::STREAM_3,
+        (ValueType::Bloom, _) => kind::MODULE,
+    }
+}
+
+fn large_hash_kind(deadline_floor: Option<u64>) -> u8 {
+    if deadline_floor.is_some() { kind::TIMED_HASH } else { kind::HASH }
+}
+
+/// Writes all of a value.
+#[inline]
+pub fn write(encoder: &mut Encoder, record: &Record, deadline_floor: Option<u64>) {
+    match record.value_type() {
+        ValueType::String => {
+            let mut string = LongString::default();
+            while !string.advance(encoder, Str::new(record).0) {}
+        }
+        ValueType::List => list::write(encoder, List::new(record)),
+        ValueType::Stream => {
+            let (stream, mut at): (&Stream, _) = (View::new(record), Cursor::default());
+            while !stream::write_piece(encoder, stream, at.next_piece(), &mut at.groups) {}
+        }
+        ValueType::Bloom => {
+            let (filter, mut at): (&Filter, _) = (View::new(record), Cursor::default());
+            while !at.filter_piece(encoder, filter) {}
+        }
+        ValueType::Hash => hash(encoder, Hash::new(record), deadline_floor),
+        ValueType::Set => set(encoder, Set::new(record)),
+        ValueType::SortedSet => sorted_set(encoder, SortedSet::new(record)),
+    }
+}
+
+pub fn frozen_kind(value: &FrozenValue, deadline_floor: Option<u64>) -> u8 {
+    match value {
+        FrozenValue::String(_) => kind::STRING,
+        FrozenValue::List(list) => list::chunked_kind(list),
+        FrozenValue::Hash { .. } => large_hash_kind(deadline_floor),
+        FrozenValue::Set { .. } => kind::SET,
+        FrozenValue::SortedSet { .. } => kind::SORTED_SET,
+        FrozenValue::Stream(_) => kind::STREAM_3,
+        FrozenValue::Bloom(_) => kind::MODULE,
+    }
+}
+
+/// How much of a frozen value has been written.
+#[derive(Default)]
+pub struct Cursor {
+    /// The chunk or the layer that is next.
+    piece: usize,
+    string: LongString,
+    groups: stream::GroupsCursor,
+}
+
+impl Cursor {
+    /// Writes some more, and says whether that was the last.
+    pub fn advance(
+        &mut self,
+        encoder: &mut Encoder,
+        value: &mut FrozenValue,
+        deadline_floor: Option<u64>,
+    ) -> bool {
+        encoder.cost += PIECE_COST;
+        let passed = match value {
+            FrozenValue::String(text) => return self.string.advance(encoder, text),
+            FrozenValue::List(list) => return list::write_piece(encoder, list, self.next_piece()),
+            FrozenValue::Stream(stream) => {
+                return stream::write_piece(encoder, stream, self.next_piece(), &mut self.groups);
+            }
+            FrozenValue::Bloom(filter) => return self.filter_piece(encoder, filter),
+            FrozenValue::Hash { len, .. }
+            | FrozenValue::Set { len, .. }
+            | FrozenValue::SortedSet { len, .. }
+                if self.next_piece() == 0 =>
+            {
+                deadline_floor.inspect(|&floor| encoder.time_ms(floor));
+                encoder.count(*len);
+                return false;
+            }
+            FrozenValue::Hash { fields, .. } => {
+                fields.walk(|_, stored| field(encoder, stored.into(), deadline_floor))
+            }
+            FrozenValue::Set { members, .. } => members.walk(|member, ()| encoder.string(member)),
+            FrozenValue::SortedSet { members, .. } => {
+                members.walk(|member, &score| scored(encoder, (member, score)))
+            }
+        };
+        encoder.cost += passed.unwrap_or(0) * PIECE_COST;
+        passed.is_none()
+    }
+
+    fn next_piece(&mut self) -> usize {
+        self.piece += 1;
+        self.piece - 1
+    }
+
+    fn filter_piece(&mut self, encoder: &mut Encoder, filter: &Filter<impl Paged>) -> bool {
+        let (shape, bits) = filter.layer(self.piece);
+        if !self.string.has_begun() {
+            if self.piece == 0 {
+                filter_head(encoder, filter);
+            }
+            module_numbers(encoder, &[shape.slices, shape.slice_bits]);
+            encoder.number(module::STRING);
+        }
+        self.piece += usize::from(self.string.advance(encoder, bits));
+        let is_done = self.piece == filter.layer_count();
+        if is_done {
+            encoder.number(module::END);
+        }
+        is_done
+    }
+}
+
+fn hash(encoder: &mut Encoder, hash: Hash, deadline_floor: Option<u64>) {
+    if let Some(floor) = deadline_floor {
+        encoder.time_ms(floor);
+    }
+    if let Hash::Large(_) = hash {
+        encoder.count(hash.len());
+        return hash.iter().for_each(|stored| field(encoder, stored, deadline_floor));
+    }
+    encoder.listpack(|listpack| {
+        for Field { name, value, deadline } in hash.iter() {
+            listpack.string(name);
+            listpack.string(value);
+            if deadline_floor.is_some() {
+                listpack.int(deadline.unwrap_or(0) as i64);
+            }
+        }
+    });
+}
+
+fn field(encoder: &mut Encoder, field: Field, deadline_floor: Option<u64>) {
+    if let Some(floor) = deadline_floor {
+        encoder.number(field.deadline.map_or(0, |deadline| deadline - floor + 1));
+    }
+    encoder.string(field.name);
+    encoder.string(field.value);
+}
+
+fn set(encoder: &mut Encoder, set: Set) {
+    match set {
+        Set::Ints(ints) => encoder.string(&intset(ints)),
+        Set::Packed(_) => {
+            encoder.listpack(|listpack| set.iter().for_each(|member| listpack.string(&member)));
+        }
+        Set::Large(_) => {
+            encoder.count(set.len());
+            set.iter().for_each(|member| encoder.string(&member));
+        }
+    }
+}
+
+/// The width and the count in four bytes each, and then the values.
+fn intset(ints: IntSet) -> Vec<u8> {
+    let ends = [ints.get(0), ints.get(ints.len() - 1)];
+    let width = match () {
+        () if ends.iter().all(|&end| i16::try_from(end).is_ok()) => 2,
+        () if ends.iter().all(|&end| i32::try_from(end).is_ok()) => 4,
+        () => 8,
+    };
+    let mut bytes = Vec::with_capacity(8 + width * ints.len());
+    bytes.extend([width, ints.len()].into_iter().flat_map(|n| (n as u32).to_le_bytes()));
+    ints.iter().for_each(|value| bytes.extend_from_slice(&value.to_le_bytes()[..width]));
+    bytes
+}
+
+fn sorted_set(encoder: &mut Encoder, set: SortedSet) {
+    if let SortedSet::Large(_) = set {
+        encoder.count(set.len());
+        // Redis loads fastest from the highest rank down.
+        return set.visit(0..set.len(), Order::Descending, |member| scored(encoder, member));
+    }
+    encoder.listpack(|listpack| {
+        for (member, score) in set.iter() {
+            listpack.string(member);
+            listpack.string(&FloatText::new(score));
+        }
+    });
+}
+
+fn scored(encoder: &mut Encoder, (member, score): Scored) {
+    encoder.string(member);
+    encoder.bytes(&score.to_le_bytes());
+}
+
+fn filter_head<B>(encoder: &mut Encoder, filter: &Filter<B>) {
+    let plan = filter.plan();
+    encoder.number(module::BLOOM_FILTER);
+    module_numbers(encoder, &[plan.capacity]);
+    encoder.number(module::DOUBLE);
+    encoder.bytes(&plan.error_rate.to_le_bytes());
+    let expansion = plan.expansion.map_or(0, |expansion| expansion.get().into());
+    module_numbers(encoder, &[expansion, filter.items(), filter.layer_count() as u64]);
+}
+
+fn module_numbers(encoder: &mut Encoder, numbers: &[u64]) {
+    for &number in numbers {
+        encoder.number(module::UNSIGNED);
+        encoder.number(number);
+    }
+}
