@@ -68,6 +68,11 @@ impl Receipts {
         });
     }
 
+    /// Frees the room that a deep pipeline has left.
+    pub fn release_spare(&mut self) {
+        self.0.shrink_to_fit();
+    }
+
     pub fn forget_sent(&mut self) {
         self.take_sent();
     }

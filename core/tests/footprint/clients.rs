@@ -30,6 +30,7 @@ fn idle_clients_give_their_buffers_back() {
     let long = "x".repeat(30 * KB);
     let (head, tail) = (format!("*2\r\n$6\r\nEXISTS\r\n${}\r\n{long}", long.len()), "\r\n");
     let pipeline = "INCR n\r\n".repeat(300);
+    let pops = "RPUSH q a\r\nBLPOP q 0\r\n".repeat(100);
     for peer in [remote(), Peer::embedded()] {
         for pieces in [
             &["GET k\r\n"][..],
@@ -37,6 +38,7 @@ fn idle_clients_give_their_buffers_back() {
             &[&head, tail],
             &[&head, "\r\n*1\r\n$4\r\nPI"],
             &[&pipeline],
+            &[&pops],
         ] {
             let (mut host, clients) = with_clients("appendonly=no, save=", &peer);
             let before = ALLOCATOR.allocated();

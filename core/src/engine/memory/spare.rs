@@ -63,6 +63,7 @@ impl Client {
         self.input.release_spare();
         self.reply.release_spare();
         self.pending.release_spare();
+        self.receipts.release_spare();
         before - self.heap_bytes()
     }
 }

@@ -43,10 +43,11 @@ impl<C: Chunk> Undo<C> {
     fn save(&mut self, chunks: &mut VecDeque<C>, range: Range<usize>) {
         let first = self.runs.partition_point(|run| run.now + run.len <= range.start);
         for run in self.runs[first..].iter().take_while(|run| run.now < range.end) {
-            for at in range.start.max(run.now)..range.end.min(run.now + run.len) {
+            let common = range.start.max(run.now)..range.end.min(run.now + run.len);
+            for (at, chunk) in common.clone().zip(chunks.range_mut(common)) {
                 self.saved.entry(run.then + at - run.now).or_insert_with(|| {
-                    chunks[at].share();
-                    chunks[at].clone()
+                    chunk.share();
+                    chunk.clone()
                 });
             }
         }
