@@ -10,9 +10,15 @@ valgrind:
 
 lint: lint-rust lint-python lint-typescript
 
+# The core must build bare, and with each of these alone.
+CORE_FEATURES = links lua
+
 lint-rust:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
+	for features in '' $(CORE_FEATURES); do \
+		cargo clippy --locked -p ruddle-core --no-default-features --features "$$features" -- -D warnings || exit; \
+	done
 
 lint-python:
 	bin=$$(tools/provision.sh python) && "$$bin/ruff" check && "$$bin/ruff" format --check && "$$bin/mypy"

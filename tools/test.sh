@@ -1,12 +1,18 @@
 #!/usr/bin/env bash
 # Runs the suites named as arguments, or all of them, and summarises.
-# To add a suite, write a function suite_NAME (with _ for -) and add NAME to all_suites.
+# To add a suite, write a function suite_NAME (with _ for -) and add NAME to one of the lanes.
 # shellcheck disable=SC2154,SC2329 # `need` assigns the variables; suites are called by name.
 set -u
 cd "$(dirname "$0")/.." || exit
 
-all_suites="rust differential interop replication clients rust-example c python node patterns"
+# The first suite keeps every core busy. The others spend much of their time waiting, so two lanes
+# of them run side by side. Those in one lane share what they build.
+first=rust
+lanes=("differential interop replication clients rust-example c" "python node patterns")
+all_suites="$first ${lanes[*]}"
 target=${CARGO_TARGET_DIR:-$PWD/target}
+run=$(mktemp -d)
+trap 'rm -rf "$run"' EXIT
 
 suite_rust() {
     need openssl
@@ -39,8 +45,8 @@ suite_clients() {
     export RUDDLE_REDIS_74=$redis74/redis-server
     # Naming redis-server in RUDDLE_SERVER checks the tests' own expectations.
     if [ -z "${RUDDLE_SERVER:-}" ]; then
-        cargo build --locked
-        export RUDDLE_SERVER=$target/debug/ruddle-server
+        once build_server
+        export RUDDLE_SERVER=$run/ruddle-server
     fi
     PATH=$PATH:$openssl RUDDLE_REDIS_BIN=$redis "$python/pytest" -q tests/clients
 }
@@ -56,43 +62,50 @@ suite_c() {
     PATH=$PATH:$cxx:$cmake:$pkgconfig:$valgrind bindings-c/tests/archives.sh "${hiredis%/bin}"
 }
 
-# Builds the wheel in $out, and unpacks it in $out/site. Not in the cached environment, which every
-# checkout shares.
+# Copies, since cargo may replace its own while the other lane runs them.
+build_server() {
+    cargo build --locked -p ruddle-server
+    cp "$target"/debug/ruddle-{server,cli} "$run"
+}
+
+# Unpacks the wheel in $run/site. Not in the cached environment, which every checkout shares.
 build_wheel() {
     need python
-    out=$target/python
-    rm -rf "$out"
-    "$python/maturin" build -i "$python/python" -o "$out"
-    "$python/pip" install -q --disable-pip-version-check --no-index -t "$out/site" "$out"/*.whl
+    "$python/maturin" build -i "$python/python" -o "$run"
+    "$python/pip" install -q --disable-pip-version-check --no-index -t "$run/site" "$run"/*.whl
+}
+
+build_npm() {
+    tools/build-npm.sh
 }
 
 suite_python() {
-    need redispy5
+    need python redispy5
     cargo test --locked -p ruddle-python-generator
-    build_wheel
-    PYTHONPATH=$out/site RUDDLE_OLDEST_REDIS_PY=$redispy5 "$python/pytest" -q bindings-python/tests
-    bindings-python/tests/install.sh "$out"/*.whl
+    once build_wheel
+    PYTHONPATH=$run/site RUDDLE_OLDEST_REDIS_PY=$redispy5 "$python/pytest" -q bindings-python/tests
+    bindings-python/tests/install.sh "$run"/*.whl
 }
 
 suite_node() {
     need wasm node node_tests bullmq chromium
-    tools/build-npm.sh
-    cargo build --locked -p ruddle-server
+    once build_npm
+    once build_server
     npm install --silent --no-package-lock --prefix examples/playground
-    RUDDLE_SERVER=$target/debug/ruddle-server RUDDLE_CHROMIUM=$chromium/chromium \
+    RUDDLE_SERVER=$run/ruddle-server RUDDLE_CHROMIUM=$chromium/chromium \
         node --test --test-concurrency=2 bindings-wasm/test/*.test.js
     run_example bindings-wasm/test/install.sh
 }
 
 suite_patterns() {
-    need wasm node node_tests chromium redis
-    build_wheel
-    tools/build-npm.sh
-    cargo build --locked -p ruddle-server
+    need python wasm node node_tests chromium redis
+    once build_wheel
+    once build_npm
+    once build_server
     npm install --silent --no-package-lock --prefix examples/cookbook
-    export RUDDLE_SERVER=$target/debug/ruddle-server RUDDLE_CHROMIUM=$chromium/chromium
+    export RUDDLE_SERVER=$run/ruddle-server RUDDLE_CHROMIUM=$chromium/chromium
     export RUDDLE_REDIS_BIN=$redis RUDDLE_REDIS_SERVER=$redis/redis-server
-    PYTHONPATH=$out/site:tests/clients "$python/pytest" -q tests/patterns
+    PYTHONPATH=$run/site:tests/clients "$python/pytest" -q tests/patterns
     node --test --test-concurrency=2 bindings-wasm/test/patterns/*.test.js
 }
 
@@ -103,11 +116,31 @@ run_example() {
     diff <(echo "bob has 2.5 points") - <<<"$printed"
 }
 
+# alone LOCK COMMAND...: runs it while the other lane has nothing under that lock.
+alone() (
+    until mkdir "$run/$1.lock" 2>/dev/null; do sleep 0.2; done
+    lock=$run/$1.lock
+    trap 'rmdir "$lock"' EXIT
+    "${@:2}"
+)
+
+unless_done() {
+    if [ ! -e "$run/$1.done" ]; then
+        "$1"
+        touch "$run/$1.done"
+    fi
+}
+
+# once FUNCTION: builds something for every suite that asks.
+once() {
+    alone "$1" unless_done "$1"
+}
+
 # need NAME...: sets $NAME to the folder of that prerequisite's programs, or ends the suite.
 need() {
     local name folder
     for name in "$@"; do
-        if ! folder=$(tools/provision.sh "$name"); then
+        if ! folder=$(alone provision tools/provision.sh "$name"); then
             echo "$name" >"$missing"
             exit 1
         fi
@@ -117,36 +150,57 @@ need() {
 
 suites=${*:-$all_suites}
 for suite in $suites; do
-    if ! declare -F "suite_${suite//-/_}" >/dev/null; then
+    if [[ " $all_suites " != *" $suite "* ]]; then
         echo "no suite is called $suite; there are: $all_suites" >&2
         exit 2
     fi
 done
 
-missing=$(mktemp)
-trap 'rm -f "$missing"' EXIT
-summary=
-status=0
-for suite in $suites; do
-    printf '\n== %s\n' "$suite"
-    : >"$missing"
+run_suite() {
+    local missing=$run/$1.missing outcome code
     SECONDS=0
     # Not the condition of an `if`, where bash would ignore `set -e`.
     (
         set -e
-        "suite_${suite//-/_}"
+        "suite_${1//-/_}"
     )
     code=$?
     if [ $code -eq 0 ]; then
         outcome="passed in $SECONDS s"
     elif [ ! -s "$missing" ]; then
-        outcome=FAILED status=1
+        outcome=FAILED
     elif [ "${CI:-}" = true ]; then
-        outcome="FAILED: needs $(cat "$missing"), and CI skips nothing" status=1
+        outcome="FAILED: needs $(cat "$missing"), and CI skips nothing"
     else
         outcome="SKIPPED: needs $(cat "$missing")"
     fi
-    summary+=$(printf '\n%-14s %s' "$suite" "$outcome")
+    echo "$outcome" >"$run/$1.outcome"
+}
+
+# Runs those of its arguments that were asked for.
+run_lane() {
+    local suite
+    for suite in "$@"; do
+        if [[ " $suites " == *" $suite "* ]]; then
+            printf '\n== %s\n' "$suite"
+            run_suite "$suite"
+        fi
+    done
+}
+
+run_lane $first
+# shellcheck disable=SC2086 # A lane is a list of words.
+{
+    # Its output is shown afterwards, so that the two do not mix. In a pipeline it can be interrupted.
+    run_lane ${lanes[1]} >"$run/second-lane.log" 2>&1 | run_lane ${lanes[0]}
+}
+cat "$run/second-lane.log"
+
+printf '\n== summary\n'
+status=0
+for suite in $suites; do
+    outcome=$(cat "$run/$suite.outcome" || echo FAILED)
+    printf '%-14s %s\n' "$suite" "$outcome"
+    [[ $outcome != FAILED* ]] || status=1
 done
-printf '\n== summary%s\n' "$summary"
 exit $status
