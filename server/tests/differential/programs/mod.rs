@@ -134,15 +134,30 @@ impl Sides {
         let requests = form.requests(source);
         self.ruddle.client.send_all(&requests);
         self.redis.client.send_all(&requests);
-        [&mut self.ruddle, &mut self.redis].map(|side| side.outcome(requests.len()))
+        let [ours, mut theirs] =
+            [&mut self.ruddle, &mut self.redis].map(|side| side.outcome(requests.len()));
+        // Where a key goes that was nil for a while depends on whether Redis has collected garbage
+        // meanwhile. So it is asked again without that, twice since it also collects between calls.
+        for _ in 0..2 {
+            if difference(ours.as_ref(), theirs.as_ref()).is_some() {
+                let undisturbed = source.replace("collectgarbage()", "type(0)");
+                let requests = form.requests(&format!("collectgarbage('stop') {undisturbed}"));
+                self.redis.client.send_all(&requests);
+                let again = self.redis.outcome(requests.len());
+                if again.is_some() && difference(ours.as_ref(), again.as_ref()).is_none() {
+                    theirs = again;
+                }
+            }
+        }
+        [ours, theirs]
     }
 }
 
 /// Where the replies first part, if they do.
-fn difference([ours, theirs]: &[Option<Frame>; 2]) -> Option<String> {
-    let theirs = theirs.as_ref()?;
+fn difference(ours: Option<&Frame>, theirs: Option<&Frame>) -> Option<String> {
+    let theirs = theirs?;
     let Some(ours) = ours else { return Some("  Ruddle: no reply".into()) };
-    // The one allowance: Ruddle has a few more registers, which libraries stored by 0.1.0 may need.
+    // Ruddle has a few more registers, which libraries stored by 0.1.0 may need.
     let is_too_complex = matches!(&theirs.reply, Reply::Error(_))
         && theirs.reply.to_string().contains("function or expression too complex");
     if ours.bytes == theirs.bytes || is_too_complex {
@@ -170,16 +185,18 @@ fn generated_programs_give_the_replies_of_redis() {
     let (mut failures, mut finished, mut runnable) = (BTreeSet::new(), 0, 0);
     for seed in first..first + count {
         let (form, mut program) = draw(seed);
-        let replies = sides.run(form, &program.source());
-        let theirs = replies[1].as_ref();
+        let [ours, theirs] = sides.run(form, &program.source());
         let theirs = theirs.unwrap_or_else(|| panic!("Redis did not end PROGRAM={seed}"));
         runnable += u64::from(form != Form::Damaged);
         finished += u64::from(is_finished(&theirs.reply));
-        let Some(mut found) = difference(&replies) else { continue };
+        let Some(mut found) = difference(ours.as_ref(), Some(&theirs)) else { continue };
         let started = Instant::now();
         program.shrink(&writer::plainest, &mut |source| {
-            started.elapsed() < SHRINKING_TIME
-                && difference(&sides.run(form, source)).map(|smaller| found = smaller).is_some()
+            if started.elapsed() > SHRINKING_TIME {
+                return false;
+            }
+            let [ours, theirs] = sides.run(form, source);
+            difference(ours.as_ref(), theirs.as_ref()).map(|smaller| found = smaller).is_some()
         });
         let source = program.source();
         if failures.insert(source.clone()) {
