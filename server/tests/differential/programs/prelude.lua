@@ -1,5 +1,5 @@
 -- What every generated program may use. It is sent as one line, without these remarks.
-local seen, kept, fuel = {}, {}, 100
+local seen, kept, fuel = {}, {}, 40
 
 -- Describes a value without its address. The sign of a NaN is the processor's choice.
 local function show(value, depth)
@@ -25,7 +25,8 @@ local function see(...)
   return ...
 end
 
--- A function that may call others calls this first, which ends any recursion.
+-- A function that may call others calls this first, which ends any recursion well short of the
+-- limit on nested calls.
 local function spend()
   fuel = fuel - 1
   if fuel < 0 then error('spent', 0) end
