@@ -44,6 +44,7 @@ impl Server {
     /// Starts listening. Connections wait until [`Server::run`].
     pub fn bind(mut config: Config) -> io::Result<Self> {
         home::expand_dir(&mut config)?;
+        storage::make_folder(config.dir().as_ref())?;
         let folder = storage::settle_in(config.dir().to_owned().as_ref(), &mut config)?;
         home::warn_if_unexpanded(&folder);
         let tls = Tls::load(&config)?;

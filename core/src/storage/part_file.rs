@@ -4,7 +4,7 @@
 //! never waits for a snapshot.
 
 use std::collections::VecDeque;
-use std::io;
+use std::{io, mem};
 
 use super::job::{Plan, list, read};
 use super::step::StorageErrorKind::Damaged;
@@ -18,6 +18,10 @@ const MAX_BYTES: usize = 16 << 20;
 pub struct Replacement {
     steps: VecDeque<Step>,
     is_out: bool,
+    /// The file and what it should hold, in case it is removed.
+    latest: Option<(String, Vec<u8>)>,
+    /// The layer has asked for the steps, or for some of them.
+    is_awaited: bool,
     /// There from its end until the layer takes it.
     outcome: Option<Fallible>,
 }
@@ -25,6 +29,26 @@ pub struct Replacement {
 impl Replacement {
     pub fn is_at_rest(&self) -> bool {
         !self.is_out && self.steps.is_empty()
+    }
+
+    /// Writes the file again if it belongs in `dir`, and is not there.
+    pub fn restore(&mut self, dir: &[FileInfo]) {
+        let is_missing = |(file, _): &(String, _)| !file.contains('/') && !folder::has(dir, file);
+        if self.is_at_rest() && self.latest.as_ref().is_some_and(is_missing) {
+            self.write_latest();
+        }
+    }
+
+    fn write_latest(&mut self) {
+        let Some((file, bytes)) = self.latest.clone() else { return };
+        let (draft, folder) = (folder::draft_of(&file), folder_of(&file).into());
+        self.steps.extend([
+            Step::Create { file: draft.clone() },
+            Step::Append { file: draft.clone(), bytes },
+            Step::Sync { file: draft.clone() },
+            Step::Rename { from: draft, to: file },
+            Step::SyncFolder { folder },
+        ]);
     }
 
     pub fn poll(&mut self) -> Option<Task> {
@@ -38,7 +62,7 @@ impl Replacement {
         if result.is_err() {
             self.steps.clear();
         }
-        if self.steps.is_empty() {
+        if self.steps.is_empty() && mem::take(&mut self.is_awaited) {
             self.outcome = Some(result.map_err(|error| StorageError::of_step(step, &error)));
         }
     }
@@ -67,6 +91,9 @@ impl Engine {
                         ..=MAX_BYTES => load(engine, &text),
                         _ => Err(format!("it is longer than {MAX_BYTES} bytes")),
                     };
+                    if !text.is_empty() {
+                        engine.parts[STORAGE].replacement.latest = Some((name.clone(), text));
+                    }
                     loaded
                         .map(|()| Plan::new())
                         .map_err(|cause| StorageError::new(Damaged, &name, cause))
@@ -91,14 +118,9 @@ impl Engine {
             self.parts[STORAGE].replacement.outcome = Some(Ok(()));
             return;
         }
-        let draft = folder::draft_of(file);
-        self.parts[STORAGE].replacement.steps.extend([
-            Step::Create { file: draft.clone() },
-            Step::Append { file: draft.clone(), bytes },
-            Step::Sync { file: draft.clone() },
-            Step::Rename { from: draft, to: file.into() },
-            Step::SyncFolder { folder: folder_of(file).into() },
-        ]);
+        let replacement = &mut self.parts[STORAGE].replacement;
+        (replacement.latest, replacement.is_awaited) = (Some((file.into(), bytes)), true);
+        replacement.write_latest();
     }
 
     pub(crate) fn has_replaced_file(&self) -> bool {

@@ -17,7 +17,9 @@ impl Engine {
         self.drop_log(LogState::Wanted, Some(error));
     }
 
-    pub(super) fn check_log(&mut self, found: &Survey) {
+    /// Has whatever a job's survey shows to be missing stored again.
+    pub(super) fn check_files(&mut self, found: &Survey) {
+        self.parts[STORAGE].replacement.restore(&found.dir);
         let log = &self.parts[STORAGE].log;
         let is_intact = self.owns_log(found) && log.appender.has_expected(&found.log_folder);
         if log.state == LogState::On && !is_intact {

@@ -46,7 +46,7 @@ impl Engine {
         plan.extend(self.lock(config.snapshot_name.clone()));
         plan.extend(self.lock(config.manifest_path()));
         plan.push(survey(|engine: &mut Engine, found: Survey| {
-            engine.check_log(&found);
+            engine.check_files(&found);
             let mut plan = engine.set_foreign_log_aside(&found, "is not the one that is in use");
             if plan.is_empty() {
                 return Ok(engine.plan_new_log(found));

@@ -119,7 +119,7 @@ impl Engine {
 
     /// Puts the draft in the snapshot's place. `catch_up` is there if the log was on at its start.
     fn install_snapshot(&mut self, new: Identity, found: &Survey, catch_up: Option<Plan>) -> Plan {
-        self.check_log(found);
+        self.check_files(found);
         let catch_up = catch_up.filter(|_| self.owns_log(found));
         let file = self.config.storage.snapshot_name.clone();
         let mut plan = match self.foreign_snapshot(found) {

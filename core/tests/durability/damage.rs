@@ -99,6 +99,15 @@ fn an_edit_is_accepted_once_its_checksum_is_waived() {
 }
 
 #[test]
+fn a_manifest_may_have_other_line_ends() {
+    for line_end in ["\r\n", "  \n", "\n\n"] {
+        let mut disk = logged();
+        disk.write(MANIFEST, disk.text(MANIFEST).replace('\n', line_end));
+        assert_eq!(Host::open(disk, LOG).call(STATE), WHOLE);
+    }
+}
+
+#[test]
 fn without_checksums_a_length_that_swallows_commands_is_damage_but_a_torn_value_is_not() {
     let open = |log: &str| Host::try_open(Disk::with(&[("appendonly.aof", log.as_bytes())]), "").1;
     let log = resp("SET a 1; SET b 2; SET c 3");

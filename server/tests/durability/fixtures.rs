@@ -7,7 +7,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::files::copy_all;
+use crate::files::{MANIFEST, copy_all};
 use crate::sample;
 use crate::support::{Server, folder};
 
@@ -30,6 +30,10 @@ fn every_released_format_opens() {
             }
             let found = sample::contents(&Server::open(copy.path(), &[]));
             assert_eq!(found, expected.lines().collect::<Vec<_>>(), "{version:?} less {hidden:?}");
+            let names_snapshot =
+                fs::read_to_string(version.join(MANIFEST)).unwrap().contains("#SNAPSHOT");
+            let has_aside = |name| copy.path().join(format!("{name}.aside-1")).exists();
+            assert!(!names_snapshot || !has_aside("dump.rdb") && !has_aside("appendonlydir"));
         }
     }
 }

@@ -128,3 +128,15 @@ fn a_close_after_a_removal_stores_everything_or_fails() {
         assert_eq!(call(&open(&data, flags), "GET a"), r#""1""#);
     }
 }
+
+#[test]
+fn a_node_of_a_cluster_keeps_its_name_through_a_removal() {
+    let (outer, flags) = (folder(), ["--cluster-enabled", "yes", "--cluster-port", "auto"]);
+    let data = outer.path().join("data");
+    let server = Server::open(&data, &flags);
+    server.connect().run("CLUSTER SAVECONFIG");
+    let name = server.call("CLUSTER MYID");
+    shell(outer.path(), "rm -r data");
+    server.shut_down();
+    assert_eq!(Server::open(&data, &flags).call("CLUSTER MYID"), name);
+}

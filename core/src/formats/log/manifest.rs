@@ -97,7 +97,7 @@ impl Manifest {
             let outcome = match line.trim_ascii() {
                 [] => Ok(()),
                 comment @ [b'#', ..] => match record::parse_comment(comment) {
-                    Some(Record::Checksum(Some(sum))) if sum != xxh3_64(&text[..offset]) => {
+                    Some(Record::Checksum(Some(sum))) if sum != checksum(&text[..offset]) => {
                         Err("the lines before this checksum do not match it")
                     }
                     _ => {
@@ -157,6 +157,13 @@ impl Manifest {
         record::seal(lines.as_bytes(), &mut bytes);
         bytes
     }
+}
+
+/// Of lines as they were written, whatever an editor or git has done to their ends.
+fn checksum(text: &[u8]) -> u64 {
+    let lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    let lines = lines.filter(|line| !line.is_empty()).flat_map(|line| [line, b"\n"]);
+    xxh3_64(&lines.collect::<Vec<_>>().concat())
 }
 
 fn quoted(name: &str) -> String {
