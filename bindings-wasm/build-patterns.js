@@ -1,4 +1,4 @@
-// Bundles ruddle/patterns for build.js. Its Lua scripts are kept once, in the Python package.
+// Bundles ruddle/patterns for build.js. Its Lua scripts are shared with the Python package.
 
 import { writeFileSync } from "node:fs";
 
@@ -20,7 +20,7 @@ function bundle(platform, output) {
     loader: { ".lua": "text" },
     alias: {
       "#context": `./js/patterns/context-${platform}.ts`,
-      "#lua": "../bindings-python/python/ruddle/patterns/lua",
+      "#lua": "../patterns",
     },
   });
 }

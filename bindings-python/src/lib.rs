@@ -8,6 +8,7 @@ mod connection;
 mod database;
 mod errors;
 mod home;
+mod patterns;
 mod process;
 mod replies;
 mod settings;
@@ -20,6 +21,8 @@ mod _native {
     use crate::connection::{Connection, Watch};
     #[pymodule_export]
     use crate::database::Database;
+    #[pymodule_export]
+    use crate::patterns::pattern_source;
     #[pymodule_export]
     use crate::process::run_server;
 

@@ -13,10 +13,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from importlib.resources import files
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ruddle._database import Database
+from ruddle._native import pattern_source
 from ruddle.patterns._checks import wrong_type
 from ruddle.patterns._runtime import HAND_ON_SECONDS, TASKS, Flag, Mutex, Runtime
 
@@ -45,9 +45,7 @@ os.register_at_fork(after_in_child=_turns.clear)
 
 class Script:
     def __init__(self, name: str) -> None:
-        folder = files("ruddle.patterns") / "lua"
-        parts = ((folder / f"{part}.lua").read_text("utf-8") for part in ("prelude", name))
-        self.source = "".join(parts)
+        self.source = pattern_source(name)
         self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
 
 
