@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from ruddle.patterns import _server
@@ -81,9 +82,11 @@ def start_python(start_process):
         preamble = (
             "import sys, time, redis\n"
             "from ruddle.patterns import *\n"
+            "from support import hurry_renewals\n"
             "client, *_ = clients = [redis.Redis.from_url(url) for url in sys.argv[1:]]\n"
         )
         urls = [backend.url for backend in backends]
-        return start_process(sys.executable, "-u", "-c", preamble + source, *urls)
+        command = sys.executable, "-u", "-c", preamble + source, *urls
+        return start_process(*command, cwd=Path(__file__).parent)
 
     return start

@@ -11,12 +11,12 @@ from threading import Barrier
 import redis
 import redis.asyncio
 import ruddle
+from ruddle.patterns import _runtime
 
 ROOT = Path(__file__).parents[2]
 HOST = "127.0.0.1"
 PATIENCE = 60
-# Long enough to be renewed in time on a busy machine, and short enough to be waited out.
-SHORT_LEASE = 1.5
+LEASE = 600
 
 
 def wait_until(condition):
@@ -25,6 +25,16 @@ def wait_until(condition):
         assert time.monotonic() < deadline
         time.sleep(0.005)
     return found
+
+
+def hurry_renewals(patch=setattr):
+    """Has a lease of LEASE renewed at once, and not after a third of it, so that none is raced."""
+    for flag in _runtime._ThreadFlag, _runtime._TaskFlag:
+
+        def wait(self, seconds, wait=flag.wait):
+            return wait(self, 0.01 if LEASE / 4 < seconds < LEASE / 2 else seconds)
+
+        patch(flag, "wait", wait)
 
 
 def together(count, function):
@@ -55,6 +65,16 @@ class Backend:
 
     def wait_for_blocked(self, count):
         wait_until(lambda: self.blocked() == count)
+
+    def age_lease(self, key):
+        """Uses up half of a lease, and returns a function that says whether it is whole again."""
+        assert self.raw.expire(key, LEASE // 2)
+        return lambda: self.raw.ttl(key) > LEASE / 2
+
+    def has_ended_lease(self, key):
+        """Shortens a lease to nothing. A last renewal may yet be on its way, so ask until so."""
+        self.raw.pexpire(key, 1, xx=True)
+        return not self.raw.exists(key)
 
     def calls(self, command):
         return self.raw.info("commandstats").get(f"cmdstat_{command}", {}).get("calls", 0)

@@ -13,7 +13,7 @@ from ruddle.patterns import (
     LockLostError,
     LockNotOwnedError,
 )
-from support import PATIENCE, SHORT_LEASE
+from support import LEASE, PATIENCE, hurry_renewals
 
 
 def in_a_loop(test):
@@ -71,12 +71,13 @@ async def test_a_lock_belongs_to_the_task_that_asked_for_it(backend):
 
 
 @in_a_loop
-async def test_a_lock_is_renewed_and_its_loss_is_told(backend):
+async def test_a_lock_is_renewed_and_its_loss_is_told(backend, monkeypatch):
+    hurry_renewals(monkeypatch.setattr)
     lost = asyncio.Event()
     client = backend.async_client()
     with pytest.raises(LockLostError):
-        async with AsyncLock(client, "a", lease=SHORT_LEASE, on_lost=lost.set) as lock:
-            assert not await AsyncLock(client, "a").acquire(timeout=SHORT_LEASE * 1.2)
+        async with AsyncLock(client, "a", lease=LEASE, on_lost=lost.set) as lock:
+            await until(backend.age_lease("ruddle:{lock:a}"))
             assert lock.held
             backend.raw.flushall()
             await lost.wait()

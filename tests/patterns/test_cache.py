@@ -4,7 +4,7 @@ from threading import Event
 import pytest
 import redis
 from ruddle.patterns import BloomFilter, Cache
-from support import PATIENCE, SHORT_LEASE, wait_until
+from support import LEASE, PATIENCE, wait_until
 
 
 def never(key):
@@ -59,16 +59,16 @@ def test_a_failed_load_is_taken_over_by_one(backend, cache, slow_load, backgroun
 
 
 def test_a_load_keeps_its_lease_until_it_is_killed(backend, cache, background, start_python):
-    source = (
-        f"Cache(client, 'c', 9, lease={SHORT_LEASE}).get('k', lambda _: print() or time.sleep(99))"
-    )
-    loader = start_python(source, backend)
+    source = f"Cache(client, 'c', 9, lease={LEASE}).get('k', lambda _: print() or time.sleep(99))"
+    loader = start_python(f"hurry_renewals()\n{source}", backend)
     assert loader.stdout.readline()
+    [key] = backend.raw.keys()
     waiter = background(cache.get, "k", lambda _: "taken over")
-    end = backend.now() + SHORT_LEASE * 1.2
-    wait_until(lambda: backend.now() > end)
+    wait_until(backend.age_lease(key))
     assert not waiter.done()
     loader.kill()
+    loader.wait()
+    wait_until(lambda: waiter.done() or backend.has_ended_lease(key))
     assert waiter.result(PATIENCE) == "taken over"
 
 

@@ -1,7 +1,6 @@
 import asyncio
 import itertools
 import pickle
-import time
 from datetime import datetime, timedelta, timezone
 
 import pytest
@@ -129,9 +128,12 @@ def test_a_claim_can_be_extended_and_a_retry_delayed(db):
 def test_a_worker_waits_without_polling(backend, queue, background, only_wake_ups):
     queue.counts()
     before = backend.calls("evalsha")
-    claiming = background(queue.claim)
+    with backend.raw.monitor() as monitor:
+        claiming = background(queue.claim)
+        seen = (entry["command"].split() for entry in monitor.listen())
+        *_, seconds = next(words for words in seen if words[0].lower() == "blpop")
+    assert float(seconds) >= PATIENCE / 4
     backend.wait_for_blocked(1)
-    time.sleep(0.3)
     assert backend.calls("evalsha") == before + 1
     queue.put("job", delay=0.05)
     assert claiming.result(PATIENCE / 4).payload == "job"

@@ -5,7 +5,7 @@ from threading import Event
 import pytest
 import redis
 from ruddle.patterns import Lock, LockLostError, LockNotOwnedError, LockTimeoutError
-from support import PATIENCE, SHORT_LEASE, on_another_thread, together, wait_until
+from support import LEASE, PATIENCE, on_another_thread, together, wait_until
 
 KEY = "ruddle:{lock:a}"
 COUNT_UNDER_LOCK = """
@@ -120,14 +120,15 @@ def test_a_late_release_leaves_the_new_holder_alone(client):
 
 
 def test_it_is_renewed_until_its_holder_is_killed(backend, client, start_python):
-    source = (
-        f"with Lock(client, 'a', lease={SHORT_LEASE}) as lock: print(lock.token); time.sleep(99)"
-    )
-    holder = start_python(source, backend)
+    source = f"with Lock(client, 'a', lease={LEASE}) as lock: print(lock.token); time.sleep(99)"
+    holder = start_python(f"hurry_renewals()\n{source}", backend)
     token = int(holder.stdout.readline())
+    wait_until(backend.age_lease(KEY))
     lock = Lock(client, "a")
-    assert not lock.acquire(timeout=SHORT_LEASE * 1.2)
+    assert not lock.acquire(timeout=0)
     holder.kill()
+    holder.wait()
+    wait_until(lambda: backend.has_ended_lease(KEY))
     assert lock.acquire(timeout=PATIENCE)
     assert lock.token > token
 
@@ -199,5 +200,6 @@ def test_a_select_does_not_part_it_from_its_renewal(db):
 )
 def test_a_wait_suits_the_client(start_backend, options):
     client = redis.Redis.from_url(start_backend("redis").url, **options)
-    Lock(client, "a", lease=SHORT_LEASE, renew=False).acquire()
+    # The lease outlasts each of those timeouts.
+    Lock(client, "a", lease=1.5, renew=False).acquire()
     assert Lock(client, "a").acquire()

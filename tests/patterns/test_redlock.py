@@ -4,7 +4,7 @@ from threading import Event
 import pytest
 import redis
 from ruddle.patterns import Lock, LockError, LockLostError, Redlock
-from support import PATIENCE, SHORT_LEASE, together, wait_until
+from support import LEASE, PATIENCE, together, wait_until
 
 KEY = "ruddle:{lock:a}"
 
@@ -87,11 +87,16 @@ def test_it_spreads_to_a_server_that_comes_free(servers):
 
 
 def test_it_is_renewed_until_its_holder_is_killed(servers, start_python):
-    source = f"with Redlock(clients, 'a', lease={SHORT_LEASE}): print(); time.sleep(99)"
-    holder = start_python(source, *servers)
+    lock = f"Redlock(clients, 'a', lease={LEASE}, server_timeout=30)"
+    holder = start_python(f"hurry_renewals()\nwith {lock}: print(); time.sleep(99)", *servers)
     assert holder.stdout.readline()
-    assert not redlock(servers).acquire(timeout=SHORT_LEASE * 1.2)
+    wait_until(lambda: all(holding(servers)))
+    for server in servers:
+        wait_until(server.age_lease(KEY))
+    assert not redlock(servers).acquire(timeout=0)
     holder.kill()
+    holder.wait()
+    wait_until(lambda: all(server.has_ended_lease(KEY) for server in servers))
     assert redlock(servers).acquire(timeout=PATIENCE)
 
 

@@ -9,7 +9,7 @@ import { DEADLINE_MS, opened, runAlone, start, until } from "../support.js";
 import { blocked, connect, startRedis, testOnBoth, together } from "./backends.js";
 
 const KEY = "ruddle:{lock:a}";
-const SHORT_LEASE_MS = 1500;
+const LEASE_MS = 600_000;
 
 /**
  * @param {Lock | Redlock} lock
@@ -78,13 +78,11 @@ testOnBoth("calls within one hold take turns too", async ({ client }) => {
   assert.ok(await lock.tryAcquire());
 });
 
-test("a loop of calls on an embedded database lets a lease be renewed", async () => {
-  const db = await opened();
-  const other = new Lock(db, "b");
-  const hold = await new Lock(db, "a", { leaseMs: SHORT_LEASE_MS }).acquire();
-  const end = performance.now() + SHORT_LEASE_MS * 1.2;
-  while (performance.now() < end) await other.run(() => undefined);
-  await hold.release();
+test("a loop of calls on an embedded database lets the timers that renew leases run", async () => {
+  const lock = new Lock(await opened(), "a");
+  const timer = AbortSignal.timeout(1);
+  const end = performance.now() + DEADLINE_MS;
+  while (!timer.aborted) await lock.run(() => assert.ok(performance.now() < end));
 });
 
 testOnBoth("a late release leaves the new holder alone", async ({ client }) => {
@@ -98,17 +96,25 @@ testOnBoth("a late release leaves the new holder alone", async ({ client }) => {
   });
 });
 
-testOnBoth("a lock is renewed until its holder is killed", async ({ client, url }) => {
+testOnBoth("a lock is renewed until its holder is killed", async ({ client, raw, url }) => {
+  // Its timers ring early, and a signal moves its clock on by half of the lease.
   const source = `
     import { Redis } from "ioredis";
     import { Lock } from "ruddle/patterns";
-    await new Lock(new Redis("${url}"), "a", { leaseMs: ${SHORT_LEASE_MS} }).acquire();
+    const [later, start] = [setTimeout, performance.now()];
+    globalThis.setTimeout = (ring, ms) => later(ring, ms > ${LEASE_MS / 20} ? 10 : ms);
+    process.on("SIGUSR2", () => (performance.now = () => start + ${LEASE_MS / 2}));
+    await new Lock(new Redis("${url}"), "a", { leaseMs: ${LEASE_MS} }).acquire();
     console.log("held");`;
   const holder = start(process.execPath, ["--input-type=module", "--eval", source]);
   await until(() => holder.printed.includes("held"));
+  assert.equal(await raw.pexpire(KEY, LEASE_MS / 2), 1);
+  holder.child.kill("SIGUSR2");
+  await until(async () => (await raw.pttl(KEY)) > LEASE_MS / 2);
   const lock = new Lock(client, "a");
-  await assert.rejects(lock.acquire({ timeoutMs: SHORT_LEASE_MS * 1.2 }), LockTimeoutError);
+  await assert.rejects(lock.acquire({ timeoutMs: 1 }), LockTimeoutError);
   holder.child.kill("SIGKILL");
+  assert.equal(await raw.pexpire(KEY, 1, "XX"), 1);
   await lock.run(() => undefined);
 });
 

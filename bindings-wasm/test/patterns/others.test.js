@@ -3,8 +3,7 @@
 /* oxlint-disable no-async-endpoint-handlers -- It takes a cache's `get` for a route of Express. */
 
 import assert from "node:assert/strict";
-import { test } from "node:test";
-import { setTimeout } from "node:timers/promises";
+import { mock, test } from "node:test";
 
 import { BloomFilter, Cache, DelayQueue, Lock, RateLimiter, Redlock } from "ruddle/patterns";
 
@@ -64,21 +63,31 @@ testOnBoth("a payload that cannot be read is named, and listed as stored", async
   await until(async () => (await queue.deadLetters())[0]?.payload === "not JSON");
 });
 
-testOnBoth("one caller loads, past its lease, and one takes over if it fails", async (backend) => {
-  let loads = 0;
+testOnBoth("one caller loads, and keeps its lease, and one takes over if it fails", async (backend) => {
+  // The timer that renews the lease rings at once.
+  const later = globalThis.setTimeout;
+  /** @type {(ring: () => void, ms: number) => unknown} */
+  const hurried = (ring, ms) => later(ring, ms === DAY_MS / 3 ? 10 : ms);
+  const timers = mock.method(globalThis, "setTimeout", hurried);
+  let [loads, mayEnd] = [0, false];
   async function load() {
     if (++loads > 1) return { loads };
-    await setTimeout(1800);
+    await until(() => mayEnd);
     assert.equal(loads, 1);
     throw new SyntaxError();
   }
-  const options = { ttlMs: DAY_MS, leaseMs: 1500 };
+  const options = { ttlMs: DAY_MS, leaseMs: DAY_MS };
   const first = new Cache(backend.client, "c", options).get("k", load);
   await until(() => loads);
+  const [key = ""] = await backend.raw.keys("*");
   const other = new Cache(backend.raw, "c", options);
   const others = together(20, () => other.get("k", load));
   const impatient = other.get("k", load, { signal: AbortSignal.timeout(10) });
   await assert.rejects(impatient, { name: "TimeoutError" });
+  assert.equal(await backend.raw.pexpire(key, DAY_MS / 2), 1);
+  await until(async () => (await backend.raw.pttl(key)) > DAY_MS / 2);
+  timers.mock.restore();
+  mayEnd = true;
   await assert.rejects(first, SyntaxError);
   for (const value of await others) assert.deepEqual(value, { loads: 2 });
 });
