@@ -1,6 +1,7 @@
 //! Commands, as a client sees them. Each test is a transcript on virtual time.
 
 mod access;
+mod allocator;
 mod bitmaps;
 mod blocking;
 mod bloom;

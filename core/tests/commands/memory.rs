@@ -1,10 +1,6 @@
 //! The memory limit, eviction, and freeing in steps.
 
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
-
-use ruddle_core::{Allocator, ProcessFacts, Purge};
-
+use crate::allocator::{self, FULL_PURGES, PURGES, RESIDENT_BYTES, STEPS_ON_NEW_PAGES};
 use crate::support::{Session, check};
 
 const OOM: &str = "OOM command not allowed when used memory > 'maxmemory'.";
@@ -31,22 +27,6 @@ impl Session {
         for number in numbers {
             self.strings(&command.replace('#', &format!("{number:06}")));
         }
-    }
-
-    fn keep_32_mb_resident(&mut self, purge: fn(Purge)) {
-        let host = self.engine.host_info_mut();
-        host.allocator = Some(Allocator {
-            name: String::new,
-            purge,
-            is_page_sparse: |_| false,
-            on_new_pages: |step| step(),
-            statistics: String::new,
-        });
-        host.facts = Some(|| {
-            let mut facts = ProcessFacts::default();
-            facts.resident_bytes = Some(32 << 20);
-            facts
-        });
     }
 
     fn count(&mut self, pattern: &str) -> usize {
@@ -346,58 +326,36 @@ fn the_doctor_names_what_is_wrong() {
 
 #[test]
 fn a_pass_is_put_off_when_the_data_shrinks_under_it() {
-    static PURGES: AtomicU64 = AtomicU64::new(0);
     let mut session = Session::new();
     session.repeat(0..20_000, "SET key:# value");
-    session.keep_32_mb_resident(|extent| {
-        PURGES.fetch_add((extent == Purge::Everything).into(), Relaxed);
-    });
+    allocator::install(&mut session.engine, |_| false);
     session.engine.handle_timeout();
     assert!(session.engine.poll_timeout().is_some_and(|timeout| timeout.is_zero()));
     session.repeat(0..15_000, "DEL key:#");
     session.advance(999);
-    assert_eq!(PURGES.load(Relaxed), 0);
+    assert_eq!(FULL_PURGES.get(), 0);
     session.advance(60_000);
-    assert_eq!(PURGES.load(Relaxed), 1);
+    assert_eq!(FULL_PURGES.get(), 1);
 }
 
 #[test]
 fn buffers_are_waste_only_once_their_clients_are_idle() {
-    static PURGES: AtomicU64 = AtomicU64::new(0);
     let mut session = Session::new();
     session.run("SETRANGE k 60000 x => 60001");
     (0..540).for_each(|client| _ = session.send(&client.to_string(), "GET k"));
-    session.keep_32_mb_resident(|_| _ = PURGES.fetch_add(1, Relaxed));
+    allocator::install(&mut session.engine, |_| false);
     session.engine.handle_timeout();
     session.advance(150);
-    assert_eq!(PURGES.load(Relaxed), 0);
+    assert_eq!(PURGES.get(), 0);
     session.advance(500);
-    assert!(PURGES.load(Relaxed) > 0 && session.engine.poll_timeout().is_none());
+    assert!(PURGES.get() > 0 && session.engine.poll_timeout().is_none());
 }
 
 #[test]
 fn records_are_moved_when_waste_grows_and_not_while_it_stays() {
-    static RESIDENT: AtomicU64 = AtomicU64::new(32 << 20);
-    static PURGES: AtomicU64 = AtomicU64::new(0);
-    static STEPS_ON_NEW_PAGES: AtomicU64 = AtomicU64::new(0);
     let mut session = Session::new();
-    let host = session.engine.host_info_mut();
-    host.allocator = Some(Allocator {
-        name: String::new,
-        purge: |extent| _ = PURGES.fetch_add((extent == Purge::Everything).into(), Relaxed),
-        is_page_sparse: |address| address % 3 == 0,
-        on_new_pages: |step| {
-            STEPS_ON_NEW_PAGES.fetch_add(1, Relaxed);
-            step();
-        },
-        statistics: String::new,
-    });
-    host.facts = Some(|| {
-        let mut facts = ProcessFacts::default();
-        facts.resident_bytes = Some(RESIDENT.load(Relaxed));
-        facts
-    });
-    let passes = || (PURGES.load(Relaxed), STEPS_ON_NEW_PAGES.load(Relaxed) > 0);
+    allocator::install(&mut session.engine, |address| address % 3 == 0);
+    let passes = || (FULL_PURGES.get(), STEPS_ON_NEW_PAGES.get() > 0);
     session.repeat(0..3_000, "SET key:# value EX 1000");
     session.repeat(0..600, "HSET hash f# value");
     session.strings("SETRANGE medium 5000 x");
@@ -418,7 +376,7 @@ fn records_are_moved_when_waste_grows_and_not_while_it_stays() {
 
     // The waste that those passes could not reduce is no reason for more, but new waste is.
     for (resident, expected) in [(32 << 20, 1), (40 << 20, 2)] {
-        RESIDENT.store(resident, Relaxed);
+        RESIDENT_BYTES.set(resident);
         session.strings(&format!("SET key:{resident} value"));
         session.engine.handle_timeout();
         session.advance(5_000);
@@ -426,7 +384,7 @@ fn records_are_moved_when_waste_grows_and_not_while_it_stays() {
     }
 
     // Growing data may yet use it.
-    RESIDENT.store(50 << 20, Relaxed);
+    RESIDENT_BYTES.set(50 << 20);
     session.strings("SETRANGE medium 100000 x");
     session.engine.handle_timeout();
     session.advance(50);

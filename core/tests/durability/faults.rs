@@ -1,5 +1,6 @@
 //! Steps that fail.
 
+use ruddle_core::Peer;
 use ruddle_core::storage::{FinalSave, Lane, Step, StorageErrorKind};
 
 use crate::disk::Disk;
@@ -103,6 +104,16 @@ fn a_failed_save_keeps_the_old_snapshot_and_stops_writes_until_one_succeeds() {
     host.restart("").run("GET k => \"old\"");
     host.fails = |_| false;
     host.run("+5000ms \n SET other v => OK").restart("").run("GET k => \"newer\"");
+}
+
+#[test]
+fn a_failed_save_stops_no_write_of_a_primarys_script() {
+    let mut host = Host::fresh("appendonly=no");
+    host.fails = is_append;
+    host.run("SAVE => (error) ERR… \n SET k v => (error) MISCONF…");
+    let primary = host.engine.connect(Peer::replay());
+    host.engine.handle_command(primary, &[b"EVAL", b"redis.call('set', 'k', 'v')", b"0"]);
+    host.run("GET k => \"v\"");
 }
 
 #[test]

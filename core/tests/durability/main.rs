@@ -1,6 +1,8 @@
 //! Snapshots, the log and recovery, on a disk in memory that can fail and lose power.
 
 mod advancing;
+#[path = "../commands/allocator.rs"]
+mod allocator;
 mod damage;
 mod disk;
 mod faults;

@@ -1,11 +1,8 @@
 //! SAVE and its kin, exports and shutdowns.
 
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
-
 use ruddle_core::storage::{ExportFor, Lane, Notice};
-use ruddle_core::{Allocator, ProcessFacts};
 
+use crate::allocator::{self, PURGES};
 use crate::disk::Disk;
 use crate::host::*;
 
@@ -166,26 +163,26 @@ fn an_engine_without_storage_says_so() {
 
 #[test]
 fn memory_goes_back_to_the_system_only_after_a_snapshot() {
-    static HAS_PURGED: AtomicBool = AtomicBool::new(false);
     let mut host = Host::fresh(NO_LOG);
     host.paused = vec![Lane::Background];
     host.run("SET k v; BGSAVE => OK; Background saving started");
-    let info = host.engine.host_info_mut();
-    info.allocator = Some(Allocator {
-        name: String::new,
-        purge: |_| HAS_PURGED.store(true, Relaxed),
-        is_page_sparse: |_| false,
-        on_new_pages: |step| step(),
-        statistics: String::new,
-    });
-    info.facts = Some(|| {
-        let mut facts = ProcessFacts::default();
-        facts.resident_bytes = Some(32 << 20);
-        facts
-    });
+    allocator::install(&mut host.engine, |_| false);
     host.run("SET other v => OK \n +5000ms");
-    assert!(!HAS_PURGED.load(Relaxed));
+    assert_eq!(PURGES.get(), 0);
     host.paused.clear();
     host.run("+5000ms \n info rdb_bgsave_in_progress => 0");
-    assert!(HAS_PURGED.load(Relaxed));
+    assert!(PURGES.get() > 0);
+}
+
+#[test]
+fn a_script_that_is_undone_leaves_a_running_snapshot_whole() {
+    let mut host = Host::fresh("save=, maxmemory=50mb");
+    let fill = "for i = 1, 3000 do redis.call('hset', 'h', i, i) redis.call('set', i, i) end";
+    host.run(&format!("EVAL \"{fill}\" 0 => nil")).paused = vec![Lane::Background];
+    let before = host.run("BGSAVE => Background saving started").call("DBSIZE; HLEN h; GET 7");
+    let script = "redis.call('hdel', 'h', 1) redis.call('del', 7) redis.call('swapdb', 0, 1) \
+                  redis.call('select', 1) redis.call('flushdb') redis.call('setrange', 'k', 9e7, 1)";
+    host.run(&format!("EVAL \"{script}\" 0 => (error) OOM…")).paused.clear();
+    assert_eq!(host.call("DBSIZE; HLEN h; GET 7"), before);
+    assert_eq!(host.restart("").call("DBSIZE; HLEN h; GET 7"), before);
 }

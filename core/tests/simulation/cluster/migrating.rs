@@ -73,6 +73,22 @@ fn only_writes_to_a_key_in_flight_wait_for_it() {
 }
 
 #[test]
+fn a_blocked_move_into_a_key_in_flight_waits_for_it_too() {
+    pair("").run(
+        r#"a RPUSH to old => 1
+        a/waiter BLMOVE from to LEFT LEFT 0 =>
+        !freeze b
+        a/mover MIGRATE b 6379 to 0 1000 =>
+        a RPUSH from new => 1
+        a/waiter =>
+        !thaw b
+        a/mover => OK
+        a/waiter => "new"
+        a LRANGE to 0 -1 => ["new"]"#,
+    );
+}
+
+#[test]
 fn a_key_stays_when_the_target_fails() {
     pair("").run(
         r#"a MSET x 1 y 2; MIGRATE b 6379 y 0 1000 => OK; OK
