@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 /* The version of this header. `ruddle_version` gives the library's. */
-#define RUDDLE_VERSION "0.1.0"
+#define RUDDLE_VERSION "0.2.0"
 
 /**
  * Whether a function did its job. If not, `ruddle_last_error` says why. Later versions may add
@@ -132,7 +132,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * The library's version, such as "0.1.0". The string is static. Any thread may call this.
+ * The library's version, such as "0.2.0". The string is static. Any thread may call this.
  */
 const char *ruddle_version(void);
 

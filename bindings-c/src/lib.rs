@@ -12,7 +12,7 @@ mod status;
 
 use std::ffi::c_char;
 
-/// The library's version, such as "0.1.0". The string is static. Any thread may call this.
+/// The library's version, such as "0.2.0". The string is static. Any thread may call this.
 #[unsafe(no_mangle)]
 pub extern "C" fn ruddle_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
