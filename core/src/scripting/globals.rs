@@ -67,6 +67,5 @@ fn pcall(vm: &mut Vm) -> Returned {
         vm.lua.keep_arguments(usize::from(!text.is_text()));
         vm.lua.push(text);
     }
-    vm.lua.insert_argument(1, is_ok.into());
-    Ok(vm.lua.argument_count())
+    vm.lua.give_all_after(is_ok)
 }

@@ -156,14 +156,19 @@ fn enter(
     job: Job,
     inputs: Option<[usize; 2]>,
 ) -> ruddle_lua::Result<Value> {
-    let mut lists = [Value::NIL; 2];
-    for (list, words) in lists.iter_mut().zip([job.keys, job.arguments]) {
-        words.iter().try_for_each(|word| lua.push_string(word))?;
-        *list = lua.pop_list(words.len())?.into();
-        lua.push(*list);
+    let lists = [push_list(lua, job.keys)?, push_list(lua, job.arguments)?];
+    if let Some([keys, arguments]) = inputs {
+        lua.set_input(keys, lists[0]);
+        lua.set_input(arguments, lists[1]);
     }
-    inputs.into_iter().flatten().zip(lists).for_each(|(input, list)| lua.set_input(input, list));
     lua.hosted_by(run).call(job.code.0, if inputs.is_some() { &[] } else { &lists })
+}
+
+fn push_list(lua: &mut Lua, words: Args) -> ruddle_lua::Result<Value> {
+    words.iter().try_for_each(|word| lua.push_string(word))?;
+    let list = lua.pop_list(words.len())?;
+    lua.push(list);
+    Ok(list.into())
 }
 
 fn answer(lua: &mut Lua, run: &mut Run, value: Value) -> Result<(), Failure> {

@@ -9,6 +9,9 @@ use std::ops::{Index, IndexMut};
 /// Slots up to here keep their small buffers while they are free, and are never given back.
 const WARM_SLOTS: u32 = 1024;
 
+/// More than a call fills between two collections of a small heap, and more than the warm slots.
+const MAX_IDLE_BYTES: usize = 512 << 10;
+
 pub trait Object: Default {
     /// What it has allocated beside its slot.
     fn owned_bytes(&self) -> usize;
@@ -43,6 +46,12 @@ impl<T: Object> Arena<T> {
         };
         self.used += 1;
         (handle, &mut self.slots[handle as usize])
+    }
+
+    /// `None` if they are the same.
+    #[inline(always)]
+    pub fn both(&mut self, first: u32, second: u32) -> Option<[&mut T; 2]> {
+        self.slots.get_disjoint_mut([first as usize, second as usize]).ok()
     }
 
     #[cold]
@@ -121,7 +130,7 @@ impl<T: Object> Arena<T> {
 
     /// Gives back the free slots at the end, if most are free.
     pub fn trim(&mut self) {
-        if self.slots.len() > 2 * self.used + WARM_SLOTS as usize {
+        if self.slots.len() > 2 * self.used + MAX_IDLE_BYTES / Self::SLOT_BYTES {
             let len = trim_order(&mut self.order, self.used);
             self.slots.truncate(len);
             self.slots.shrink_to_fit();

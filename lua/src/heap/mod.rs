@@ -13,8 +13,7 @@ use std::ops::Range;
 
 pub use arena::{Arena, Object};
 pub use function::{Body, Cell, Function, Leaf, Native, Reentrant};
-use strings::Bytes;
-pub use strings::Strings;
+pub use strings::{Strings, are_equal};
 use table::Node;
 pub use table::{Guard, Key, Shape, Table};
 pub use thread::{Frame, NATIVE, OpenCell, Status, Thread, WINDOW};
@@ -81,19 +80,14 @@ impl Heap {
     }
 
     pub fn adopt_string(&mut self, bytes: Vec<u8>) -> StrRef {
-        self.add_bytes(Bytes::Long(bytes.into()))
+        self.meter.charge(Strings::size_for(bytes.len()));
+        self.strings.adopt(bytes.into())
     }
 
     #[inline]
     pub fn substring(&mut self, string: StrRef, range: Range<usize>) -> StrRef {
-        self.add_bytes(Bytes::new(self.strings.bytes(string).get(range).unwrap_or_default()))
-    }
-
-    #[inline]
-    fn add_bytes(&mut self, bytes: Bytes) -> StrRef {
-        let (string, len) = self.strings.adopt(bytes);
-        self.meter.charge(Strings::size_for(len));
-        string
+        self.meter.charge(Strings::size_for(range.len()));
+        self.strings.add_part(string, range)
     }
 
     pub fn intern(&mut self, bytes: &[u8]) -> Key {
@@ -123,9 +117,9 @@ impl Heap {
     #[inline]
     pub fn strings_equal(&mut self, left: StrRef, right: StrRef) -> bool {
         let (left, right) = (self.strings.bytes(left), self.strings.bytes(right));
-        left.len() == right.len() && left.first() == right.first() && {
+        left.len() == right.len() && {
             self.meter.spend_on_bytes(left.len());
-            left == right
+            are_equal(left, right)
         }
     }
 

@@ -6,6 +6,8 @@
 //!
 //! The set of interned strings is open-addressed with linear probing, and at most half full.
 
+use std::ops::Range;
+
 use super::Meter;
 use super::arena::{Arena, Object};
 use crate::StrRef;
@@ -15,25 +17,17 @@ const MAX_SHORT_LEN: usize = 38;
 const MIN_SET_LEN: usize = 512;
 const VACANT: Member = Member { handle: u32::MAX, hash: 0 };
 
-pub enum Bytes {
+enum Bytes {
     Short(u8, [u8; MAX_SHORT_LEN]),
     Long(Box<[u8]>),
 }
 
 impl Bytes {
-    #[inline]
-    pub fn new(bytes: &[u8]) -> Self {
-        let mut new = Self::default();
-        new.fill(bytes);
-        new
-    }
-
-    /// It must be empty.
     #[inline(always)]
     fn fill(&mut self, bytes: &[u8]) {
         match self {
             Self::Short(len, short) if bytes.len() <= MAX_SHORT_LEN => {
-                short[..bytes.len()].copy_from_slice(bytes);
+                copy_short(&mut short[..bytes.len()], bytes);
                 *len = bytes.len() as u8;
             }
             _ => *self = Self::Long(bytes.into()),
@@ -47,6 +41,42 @@ impl Bytes {
             Self::Long(bytes) => bytes,
         }
     }
+}
+
+/// Two moves that overlap take less time than a call of `memcpy`. The lengths are equal.
+#[inline(always)]
+fn copy_short(to: &mut [u8], from: &[u8]) {
+    #[inline(always)]
+    fn copy_ends<const LEN: usize>(to: &mut [u8], from: &[u8]) {
+        let last = from.len() - LEN;
+        to[..LEN].copy_from_slice(&from[..LEN]);
+        to[last..][..LEN].copy_from_slice(&from[last..][..LEN]);
+    }
+    match from.len() {
+        0 => {}
+        1 => to[0] = from[0],
+        2..4 => copy_ends::<2>(to, from),
+        4..8 => copy_ends::<4>(to, from),
+        8..16 => copy_ends::<8>(to, from),
+        16..32 => copy_ends::<16>(to, from),
+        _ => copy_ends::<32>(to, from),
+    }
+}
+
+/// As `==`, but without a call for the shortest.
+#[inline(always)]
+pub fn are_equal(left: &[u8], right: &[u8]) -> bool {
+    #[inline(always)]
+    fn ends<const LEN: usize>(bytes: &[u8]) -> (Option<&[u8; LEN]>, Option<&[u8; LEN]>) {
+        (bytes.first_chunk(), bytes.last_chunk())
+    }
+    left.len() == right.len()
+        && match left.len() {
+            0..4 => left.iter().zip(right).all(|(left, right)| left == right),
+            4..8 => ends::<4>(left) == ends(right),
+            8..=16 => ends::<8>(left) == ends(right),
+            _ => left == right,
+        }
 }
 
 impl Default for Bytes {
@@ -199,11 +229,19 @@ impl Strings {
         StrRef(handle)
     }
 
-    #[inline]
-    pub(super) fn adopt(&mut self, bytes: Bytes) -> (StrRef, usize) {
+    pub(super) fn adopt(&mut self, bytes: Box<[u8]>) -> StrRef {
         let (handle, string) = self.arena.allocate();
-        string.bytes = bytes;
-        (StrRef(handle), string.bytes.get().len())
+        string.bytes = Bytes::Long(bytes);
+        StrRef(handle)
+    }
+
+    #[inline]
+    pub(super) fn add_part(&mut self, whole: StrRef, range: Range<usize>) -> StrRef {
+        let (handle, _) = self.arena.allocate();
+        if let Some([part, whole]) = self.arena.both(handle, whole.0) {
+            part.bytes.fill(whole.bytes.get().get(range).unwrap_or_default());
+        }
+        StrRef(handle)
     }
 
     #[inline(always)]
@@ -214,7 +252,8 @@ impl Strings {
 
     #[inline]
     fn find(&self, bytes: &[u8], hash: u32, meter: &mut Meter) -> Option<StrRef> {
-        let is_equal = |it: Member| it.hash == hash && self.bytes(StrRef(it.handle)) == bytes;
+        let is_equal =
+            |it: Member| it.hash == hash && are_equal(self.bytes(StrRef(it.handle)), bytes);
         let (at, set) = (self.interned.probe(hash, is_equal), &self.interned);
         let (member, probes) =
             (set.members[at], at.wrapping_sub(set.home(hash)) & (set.members.len() - 1));

@@ -204,6 +204,7 @@ impl Table {
     }
 
     /// As `try_set`, for a key that has no place yet.
+    #[inline]
     pub fn try_add(&mut self, key: Key, value: Value) -> bool {
         let home = self.home(key);
         let Some(&tenant) = self.nodes.get(home) else { return false };
@@ -231,6 +232,13 @@ impl Table {
 
     /// The sizes for what it holds, and for `key` too.
     pub fn shape_with(&self, key: Key) -> Shape {
+        let live = self.nodes.iter().filter(|node| !node.value.is_nil());
+        if self.array.is_empty()
+            && key.value.is_string()
+            && live.clone().all(|it| it.key.is_string())
+        {
+            return Shape::new(0, live.count() + 1);
+        }
         // By the number of bits in its offset, how many keys could lie in an array.
         let mut counts = [0; MAX_ARRAY_BITS + 1];
         let (mut total, mut start) = (0, 0);
@@ -243,7 +251,6 @@ impl Table {
             (total, start) = (total + *count as usize, end);
         }
         total += self.array[start..].iter().filter(|item| !item.is_nil()).count();
-        let live = self.nodes.iter().filter(|node| !node.value.is_nil());
         let mut candidates = total;
         for key in live.map(|node| node.key).chain([key.value]) {
             let bits = usize::BITS - key.array_offset().leading_zeros();

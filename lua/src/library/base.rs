@@ -60,8 +60,7 @@ fn error(lua: &mut Lua) -> Returned {
 fn pcall(vm: &mut Vm) -> Returned {
     vm.lua.any_argument(1)?;
     let is_ok = vm.protected_call(1, None)?;
-    vm.lua.insert_argument(1, is_ok.into());
-    Ok(vm.lua.argument_count())
+    vm.lua.give_all_after(is_ok)
 }
 
 fn xpcall(vm: &mut Vm) -> Returned {

@@ -47,6 +47,10 @@ impl Class {
         if byte.is_ascii_uppercase() { class.inverse() } else { class }
     }
 
+    fn overlaps(&self, other: &Self) -> bool {
+        self.0.iter().zip(other.0).any(|(bits, others)| bits & others != 0)
+    }
+
     fn inverse(self) -> Self {
         Self(self.0.map(|bits| !bits))
     }
@@ -96,6 +100,8 @@ enum Step {
         class: Class,
         min: usize,
         max: usize,
+        /// False if taking fewer could never help what follows.
+        may_give_back: bool,
     },
     /// None, then more.
     Lazy(Class),
@@ -136,6 +142,7 @@ pub struct Matcher {
     pub is_anchored: bool,
     /// The bytes that a match can start with, if it cannot be empty.
     openers: Option<Class>,
+    is_one_run: bool,
     choices: Vec<Choice>,
     /// Where the present attempt began, and the step and the byte that it has reached.
     start: usize,
@@ -157,15 +164,30 @@ impl Matcher {
             (step, rest) = matcher.parse_step(rest).unwrap_or_else(|why| (Step::Fault(why), &[]));
             matcher.steps.push(step);
         }
-        let first = matcher.steps.iter().find(|step| !matches!(step, Step::Open(_)));
-        if let Some(Step::One(class) | Step::Greedy { class, min: 1, .. }) = first {
-            matcher.openers = Some(*class).filter(|_| !is_anchored);
+        // From the last step back: the bytes that what follows must start with, if that is known.
+        let (mut openers, mut is_last) = (None::<Class>, true);
+        for step in matcher.steps.iter_mut().rev() {
+            if let Step::Greedy { class, may_give_back, .. } = step {
+                *may_give_back = !is_last && openers.is_none_or(|next| next.overlaps(class));
+            }
+            (openers, is_last) = match step {
+                Step::Open(_) | Step::Close(_) => continue,
+                Step::One(class) | Step::Greedy { class, min: 1, .. } => (Some(*class), false),
+                _ => (None, false),
+            };
         }
+        let run = match &matcher.steps[..] {
+            [Step::Open(_), run, Step::Close(_)] | [run] => Some(run),
+            _ => None,
+        };
+        matcher.is_one_run = matches!(run, Some(Step::Greedy { min: 1, .. }));
+        matcher.openers = openers.filter(|_| !is_anchored);
         matcher
     }
 
     fn parse_step<'a>(&mut self, pattern: &'a [u8]) -> Result<(Step, &'a [u8]), &'static str> {
         let is_open = |capture: &Capture| matches!(capture, Capture::Unfinished(_));
+        let greedy = |class, min, max| Step::Greedy { class, min, max, may_give_back: true };
         let next_slot = self.captures.len();
         Ok(match pattern {
             [b'(', ..] if next_slot == MAX_CAPTURES => return Err("too many captures"),
@@ -193,17 +215,27 @@ impl Matcher {
                 (Step::Repeat(slot), rest)
             }
             _ => match Class::parse(pattern)? {
-                (class, [b'*', rest @ ..]) => {
-                    (Step::Greedy { class, min: 0, max: usize::MAX }, rest)
-                }
-                (class, [b'+', rest @ ..]) => {
-                    (Step::Greedy { class, min: 1, max: usize::MAX }, rest)
-                }
-                (class, [b'?', rest @ ..]) => (Step::Greedy { class, min: 0, max: 1 }, rest),
+                (class, [b'*', rest @ ..]) => (greedy(class, 0, usize::MAX), rest),
+                (class, [b'+', rest @ ..]) => (greedy(class, 1, usize::MAX), rest),
+                (class, [b'?', rest @ ..]) => (greedy(class, 0, 1), rest),
                 (class, [b'-', rest @ ..]) => (Step::Lazy(class), rest),
                 (class, rest) => (Step::One(class), rest),
             },
         })
+    }
+
+    /// The whole search, if the pattern is one like `[^,]+` or `(%d+)`, as most that split text are.
+    #[inline(always)]
+    pub fn find_run(&mut self, subject: &[u8], start: usize) -> Option<Option<Range<usize>>> {
+        let class = self.openers.as_ref().filter(|_| self.is_one_run)?;
+        let mut rest = subject.get(start..).unwrap_or_default().iter();
+        let Some(skipped) = rest.position(|&byte| class.has(byte)) else { return Some(None) };
+        let end = rest.position(|&byte| !class.has(byte)).map(|len| start + skipped + 1 + len);
+        let span = start + skipped..end.unwrap_or(subject.len());
+        if let Some(capture) = self.captures.first_mut() {
+            *capture = Capture::Text(span.clone());
+        }
+        Some(Some(span))
     }
 
     /// Begins a search for the first match at or after `start`.
@@ -214,6 +246,7 @@ impl Matcher {
     }
 
     /// Goes on with the search, in the same subject each time.
+    #[inline]
     pub fn resume(&mut self, subject: &[u8]) -> Result<Progress, &'static str> {
         while self.start <= subject.len() {
             if self.step == 0
@@ -224,16 +257,8 @@ impl Matcher {
                 self.work += skipped;
                 self.seek(self.start + skipped);
             }
-            loop {
-                if self.step == self.steps.len() {
-                    return Ok(Progress::Found(self.start..self.at));
-                }
-                self.work += 1;
-                let Some(len) = self.try_step(subject)? else { break };
-                (self.step, self.at) = (self.step + 1, self.at + len);
-                if self.work > WORK_PER_PAUSE {
-                    return Ok(Progress::Paused);
-                }
+            if let Some(progress) = self.advance(subject)? {
+                return Ok(progress);
             }
             if !self.backtrack(subject) {
                 if self.is_anchored {
@@ -248,20 +273,47 @@ impl Matcher {
         Ok(Progress::NotFound)
     }
 
-    /// Returns how many bytes the step takes, if it fits.
+    /// Takes steps until one does not fit, which gives `None`. The commonest are done here.
     #[inline(always)]
-    fn try_step(&mut self, subject: &[u8]) -> Result<Option<usize>, &'static str> {
-        let (step, at, rest) = (self.step, self.at, &subject[self.at..]);
-        Ok(match self.steps[step] {
-            Step::One(ref class) => rest.first().filter(|&&byte| class.has(byte)).map(|_| 1),
-            Step::Greedy { ref class, min, max } => {
-                let len = rest.iter().take(max).take_while(|&&byte| class.has(byte)).count();
+    fn advance(&mut self, subject: &[u8]) -> Result<Option<Progress>, &'static str> {
+        let (mut step, mut at) = (self.step, self.at);
+        while let Some(next) = self.steps.get(step) {
+            let rest = &subject[at..];
+            self.work += 1;
+            let len = if let Step::Greedy { ref class, min, max, may_give_back } = *next {
+                let rest = &rest[..rest.len().min(max)];
+                let len = rest.iter().position(|&byte| !class.has(byte)).unwrap_or(rest.len());
                 self.work += len;
-                if len > min {
+                if len > min && may_give_back {
                     self.choices.push(Choice { step, at: at + len, floor: at + min });
                 }
                 (len >= min).then_some(len)
+            } else if let Step::One(class) = next {
+                rest.first().filter(|&&byte| class.has(byte)).map(|_| 1)
+            } else {
+                self.try_other_step(step, at, subject)?
+            };
+            let Some(len) = len else { return Ok(None) };
+            (step, at) = (step + 1, at + len);
+            if self.work > WORK_PER_PAUSE {
+                (self.step, self.at) = (step, at);
+                return Ok(Some(Progress::Paused));
             }
+        }
+        Ok(Some(Progress::Found(self.start..at)))
+    }
+
+    /// Returns how many bytes the step takes, if it fits.
+    #[inline(always)]
+    fn try_other_step(
+        &mut self,
+        step: usize,
+        at: usize,
+        subject: &[u8],
+    ) -> Result<Option<usize>, &'static str> {
+        let rest = &subject[at..];
+        Ok(match self.steps[step] {
+            Step::One(_) | Step::Greedy { .. } => None,
             Step::Lazy(_) => {
                 self.choices.push(Choice { step, at, floor: at });
                 Some(0)
@@ -295,8 +347,8 @@ impl Matcher {
                 inside.map(|len| len + 2)
             }
             Step::Frontier(ref class) => {
-                let [before, after] =
-                    [subject[..at].last(), rest.first()].map(|it| *it.unwrap_or(&0));
+                let (before, after) =
+                    (*subject[..at].last().unwrap_or(&0), *rest.first().unwrap_or(&0));
                 (!class.has(before) && class.has(after)).then_some(0)
             }
             Step::End => rest.is_empty().then_some(0),

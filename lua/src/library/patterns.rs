@@ -6,6 +6,7 @@ use memchr::memmem;
 
 use super::matcher::{BYTES_PER_PATTERN_BYTE, Capture, Matcher, Progress};
 use super::string::absolute;
+use crate::heap::are_equal;
 use crate::{Error, Lua, Native, Result, Returned, StrRef, Value, Vm, until_zero};
 
 const CACHED_PATTERNS: usize = 16;
@@ -27,16 +28,29 @@ pub struct Search {
 }
 
 impl Search {
-    #[inline]
+    #[inline(always)]
     fn new(lua: &mut Lua, [subject, pattern]: [StrRef; 2], may_anchor: bool) -> Result<Box<Self>> {
         let (place, text) = (pattern.0 as usize % CACHED_PATTERNS, lua.heap.strings.bytes(pattern));
         let is_same = |it: &mut Box<Self>| {
-            it.origin.as_ref().is_some_and(|origin| *origin.0 == *text && origin.1 == may_anchor)
+            it.origin
+                .as_ref()
+                .is_some_and(|origin| are_equal(&origin.0, text) && origin.1 == may_anchor)
         };
         if let Some(mut search) = lua.shared.matchers[place].take_if(is_same) {
             search.subject = subject;
             return Ok(search);
         }
+        Self::compile(lua, [subject, pattern], may_anchor, place)
+    }
+
+    #[cold]
+    fn compile(
+        lua: &mut Lua,
+        [subject, pattern]: [StrRef; 2],
+        may_anchor: bool,
+        place: usize,
+    ) -> Result<Box<Self>> {
+        let text = lua.bytes(pattern);
         let (len, is_short) = (text.len(), text.len() <= MAX_CACHED_PATTERN_LEN);
         let origin = is_short.then(|| (text.into(), may_anchor, place));
         let held_bytes = if is_short { 0 } else { len.saturating_mul(BYTES_PER_PATTERN_BYTE) };
@@ -66,7 +80,17 @@ impl Search {
         returned
     }
 
+    #[inline(always)]
     fn next_from(&mut self, vm: &mut Vm, start: usize) -> Result<Option<Range<usize>>> {
+        let subject = vm.lua.bytes(self.subject);
+        let Some(found) = self.matcher.find_run(subject, start) else {
+            return self.search_from(vm, start);
+        };
+        let end = found.as_ref().map_or(subject.len(), |span| span.end);
+        vm.spend(end.saturating_sub(start)).map(|()| found)
+    }
+
+    fn search_from(&mut self, vm: &mut Vm, start: usize) -> Result<Option<Range<usize>>> {
         self.matcher.seek(start);
         loop {
             let progress = self.matcher.resume(vm.lua.bytes(self.subject)).map_err(Error::new)?;
@@ -90,6 +114,7 @@ impl Search {
         }
     }
 
+    #[inline]
     fn push_captures(&self, lua: &mut Lua, whole: &Range<usize>, count: usize) -> Returned {
         for slot in 0..count {
             let value = match self.capture(slot, whole)? {
@@ -101,8 +126,12 @@ impl Search {
         Ok(count)
     }
 
+    #[inline(always)]
     fn push_match(&self, lua: &mut Lua, whole: &Range<usize>) -> Returned {
-        self.push_captures(lua, whole, self.matcher.captures.len().max(1))
+        match self.matcher.captures.len() {
+            0 => lua.substring(self.subject, whole.clone()).and_then(|text| lua.give(text)),
+            count => self.push_captures(lua, whole, count),
+        }
     }
 }
 
@@ -179,7 +208,7 @@ pub fn gmatch(lua: &mut Lua) -> Returned {
 
 fn next_match(vm: &mut Vm) -> Returned {
     let &[subject, pattern, offset] = vm.lua.captured() else { return Ok(0) };
-    Search::with(vm, [subject, pattern].map(|it| StrRef(it.handle())), false, |vm, search| {
+    Search::with(vm, [StrRef(subject.handle()), StrRef(pattern.handle())], false, |vm, search| {
         let Some(span) = search.next_from(vm, offset.float() as i64 as usize)? else {
             return Ok(0);
         };

@@ -80,6 +80,14 @@ impl Lua {
         Ok(1)
     }
 
+    /// Returns `first`, and then all that the function has on the stack.
+    #[inline]
+    pub fn give_all_after(&mut self, first: impl Into<Value>) -> Returned {
+        // The function's own slot is just below, and it needs that no more.
+        self.thread.stack[self.base - 1] = first.into();
+        Ok(self.argument_count() + 1)
+    }
+
     #[inline]
     pub fn give_string(&mut self, bytes: &[u8]) -> Returned {
         self.push_string(bytes).map(|()| 1)

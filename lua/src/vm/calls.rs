@@ -1,10 +1,12 @@
 //! Calls, their frames, and catching their errors.
 
 use super::dispatch::STEPS_PER_CALL;
-use super::{Event, Lua, Vm};
-use crate::code::{ALL, Varargs};
+use super::{Event, Lua, TextStart, Vm};
+use crate::code::{ALL, Capture, Source, Varargs};
 use crate::error::Fault;
-use crate::heap::{Arena, Body, Cell, Frame, NATIVE, Native, OpenCell, Shape, Thread, WINDOW};
+use crate::heap::{
+    Arena, Body, Cell, Frame, Heap, NATIVE, Native, OpenCell, Shape, Thread, WINDOW,
+};
 use crate::{Error, Result, Value};
 
 pub const MAX_NATIVE_DEPTH: u32 = 200;
@@ -14,6 +16,16 @@ const FRAMES_FOR_HANDLERS: usize = 200;
 const DEPTH_FOR_HANDLERS: u32 = 25;
 
 impl Thread {
+    /// Moves the shared variables from `slot` on into their cells.
+    #[inline(always)]
+    pub(super) fn close_cells(&mut self, cells: &mut Arena<Cell>, slot: usize) {
+        while let Some(open) = self.open_cells.pop_if(|open| open.slot as usize >= slot) {
+            let (value, cell) = (self.stack[open.slot as usize], &mut cells[open.cell]);
+            let is_old = matches!(cell, Cell::Open { is_old: true, .. });
+            *cell = Cell::Closed { value, is_old };
+        }
+    }
+
     /// Moves `count` values from `from` to `to`, which is not above it, and makes them `wanted`.
     #[inline(always)]
     pub(super) fn deliver(&mut self, from: usize, count: usize, to: usize, wanted: u32) {
@@ -23,11 +35,52 @@ impl Thread {
             return;
         }
         let wanted = if wanted == ALL { count } else { wanted as usize };
+        self.top = to + wanted;
         for offset in 0..wanted {
+            // There are few, so this keeps the loop from being made into one of vectors.
+            let offset = std::hint::black_box(offset);
             self.stack[to + offset] =
                 if offset < count { self.stack[from + offset] } else { Value::NIL };
         }
-        self.top = to + wanted;
+    }
+}
+
+/// What a new closure captures from: a frame, and the function that runs in it.
+pub(super) struct Scope<'a> {
+    pub registers: &'a mut [Value; WINDOW],
+    pub open_cells: &'a mut Vec<OpenCell>,
+    pub thread: u32,
+    pub base: u32,
+    pub function: u32,
+}
+
+impl Scope<'_> {
+    #[inline(never)]
+    pub fn make_closure(mut self, heap: &mut Heap, to: u8, proto: u32, captures: &[Capture]) {
+        let function = heap.new_function(Body::Lua(proto), captures.len());
+        // This comes first, since a local function may capture itself.
+        self.registers[usize::from(to)] = Value::function(function);
+        for capture in captures {
+            let value = match capture.source {
+                Source::Copied(register) => self.registers[usize::from(register)],
+                Source::Shared(register) => self.cell(heap, self.base + u32::from(register)),
+                Source::Captured(index) => {
+                    heap.functions[self.function].captures[usize::from(index)]
+                }
+            };
+            heap.functions[function].captures.push(value);
+        }
+    }
+
+    fn cell(&mut self, heap: &mut Heap, slot: u32) -> Value {
+        let at = self.open_cells.iter().rposition(|it| it.slot < slot).map_or(0, |below| below + 1);
+        if self.open_cells.get(at).is_none_or(|it| it.slot != slot) {
+            heap.meter.charge(Arena::<Cell>::SLOT_BYTES);
+            let (cell, new) = heap.cells.allocate();
+            *new = Cell::Open { thread: self.thread, slot, is_old: false };
+            self.open_cells.insert(at, OpenCell { slot, cell });
+        }
+        Value::cell(self.open_cells[at].cell)
     }
 }
 
@@ -73,6 +126,7 @@ impl Lua {
     }
 
     /// Starts a Lua function, which lies at `slot` with its arguments up to the top.
+    #[inline]
     pub(super) fn enter(
         &mut self,
         slot: usize,
@@ -85,12 +139,12 @@ impl Lua {
         let base = if varargs == Varargs::None { first } else { end };
         self.need_stack(base + WINDOW)?;
         let Thread { stack, top, .. } = &mut self.thread;
-        stack[*top..end].fill(Value::NIL);
+        (*top..end).for_each(|missing| stack[missing] = Value::NIL);
         let function = stack[slot].handle();
         *top = base + usize::from(parameters);
         if varargs != Varargs::None {
             let extras = first + usize::from(parameters)..end;
-            stack.copy_within(first..extras.start, base);
+            (0..parameters.into()).for_each(|at: usize| stack[base + at] = stack[first + at]);
             self.spend(extras.len());
             let arg =
                 if varargs == Varargs::Table { self.list_with_count(extras) } else { Value::NIL };
@@ -130,28 +184,9 @@ impl Lua {
         Ok(())
     }
 
-    /// The cell of the variable in `slot`.
-    pub(super) fn open_cell(&mut self, slot: usize) -> Value {
-        let (open, slot) = (&mut self.thread.open_cells, slot as u32);
-        let at = open.iter().rposition(|it| it.slot < slot).map_or(0, |below| below + 1);
-        if open.get(at).is_none_or(|it| it.slot != slot) {
-            self.heap.meter.charge(Arena::<Cell>::SLOT_BYTES);
-            let (cell, new) = self.heap.cells.allocate();
-            *new = Cell::Open { thread: self.running, slot, is_old: false };
-            open.insert(at, OpenCell { slot, cell });
-        }
-        Value::cell(open[at].cell)
-    }
-
-    /// Moves the shared variables from `slot` on into their cells.
-    #[inline(always)]
+    #[inline]
     pub(super) fn close_cells(&mut self, slot: usize) {
-        while let Some(open) = self.thread.open_cells.pop_if(|open| open.slot as usize >= slot) {
-            let (value, cell) =
-                (self.thread.stack[open.slot as usize], &mut self.heap.cells[open.cell]);
-            let is_old = matches!(cell, Cell::Open { is_old: true, .. });
-            *cell = Cell::Closed { value, is_old };
-        }
+        self.thread.close_cells(&mut self.heap.cells, slot);
     }
 }
 
@@ -184,7 +219,13 @@ impl Vm<'_> {
     }
 
     /// Calls what lies at `slot` with the values above it, which its results replace.
+    #[inline(never)]
     pub(crate) fn call_at(&mut self, slot: usize, wanted: u32) -> Result {
+        self.call_nested(slot, wanted)
+    }
+
+    #[inline(always)]
+    pub(super) fn call_nested(&mut self, slot: usize, wanted: u32) -> Result {
         let (base, depth) = (self.lua.base, self.lua.depth + 1);
         if depth >= MAX_NATIVE_DEPTH
             && !(self.lua.is_handling_error && depth < MAX_NATIVE_DEPTH + DEPTH_FOR_HANDLERS)
@@ -192,17 +233,21 @@ impl Vm<'_> {
             return Err(Error::runtime("C stack overflow"));
         }
         self.lua.depth = depth;
-        let outcome = self.lua.callee(slot).and_then(|body| match body {
-            Body::Native(native) => self.call_native(native, slot, wanted),
-            Body::Lua(proto) => {
-                let floor = self.lua.thread.frames.len();
-                self.lua.enter(slot, proto, wanted, 0)?;
-                self.spend(0)?;
-                self.execute(floor)
-            }
-        });
+        let outcome = match self.lua.callee(slot) {
+            Ok(Body::Native(native)) => self.call_native(native, slot, wanted),
+            Ok(Body::Lua(proto)) => self.run(slot, proto, wanted),
+            Err(error) => Err(error),
+        };
         (self.lua.base, self.lua.depth) = (base, depth - 1);
         outcome
+    }
+
+    #[inline]
+    fn run(&mut self, slot: usize, proto: u32, wanted: u32) -> Result {
+        let floor = self.lua.thread.frames.len();
+        self.lua.enter(slot, proto, wanted, 0)?;
+        self.spend(0)?;
+        self.execute(floor)
     }
 
     /// Calls a function for its first result. After an error the frames stay, for [`Lua::place`].
@@ -216,6 +261,7 @@ impl Vm<'_> {
 
     /// Calls the argument at `position` with those after it, and says whether that went well. They
     /// are replaced by its results, or else by its error, or by what `handler` makes of that.
+    #[inline]
     pub fn protected_call(&mut self, position: usize, handler: Option<Value>) -> Result<bool> {
         let slot = self.lua.base + position - 1;
         self.catching(slot, handler, |vm| vm.call_at(slot, ALL))
@@ -230,7 +276,18 @@ impl Vm<'_> {
         work: impl FnOnce(&mut Self) -> Result,
     ) -> Result<bool> {
         let (frames, text) = (self.lua.thread.frames.len(), self.lua.start_text());
-        let Err(error) = work(self) else { return Ok(true) };
+        work(self).map(|()| true).or_else(|error| self.recover(error, slot, handler, frames, text))
+    }
+
+    #[cold]
+    fn recover(
+        &mut self,
+        error: Error,
+        slot: usize,
+        handler: Option<Value>,
+        frames: usize,
+        text: TextStart,
+    ) -> Result<bool> {
         let mut value = self.lua.error_value(error)?;
         if let Some(handler) = handler {
             value = self.handle(handler, value)?;

@@ -46,8 +46,8 @@ impl Lua {
     }
 
     fn switch_to(&mut self, handle: u32) {
-        let next = mem::take(&mut self.heap.threads[handle]);
-        self.heap.threads[self.running] = mem::replace(&mut self.thread, next);
+        mem::swap(&mut self.thread, &mut self.heap.threads[self.running]);
+        mem::swap(&mut self.thread, &mut self.heap.threads[handle]);
         self.running = handle;
     }
 

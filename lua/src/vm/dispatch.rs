@@ -4,6 +4,7 @@
 //! instruction: what cannot fail, collect or call. For anything else it breaks out to
 //! [`steps`](super::steps), which does the whole instruction, and then it borrows them afresh.
 
+use super::calls::Scope;
 use super::{Event, Vm};
 use crate::code::{ALL, Instruction, Op, Varargs};
 use crate::heap::{Body, Cell, Frame, Key, Shape, WINDOW};
@@ -43,11 +44,11 @@ impl Vm<'_> {
     pub(super) fn execute(&mut self, floor: usize) -> Result {
         'frames: loop {
             let lua = &mut *self.lua;
-            let Some(frame) = lua.thread.frames.last_mut() else { return Ok(()) };
-            let (base, mut pc) = (frame.base as usize, frame.pc as usize);
-            let code = &*lua.protos[frame.proto].code;
-            let mut registers = window(&mut lua.thread.stack, base);
-            let heap = &mut lua.heap;
+            let (thread, heap) = (&mut lua.thread, &mut lua.heap);
+            let Some(mut frame) = thread.frames.last_mut() else { return Ok(()) };
+            let (mut base, mut pc) = (frame.base as usize, frame.pc as usize);
+            let mut code = &*lua.protos[frame.proto].code;
+            let mut registers = window(&mut thread.stack, base);
 
             let instruction = loop {
                 let i = &code[pc];
@@ -105,13 +106,14 @@ impl Vm<'_> {
                 }
                 macro_rules! go_back {
                     () => {{
-                        let end = std::mem::replace(&mut pc, i.x as usize);
-                        heap.meter.spend(end - pc);
+                        let (start, end) = (i.x as usize, pc);
+                        heap.meter.spend(end - start);
                         if heap.meter.fuel < 0 {
                             frame.pc = end as u32;
-                            self.checkpoint_and_jump(pc)?;
+                            self.checkpoint_and_jump(start)?;
                             continue 'frames;
                         }
+                        pc = i.x as usize;
                     }};
                 }
                 /// A metatable matters only to what is absent.
@@ -138,12 +140,12 @@ impl Vm<'_> {
                         if let Some(cell) = value.as_cell() {
                             match heap.cells[cell] {
                                 Cell::Closed { value: held, .. } => value = held,
-                                Cell::Open { thread, slot, .. } if thread == lua.running => {
-                                    value = lua.thread.stack[slot as usize];
-                                    registers = window(&mut lua.thread.stack, base);
+                                Cell::Open { thread: owner, slot, .. } if owner == lua.running => {
+                                    value = thread.stack[slot as usize];
+                                    registers = window(&mut thread.stack, base);
                                 }
-                                Cell::Open { thread, slot, .. } => {
-                                    value = heap.threads[thread].stack[slot as usize];
+                                Cell::Open { thread: owner, slot, .. } => {
+                                    value = heap.threads[owner].stack[slot as usize];
                                 }
                             }
                         }
@@ -156,12 +158,12 @@ impl Vm<'_> {
                         heap.has_escapes |= is_old && new.is_object();
                         match *cell {
                             Cell::Closed { ref mut value, .. } => *value = new,
-                            Cell::Open { thread, slot, .. } if thread == lua.running => {
-                                lua.thread.stack[slot as usize] = new;
-                                registers = window(&mut lua.thread.stack, base);
+                            Cell::Open { thread: owner, slot, .. } if owner == lua.running => {
+                                thread.stack[slot as usize] = new;
+                                registers = window(&mut thread.stack, base);
                             }
-                            Cell::Open { thread, slot, .. } => {
-                                heap.threads[thread].stack[slot as usize] = new;
+                            Cell::Open { thread: owner, slot, .. } => {
+                                heap.threads[owner].stack[slot as usize] = new;
                             }
                         }
                     }
@@ -264,7 +266,8 @@ impl Vm<'_> {
                     Op::Test => jump_if!(register!(b).is_truthy()),
                     Op::TestAndKeep => {
                         if register!(b).is_truthy() == (i.c != 0) {
-                            (register!(a), pc) = (register!(b), i.x as usize);
+                            register!(a) = register!(b);
+                            pc = i.x as usize;
                         }
                     }
                     Op::Equal => {
@@ -332,23 +335,39 @@ impl Vm<'_> {
                             go_back!();
                         }
                     }
-                    Op::Call => {
+                    Op::Concatenate => {
+                        frame.pc = pc as u32;
+                        let slot = |register: u8| base + usize::from(register);
+                        let (to, first, last) = (slot(i.a), slot(i.b), slot(i.c));
+                        self.concatenate_into(to, first, last)?;
+                        continue 'frames;
+                    }
+                    Op::Closure => {
+                        let (open_cells, running) = (&mut thread.open_cells, lua.running);
+                        let Frame { base, function, .. } = *frame;
+                        let scope =
+                            Scope { registers, open_cells, thread: running, base, function };
+                        scope.make_closure(heap, i.a, i.x, &lua.protos[i.x].captures);
+                        check_fuel!();
+                    }
+                    Op::Call | Op::TailCall => {
                         let function = or_break!(register!(a).as_function());
                         let slot = base + usize::from(i.a);
-                        let top = if i.b == 0 { lua.thread.top } else { slot + usize::from(i.b) };
+                        let top = if i.b == 0 { thread.top } else { slot + usize::from(i.b) };
                         frame.pc = pc as u32;
                         let proto = match heap.functions[function].body {
                             Body::Lua(proto) => proto,
                             Body::Native(native) => {
-                                lua.thread.top = top;
+                                thread.top = top;
                                 let wanted = i.x;
                                 self.call_native(native, slot, wanted)?;
                                 continue 'frames;
                             }
                         };
-                        let (callee, thread) = (&lua.protos[proto], &mut lua.thread);
+                        let callee = &lua.protos[proto];
                         heap.meter.spend(STEPS_PER_CALL + steps_before(pc));
                         if callee.varargs != Varargs::None
+                            || i.op == Op::TailCall
                             || heap.meter.fuel < 0
                             || thread.frames.len() >= thread.frame_room
                             || thread.stack.len() < slot + 1 + WINDOW
@@ -360,40 +379,50 @@ impl Vm<'_> {
                         for missing in top..slot + 1 + usize::from(callee.parameters) {
                             thread.stack[missing] = Value::NIL;
                         }
-                        let (slot, wanted) = (slot as u32, i.x);
-                        let base = slot + 1;
-                        let frame =
-                            Frame { function, proto, slot, base, pc: 0, wanted, tail_calls: 0 };
-                        thread.frames.push(frame);
-                        continue 'frames;
+                        let new = Frame {
+                            function,
+                            proto,
+                            slot: slot as u32,
+                            base: slot as u32 + 1,
+                            pc: 0,
+                            wanted: i.x,
+                            tail_calls: 0,
+                        };
+                        thread.frames.push(new);
+                        let Some(callee_frame) = thread.frames.last_mut() else { return Ok(()) };
+                        (frame, code, base, pc) = (callee_frame, &callee.code, slot + 1, 0);
+
+                        registers = window(&mut thread.stack, base);
                     }
                     Op::Return if heap.meter.fuel >= 0 => {
                         heap.meter.spend(steps_before(pc));
                         let (first, slot) = (base + usize::from(i.a), frame.slot as usize);
-                        let count = if i.x == ALL { lua.thread.top - first } else { i.x as usize };
                         let wanted = frame.wanted;
-                        lua.close_cells(base);
-                        lua.thread.deliver(first, count, slot, wanted);
-                        lua.thread.frames.pop();
-                        if lua.thread.frames.len() == floor {
+                        let count = if i.x == ALL { thread.top - first } else { i.x as usize };
+                        thread.close_cells(&mut heap.cells, base);
+                        thread.deliver(first, count, slot, wanted);
+                        thread.frames.pop();
+                        let Some([.., caller]) = thread.frames.get_mut(floor..) else {
                             return Ok(());
-                        }
-                        continue 'frames;
+                        };
+                        (code, base) = (&lua.protos[caller.proto].code, caller.base as usize);
+                        (pc, frame) = (caller.pc as usize, caller);
+                        registers = window(&mut thread.stack, base);
                     }
                     Op::LoadVarargs
                     | Op::SetGlobal
                     | Op::SetItems
-                    | Op::Concatenate
                     | Op::ForIn
-                    | Op::TailCall
                     | Op::Return
-                    | Op::Closure
                     | Op::Close => break i,
                 }
             };
             frame.pc = pc as u32;
             let instruction = *instruction;
-            self.step(instruction, base)?;
+            match instruction.op {
+                Op::ForIn => self.iterate(instruction, base + usize::from(instruction.a))?,
+                _ => self.step(instruction, base)?,
+            }
         }
     }
 }

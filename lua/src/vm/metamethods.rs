@@ -141,7 +141,7 @@ impl Lua {
 
     /// The handler of the first value, or else of the second.
     fn either_handler(&self, left: Value, right: Value, event: Event) -> Option<Value> {
-        [left, right].into_iter().map(|it| self.handler(it, event)).find(|it| !it.is_nil())
+        [self.handler(left, event), self.handler(right, event)].into_iter().find(|it| !it.is_nil())
     }
 
     /// Of two numbers or two strings. The inner `None` is for NaN.

@@ -1,9 +1,11 @@
 //! Whole instructions, for the cases that [`dispatch`](super::dispatch) leaves.
 
+use std::hint::black_box;
+
 use super::dispatch::steps_before;
 use super::metamethods::Operand;
 use super::{Arithmetic, Lua, Vm};
-use crate::code::{ALL, Instruction, Op, Source};
+use crate::code::{ALL, Instruction, Op};
 use crate::heap::{Body, Frame};
 use crate::{Error, Result, Value};
 
@@ -30,7 +32,9 @@ impl Lua {
         let given = count.min(extras.len());
         self.thread.stack.copy_within(extras.start..extras.start + given, to);
         self.thread.stack[to + given..to + count].fill(Value::NIL);
-        self.thread.top = to + count;
+        if wanted == ALL {
+            self.thread.top = to + count;
+        }
         self.spend(count);
         Ok(())
     }
@@ -45,22 +49,6 @@ impl Lua {
         }
         self.heap.tables[table.0].array[offset..end].copy_from_slice(&self.thread.stack[items]);
         Ok(())
-    }
-
-    #[inline]
-    fn make_closure(&mut self, to: usize, proto: u32, base: usize) {
-        let (count, parent) = (self.protos[proto].captures.len(), self.frame().function);
-        let function = self.heap.new_function(Body::Lua(proto), count);
-        // This comes first, since a local function may capture itself.
-        self.thread.stack[to] = Value::function(function);
-        for at in 0..count {
-            let value = match self.protos[proto].captures[at].source {
-                Source::Copied(register) => self.thread.stack[base + usize::from(register)],
-                Source::Shared(register) => self.open_cell(base + usize::from(register)),
-                Source::Captured(index) => self.heap.functions[parent].captures[usize::from(index)],
-            };
-            self.heap.functions[function].captures.push(value);
-        }
     }
 
     fn prepare_loop(&mut self, slot: usize) -> Result {
@@ -94,7 +82,8 @@ impl Vm<'_> {
     /// The frame's `pc` is already past the instruction.
     #[inline(never)]
     pub(super) fn step(&mut self, i: Instruction, base: usize) -> Result {
-        let [a, b, c] = [i.a, i.b, i.c].map(|register| base + usize::from(register));
+        let slot = |register: u8| base + usize::from(register);
+        let a = slot(i.a);
         match i.op {
             Op::Call | Op::TailCall | Op::SetItems if i.b == 0 => {}
             Op::Call | Op::TailCall => self.lua.thread.top = a + usize::from(i.b),
@@ -103,40 +92,30 @@ impl Vm<'_> {
             _ => self.lua.cover_registers(),
         }
         match i.op {
-            Op::Call => match self.lua.callee(a)? {
-                Body::Lua(proto) => {
-                    let steps = steps_before(self.lua.frame().pc as usize);
-                    self.spend(steps)?;
-                    self.lua.enter(a, proto, i.x, 0)?;
-                }
-                Body::Native(native) => self.call_native(native, a, i.x)?,
-            },
-            Op::TailCall => self.tail_call(a, base)?,
+            Op::Call | Op::TailCall => self.call_from_code(i, a, base)?,
             // It is here only for a checkpoint, and then runs again.
             Op::Return => return self.checkpoint().map(|()| self.lua.frame().pc -= 1),
-            Op::Closure => self.lua.make_closure(a, i.x, base),
             Op::Close => self.lua.close_cells(a),
-            Op::LoadVarargs => {
-                let top = self.lua.thread.top;
-                self.lua.load_varargs(a, i.x)?;
-                if i.x != ALL {
-                    self.lua.thread.top = top;
-                }
-            }
+            Op::LoadVarargs => self.lua.load_varargs(a, i.x)?,
             Op::SetItems => self.lua.store_items(a, i.x as usize)?,
-            Op::Concatenate => {
-                self.concatenate(b, c)?;
-                self.lua.thread.stack[a] = self.lua.thread.stack[b];
-            }
-            Op::ForIn => return self.iterate(i, a),
-            _ => self.operate(i, [a, b, c])?,
+            _ => self.operate(i, [a, slot(i.b), slot(i.c)])?,
         }
         self.spend(0)
     }
 
+    #[inline(never)]
+    pub(super) fn concatenate_into(&mut self, to: usize, first: usize, last: usize) -> Result {
+        self.lua.cover_registers();
+        self.concatenate(first, last)?;
+        self.lua.thread.stack[to] = self.lua.thread.stack[first];
+        self.spend(0)
+    }
+
     /// The instructions that a metamethod may have a say in, and others that seldom get here.
+    #[inline]
     fn operate(&mut self, i: Instruction, slots: [usize; 3]) -> Result {
-        let [a, b, c] = slots.map(|slot| Operand::at(self.lua, slot));
+        let operand = |at: usize| Operand::at(self.lua, slots[at]);
+        let (a, b, c) = (operand(0), operand(1), operand(2));
         let (k, globals) = (Operand::from(i.k), Value::from(self.lua.globals).into());
         let result = match i.op {
             Op::GetGlobal => self.index(globals, i.k)?,
@@ -191,26 +170,33 @@ impl Vm<'_> {
         Ok(())
     }
 
-    /// A native function is called as usual, and the next instruction returns its results.
-    fn tail_call(&mut self, slot: usize, base: usize) -> Result {
+    /// In a tail call a native function is called as usual, and the next instruction returns.
+    fn call_from_code(&mut self, i: Instruction, slot: usize, base: usize) -> Result {
         let proto = match self.lua.callee(slot)? {
             Body::Lua(proto) => proto,
-            Body::Native(native) => return self.call_native(native, slot, ALL),
+            Body::Native(native) => return self.call_native(native, slot, i.x),
         };
+        let steps = steps_before(self.lua.frame().pc as usize);
+        self.spend(steps)?;
+        if i.op == Op::Call {
+            return self.lua.enter(slot, proto, i.x, 0);
+        }
         self.lua.close_cells(base);
         let (replaced, thread) = (*self.lua.frame(), &mut self.lua.thread);
         thread.deliver(slot, thread.top - slot, replaced.slot as usize, ALL);
         thread.frames.pop();
-        self.lua.spend(steps_before(replaced.pc as usize));
         let tail_calls = replaced.tail_calls.saturating_add(1);
         self.lua.enter(replaced.slot as usize, proto, replaced.wanted, tail_calls)
     }
 
-    fn iterate(&mut self, i: Instruction, slot: usize) -> Result {
+    #[inline(never)]
+    pub(super) fn iterate(&mut self, i: Instruction, slot: usize) -> Result {
         let first_variable = slot + 3;
-        self.lua.thread.stack.copy_within(slot..first_variable, first_variable);
+        let slots = &mut self.lua.thread.stack[slot..slot + 6];
+        // One by one, since a wider load would wait for the store of the key.
+        (slots[5], slots[4], slots[3]) = (slots[2], black_box(slots[1]), slots[0]);
         self.lua.thread.top = first_variable + 3;
-        self.call_at(first_variable, i.c.into())?;
+        self.call_nested(first_variable, i.c.into())?;
         let key = self.lua.thread.stack[first_variable];
         if !key.is_nil() {
             self.lua.thread.stack[slot + 2] = key;
