@@ -110,6 +110,12 @@ impl<'a> Batch<'a> {
                     break;
                 }
             }
+        } else if let Some(&Command { key_count_at: at @ 1.., .. }) = command
+            && let Some([count, key, ..]) = args.get(at..)
+            && *count != b"0"
+        {
+            // Only the first, since a script that names many keys seldom uses them all.
+            self.hashes.push(database.hash(key));
         }
         let words = first_word..self.words.len();
         self.requests.push(Parsed { command, words, end_byte, first_hash, owner, member_hash: 0 });

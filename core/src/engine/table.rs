@@ -24,6 +24,8 @@ pub struct Command {
     /// Numbers the commands and subcommands from zero.
     pub(crate) id: usize,
     pub(crate) key_range: KeyRange,
+    /// Where it says how many keys follow, as a script does. Zero if it does not.
+    pub(crate) key_count_at: usize,
     /// Whether it may be timed together with its neighbours.
     pub(crate) is_brief: bool,
     /// Whether it only reads, and depends on the time only for what has expired.
@@ -94,6 +96,10 @@ impl Command {
                 key_range = KeyRange { first, last, step };
             }
         }
+        let key_count_at = spec.key_specs().find_map(|keys| match (keys.start, keys.extent) {
+            (KeyStart::Index(at), KeyExtent::Counted { .. }) => Some(at),
+            _ => None,
+        });
         let is_brief = super::timing::is_brief(&spec);
         let names_member = matches!(family, Family::Hash | Family::Set | Family::SortedSet)
             && key_range.first == 1
@@ -111,6 +117,7 @@ impl Command {
             handler,
             id: 0,
             key_range,
+            key_count_at: key_count_at.unwrap_or(0),
             is_brief,
             is_plain_read,
             names_member,

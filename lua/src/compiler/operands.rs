@@ -85,7 +85,9 @@ impl Compiler<'_> {
         let get = match key {
             Operand::Constant(key) if key.is_string() => {
                 let name = StrRef(key.handle());
-                if self.note_constant(key) && let Some(value) = self.frozen_field(table, name) {
+                if self.note_constant(key)
+                    && let Some(value) = self.frozen_field(table, name)
+                {
                     self.give_up(table);
                     *self.instruction(self.here() - 1) = load_known(value, name, 1);
                     return self.here() - 1;
