@@ -25,9 +25,9 @@ pub fn shell(folder: &Path, line: &str) {
 fn history(outer: &Path) {
     let server = Server::open(&outer.join("data"), &[]);
     let run = |line| _ = server.connect().run(line);
-    ["SET k backup", "SAVE"].map(run);
+    ["SET k backup", "SAVE"].into_iter().for_each(run);
     shell(outer, "cp -p data/dump.rdb backup.rdb");
-    ["SET k saved", "SAVE", "SET k logged"].map(run);
+    ["SET k saved", "SAVE", "SET k logged"].into_iter().for_each(run);
 }
 
 #[test]
