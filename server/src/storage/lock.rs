@@ -4,7 +4,7 @@
 //! race, at least one sees the other and withdraws. A claim is an empty file whose name says who
 //! made it, and no name is used twice, so anybody may remove one that is stale.
 //!
-//! This is a stored format, which docs/persistence.md specifies.
+//! This is a stored format, which docs/contributing/lock.md specifies.
 
 mod claim;
 

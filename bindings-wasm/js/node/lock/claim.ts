@@ -1,6 +1,6 @@
 // A claim on a data file: what its name says, and whether its maker still holds it.
 //
-// This is a stored format, which docs/persistence.md specifies. In doubt, a claim is live.
+// This is a stored format, which docs/contributing/lock.md specifies. In doubt, a claim is live.
 
 import { rmSync, unlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";

@@ -1,4 +1,4 @@
-// One writer for a data file, by the protocol of docs/persistence.md, which every host follows.
+// One writer for a data file, by the protocol that every host follows: docs/contributing/lock.md.
 
 import { randomBytes, randomInt } from "node:crypto";
 import * as fs from "node:fs";
