@@ -14,7 +14,7 @@
 //! ```
 
 #![cfg_attr(
-    not(all(feature = "links", feature = "lua")),
+    not(all(feature = "bloom", feature = "links", feature = "lua")),
     allow(dead_code, unused_imports, reason = "some of it serves only a part that is left out")
 )]
 
@@ -23,6 +23,7 @@ mod admin;
 mod commands;
 mod config;
 mod engine;
+mod ext;
 mod formats;
 mod keyspace;
 #[cfg_attr(not(feature = "links"), path = "links/absent.rs")]
@@ -37,9 +38,9 @@ mod types;
 use std::sync::LazyLock;
 
 pub use admin::{AdvanceError, ConfigReader};
-pub use commands::spec::Family;
+pub use commands::spec::{ExtensionFamily, Family};
 pub use config::tls::TlsConfig;
-pub use config::{Config, ConfigError, settings_manual};
+pub use config::{Config, ConfigError};
 pub use engine::{
     Allocator, ClientId, Command, DialTarget, Engine, Event, Files, HostInfo, KeptWatch, Now, Peer,
     ProcessFacts, Purge,
@@ -77,6 +78,8 @@ static PARTS: &[&Part] = &[
     &links::PART,
     &acl::PART,
     &admin::PART,
+    #[cfg(feature = "bloom")]
+    &ext::bloom::PART,
 ];
 
 /// That of any server but a sentinel.
@@ -90,6 +93,18 @@ fn table() -> &'static CommandTable {
 /// Every command that an engine with data knows, in alphabetical order.
 pub fn commands() -> &'static [Command] {
     table().commands()
+}
+
+/// The tables of docs/configuration.md.
+#[doc(hidden)]
+pub fn settings_manual() -> String {
+    config::manual(&Config::default())
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Part::default_config(PARTS)
+    }
 }
 
 impl Engine {

@@ -25,6 +25,7 @@ struct Source {
     path: String,
     /// The top-level module that it is in.
     module: String,
+    text: String,
     /// Without comments and tests.
     code: String,
 }
@@ -52,7 +53,7 @@ fn read_sources(root: &Path, folder: &Path, sources: &mut Vec<Source>) {
             let code = lines.map(str::trim).filter(|line| !line.starts_with("//")).collect();
             let module = name_at(&path).to_owned();
             assert!(level_of(&module).is_some(), "{module} needs a place in LEVELS");
-            sources.push(Source { path, module, code });
+            sources.push(Source { path, module, text, code });
         }
     }
 }
@@ -74,7 +75,7 @@ fn names_after<'a>(code: &'a str, prefix: &'a str) -> impl Iterator<Item = &'a s
 #[test]
 fn imports_point_down() {
     let mut faults = Vec::new();
-    for Source { path, module, code } in sources() {
+    for Source { path, module, code, .. } in sources() {
         let depth = path.matches('/').count() + usize::from(!path.ends_with("mod.rs"));
         let to_root = "super::".repeat(depth);
         for used in names_after(&code, "crate::").chain(names_after(&code, &to_root)) {
@@ -96,7 +97,7 @@ fn calls_of_the_engines_methods_point_down() {
         }
     }
     let mut faults = Vec::new();
-    for Source { path, module, code } in &sources {
+    for Source { path, module, code, .. } in &sources {
         for name in names_after(code, "self.").chain(names_after(code, "engine.")) {
             let is_called = code.contains(&format!(".{name}("));
             let homes = homes.get(name).filter(|_| is_called && code.contains("Engine"));
@@ -106,4 +107,27 @@ fn calls_of_the_engines_methods_point_down() {
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");
+}
+
+/// Comments count too: one that names a type is a sign of code that serves only that type.
+#[test]
+fn only_the_lists_of_parts_name_an_extension() {
+    let sources = sources();
+    let folders = sources.iter().filter_map(|source| source.path.strip_prefix("ext/"));
+    let names: Vec<_> = folders.filter_map(|path| path.strip_suffix("/mod.rs")).collect();
+    assert!(names.contains(&"bloom"));
+    for name in names.into_iter().filter(|name| !name.contains('/')) {
+        // Other code may well speak of JSON or of a vector, but not of the module or the feature.
+        let words = match name {
+            "bloom" => vec![name.to_owned()],
+            _ => vec![format!("ext::{name}"), format!("feature = \"{name}\"")],
+        };
+        let mut naming: Vec<_> = (sources.iter())
+            .filter(|source| !source.path.starts_with(&format!("ext/{name}/")))
+            .filter(|source| words.iter().any(|word| source.text.to_lowercase().contains(word)))
+            .map(|source| source.path.as_str())
+            .collect();
+        naming.sort();
+        assert_eq!(naming, ["ext/mod.rs", "lib.rs"], "{name}");
+    }
 }

@@ -19,39 +19,48 @@ apart from the differences in [compatibility.md](compatibility.md). `[a]` is opt
 choice, and `a...` repeats.
 ";
 
-fn title(family: Family) -> &'static str {
-    match family {
-        Family::String => "Strings",
-        Family::List => "Lists",
-        Family::Hash => "Hashes",
-        Family::Set => "Sets",
-        Family::SortedSet => "Sorted sets",
-        Family::Stream => "Streams",
-        Family::Bitmap => "Bitmaps",
-        Family::HyperLogLog => "HyperLogLog",
-        Family::Geo => "GEO",
-        Family::Bloom => "Bloom filters",
-        Family::Throttle => "Rate limiting",
-        Family::Generic => "Keys and databases",
-        Family::PubSub => "Pub/sub",
-        Family::Transactions => "Transactions",
-        Family::Scripting => "Scripting",
-        Family::Connection => "Connections",
-        Family::Server => "Server",
-        Family::Cluster => "Cluster",
-        other => panic!("{other:?} needs a title"),
+/// The families of the classic types, with their titles. The extensions follow them.
+const TYPES: &[(Family, &str)] = &[
+    (Family::String, "Strings"),
+    (Family::List, "Lists"),
+    (Family::Hash, "Hashes"),
+    (Family::Set, "Sets"),
+    (Family::SortedSet, "Sorted sets"),
+    (Family::Stream, "Streams"),
+    (Family::Bitmap, "Bitmaps"),
+    (Family::HyperLogLog, "HyperLogLog"),
+    (Family::Geo, "GEO"),
+];
+const OTHERS: &[(Family, &str)] = &[
+    (Family::Throttle, "Rate limiting"),
+    (Family::Generic, "Keys and databases"),
+    (Family::PubSub, "Pub/sub"),
+    (Family::Transactions, "Transactions"),
+    (Family::Scripting, "Scripting"),
+    (Family::Connection, "Connections"),
+    (Family::Server, "Server"),
+    (Family::Cluster, "Cluster"),
+];
+
+/// What a family is sorted by, and its title.
+fn place(family: Family) -> (usize, &'static str) {
+    if let Family::Extension(extension) = family {
+        return (2 * TYPES.len() - 1, extension.title);
     }
+    let found = TYPES.iter().chain(OTHERS).enumerate().find(|(_, (known, _))| *known == family);
+    let (at, (_, title)) = found.unwrap_or_else(|| panic!("{family:?} needs a title"));
+    (2 * at, title)
 }
 
 fn reference() -> String {
     let mut all: Vec<&Command> = commands().iter().flat_map(Command::runnable).collect();
-    all.sort_by_key(|command| command.family() as usize);
+    all.sort_by_key(|command| place(command.family()));
     let mut page = String::from(INTRODUCTION);
     for family in all.chunk_by(|left, right| left.family() == right.family()) {
         write!(
             page,
             "\n## {}\n\n| command | what it does |\n|---|---|\n",
-            title(family[0].family())
+            place(family[0].family()).1
         )
         .unwrap();
         for command in family {

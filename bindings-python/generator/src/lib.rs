@@ -62,7 +62,7 @@ fn is_data(command: &Command) -> bool {
     let family = command.family();
     let is_of_a_type = matches!(
         family,
-        String | List | Hash | Set | SortedSet | Stream | Bitmap | HyperLogLog | Geo | Bloom
+        String | List | Hash | Set | SortedSet | Stream | Bitmap | HyperLogLog | Geo | Extension(_)
     );
     (is_of_a_type || matches!(family, Throttle | Generic | PubSub | Transactions | Scripting))
         && !command.name().ends_with("|help")

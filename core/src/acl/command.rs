@@ -148,7 +148,7 @@ fn whoami(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
 
 fn cat(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     let names: Vec<_> = match optional_argument(args)? {
-        None => category_names().collect(),
+        None => category_names(engine.table).collect(),
         Some(name) => {
             let unknown =
                 || Error::quoting("ERR Unknown category '", &name[..name.len().min(128)], "'");

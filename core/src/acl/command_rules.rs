@@ -19,20 +19,23 @@ pub struct CommandRules {
     first_arguments: Vec<(usize, Word)>,
 }
 
-pub fn category_names() -> impl Iterator<Item = &'static str> {
-    acl::names(u32::MAX).into_iter().map(|name| &name[1..])
+pub fn category_names(table: &CommandTable) -> impl Iterator<Item = &'static str> {
+    acl::names(u32::MAX).into_iter().chain(table.extension_categories()).map(|name| &name[1..])
 }
 
 pub fn commands_in_category<'a>(
     table: &'a CommandTable,
     name: &[u8],
 ) -> Option<impl Iterator<Item = &'a Command> + use<'a>> {
-    let is_named = |bit: &u32| {
-        acl::names(*bit).iter().any(|known| known.as_bytes()[1..].eq_ignore_ascii_case(name))
+    let is_named = |known: &&str| known.as_bytes()[1..].eq_ignore_ascii_case(name);
+    let mut bits = (0..u32::BITS).map(|shift| 1 << shift);
+    let bit = bits.find(|bit| acl::names(*bit).iter().any(is_named));
+    let extension = table.extension_categories().find(is_named);
+    let is_in_it = move |command: &&Command| match bit {
+        Some(bit) => command.spec.acl_categories(command.family()) & bit != 0,
+        None => command.family().extension_category() == extension,
     };
-    let bit = (0..u32::BITS).map(|shift| 1 << shift).find(is_named)?;
-    let all = table.all_known();
-    Some(all.filter(move |command| command.spec.acl_categories(command.family()) & bit != 0))
+    (bit.is_some() || extension.is_some()).then(|| table.all_known().filter(is_in_it))
 }
 
 /// Rules know a command by its own name, whatever `rename-command` has made of it.

@@ -71,7 +71,7 @@ fn write_info(reply: &mut Writer, command: &Command) {
     reply.count(keys.first);
     reply.int(keys.last as i64);
     reply.count(keys.step);
-    write_flags(reply, &acl::names(spec.acl_categories(command.family())));
+    write_flags(reply, &spec.category_names(command.family()));
     let tips: Vec<_> = tips(spec.name).collect();
     reply.set(tips.len());
     tips.iter().for_each(|tip| reply.bulk(tip));
@@ -139,7 +139,7 @@ fn list(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
                     listed.retain(|command| glob_matches(&wanted, command.name().as_bytes()))
                 }
                 "ACLCAT" => listed.retain(|command| {
-                    let names = acl::names(command.spec.acl_categories(command.family()));
+                    let names = command.spec.category_names(command.family());
                     names.iter().any(|name| name.as_bytes()[1..] == wanted)
                 }),
                 _ => return Err(Error::SYNTAX),

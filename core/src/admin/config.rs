@@ -45,10 +45,10 @@ const fn loading_modules(name: &'static str, arity: i32, syntax: &'static str) -
 /// A directive that is ignored is found only by its whole name, as Redis's hidden settings are.
 fn get(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     let patterns: Vec<_> = args[2..].iter().map(|pattern| pattern.to_ascii_lowercase()).collect();
-    let mut names: Vec<&[u8]> = Directive::listed().map(str::as_bytes).collect();
+    let mut names: Vec<&[u8]> = Directive::listed(&engine.config).map(str::as_bytes).collect();
     names.retain(|name| patterns.iter().any(|pattern| glob_matches(pattern, name)));
     names.extend(patterns.iter().map(Vec::as_slice));
-    let find = |name| Some((name, Directive::find_parameter(name)?));
+    let find = |name| Some((name, Directive::find_parameter(&engine.config, name)?));
     let found: BTreeMap<_, _> = names.into_iter().filter_map(find).collect();
     let reply = &mut engine.clients[id].reply;
     reply.map(found.len());
@@ -70,8 +70,8 @@ fn set(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     let mut directives = Vec::<Directive>::new();
     for [name, _] in pairs {
         let unknown = "ERR Unknown option or number of arguments for CONFIG SET - '";
-        let directive =
-            Directive::find_parameter(name).ok_or_else(|| Error::quoting(unknown, name, "'"))?;
+        let directive = Directive::find_parameter(&engine.config, name)
+            .ok_or_else(|| Error::quoting(unknown, name, "'"))?;
         if let Directive::Setting(setting) = directive {
             if !setting.is_live {
                 return Err(failure(name, "can't set immutable config"));

@@ -7,7 +7,6 @@ use std::fmt;
 
 use sha1_smol::Sha1;
 
-use crate::formats::rdb::write::payload;
 use crate::keyspace::values::hash::Hash;
 use crate::keyspace::values::list::List;
 use crate::keyspace::values::set::Set;
@@ -82,8 +81,7 @@ impl Digest {
                     entry.fields().flatten().for_each(|text| self.chain(text));
                 }
             }
-            // Redis has no digest of a filter to agree with.
-            ValueType::Bloom => self.chain(&payload(record, false)),
+            ValueType::Extension(kind) => self.chain(&(kind.digest)(record)),
         }
         if record.deadline().is_some() {
             self.include(b"!!expire!!");
@@ -99,7 +97,7 @@ fn type_number(value_type: ValueType) -> u32 {
         ValueType::Set => 2,
         ValueType::SortedSet => 3,
         ValueType::Hash => 4,
-        ValueType::Bloom => 5,
+        ValueType::Extension(_) => 5,
         ValueType::Stream => 6,
     }
 }

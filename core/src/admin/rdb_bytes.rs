@@ -19,7 +19,7 @@ impl Engine {
         }
         let options = Options {
             compress: self.config.storage.compresses,
-            omits_bloom_filters: false,
+            omits_unportable: false,
             omits_field_ttls: false,
         };
         let sources: Vec<Vec<u8>> = self.library_sources().map(Vec::from).collect();

@@ -37,7 +37,11 @@ pub fn age(db: &mut Db, key: &[u8], by_ms: u64) {
         ValueType::Stream => age_deliveries(db, key, by_ms),
         ValueType::SortedSet if is_of_timed_pattern(key) => age_scores(db, key, by_ms),
         ValueType::String if is_of_timed_pattern(key) => age_funnel(db, key, by_ms),
-        _ => Ok(()),
+        ValueType::String
+        | ValueType::List
+        | ValueType::Set
+        | ValueType::SortedSet
+        | ValueType::Extension(_) => Ok(()),
     };
     debug_assert!(aged.is_ok(), "the type has just been looked up");
     if let Some(mut entry) = db.entry(key)

@@ -6,7 +6,6 @@
 pub mod ageing;
 pub mod args;
 mod bitmap;
-mod bloom;
 mod context;
 mod dump;
 mod error;
@@ -51,7 +50,6 @@ pub static FAMILIES: &[(Family, Rows)] = &[
     (Family::Bitmap, bitmap::ROWS),
     (Family::HyperLogLog, hyperloglog::ROWS),
     (Family::Geo, geo::ROWS),
-    (Family::Bloom, bloom::ROWS),
     (Family::Throttle, throttle::ROWS),
     (Family::Generic, keys::ROWS),
     (Family::Generic, expire::ROWS),

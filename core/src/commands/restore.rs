@@ -8,7 +8,6 @@ use crate::formats::rdb::format::version;
 use crate::formats::rdb::read::Cause;
 use crate::formats::rdb::read::payload::Payload;
 use crate::formats::rdb::write;
-use crate::keyspace::values::ValueType;
 use crate::text::IntText;
 
 pub const ROWS: Rows =
@@ -88,8 +87,8 @@ fn restore(cx: &mut Context, args: Args) -> Outcome {
         let portable = (db.is_logging() && payload.version > version::PORTABLE)
             .then(|| write::payload(&record, db.config.storage.compresses));
         record.set_deadline(deadline.map(|deadline| deadline as u64));
-        if record.value_type() == ValueType::Bloom {
-            db.note_bloom_filter();
+        if let Some(kind) = record.value_type().extension() {
+            db.note_effect_on(kind);
         }
         put_as(db, record, key, &[("restore", key)]);
         let stamp = db.stamp_for(terms.idle_seconds, terms.frequency);

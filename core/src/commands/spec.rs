@@ -85,7 +85,6 @@ pub mod acl {
         CONNECTION = 18 "@connection",
         TRANSACTION = 19 "@transaction",
         SCRIPTING = 20 "@scripting",
-        BLOOM = 21 "@bloom",
     }
 }
 
@@ -101,7 +100,6 @@ pub enum Family {
     Bitmap,
     HyperLogLog,
     Geo,
-    Bloom,
     Throttle,
     Generic,
     PubSub,
@@ -112,12 +110,29 @@ pub enum Family {
     Cluster,
     /// Only a sentinel has these.
     Sentinel,
+    Extension(&'static ExtensionFamily),
+}
+
+/// The commands of a type beyond the classic six.
+#[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ExtensionFamily {
+    /// The group that COMMAND DOCS reports.
+    pub name: &'static str,
+    /// Its heading in the manual.
+    pub title: &'static str,
+    /// With its `@`. It goes by name, and takes none of the bits of the other categories.
+    pub acl_category: &'static str,
 }
 
 impl Family {
     /// The group that COMMAND DOCS reports.
     pub fn name(self) -> &'static str {
         self.facts().0
+    }
+
+    pub(crate) fn extension_category(self) -> Option<&'static str> {
+        if let Self::Extension(family) = self { Some(family.acl_category) } else { None }
     }
 
     /// Its name, and the ACL category of its commands unless they say otherwise.
@@ -132,7 +147,6 @@ impl Family {
             Self::Bitmap => ("bitmap", acl::BITMAP),
             Self::HyperLogLog => ("hyperloglog", acl::HYPERLOGLOG),
             Self::Geo => ("geo", acl::GEO),
-            Self::Bloom => ("bf", acl::BLOOM),
             Self::Throttle => ("throttle", acl::STRING),
             Self::Generic => ("generic", acl::KEYSPACE),
             Self::PubSub => ("pubsub", acl::PUBSUB),
@@ -142,6 +156,7 @@ impl Family {
             Self::Server => ("server", 0),
             Self::Cluster => ("cluster", 0),
             Self::Sentinel => ("sentinel", 0),
+            Self::Extension(family) => (family.name, 0),
         }
     }
 }
@@ -315,6 +330,14 @@ impl Spec {
         Some(keys)
     }
 
+    /// The names of all its ACL categories.
+    pub fn category_names(&self, family: Family) -> Vec<&'static str> {
+        let mut names = acl::names(self.acl_categories(family));
+        names.extend(family.extension_category());
+        names
+    }
+
+    /// All but an extension's own.
     pub fn acl_categories(&self, family: Family) -> u32 {
         let implied = [
             (WRITE, acl::WRITE),

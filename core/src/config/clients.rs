@@ -258,6 +258,6 @@ fn limit_words(config: &Config) -> Vec<Vec<String>> {
 }
 
 fn changed_limit_words(config: &Config) -> Vec<Vec<String>> {
-    let defaults = limit_words(&Config::default());
+    let defaults = limit_words(&config.defaults());
     limit_words(config).into_iter().filter(|line| !defaults.contains(line)).collect()
 }

@@ -10,24 +10,25 @@ pub enum Directive {
 }
 
 impl Directive {
-    pub fn all() -> impl Iterator<Item = Self> {
-        Setting::all().map(Self::Setting).chain(Foreign::all().map(Self::Foreign))
+    pub fn all(config: &Config) -> impl Iterator<Item = Self> {
+        config.settings().map(Self::Setting).chain(Foreign::all().map(Self::Foreign))
     }
 
-    pub fn find(name: &[u8]) -> Option<Self> {
+    pub fn find(config: &Config, name: &[u8]) -> Option<Self> {
         let is_named = |foreign: &&Foreign| foreign.name.as_bytes().eq_ignore_ascii_case(name);
         let foreign = || DIRECTIVES.iter().find(is_named).map(Self::Foreign);
-        Setting::find(name).map(Self::Setting).or_else(foreign)
+        config.setting(name).map(Self::Setting).or_else(foreign)
     }
 
     /// As [`Directive::find`], but only among those that CONFIG GET and CONFIG SET know.
-    pub fn find_parameter(name: &[u8]) -> Option<Self> {
-        Self::find(name).filter(|found| !matches!(found, Self::Setting(row) if row.is_file_only))
+    pub fn find_parameter(config: &Config, name: &[u8]) -> Option<Self> {
+        Self::find(config, name)
+            .filter(|found| !matches!(found, Self::Setting(row) if row.is_file_only))
     }
 
     /// The names that a pattern can find: only those whose values say something true of Ruddle.
-    pub fn listed() -> impl Iterator<Item = &'static str> {
-        let settings = Setting::all().filter(|setting| !setting.is_file_only);
+    pub fn listed(config: &Config) -> impl Iterator<Item = &'static str> {
+        let settings = config.settings().filter(|setting| !setting.is_file_only);
         let fixed = DIRECTIVES.iter().filter(|foreign| foreign.is_fixed());
         let fixed = fixed.filter(|foreign| Setting::find(foreign.name.as_bytes()).is_none());
         // Exporters publish what `CONFIG GET *` gives, and know secrets only by Redis's names.
@@ -94,7 +95,7 @@ impl Directive {
         let value = self.get(config);
         match self.shape() {
             Shape::Lines { list, .. } => list(config),
-            _ if !is_set || value.is_empty() && self.get(&Config::default()).is_empty() => vec![],
+            _ if !is_set || value.is_empty() && self.get(&config.defaults()).is_empty() => vec![],
             Shape::Word => vec![vec![value]],
             Shape::Words => vec![value.split(' ').map(String::from).collect()],
         }

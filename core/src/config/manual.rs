@@ -1,16 +1,14 @@
 //! The table of settings as Markdown, for docs/configuration.md.
 
 use super::foreign::{Foreign, MODULE_PREFIXES, Rule};
-use super::settings::GROUPS;
 use super::{Config, Setting};
 
-#[doc(hidden)]
-pub fn settings_manual() -> String {
+pub fn manual(defaults: &Config) -> String {
     let mut page = String::new();
-    for (title, settings) in GROUPS.iter().filter(|(_, settings)| !settings.is_empty()) {
+    for (title, settings) in defaults.groups().filter(|(_, settings)| !settings.is_empty()) {
         page += &format!("\n### {title}\n\n| setting | takes | default | what it does |\n");
         page += "|---|---|---|---|\n";
-        page.extend(settings.iter().map(row));
+        page.extend(settings.iter().map(|setting| row(setting, defaults)));
     }
     page += "\n### Refused\n\n| directive | value | why |\n|---|---|---|\n";
     let mut ignored = Vec::new();
@@ -35,8 +33,7 @@ pub fn settings_manual() -> String {
     )
 }
 
-fn row(setting: &Setting) -> String {
-    let config = Config::default();
+fn row(setting: &Setting, defaults: &Config) -> String {
     let marks = [
         (setting.is_file_only, " *File or flag only.*"),
         (!setting.is_live, " *Start only.*"),
@@ -45,12 +42,12 @@ fn row(setting: &Setting) -> String {
     let marks: String = marks.iter().filter(|(has, _)| *has).map(|(_, mark)| *mark).collect();
     let cells = [
         setting.names().map(code).collect::<Vec<_>>().join(", "),
-        (setting.takes)(&config),
+        (setting.takes)(defaults),
         match setting.name {
             _ if setting.is_file_only => String::new(),
             // Its value comes of opening a folder.
             "appendonly" => "unset".into(),
-            _ => code(&(setting.get)(&config)),
+            _ => code(&(setting.get)(defaults)),
         },
         format!("{}{marks}", setting.summary),
     ];

@@ -4,16 +4,16 @@
 #![allow(dead_code)]
 
 pub mod access;
-pub mod bloom;
 pub mod clients;
 pub mod cluster;
 mod data;
 mod directive;
 mod embedding;
 mod events;
+mod extensions;
 pub mod file;
 mod foreign;
-mod kinds;
+pub mod kinds;
 mod manual;
 pub mod memory;
 pub mod network;
@@ -29,8 +29,9 @@ use std::fmt;
 
 pub use directive::Directive;
 pub use events::{EventClass, EventFilter};
-pub use manual::settings_manual;
-use settings::setting;
+pub use extensions::SettingGroup;
+pub use manual::manual;
+pub(crate) use settings::setting;
 pub use settings::{Setting, Shape};
 
 /// No argument or string is longer than this, whatever `proto-max-bulk-len` says.
@@ -60,7 +61,6 @@ pub struct Config {
     pub(crate) lua_memory_limit: usize,
     pub(crate) network: network::NetworkConfig,
     pub(crate) access: access::AccessConfig,
-    pub(crate) bloom: bloom::BloomConfig,
     pub(crate) clients: clients::ClientsConfig,
     pub(crate) cluster: cluster::ClusterConfig,
     pub(crate) memory: memory::MemoryConfig,
@@ -70,10 +70,12 @@ pub struct Config {
     /// What was given for directives that mean nothing here.
     pub(crate) ignored: BTreeMap<String, String>,
     pub(crate) storage: storage::StorageConfig,
+    pub(crate) extensions: Vec<extensions::GroupValues>,
 }
 
-impl Default for Config {
-    fn default() -> Self {
+impl Config {
+    /// The defaults, with the settings of these extensions.
+    pub(crate) fn with_groups(groups: impl Iterator<Item = &'static SettingGroup>) -> Self {
         Self {
             databases: 16,
             proto_max_bulk_len: 512 << 20,
@@ -94,7 +96,6 @@ impl Default for Config {
             lua_memory_limit: 256 << 20,
             network: Default::default(),
             access: Default::default(),
-            bloom: Default::default(),
             clients: Default::default(),
             cluster: Default::default(),
             memory: Default::default(),
@@ -103,11 +104,10 @@ impl Default for Config {
             process: Default::default(),
             ignored: BTreeMap::new(),
             storage: Default::default(),
+            extensions: groups.map(extensions::GroupValues::new).collect(),
         }
     }
-}
 
-impl Config {
     /// Changes a setting, given as it would be in redis.conf.
     ///
     /// ```
@@ -117,13 +117,13 @@ impl Config {
     /// ```
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), ConfigError> {
         let error = |cause: String| ConfigError::new(name, cause);
-        let setting = Setting::find(name.as_bytes());
+        let setting = self.setting(name.as_bytes());
         let setting = setting.ok_or_else(|| error(UNKNOWN.into()))?;
         (setting.set)(self, value).map_err(error)
     }
 
     pub fn get(&self, name: &str) -> Option<String> {
-        Setting::find(name.as_bytes()).map(|setting| (setting.get)(self))
+        self.setting(name.as_bytes()).map(|setting| (setting.get)(self))
     }
 
     #[inline]

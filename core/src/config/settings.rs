@@ -8,8 +8,8 @@
 
 use super::{Config, access, clients, data, memory, network, process, replication, storage};
 
-/// The groups, under their headings in the manual.
-pub static GROUPS: &[(&str, &[Setting])] = &[
+/// The groups that are no extension's, under their headings in the manual.
+static GROUPS: &[(&str, &[Setting])] = &[
     ("Process", process::SETTINGS),
     ("Network", network::SETTINGS),
     ("TLS", super::tls::SETTINGS),
@@ -22,7 +22,6 @@ pub static GROUPS: &[(&str, &[Setting])] = &[
     #[cfg(feature = "links")]
     ("Sentinel", super::sentinel::SETTINGS),
     ("Data", data::SETTINGS),
-    ("Bloom filters", super::bloom::SETTINGS),
 ];
 
 pub struct Setting {
@@ -65,14 +64,30 @@ pub type AddLine = fn(&mut Config, &[&str]) -> Result<(), String>;
 /// The words, after the name, of the lines that would bring a default `Config` to this one.
 pub type ListLines = fn(&Config) -> Vec<Vec<String>>;
 
-impl Setting {
-    pub fn all() -> impl Iterator<Item = &'static Self> {
-        GROUPS.iter().flat_map(|(_, settings)| *settings)
+impl Config {
+    /// With their headings in the manual.
+    pub(super) fn groups(&self) -> impl Iterator<Item = (&'static str, &'static [Setting])> {
+        let extensions = self.extensions.iter().map(|held| (held.group.title, held.group.settings));
+        GROUPS.iter().copied().chain(extensions)
     }
 
+    pub(super) fn settings(&self) -> impl Iterator<Item = &'static Setting> {
+        self.groups().flat_map(|(_, settings)| settings)
+    }
+
+    pub(super) fn setting(&self, name: &[u8]) -> Option<&'static Setting> {
+        self.settings().find(|setting| setting.is_named(name))
+    }
+}
+
+impl Setting {
+    /// Finds one that is no extension's.
     pub fn find(name: &[u8]) -> Option<&'static Self> {
-        let is_named = |known: &str| known.as_bytes().eq_ignore_ascii_case(name);
-        Self::all().find(|setting| setting.names().any(is_named))
+        GROUPS.iter().flat_map(|(_, settings)| *settings).find(|setting| setting.is_named(name))
+    }
+
+    fn is_named(&self, name: &[u8]) -> bool {
+        self.names().any(|known| known.as_bytes().eq_ignore_ascii_case(name))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
@@ -146,17 +161,26 @@ impl Setting {
 }
 
 /// A setting kept in one field of [`Config`], of some [`Kind`](super::kinds::Kind).
+/// An extension names its own struct first: `Struct => field`.
 macro_rules! setting {
-    ($name:literal, $($field:tt).+, $kind:expr, $summary:expr $(,)?) => {{
+    ($name:literal, $group:ident => $field:ident, $kind:expr, $summary:expr $(,)?) => {
+        $crate::config::setting!(
+            @ $name, [extension::<$group>().$field], [extension_mut::<$group>().$field], $kind, $summary
+        )
+    };
+    ($name:literal, $($field:tt).+, $kind:expr, $summary:expr $(,)?) => {
+        $crate::config::setting!(@ $name, [$($field).+], [$($field).+], $kind, $summary)
+    };
+    (@ $name:literal, [$($read:tt)+], [$($write:tt)+], $kind:expr, $summary:expr) => {{
         use $crate::config::kinds::Kind;
         $crate::config::Setting::new(
             $name,
             $summary,
-            |config| Kind::describe(&$kind, &config.$($field).+),
-            |config| Kind::show(&$kind, &config.$($field).+),
-            |config, text| Kind::parse(&$kind, text).map(|value| config.$($field).+ = value),
+            |config| Kind::describe(&$kind, &config.$($read)+),
+            |config| Kind::show(&$kind, &config.$($read)+),
+            |config, text| Kind::parse(&$kind, text).map(|value| config.$($write)+ = value),
         )
-        .set_if(|config| Kind::is_set(&$kind, &config.$($field).+))
+        .set_if(|config| Kind::is_set(&$kind, &config.$($read)+))
     }};
 }
-pub(super) use setting;
+pub(crate) use setting;

@@ -177,7 +177,7 @@ impl Engine {
         let mut rng = Rng::with_seed(secret(seed, 4));
         let mut engine = Self {
             parts: part::Parts::new(&Setup { config: &config, table, seed }),
-            keyspace: Keyspace::new(config.databases, hasher.clone()),
+            keyspace: Keyspace::new(config.databases, hasher.clone(), table.kinds()),
             config,
             files: None,
             memory: Default::default(),

@@ -13,7 +13,8 @@ use super::{ClientId, Command, CommandTable, Demands, Engine, Request, Stored};
 use crate::commands::args::is_keyword;
 use crate::commands::spec::{Family, Row};
 use crate::commands::{self, Args, Error, Outcome};
-use crate::config::Config;
+use crate::config::{Config, SettingGroup};
+use crate::keyspace::values::extension::Kind;
 
 /// The handler of a command that works on connections or on the engine, rather than on keys.
 pub type Builtin = fn(&mut Engine, ClientId, Args) -> Outcome;
@@ -27,6 +28,10 @@ pub type LoadedFields<'a> = &'a [(Vec<u8>, Vec<u8>)];
 pub struct Part {
     pub commands: &'static [(Family, &'static [Row<Builtin>])],
     pub data_commands: &'static [(Family, commands::Rows)],
+    /// The types that it adds.
+    pub kinds: &'static [&'static Kind],
+    /// Its settings, if [`Config`] does not have them as fields.
+    pub settings: Option<&'static SettingGroup>,
     /// Makes what its [`Slot`] holds.
     pub state: Option<fn(&Setup) -> Box<dyn Any + Send>>,
     pub gate: Option<Gate>,
@@ -99,10 +104,17 @@ pub struct Scripts {
 }
 
 impl Part {
+    /// The settings of an engine that has these parts, each at its default.
+    pub fn default_config(parts: &[&Self]) -> Config {
+        Config::with_groups(parts.iter().filter_map(|part| part.settings))
+    }
+
     /// A part that does nothing, to take the hooks that another has no use for.
     pub const NONE: Self = Self {
         commands: &[],
         data_commands: &[],
+        kinds: &[],
+        settings: None,
         state: None,
         gate: None,
         timer: None,
@@ -118,6 +130,17 @@ impl Part {
         scripts: None,
         stored: None,
     };
+}
+
+impl CommandTable {
+    pub fn kinds(&self) -> Vec<&'static Kind> {
+        self.parts.iter().flat_map(|part| part.kinds).copied().collect()
+    }
+
+    pub fn extension_categories(&self) -> impl Iterator<Item = &'static str> {
+        let families = self.parts.iter().flat_map(|part| part.data_commands);
+        families.filter_map(|(family, _)| family.extension_category())
+    }
 }
 
 /// Finds a part's state in [`Parts`], by its type.

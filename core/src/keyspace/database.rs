@@ -82,9 +82,11 @@ impl Database {
         self.totals.timed_hashes > 0
     }
 
+    /// If it has a value that Redis cannot read, what that one's type says of it.
     #[cfg(feature = "links")]
-    pub fn has_bloom_filters(&self) -> bool {
-        self.totals.bloom_filters > 0
+    pub fn unportable(&self) -> Option<&'static str> {
+        let mut held = self.totals.extensions.iter().filter(|(_, count)| *count > 0);
+        held.find_map(|(kind, _)| kind.unportable)
     }
 
     /// False only if no key or field has a deadline up to then.

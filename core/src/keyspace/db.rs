@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::database::{Database, Place};
+use super::values::extension::Kind;
 use super::values::{Editor, Record, ValueType, View, string};
 use super::{DELETED, Entry, Event, Keyspace};
 use crate::config::{Config, EventClass};
@@ -371,9 +372,15 @@ impl<'a> Db<'a> {
         self.space.effects.log(self.index, command);
     }
 
-    /// Says that the running command's effect is one that Redis cannot follow.
-    pub fn note_bloom_filter(&mut self) {
-        self.space.effects.have_bloom_filter = true;
+    /// Says that the running command's effect is on a value of this type, which Redis may not have.
+    pub fn note_effect_on(&mut self, kind: &Kind) {
+        let unportable = &mut self.space.effects.unportable;
+        *unportable = unportable.or(kind.unportable);
+    }
+
+    /// The extensions' types that may be loaded.
+    pub fn kinds(&self) -> &[&'static Kind] {
+        &self.space.kinds
     }
 
     /// Says that the running command has logged all that it needs to, even if that is nothing.

@@ -55,8 +55,9 @@ pub struct Effects {
     listening: Readers,
     /// The running command has logged its own effects.
     pub command_is_logged: bool,
-    /// Some that replicas have yet to be sent are of a Bloom filter, which may be gone by then.
-    pub have_bloom_filter: bool,
+    /// Some that replicas have yet to be sent are on a value that Redis cannot read, which may be
+    /// gone by then. This is what its type says of that.
+    pub unportable: Option<&'static str>,
 }
 
 impl Effects {

@@ -7,7 +7,7 @@ use super::values::Record;
 impl super::Keyspace {
     /// An empty keyspace to load into, for [`replace_databases`](Self::replace_databases).
     pub fn blank(&mut self) -> Self {
-        let mut blank = Self::new(self.databases.len(), self.hasher.clone());
+        let mut blank = Self::new(self.databases.len(), self.hasher.clone(), self.kinds.clone());
         (blank.now_ms, blank.hashers_derived) = (self.now_ms, self.hashers_derived);
         blank
     }

@@ -35,6 +35,7 @@ pub use entry::Entry;
 pub use interest::Interests;
 pub use room::{NoMemory, SMALL_ASK_BYTES};
 pub use snapshot::Owed;
+use values::extension::Kind;
 
 use crate::config::{Config, EventClass};
 use crate::types::hasher::Hasher;
@@ -58,6 +59,7 @@ pub struct Stats {
 
 pub struct Keyspace {
     databases: Vec<Database>,
+    kinds: Vec<&'static Kind>,
     hasher: Hasher,
     hashers_derived: u64,
     /// Unix time in milliseconds. It stands still during a command or a transaction.
@@ -95,8 +97,9 @@ pub struct Keyspace {
 }
 
 impl Keyspace {
-    pub fn new(databases: usize, hasher: Hasher) -> Self {
+    pub fn new(databases: usize, hasher: Hasher, kinds: Vec<&'static Kind>) -> Self {
         Self {
+            kinds,
             databases: (0..databases).map(|_| Database::new(hasher.clone())).collect(),
             interests: Interests::new(databases, &hasher),
             rng: fastrand::Rng::with_seed(hasher.derive(0).hash(b"")),

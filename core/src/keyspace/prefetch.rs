@@ -15,7 +15,7 @@ impl Database {
             Large::Hash(LargeHash(dict)) => Some(dict.prefetch_bucket(rest.first()?)),
             Large::Set(set) => Some(set.prefetch_bucket(rest.last()?)),
             Large::SortedSet(set) => Some(set.prefetch_bucket(rest.last()?)),
-            _ => None,
+            Large::String(_) | Large::List(_) | Large::Stream(_) | Large::Extension(_) => None,
         }
     }
 
@@ -26,7 +26,8 @@ impl Database {
             Some(Large::Hash(LargeHash(dict))) => dict.prefetch_field(hash),
             Some(Large::Set(set)) => set.prefetch_member(hash),
             Some(Large::SortedSet(set)) => set.prefetch_member(hash),
-            _ => {}
+            Some(Large::String(_) | Large::List(_) | Large::Stream(_) | Large::Extension(_))
+            | None => {}
         }
     }
 }

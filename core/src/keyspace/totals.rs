@@ -1,5 +1,6 @@
 //! Running totals over a database's records. Every write takes one record out and puts it back.
 
+use super::values::extension::Kind;
 use super::values::hash::{self, LargeHash};
 use super::values::{Large, Record};
 
@@ -13,7 +14,8 @@ pub(super) struct Totals {
     pub deadline_sum: u128,
     /// How many hashes have a field with a deadline.
     pub timed_hashes: usize,
-    pub bloom_filters: usize,
+    /// How many keys there are of each extension's type that has had any.
+    pub extensions: Vec<(&'static Kind, usize)>,
 }
 
 impl Totals {
@@ -36,20 +38,32 @@ impl Totals {
         }
     }
 
+    #[inline(never)]
+    fn count_of(&mut self, kind: &'static Kind) -> &mut usize {
+        let at = self.extensions.iter().position(|(counted, _)| *counted == kind);
+        let at = at.unwrap_or_else(|| {
+            self.extensions.push((kind, 0));
+            self.extensions.len() - 1
+        });
+        &mut self.extensions[at].1
+    }
+
     #[inline(always)]
     fn apply<const ADDS: bool>(&mut self, record: &Record) {
         let change = |total: &mut usize, by| if ADDS { *total += by } else { *total -= by };
         let bytes = record.heap_bytes();
         change(&mut self.record_bytes, bytes);
         match record.as_boxed() {
-            Some(Large::Bloom(_)) => change(&mut self.bloom_filters, 1),
+            Some(Large::Extension(held)) => change(self.count_of(held.kind), 1),
             Some(Large::Hash(LargeHash(dict))) if dict.has_deadlines() => {
                 change(&mut self.timed_hashes, 1);
             }
             None if hash::field_deadline_hint(record).is_some() => {
                 change(&mut self.timed_hashes, 1);
             }
-            _ => {}
+            Some(Large::String(_) | Large::List(_) | Large::Hash(_) | Large::Set(_))
+            | Some(Large::SortedSet(_) | Large::Stream(_))
+            | None => {}
         }
         if let Some(deadline) = record.deadline().map(u128::from) {
             change(&mut self.expiring, 1);

@@ -47,7 +47,7 @@ impl Engine {
         aux.extend(fields.iter().map(|(name, value)| (*name, value.as_bytes())));
         let options = Options {
             compress: self.config.storage.compresses,
-            omits_bloom_filters: reader.is_some(),
+            omits_unportable: reader.is_some(),
             omits_field_ttls: reader == Some(ExportFor::Valkey),
         };
         let sources: Vec<Vec<u8>> = self.library_sources().map(Vec::from).collect();
@@ -283,7 +283,7 @@ fn reply_to(outcome: &Fallible) -> Result<(), Error> {
 fn left_out(omission: &Omission) -> LeftOut {
     let (db, key) = (omission.db, omission.key.to_vec());
     match omission.what {
-        Omitted::BloomFilter => LeftOut::BloomFilter { db, key },
+        Omitted::Key(what) => LeftOut::Key { db, key, what },
         Omitted::FieldTtls => LeftOut::FieldDeadlines { db, key },
     }
 }

@@ -158,7 +158,7 @@ pub enum FinalSave {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ExportFor {
-    /// Redis 7.4 and later: Bloom filters are left out.
+    /// Redis 7.4 and later: the types that only Ruddle reads are left out.
     Redis,
     /// Valkey too: so are the deadlines of hash fields.
     Valkey,
@@ -168,24 +168,24 @@ pub enum ExportFor {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LeftOut {
-    BloomFilter {
+    /// A value of a type that only Ruddle reads.
+    Key {
         db: usize,
         key: Vec<u8>,
+        /// What such a value is called.
+        what: &'static str,
     },
     /// The hash is there, with fields that never expire.
-    FieldDeadlines {
-        db: usize,
-        key: Vec<u8>,
-    },
+    FieldDeadlines { db: usize, key: Vec<u8> },
 }
 
 impl fmt::Display for LeftOut {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let (what, db, key) = match self {
-            Self::BloomFilter { db, key } => ("the Bloom filter", db, key),
-            Self::FieldDeadlines { db, key } => ("the field TTLs of", db, key),
+            Self::Key { db, key, what } => (*what, db, key),
+            Self::FieldDeadlines { db, key } => ("field TTLs of", db, key),
         };
-        write!(out, "{what} \"{}\" in database {db}", key.escape_ascii())
+        write!(out, "the {what} \"{}\" in database {db}", key.escape_ascii())
     }
 }
 

@@ -3,7 +3,6 @@
 pub mod allocation;
 pub mod arena;
 pub mod bits;
-pub mod bloom;
 pub mod buffer;
 pub mod dict;
 pub mod geohash;
@@ -13,6 +12,7 @@ pub mod intset;
 pub mod list;
 pub mod member_set;
 pub mod packed;
+pub mod paged;
 pub mod prefetch;
 pub mod record;
 pub mod shared;

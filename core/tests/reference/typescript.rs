@@ -31,7 +31,6 @@ const FAMILIES: &[Family] = &[
     Family::Bitmap,
     Family::HyperLogLog,
     Family::Geo,
-    Family::Bloom,
     Family::Throttle,
     Family::Generic,
     Family::PubSub,
@@ -148,7 +147,9 @@ fn has_method(command: &&Command) -> bool {
     let is_excepted = name.ends_with("|help")
         || name.ends_with("subscribe")
         || EXCEPT.split(' ').any(|start| name.starts_with(start));
-    ALSO.split(' ').any(|also| also == name) || FAMILIES.contains(&command.family()) && !is_excepted
+    let family = command.family();
+    let is_data = FAMILIES.contains(&family) || matches!(family, Family::Extension(_));
+    ALSO.split(' ').any(|also| also == name) || is_data && !is_excepted
 }
 
 fn camel_case(name: &str) -> String {

@@ -1,7 +1,7 @@
 //! Building settings from config files and flags.
 
 use crate::config::{Config, ConfigError, Directive, UNKNOWN, file};
-use crate::engine::{CommandTable, Files, check_last_rename};
+use crate::engine::{CommandTable, Files, Part, check_last_rename};
 
 const MAX_INCLUDE_DEPTH: usize = 16;
 /// Keeps files that each include the next several times from taking for ever.
@@ -23,7 +23,7 @@ impl<'a> ConfigReader<'a> {
         Self {
             files,
             table,
-            config: Config::default(),
+            config: Part::default_config(table.parts),
             inherited: vec![],
             depth: 0,
             included_count: 0,
@@ -60,7 +60,7 @@ impl<'a> ConfigReader<'a> {
         if name.eq_ignore_ascii_case("include") {
             return self.include(values);
         }
-        let Some(directive) = Directive::find(name.as_bytes()) else {
+        let Some(directive) = Directive::find(&self.config, name.as_bytes()) else {
             let is_ignored = self.config.ignore_module_setting(name, values);
             return if is_ignored { Ok(()) } else { Err(error(UNKNOWN.into())) };
         };

@@ -47,11 +47,11 @@ impl Engine {
         };
         let old_text = amend(files, old_text).map_err(failure)?;
         let old = read(&old_text)?;
-        let edits: Vec<_> = Directive::all()
+        let edits: Vec<_> = Directive::all(&self.config)
             .filter(|directive| !agree(*directive, &old.config, &self.config))
             .map(|directive| Edit::new(directive, &old, &self.config))
             .collect();
-        let text = edited(&old_text, &edits);
+        let text = edited(&old_text, &edits, &self.config);
         let new = read(&text)?.config;
         for Edit { directive, .. } in edits.iter().filter(|edit| edit.is_inherited) {
             if !agree(*directive, &new, &self.config) {
@@ -74,7 +74,7 @@ fn agree(directive: Directive, left: &Config, right: &Config) -> bool {
 
 impl Edit {
     fn new(directive: Directive, old: &ConfigReader, config: &Config) -> Self {
-        let (mut inheritance, mut is_inherited) = (Config::default(), false);
+        let (mut inheritance, mut is_inherited) = (config.defaults(), false);
         for (_, words) in old.inherited.iter().filter(|(of, _)| of.name() == directive.name()) {
             let words: Vec<_> = words.iter().map(String::as_str).collect();
             _ = directive.read(&mut inheritance, &words);
@@ -105,11 +105,11 @@ impl Edit {
     }
 }
 
-fn edited(old: &[u8], edits: &[Edit]) -> Vec<u8> {
+fn edited(old: &[u8], edits: &[Edit], config: &Config) -> Vec<u8> {
     let is_crlf = file::lines(old).next().is_some_and(|line| line.ends_with(b"\r\n"));
     let line_end = if is_crlf { "\r\n" } else { "\n" };
     let edit_of = |line: &[u8]| {
-        let name = Directive::find(file::words(line).ok()?.first()?.as_bytes())?.name();
+        let name = Directive::find(config, file::words(line).ok()?.first()?.as_bytes())?.name();
         edits.iter().position(|edit| edit.directive.name() == name)
     };
     let lines: Vec<_> = file::lines(old).map(|line| (line, edit_of(line))).collect();

@@ -162,18 +162,15 @@ pub mod module {
         b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
     pub const VERSION_BITS: u32 = 10;
 
-    /// `ruddle-bf`, version 1: a Bloom filter. `types::bloom` says what the numbers mean.
-    ///
-    /// ```text
-    /// UNSIGNED  capacity of the first layer
-    /// DOUBLE    error rate
-    /// UNSIGNED  expansion, or 0 if the filter may not grow
-    /// UNSIGNED  items inserted
-    /// UNSIGNED  layers, and then for each, oldest first:
-    ///     UNSIGNED  slices
-    ///     UNSIGNED  bits in a slice
-    ///     STRING    the bits, in the fewest bytes that hold them
-    /// END
-    /// ```
-    pub const BLOOM_FILTER: u64 = 0xaee7_5d95_ef9b_7c01;
+    pub const fn id(name: &[u8; 9], version: u64) -> u64 {
+        let (mut id, mut at) = (0, 0);
+        while at < name.len() {
+            let mut letter = 0;
+            while ALPHABET[letter] != name[at] {
+                letter += 1;
+            }
+            (id, at) = (id << 6 | letter as u64, at + 1);
+        }
+        id << VERSION_BITS | version
+    }
 }

@@ -3,9 +3,9 @@
 //! An inline value is copied. Of a boxed one there is only a [`Version`], so neither freezing it nor
 //! writing to it afterwards takes longer for a larger value. Any number of them may exist at once.
 
+use super::extension::{Extension, Kind, Still};
 use super::hash::{self, LargeHash};
 use super::{Large, Record};
-use crate::types::bloom::FrozenFilter;
 use crate::types::dict::Dict;
 use crate::types::list::FrozenList;
 use crate::types::member_set::MemberSet;
@@ -30,7 +30,7 @@ pub enum FrozenValue {
     Set { members: Version<MemberSet>, len: usize },
     SortedSet { members: Version<Indexed>, len: usize },
     Stream(FrozenStream),
-    Bloom(FrozenFilter),
+    Extension(Extension<dyn Still>),
 }
 
 impl Frozen {
@@ -49,7 +49,9 @@ impl Frozen {
                 FrozenValue::SortedSet { members: set.version(), len: set.len() }
             }
             Some(Large::Stream(stream)) => FrozenValue::Stream(stream.freeze()),
-            Some(Large::Bloom(filter)) => FrozenValue::Bloom(filter.freeze()),
+            Some(Large::Extension(Extension { kind, value })) => {
+                FrozenValue::Extension(Extension { kind, value: value.freeze() })
+            }
         };
         let mut head = Record::inline(record.key(), 0, &[], record.deadline());
         head.set_access(record.access());
@@ -93,7 +95,10 @@ impl Frozen {
             }
             FrozenValue::List(list) if list.is_last() => Large::List(list.thaw()),
             FrozenValue::Stream(stream) if stream.log.is_last() => Large::Stream(stream.thaw()),
-            _ => return None,
+            FrozenValue::Extension(Extension { kind, value }) => {
+                Large::Extension(Extension { kind, value: value.into_remains()? })
+            }
+            FrozenValue::String(_) | FrozenValue::List(_) | FrozenValue::Stream(_) => return None,
         });
         Some(record)
     }
@@ -105,6 +110,11 @@ impl FrozenValue {
         if let Self::Hash { deadline_floor, .. } = *self { deadline_floor } else { None }
     }
 
+    /// `None` for the classic six.
+    pub fn extension(&self) -> Option<&'static Kind> {
+        if let Self::Extension(held) = self { Some(held.kind) } else { None }
+    }
+
     fn thaw(self) -> Large {
         match self {
             Self::String(text) => Large::String(text.restore().into()),
@@ -113,7 +123,9 @@ impl FrozenValue {
             Self::Set { members, .. } => Large::Set(members.restore().into()),
             Self::SortedSet { members, .. } => Large::SortedSet(members.restore().into()),
             Self::Stream(stream) => Large::Stream(stream.thaw()),
-            Self::Bloom(filter) => Large::Bloom(filter.thaw()),
+            Self::Extension(Extension { kind, value }) => {
+                Large::Extension(Extension { kind, value: value.thaw() })
+            }
         }
     }
 }

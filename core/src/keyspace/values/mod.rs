@@ -4,7 +4,7 @@
 //! type's module hides that difference behind a [`View`] to read and an [`Editor`] to write, and
 //! changes form at Redis's thresholds.
 
-pub mod bloom;
+pub mod extension;
 pub mod frozen;
 pub mod hash;
 pub mod list;
@@ -35,7 +35,7 @@ pub enum ValueType {
     Set,
     SortedSet,
     Stream,
-    Bloom,
+    Extension(&'static extension::Kind),
 }
 
 impl ValueType {
@@ -48,8 +48,14 @@ impl ValueType {
             Self::Set => "set",
             Self::SortedSet => "zset",
             Self::Stream => "stream",
-            Self::Bloom => "MBbloom--",
+            Self::Extension(kind) => kind.name,
         }
+    }
+
+    /// `None` for the classic six.
+    #[inline]
+    pub fn extension(self) -> Option<&'static extension::Kind> {
+        if let Self::Extension(kind) = self { Some(kind) } else { None }
     }
 }
 
@@ -77,7 +83,7 @@ pub enum Large {
     Set(set::LargeSet),
     SortedSet(sorted_set::LargeSortedSet),
     Stream(stream::LargeStream),
-    Bloom(bloom::LargeBloom),
+    Extension(extension::Extension),
 }
 
 /// What the keyspace needs to know of any boxed value. Both answers take constant time.
@@ -93,12 +99,13 @@ impl Large {
     /// Whether it is made of more than a few dozen allocations.
     pub(super) fn is_slow_to_free(&self) -> bool {
         let allocations = match self {
-            Self::String(_) | Self::Bloom(_) => 1,
+            Self::String(_) => 1,
             Self::List(list) => list.chunk_count(),
             Self::Hash(hash::LargeHash(dict)) => dict.len(),
             Self::Set(set) => set.heap_bytes() / 512,
             Self::SortedSet(set) => set.heap_bytes() / 512,
             Self::Stream(stream) => stream.log.chunk_count() + stream.groups.heap_bytes() / 256,
+            Self::Extension(held) => return held.value.is_slow_to_free(),
         };
         allocations > 64
     }
@@ -109,7 +116,7 @@ impl Large {
             Box::new(pieces.into_iter().flatten())
         }
         match self {
-            Self::String(_) | Self::Bloom(_) => Box::new(std::iter::empty()),
+            Self::String(_) => Box::new(std::iter::empty()),
             Self::List(list) => Box::new(list.into_pieces()),
             Self::Hash(hash::LargeHash(dict)) => of(dict.into_alone().map(Dict::into_pieces)),
             Self::Set(set) => of(set.into_alone().map(MemberSet::into_pieces)),
@@ -117,6 +124,7 @@ impl Large {
             Self::Stream(stream) => {
                 Box::new(stream.log.into_pieces().chain(stream.groups.into_pieces()))
             }
+            Self::Extension(held) => held.value.into_pieces(),
         }
     }
 }
@@ -131,7 +139,7 @@ macro_rules! for_any_type {
             Large::Set(value) => $method(&**value),
             Large::SortedSet(value) => $method(&**value),
             Large::Stream(value) => $method(value),
-            Large::Bloom(value) => $method(value),
+            Large::Extension(value) => $method(value),
         }
     };
 }
@@ -185,7 +193,7 @@ impl Record {
             Some(Large::Set(_)) => ValueType::Set,
             Some(Large::SortedSet(_)) => ValueType::SortedSet,
             Some(Large::Stream(_)) => ValueType::Stream,
-            Some(Large::Bloom(_)) => ValueType::Bloom,
+            Some(Large::Extension(held)) => ValueType::Extension(held.kind),
             None => match self.form() {
                 None | Some(Form::String | Form::Text | Form::EditedString) => ValueType::String,
                 Some(Form::List) => ValueType::List,
@@ -212,7 +220,7 @@ impl Record {
             (ValueType::Hash | ValueType::Set, None) => "hashtable",
             (ValueType::SortedSet, None) => "skiplist",
             (ValueType::Stream, None) => "stream",
-            (ValueType::Bloom, None) => "raw",
+            (ValueType::Extension(_), None) => "raw",
         }
     }
 

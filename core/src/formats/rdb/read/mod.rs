@@ -5,10 +5,10 @@
 //! have come. No count is believed: a value grows as its elements arrive, and is built by our own
 //! structures' rules rather than adopted in the file's layout.
 
-mod bloom;
 mod cells;
 mod collections;
 mod error;
+mod extension;
 mod file;
 mod input;
 mod lzf;

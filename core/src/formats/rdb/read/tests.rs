@@ -60,7 +60,8 @@ impl Loaded {
 
 fn load_at(now_ms: u64, expired: Expired, file: &[u8], piece: usize) -> Result<Loaded, LoadError> {
     let (config, mut loader, mut rest) = (Config::default(), Loader::new(expired), Vec::new());
-    let mut space = Keyspace::new(config.databases, Hasher::new([1, 2, 3, 4]));
+    let mut space =
+        Keyspace::new(config.databases, Hasher::new([1, 2, 3, 4]), crate::table().kinds());
     space.now_ms = now_ms;
     for piece in file.chunks(piece) {
         rest.extend(loader.feed(piece, &mut space, &config)?.unwrap_or_default());
@@ -119,7 +120,8 @@ fn the_size_of_the_pieces_makes_no_difference() {
 fn holds_no_more_than_an_element() {
     let file = file_of(&[&b"\x01\x01k\x43\xe8"[..], &b"\x05hello".repeat(1000)].concat());
     let (config, mut loader) = (Config::default(), Loader::new(Expired::Drop));
-    let mut space = Keyspace::new(config.databases, Hasher::new([1, 2, 3, 4]));
+    let mut space =
+        Keyspace::new(config.databases, Hasher::new([1, 2, 3, 4]), crate::table().kinds());
     for piece in file.chunks(100) {
         loader.feed(piece, &mut space, &config).unwrap();
         assert!(loader.carry.capacity() <= 16);
@@ -154,8 +156,7 @@ fn a_mutated_file_meets_the_same_fate_in_any_pieces() {
 
 #[test]
 fn a_refusal_has_a_cause_and_an_offset() {
-    let mut id = module::BLOOM_FILTER.to_be_bytes();
-    id[7] += 1;
+    let id = module::id(b"ruddle-bf", 2).to_be_bytes();
     let later_filter = "Ruddle cannot read data of the module type 'ruddle-bf', version 2";
     for (file, cause, offset) in [
         (b"*1\r\n$4\r\nPING\r\n".to_vec(), "it is not an RDB file", 0),

@@ -4,7 +4,7 @@ use super::cells::{Cells, Layout};
 use super::collections::{Builder, HashBuilder, ListBuilder, SetBuilder, SortedSetBuilder};
 use super::input::{Input, Parsed, Stop, damaged, require, unsupported};
 use super::template::{self, Templates};
-use super::{bloom, stream};
+use super::{extension, stream};
 use crate::formats::rdb::format::{kind, module, node, opcode};
 use crate::keyspace::Db;
 use crate::keyspace::values::Record;
@@ -88,10 +88,12 @@ pub fn begin(
         kind::STREAM_1 | kind::STREAM_2 | kind::STREAM_3 | kind::STREAM_4 | kind::STREAM_5 => {
             stream::begin(kind, input)
         }
-        kind::MODULE | kind::DRAFT_MODULE => match input.length()? {
-            module::BLOOM_FILTER if kind == kind::MODULE => bloom::begin(input),
-            id => Err(module_data(id)),
-        },
+        kind::MODULE => {
+            let id = input.length()?;
+            let known = db.kinds().iter().find(|known| known.module_id == id);
+            extension::begin(known.ok_or_else(|| module_data(id))?, input)
+        }
+        kind::DRAFT_MODULE => Err(module_data(input.length()?)),
         opcode::KEY_METADATA => Err(key_metadata(dialect)),
         kind::ARRAY => Err(unsupported("Redis's arrays")),
         kind::RATE_LIMITER => Err(unsupported("Redis's GCRA rate limiters")),

@@ -1,16 +1,13 @@
 //! The numbers and strings that all of RDB is made of.
 
-use std::borrow::Cow;
 use std::mem;
 
 use super::listpack::Listpack;
 use super::lzf::Compressor;
 use crate::formats::rdb::format::length;
 use crate::text::parse_int;
-use crate::types::versioned::{Version, Versioned};
+use crate::types::paged::{PAGE_BYTES, Paged};
 
-/// A long string is written in pages of this size.
-const PAGE_BYTES: usize = 64 << 10;
 /// Redis compresses nothing shorter, and it would seldom pay.
 const MIN_COMPRESSED_BYTES: usize = 21;
 /// A compressed string has a mark and a second length to make up for.
@@ -109,44 +106,6 @@ impl<'a> Encoder<'a> {
     fn marked(&mut self, mark: u8, bytes: &[u8]) {
         self.byte(mark);
         self.bytes(bytes);
-    }
-}
-
-/// Bytes that can be read a page at a time.
-pub trait Paged {
-    fn len(&self) -> usize;
-
-    /// `start` is a multiple of [`PAGE_BYTES`].
-    fn page_at(&self, start: usize) -> Cow<'_, [u8]>;
-}
-
-impl Paged for [u8] {
-    fn len(&self) -> usize {
-        self.len()
-    }
-
-    fn page_at(&self, start: usize) -> Cow<'_, [u8]> {
-        self[start..self.len().min(start + PAGE_BYTES)].into()
-    }
-}
-
-impl Paged for Versioned<Vec<u8>> {
-    fn len(&self) -> usize {
-        Vec::len(self)
-    }
-
-    fn page_at(&self, start: usize) -> Cow<'_, [u8]> {
-        self[..].page_at(start)
-    }
-}
-
-impl Paged for Version<Vec<u8>> {
-    fn len(&self) -> usize {
-        self.len()
-    }
-
-    fn page_at(&self, start: usize) -> Cow<'_, [u8]> {
-        self.part(start, PAGE_BYTES).into()
     }
 }
 

@@ -3,6 +3,7 @@
 //! Both are version 11, which Redis and Valkey read, unless a hash has fields with deadlines.
 
 mod encoder;
+mod extension;
 mod list;
 mod listpack;
 mod lzf;

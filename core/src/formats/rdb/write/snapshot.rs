@@ -11,8 +11,9 @@ use super::encoder::Encoder;
 use super::lzf::Compressor;
 use super::value::{self, Cursor};
 use crate::formats::rdb::format::{CHECKSUM, REDIS_MAGIC, opcode};
-use crate::keyspace::values::frozen::{Frozen, FrozenValue};
-use crate::keyspace::values::{Record, ValueType, hash};
+use crate::keyspace::values::extension::Kind;
+use crate::keyspace::values::frozen::Frozen;
+use crate::keyspace::values::{Record, hash};
 use crate::keyspace::{Database, Keyspace, Owed};
 
 /// For each byte that writers surrender, a step does this much work beyond its budget. So the queue
@@ -24,8 +25,8 @@ const MAX_CATCH_UP_BYTES: usize = 4 << 20;
 #[derive(Clone, Copy)]
 pub struct Options {
     pub compress: bool,
-    /// Neither Redis nor Valkey reads them.
-    pub omits_bloom_filters: bool,
+    /// The values that neither Redis nor Valkey reads.
+    pub omits_unportable: bool,
     /// Valkey does not read them.
     pub omits_field_ttls: bool,
 }
@@ -39,8 +40,8 @@ pub struct Omission {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Omitted {
-    /// The whole key.
-    BloomFilter,
+    /// The whole key, whose value is called this.
+    Key(&'static str),
     /// Only the deadlines: the hash has all its fields.
     FieldTtls,
 }
@@ -182,7 +183,7 @@ impl Keys {
 
     #[inline]
     fn write(&mut self, encoder: &mut Encoder, db: usize, record: &Record) {
-        if !self.omits_key(db, record.key(), record.value_type() == ValueType::Bloom) {
+        if !self.omits_key(db, record.key(), record.value_type().extension()) {
             let floor = self.unless_omitted(hash::field_deadline_floor(record), db, record.key());
             self.head(encoder, db, record.deadline(), value::kind(record, floor), record.key());
             value::write(encoder, record, floor);
@@ -193,7 +194,7 @@ impl Keys {
         let (record, Some(value)) = frozen.parts() else {
             return self.write(encoder, db, frozen.parts().0);
         };
-        if self.omits_key(db, record.key(), matches!(value, FrozenValue::Bloom(_))) {
+        if self.omits_key(db, record.key(), value.extension()) {
             return keyspace.let_go(frozen);
         }
         let deadline_floor = self.unless_omitted(value.field_deadline_floor(), db, record.key());
@@ -209,12 +210,13 @@ impl Keys {
     }
 
     #[inline]
-    fn omits_key(&mut self, db: usize, key: &[u8], is_bloom_filter: bool) -> bool {
-        let omits = self.options.omits_bloom_filters && is_bloom_filter;
-        if omits {
-            self.omissions.push(Omission { db, key: key.into(), what: Omitted::BloomFilter });
+    fn omits_key(&mut self, db: usize, key: &[u8], kind: Option<&Kind>) -> bool {
+        let omitted =
+            kind.filter(|kind| self.options.omits_unportable && kind.unportable.is_some());
+        if let Some(kind) = omitted {
+            self.omissions.push(Omission { db, key: key.into(), what: Omitted::Key(kind.noun) });
         }
-        omits
+        omitted.is_some()
     }
 
     #[inline]

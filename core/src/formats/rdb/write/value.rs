@@ -3,9 +3,9 @@
 //! A hash is written with its fields' deadlines only if it is given a `deadline_floor`: a time that
 //! none of them is before.
 
-use super::encoder::{Encoder, LongString, Paged};
-use super::{list, stream};
-use crate::formats::rdb::format::{kind, module};
+use super::encoder::{Encoder, LongString};
+use super::{extension, list, stream};
+use crate::formats::rdb::format::kind;
 use crate::keyspace::values::frozen::FrozenValue;
 use crate::keyspace::values::hash::{Field, Hash};
 use crate::keyspace::values::list::List;
@@ -14,7 +14,6 @@ use crate::keyspace::values::sorted_set::{Order, Scored, SortedSet};
 use crate::keyspace::values::string::Str;
 use crate::keyspace::values::{Form, Record, ValueType, View};
 use crate::text::FloatText;
-use crate::types::bloom::Filter;
 use crate::types::intset::IntSet;
 use crate::types::stream::Stream;
 
@@ -35,7 +34,7 @@ pub fn kind(record: &Record, deadline_floor: Option<u64>) -> u8 {
         (ValueType::SortedSet, None) => kind::SORTED_SET,
         (ValueType::SortedSet, _) => kind::SORTED_SET_LISTPACK,
         (ValueType::Stream, _) => kind::STREAM_3,
-        (ValueType::Bloom, _) => kind::MODULE,
+        (ValueType::Extension(_), _) => kind::MODULE,
     }
 }
 
@@ -56,10 +55,7 @@ pub fn write(encoder: &mut Encoder, record: &Record, deadline_floor: Option<u64>
             let (stream, mut at): (&Stream, _) = (View::new(record), Cursor::default());
             while !stream::write_piece(encoder, stream, at.next_piece(), &mut at.groups) {}
         }
-        ValueType::Bloom => {
-            let (filter, mut at): (&Filter, _) = (View::new(record), Cursor::default());
-            while !at.filter_piece(encoder, filter) {}
-        }
+        ValueType::Extension(_) => extension::write(encoder, record.any_extension()),
         ValueType::Hash => hash(encoder, Hash::new(record), deadline_floor),
         ValueType::Set => set(encoder, Set::new(record)),
         ValueType::SortedSet => sorted_set(encoder, SortedSet::new(record)),
@@ -74,14 +70,14 @@ pub fn frozen_kind(value: &FrozenValue, deadline_floor: Option<u64>) -> u8 {
         FrozenValue::Set { .. } => kind::SET,
         FrozenValue::SortedSet { .. } => kind::SORTED_SET,
         FrozenValue::Stream(_) => kind::STREAM_3,
-        FrozenValue::Bloom(_) => kind::MODULE,
+        FrozenValue::Extension(_) => kind::MODULE,
     }
 }
 
 /// How much of a frozen value has been written.
 #[derive(Default)]
 pub struct Cursor {
-    /// The chunk or the layer that is next.
+    /// How many pieces have been written.
     piece: usize,
     string: LongString,
     groups: stream::GroupsCursor,
@@ -102,7 +98,9 @@ impl Cursor {
             FrozenValue::Stream(stream) => {
                 return stream::write_piece(encoder, stream, self.next_piece(), &mut self.groups);
             }
-            FrozenValue::Bloom(filter) => return self.filter_piece(encoder, filter),
+            FrozenValue::Extension(held) => {
+                return extension::write_piece(encoder, held, self.next_piece(), &mut self.string);
+            }
             FrozenValue::Hash { len, .. }
             | FrozenValue::Set { len, .. }
             | FrozenValue::SortedSet { len, .. }
@@ -127,23 +125,6 @@ impl Cursor {
     fn next_piece(&mut self) -> usize {
         self.piece += 1;
         self.piece - 1
-    }
-
-    fn filter_piece(&mut self, encoder: &mut Encoder, filter: &Filter<impl Paged>) -> bool {
-        let (shape, bits) = filter.layer(self.piece);
-        if !self.string.has_begun() {
-            if self.piece == 0 {
-                filter_head(encoder, filter);
-            }
-            module_numbers(encoder, &[shape.slices, shape.slice_bits]);
-            encoder.number(module::STRING);
-        }
-        self.piece += usize::from(self.string.advance(encoder, bits));
-        let is_done = self.piece == filter.layer_count();
-        if is_done {
-            encoder.number(module::END);
-        }
-        is_done
     }
 }
 
@@ -218,21 +199,4 @@ fn sorted_set(encoder: &mut Encoder, set: SortedSet) {
 fn scored(encoder: &mut Encoder, (member, score): Scored) {
     encoder.string(member);
     encoder.bytes(&score.to_le_bytes());
-}
-
-fn filter_head<B>(encoder: &mut Encoder, filter: &Filter<B>) {
-    let plan = filter.plan();
-    encoder.number(module::BLOOM_FILTER);
-    module_numbers(encoder, &[plan.capacity]);
-    encoder.number(module::DOUBLE);
-    encoder.bytes(&plan.error_rate.to_le_bytes());
-    let expansion = plan.expansion.map_or(0, |expansion| expansion.get().into());
-    module_numbers(encoder, &[expansion, filter.items(), filter.layer_count() as u64]);
-}
-
-fn module_numbers(encoder: &mut Encoder, numbers: &[u64]) {
-    for &number in numbers {
-        encoder.number(module::UNSIGNED);
-        encoder.number(number);
-    }
 }

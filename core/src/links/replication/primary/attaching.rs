@@ -10,8 +10,6 @@ use crate::engine::{ClientId, Engine, LinkRole};
 use crate::keyspace::Database;
 use crate::links::replication::{Replication, with_state};
 
-pub const HAS_BLOOM_FILTERS: &str =
-    "the data has Bloom filters, which only a Ruddle replica can load";
 const HAS_FIELD_DEADLINES: &str =
     "the data has hash fields with TTLs, which Valkey cannot load from this server's snapshot";
 
@@ -41,8 +39,9 @@ pub struct Offer {
     wants_no_libraries: bool,
 }
 
-pub fn is_portable(engine: &Engine) -> bool {
-    !engine.keyspace.databases().iter().any(Database::has_bloom_filters)
+/// Why only Ruddle can load the data, if that is so.
+pub fn unportable(engine: &Engine) -> Option<&'static str> {
+    engine.keyspace.databases().iter().find_map(Database::unportable)
 }
 
 impl Offer {
@@ -51,11 +50,10 @@ impl Offer {
         let mut databases = engine.keyspace.databases().iter();
         match self.software {
             Software::Ruddle => None,
-            _ if !is_portable(engine) => Some(HAS_BLOOM_FILTERS),
             Software::Valkey if databases.any(Database::has_field_deadlines) => {
-                Some(HAS_FIELD_DEADLINES)
+                unportable(engine).or(Some(HAS_FIELD_DEADLINES))
             }
-            _ => None,
+            _ => unportable(engine),
         }
     }
 
@@ -127,7 +125,7 @@ pub fn psync(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
         let offer = Offer { acknowledges: true, ..offer };
         let can_follow = |offset: &u64| {
             offer.software == Software::Ruddle
-                || is_portable(engine) && *offset >= state.downstream.unportable_until
+                || unportable(engine).is_none() && *offset >= state.downstream.unportable_until
         };
         let offset = offset.filter(can_follow).filter(|_| !offer.wants_only_snapshot);
         let Some(missing) = offset.and_then(|offset| state.history.since(history, offset)) else {

@@ -249,7 +249,7 @@ impl Replication {
     pub(super) fn start_stream(&mut self, engine: &mut Engine) {
         self.history.keep();
         engine.keyspace.effects.set_on(Reader::Replicas, true);
-        engine.keyspace.effects.have_bloom_filter = false;
+        engine.keyspace.effects.unportable = None;
         let replicas = &mut engine.holds.replicas;
         (replicas.taken, replicas.last_effect) = (self.history.offset(), self.history.offset());
         self.downstream.last_used_ms = engine.now.monotonic_ms();
@@ -278,16 +278,16 @@ impl Replication {
     pub(super) fn pass_on(&mut self, engine: &mut Engine, bytes: &[u8]) {
         self.history.append(bytes);
         engine.holds.replicas.taken = self.history.offset();
-        let is_portable = !mem::take(&mut engine.keyspace.effects.have_bloom_filter)
-            && attaching::is_portable(engine);
-        if !is_portable {
+        let unportable = engine.keyspace.effects.unportable.take();
+        let unportable = unportable.or_else(|| attaching::unportable(engine));
+        if unportable.is_some() {
             self.downstream.unportable_until = self.history.offset();
         }
         self.drop_replicas_if(engine, |replica, engine| {
             match replica.stage {
                 Stage::Waiting { .. } => return None,
-                _ if !is_portable && replica.offer.software != Software::Ruddle => {
-                    return Some(attaching::HAS_BLOOM_FILTERS);
+                _ if unportable.is_some() && replica.offer.software != Software::Ruddle => {
+                    return unportable;
                 }
                 _ if replica.offer.wants_only_snapshot => {}
                 Stage::Streaming { .. } => engine.send(replica.id, bytes),

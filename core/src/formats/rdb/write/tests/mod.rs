@@ -8,7 +8,7 @@ use crate::keyspace::values::frozen::MAX_COPIED_BYTES;
 use store::{DATABASES, Store};
 
 const PLAIN: Options =
-    Options { compress: false, omits_bloom_filters: false, omits_field_ttls: false };
+    Options { compress: false, omits_unportable: false, omits_field_ttls: false };
 
 fn start(store: &mut Store, options: Options) -> Snapshot {
     Snapshot::start(&mut store.space, &[], &[], options)
@@ -246,7 +246,7 @@ fn an_export_lists_what_it_leaves_out() {
     store.run(1, "bf.add filter x");
     store.run(2, "bf.reserve wide 0.01 100000");
 
-    let for_redis = Options { omits_bloom_filters: true, ..PLAIN };
+    let for_redis = Options { omits_unportable: true, ..PLAIN };
     let mut expected = store.contents();
     expected.retain(|&(db, _), _| db == 0);
     assert_same(&Store::load(&save(&mut store, for_redis)).0.contents(), &expected);
@@ -261,8 +261,8 @@ fn an_export_lists_what_it_leaves_out() {
     let expected: [(_, &[u8], _); 4] = [
         (0, b"huge", Omitted::FieldTtls),
         (0, b"small", Omitted::FieldTtls),
-        (1, b"filter", Omitted::BloomFilter),
-        (2, b"wide", Omitted::BloomFilter),
+        (1, b"filter", Omitted::Key("Bloom filter")),
+        (2, b"wide", Omitted::Key("Bloom filter")),
     ];
     assert_eq!(listed, expected);
 }

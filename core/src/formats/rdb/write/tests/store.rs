@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use crate::commands::{Context, FAMILIES, Outcome};
+use crate::commands::{Context, Outcome};
 use crate::config::Config;
 use crate::formats::rdb::read::{Expired, Loader, Summary};
 use crate::keyspace::Keyspace;
@@ -16,7 +16,6 @@ use crate::keyspace::values::sorted_set::SortedSet;
 use crate::keyspace::values::string::Str;
 use crate::keyspace::values::{Record, ValueType, View};
 use crate::resp::{Protocol, Writer};
-use crate::types::bloom::Filter;
 use crate::types::hasher::Hasher;
 use crate::types::list::End;
 use crate::types::stream::{Stream, StreamId};
@@ -36,7 +35,7 @@ pub struct Store {
 
 impl Store {
     pub fn new() -> Self {
-        let mut space = Keyspace::new(DATABASES, Hasher::new([1, 2, 3, 4]));
+        let mut space = Keyspace::new(DATABASES, Hasher::new([1, 2, 3, 4]), crate::table().kinds());
         space.now_ms = 1_700_000_000_000;
         let config = Config { databases: DATABASES, ..Config::default() };
         Self { space, config, rng: Rng::with_seed(1) }
@@ -57,7 +56,8 @@ impl Store {
 
     pub fn attempt(&mut self, db: usize, command: &str) -> Outcome {
         let args: Vec<_> = command.split(' ').map(str::as_bytes).collect();
-        let mut rows = FAMILIES.iter().flat_map(|(_, rows)| rows.iter().copied().flatten());
+        let families = crate::PARTS.iter().flat_map(|part| part.data_commands);
+        let mut rows = families.flat_map(|(_, rows)| rows.iter().copied().flatten());
         let is_named = |name: &str| name.split('|').zip(&args).all(|(a, b)| a.as_bytes() == *b);
         let row = rows.rfind(|row| is_named(row.spec.name)).expect("the command exists");
         let (db, reply) = (self.space.db(db, &self.config), &mut Writer::new(Protocol::Resp3));
@@ -125,11 +125,7 @@ fn digest(record: &Record) -> u64 {
             digest_of(Vec::from_iter(members.map(|(member, score)| (member, score.to_bits()))))
         }
         ValueType::Stream => stream_digest(View::new(record)),
-        ValueType::Bloom => {
-            let filter: &Filter = View::new(record);
-            let layers = Vec::from_iter((0..filter.layer_count()).map(|at| &**filter.layer(at).1));
-            digest_of((filter.items(), filter.capacity(), filter.expansion(), layers))
-        }
+        ValueType::Extension(kind) => digest_of((kind.digest)(record)),
     }
 }
 

@@ -6,9 +6,10 @@ use super::NOT_FOUND;
 use super::options::{Insertion, default_plan, reservation};
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
-use crate::keyspace::values::bloom::FilterMut;
+use crate::ext::bloom::KIND;
+use crate::ext::bloom::filter::{NoRoom, Plan};
+use crate::ext::bloom::value::FilterMut;
 use crate::text::{FloatText, IntText};
-use crate::types::bloom::{NoRoom, Plan};
 
 pub const ROWS: &[Row<Handler>] = &[
     command("bf.reserve", -4, WRITE | DENY_OOM)
@@ -71,7 +72,7 @@ fn reserve(cx: &mut Context, args: Args) -> Outcome {
     }
     create(&mut filter, args[1], plan, default)?;
     drop(filter);
-    cx.db.note_bloom_filter();
+    cx.db.note_effect_on(&KIND);
     cx.reply.ok();
     Ok(())
 }
@@ -85,7 +86,7 @@ fn add(cx: &mut Context, args: Args) -> Outcome {
     }
     let is_new = filter.add(args[2]).map_err(refusal)?;
     drop(filter);
-    cx.db.note_bloom_filter();
+    cx.db.note_effect_on(&KIND);
     cx.reply.boolean(is_new);
     Ok(())
 }
@@ -119,6 +120,6 @@ fn insert(cx: &mut Context, args: Args, Insertion { plan, items }: Insertion) ->
         filter.entry.log(&effect);
     }
     drop(filter);
-    cx.db.note_bloom_filter();
+    cx.db.note_effect_on(&KIND);
     Ok(())
 }

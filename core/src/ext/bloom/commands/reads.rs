@@ -4,8 +4,8 @@ use super::NOT_FOUND;
 use crate::commands::args::is_keyword;
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
+use crate::ext::bloom::filter::{Filter, Fingerprint};
 use crate::resp::Writer;
-use crate::types::bloom::{Filter, Fingerprint};
 
 pub const ROWS: &[Row<Handler>] = &[
     reader("bf.exists", 3)

@@ -25,7 +25,7 @@ use std::num::NonZeroU16;
 pub use load::PartialFilter;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-use super::versioned::{Version, Versioned};
+use crate::types::versioned::{Version, Versioned};
 
 const HASH_SEED: u64 = u64::from_be_bytes(*b"ruddlebf");
 

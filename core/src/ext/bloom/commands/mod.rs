@@ -5,8 +5,8 @@ mod options;
 mod reads;
 mod writes;
 
-use super::Error;
+use crate::commands::{Error, Rows};
 
-pub const ROWS: super::Rows = &[writes::ROWS, reads::ROWS];
+pub const ROWS: Rows = &[writes::ROWS, reads::ROWS];
 
 const NOT_FOUND: Error = Error::fixed("ERR not found");

@@ -4,10 +4,10 @@ use std::num::NonZeroU16;
 
 use crate::commands::args::Options;
 use crate::commands::{Args, Error, Outcome};
-use crate::config::bloom::{CAPACITIES, EXPANSIONS, is_error_rate};
+use crate::ext::bloom::filter::Plan;
+use crate::ext::bloom::settings::{BloomConfig, CAPACITIES, EXPANSIONS, is_error_rate};
 use crate::keyspace::Db;
 use crate::text::{parse_float, parse_int};
-use crate::types::bloom::Plan;
 
 fn valid_error_rate(rate: f64) -> Option<f64> {
     is_error_rate(rate).then_some(rate.min(Plan::MAX_ERROR_RATE))
@@ -23,7 +23,7 @@ fn valid_expansion(expansion: i64) -> Option<u16> {
 
 /// What a request leaves unsaid. In a log or from a primary, that never depends on the settings.
 pub fn default_plan(db: &Db) -> Plan {
-    let config = &db.config.bloom;
+    let config = db.config.extension::<BloomConfig>();
     let error_rate = config.error_rate.min(Plan::MAX_ERROR_RATE);
     match db.is_replaying() {
         true => Plan::DEFAULT,

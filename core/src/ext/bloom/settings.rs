@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::kinds::*;
-use super::{Setting, setting};
+use crate::config::kinds::{Custom, Integer};
+use crate::config::{Setting, SettingGroup, setting};
 use crate::text::parse_float;
 
 pub const CAPACITIES: RangeInclusive<i64> = 1..=1 << 30;
@@ -35,22 +35,28 @@ const RATE: Custom<f64> = Custom {
     show: f64::to_string,
 };
 
-pub static SETTINGS: &[Setting] = &[
+pub static GROUP: SettingGroup = SettingGroup {
+    title: super::FAMILY.title,
+    settings: SETTINGS,
+    defaults: || Box::new(BloomConfig::default()),
+};
+
+static SETTINGS: &[Setting] = &[
     setting!(
         "bf-error-rate",
-        bloom.error_rate,
+        BloomConfig => error_rate,
         RATE,
         "A new filter's rate of false positives, unless its command gives one. Above 0.25 it is 0.25."
     ),
     setting!(
         "bf-initial-size",
-        bloom.capacity,
+        BloomConfig => capacity,
         Integer(CAPACITIES),
         "How many items it holds before it grows."
     ),
     setting!(
         "bf-expansion-factor",
-        bloom.expansion,
+        BloomConfig => expansion,
         Integer(EXPANSIONS),
         "How many times larger each of its layers is than the last. With 0 it never grows."
     ),

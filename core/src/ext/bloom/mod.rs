@@ -1,0 +1,34 @@
+//! Bloom filters, with RedisBloom's commands and settings, and a stored form of Ruddle's own.
+
+mod commands;
+mod filter;
+mod settings;
+mod stored;
+mod value;
+
+use crate::commands::spec::{ExtensionFamily, Family};
+use crate::engine::Part;
+use crate::formats::rdb::format::module;
+use crate::formats::rdb::write::payload;
+use crate::keyspace::values::extension::Kind;
+
+pub static PART: Part = Part {
+    data_commands: &[(Family::Extension(&FAMILY), commands::ROWS)],
+    kinds: &[&KIND],
+    settings: Some(&settings::GROUP),
+    ..Part::NONE
+};
+
+static FAMILY: ExtensionFamily =
+    ExtensionFamily { name: "bf", title: "Bloom filters", acl_category: "@bloom" };
+
+static KIND: Kind = Kind {
+    name: "MBbloom--",
+    noun: "Bloom filter",
+    module_id: module::id(b"ruddle-bf", 1),
+    load: stored::begin,
+    malformed: "a Bloom filter is malformed",
+    unportable: Some("the data has Bloom filters, which only a Ruddle replica can load"),
+    // Redis has no digest of a filter to agree with.
+    digest: |record| payload(record, false),
+};

@@ -1,0 +1,6 @@
+//! The types beyond the classic six. Each is a folder, a cargo feature and a line of `PARTS`.
+//!
+//! docs/architecture.md says how to add one.
+
+#[cfg(feature = "bloom")]
+pub mod bloom;

@@ -1,0 +1,163 @@
+//! What the keyspace asks of a type that is not one of the classic six.
+//!
+//! A [`Kind`] describes the type, and its values implement [`Value`]. They are always boxed, and
+//! share one variant of [`Large`], which has the kind beside the value: telling a key's type takes
+//! no call. They are stored as a Redis module's are, through [`ModuleOut`] and [`ModuleIn`].
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::{fmt, ptr};
+
+use super::{Large, LargeValue, Record};
+use crate::types::allocation::{Pieces, footprint};
+use crate::types::paged::Paged;
+
+/// It is known by its address, so it must be a `static`.
+pub struct Kind {
+    /// As TYPE reports it.
+    pub name: &'static str,
+    /// What a message calls one value.
+    pub noun: &'static str,
+    /// The name and the version of its stored form.
+    pub module_id: u64,
+    /// Reads the first fields of a stored value, under the rules of [`Loading::step`].
+    pub load: fn(&mut dyn ModuleIn) -> Option<Box<dyn Loading>>,
+    /// What is said of a stored value that it refuses.
+    pub malformed: &'static str,
+    /// If Redis cannot read it, why a replica that is not Ruddle is refused. An export then leaves
+    /// it out, and its writes must call [`Db::note_effect_on`](crate::keyspace::Db::note_effect_on).
+    pub unportable: Option<&'static str>,
+    /// What DEBUG DIGEST takes in for a value.
+    pub digest: fn(&Record) -> Vec<u8>,
+}
+
+impl PartialEq for Kind {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self, other)
+    }
+}
+
+impl Eq for Kind {}
+
+impl fmt::Debug for Kind {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.name)
+    }
+}
+
+pub trait Value: LargeValue + Any + Send {
+    /// For COPY.
+    fn duplicate(&self) -> Box<dyn Value>;
+
+    /// For a snapshot, or to undo a script. It changes neither the value nor its size, and must be
+    /// quick however large that is: see [`frozen`](super::frozen).
+    fn freeze(&mut self) -> Box<dyn Still>;
+
+    /// Writes all of its fields.
+    fn save(&self, out: &mut dyn ModuleOut);
+
+    /// Whether it is made of more than a few dozen allocations.
+    fn is_slow_to_free(&self) -> bool;
+
+    /// What is to be freed in steps, of a value that is slow to free.
+    fn into_pieces(self: Box<Self>) -> Box<dyn Pieces>;
+}
+
+/// A [`Value`] as it was when it was frozen. It is either saved or thawed.
+pub trait Still: Send {
+    /// Writes a little more of what [`Value::save`] would have, and says whether that was the last.
+    fn save_more(&mut self, out: &mut dyn ModuleOut) -> bool;
+
+    fn thaw(self: Box<Self>) -> Box<dyn Value>;
+
+    /// A value to free in steps, if this was the last to hold one that is slow to free.
+    fn into_remains(self: Box<Self>) -> Option<Box<dyn Value>>;
+}
+
+/// A [`Value`] that is being read, from fields that cannot be trusted. `None` refuses them.
+pub trait Loading: Send {
+    fn is_whole(&self) -> bool;
+
+    /// Reads a few more fields. It must have them all before it changes anything, since a step that
+    /// runs out of input is taken again.
+    fn step(&mut self, input: &mut dyn ModuleIn) -> Option<()>;
+
+    fn finish(self: Box<Self>) -> Option<Box<dyn Value>>;
+}
+
+/// Takes the fields of a stored value.
+pub trait ModuleOut {
+    fn unsigned(&mut self, number: u64);
+
+    fn double(&mut self, number: f64);
+
+    /// Writes a page of a string. It takes the same `text`, and no other field, until it says true.
+    #[must_use]
+    fn string(&mut self, text: &dyn Paged) -> bool;
+
+    /// Whether the last call of [`ModuleOut::string`] said false.
+    fn is_within_string(&self) -> bool;
+}
+
+/// Gives the fields of a stored value. `None` is one that is missing or of another type, and is to
+/// be passed on.
+pub trait ModuleIn<'a> {
+    fn unsigned(&mut self) -> Option<u64>;
+
+    fn double(&mut self) -> Option<f64>;
+
+    fn string(&mut self) -> Option<Cow<'a, [u8]>>;
+}
+
+/// A [`Value`] or a [`Still`], with its type.
+pub struct Extension<V: ?Sized = dyn Value> {
+    pub kind: &'static Kind,
+    pub value: Box<V>,
+}
+
+impl Clone for Extension {
+    fn clone(&self) -> Self {
+        Self { kind: self.kind, value: self.value.duplicate() }
+    }
+}
+
+/// Neither is inlined, so that the writes of other types stay short.
+impl LargeValue for Extension {
+    #[inline(never)]
+    fn heap_bytes(&self) -> usize {
+        footprint(size_of_val(&*self.value)) + self.value.heap_bytes()
+    }
+
+    #[inline(never)]
+    fn is_spent(&self) -> bool {
+        self.value.is_spent()
+    }
+}
+
+const CHECKED: &str = "the record's type has been checked";
+
+impl Record {
+    pub fn of_extension(key: &[u8], kind: &'static Kind, value: Box<dyn Value>) -> Self {
+        Self::boxed(key, Large::Extension(Extension { kind, value }), None)
+    }
+
+    /// The value of a record that is known to hold some extension's.
+    #[inline]
+    pub fn any_extension(&self) -> &Extension {
+        let Some(Large::Extension(held)) = self.as_boxed() else { unreachable!("{CHECKED}") };
+        held
+    }
+
+    /// The value of a record that is known to hold a `T`.
+    #[inline]
+    pub fn extension<T: Value>(&self) -> &T {
+        <dyn Any>::downcast_ref(&*self.any_extension().value).expect(CHECKED)
+    }
+
+    #[inline]
+    pub fn extension_mut<T: Value>(&mut self) -> &mut T {
+        let Some(Large::Extension(held)) = self.as_boxed_mut() else { unreachable!("{CHECKED}") };
+        <dyn Any>::downcast_mut(&mut *held.value).expect(CHECKED)
+    }
+}
