@@ -83,7 +83,11 @@ type ScanMethod = "scan" | "hscan" | "sscan" | "zscan";
 const GET = new Form("get", FORMS.get as string);
 const WATCH = new Form("watch", "WATCH 1");
 const UNWATCH = new Form("unwatch", "UNWATCH");
-const CONCERNS_WATCHES = /^(?:watch|unwatch|multi|exec|discard|reset)$/i;
+
+/** Most commands are spared the pattern by their length. */
+function concernsWatches(command: string): boolean {
+  return command.length > 3 && /^(?:watch|unwatch|multi|exec|discard|reset)$/i.test(command);
+}
 
 /** Goes on with a value at once, and with a promise when it is fulfilled. */
 function after<T>(value: unknown, next: (value: unknown) => T): T | Promise<T> {
@@ -139,7 +143,7 @@ export class TransportClient extends Methods {
     const hasOptions = typeof last === "object" && isRecord(last) && "signal" in last;
     const signal = hasOptions ? signalIn(args.pop(), command) : undefined;
     const words = toWords(command, args);
-    if (CONCERNS_WATCHES.test(command)) return this.#control(words, signal);
+    if (concernsWatches(command)) return this.#control(words, signal);
     return this.#transport.run(words, this.#decode, signal && { signal });
   }
 
