@@ -208,7 +208,13 @@ impl Writer {
             let len = self.buffer.len();
             let strides = len < MAX_IDLE_CAPACITY && 4 * len > MAX_IDLE_CAPACITY;
             let stride = if strides { 4 * self.buffer.capacity() - len } else { 0 };
-            self.buffer.reserve(stride.max(string_len + 16));
+            let more = stride.max(string_len + 16);
+            if self.limit == usize::MAX {
+                self.buffer.reserve(more);
+            } else {
+                // Output that may be given up for its limit is also given up for want of memory.
+                self.has_overflowed = self.buffer.try_reserve(more).is_err();
+            }
         }
         !self.has_overflowed
     }
