@@ -4,7 +4,7 @@
 //! a client hears of every key with one of its prefixes instead, in one message for each prefix and
 //! outermost command. As in Redis, a key is its name alone, whatever its database.
 //!
-//! While anybody tracks, the write gate lists the keys that change, and they are looked up here
+//! While anybody tracks, the keys in the feed of changes are looked up here
 //! after each command. A reader that has left stays in the table until its key goes.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,6 +14,7 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 use super::{ClientId, Command, Engine};
 use crate::commands::Args;
 use crate::commands::spec::{Family, READONLY, WRITE};
+use crate::keyspace::Subscription;
 use crate::resp::Writer;
 
 const CHANNEL: &str = "__redis__:invalidate";
@@ -49,6 +50,8 @@ pub struct Tracker {
 #[derive(Default)]
 pub struct Tracking {
     pub trackers: BTreeMap<ClientId, Tracker>,
+    /// There while any client tracks keys.
+    changes: Option<Subscription>,
     /// The readers of a key are sorted.
     readers: BTreeMap<Key, Vec<ClientId>>,
     reading_count: usize,
@@ -128,7 +131,7 @@ impl Engine {
         let earlier = self.tracking.trackers.remove(&id).map(|earlier| earlier.prefixes);
         tracker.prefixes.append(&mut earlier.unwrap_or_default());
         self.tracking.trackers.insert(id, tracker);
-        self.keyspace.interests.changes.get_or_insert_default();
+        self.tracking.changes.get_or_insert_with(|| self.keyspace.feed.subscribe());
         self.recount_observers();
     }
 
@@ -140,8 +143,10 @@ impl Engine {
                 listeners.remove(&prefix);
             }
         }
-        if !self.tracking.is_on() {
-            (self.tracking, self.keyspace.interests.changes) = (Tracking::default(), None);
+        if !self.tracking.is_on()
+            && let Some(changes) = mem::take(&mut self.tracking).changes
+        {
+            self.keyspace.feed.unsubscribe(changes);
         }
         self.recount_observers();
     }
@@ -180,7 +185,10 @@ impl Engine {
 
     /// Whether [`Engine::settle_tracking`] has work that no command has seen to.
     pub(crate) fn is_tracking_behind(&self) -> bool {
-        self.keyspace.interests.changes.as_ref().is_some_and(|changes| !changes.is_empty())
+        self.tracking
+            .changes
+            .as_ref()
+            .is_some_and(|changes| self.keyspace.feed.has_changes(changes))
             || self.tracking.key_count() > self.config.clients.tracking_max_keys()
     }
 
@@ -204,18 +212,17 @@ impl Engine {
         running: Option<ClientId>,
         writer: Option<ClientId>,
     ) {
-        let changes = self.keyspace.interests.changes.as_mut();
-        let Some(changes) = changes.filter(|changes| !changes.is_empty()).map(mem::take) else {
-            return;
-        };
-        if changes.is_everything {
+        let Some(subscription) = &self.tracking.changes else { return };
+        let changes = self.keyspace.feed.take(subscription);
+        // An undo takes back pushes, whose keys have been forgotten here.
+        if changes.has_undo || !changes.resets.is_empty() {
             (self.tracking.readers, self.tracking.reading_count) = (BTreeMap::new(), 0);
             for id in self.tracking.trackers.keys().copied().collect::<Vec<_>>() {
                 self.send_invalidation(running, id, None);
             }
             return;
         }
-        for key in changes.keys {
+        for (_, key) in changes.keys {
             self.tracking.queue_broadcast(&key, writer);
             self.invalidate(running, &key, writer);
         }

@@ -289,6 +289,7 @@ impl<'a> Db<'a> {
     pub fn flush(&mut self) {
         let emptied = Database::new(self.space.hasher.clone());
         let old = std::mem::replace(self.database_mut(), emptied);
+        self.space.feed.note_reset(self.index);
         self.space.interests.touch_where(self.index, |key| old.find(key).is_some());
         if let Some(old) = self.space.journal.note_flush(self.index, old) {
             self.space.retire(old);
@@ -322,7 +323,10 @@ impl<'a> Db<'a> {
         }
         self.space.databases.swap(both[0], both[1]);
         self.space.journal.note_swap(both, self.space.databases.len());
-        both.iter().for_each(|&db| self.space.occupy(db));
+        for db in both {
+            self.space.occupy(db);
+            self.space.feed.note_reset(db);
+        }
         let Keyspace { databases, interests, .. } = self.space;
         let exists = |key: &[u8]| both.iter().any(|&db| databases[db].find(key).is_some());
         both.iter().for_each(|&db| interests.touch_where(db, exists));

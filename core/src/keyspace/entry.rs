@@ -213,6 +213,7 @@ impl<'a> Entry<'a> {
         database.count(record);
         database.table.note_deadline_of(slot, record);
         let is_empty = record.is_empty_collection();
+        db.space.feed.note_key(db.index, record.key());
         db.space.interests.touch(db.index, record.key());
         if db.is_copy() {
             db.note_own_deadline(record.key(), record.deadline());

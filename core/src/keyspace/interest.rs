@@ -1,9 +1,8 @@
-//! The keys that clients watch, track or are blocked on.
+//! The keys that clients watch or are blocked on.
 //!
 //! A watched key has a version, which each change raises: EXEC compares it with what WATCH saw. A
 //! changed key that has waiters joins the `ready` queue, once. A key is listed here only while
-//! somebody watches it or waits for it, so with neither a write pays one comparison. While
-//! any client tracks keys, every change is listed as well.
+//! somebody watches it or waits for it, so with neither a write pays one comparison.
 
 use std::collections::VecDeque;
 
@@ -17,30 +16,7 @@ struct Interest {
     is_ready: bool,
 }
 
-/// What has changed since the engine last looked.
-#[derive(Default)]
-pub struct Changes {
-    pub keys: Vec<Box<[u8]>>,
-    /// A database was flushed or swapped.
-    pub is_everything: bool,
-}
-
-impl Changes {
-    pub fn is_empty(&self) -> bool {
-        self.keys.is_empty() && !self.is_everything
-    }
-
-    #[cold]
-    fn add(&mut self, key: &[u8]) {
-        if !self.is_everything {
-            self.keys.push(key.into());
-        }
-    }
-}
-
 pub struct Interests {
-    /// There while any client tracks keys.
-    pub changes: Option<Changes>,
     by_db: Vec<SeededMap<Box<[u8]>, Interest>>,
     ready: VecDeque<(usize, Box<[u8]>)>,
 }
@@ -62,14 +38,11 @@ impl Interest {
 impl Interests {
     pub(super) fn new(databases: usize, hasher: &Hasher) -> Self {
         let by_db = (0..databases).map(|_| hasher.map()).collect();
-        Self { changes: None, by_db, ready: VecDeque::new() }
+        Self { by_db, ready: VecDeque::new() }
     }
 
     #[inline]
     pub(super) fn touch(&mut self, db: usize, key: &[u8]) {
-        if let Some(changes) = &mut self.changes {
-            changes.add(key);
-        }
         if !self.by_db[db].is_empty()
             && let Some(interest) = self.by_db[db].get_mut(key)
         {
@@ -84,9 +57,6 @@ impl Interests {
     }
 
     pub(super) fn touch_where(&mut self, db: usize, is_changed: impl Fn(&[u8]) -> bool) {
-        if let Some(changes) = &mut self.changes {
-            changes.is_everything = true;
-        }
         for (key, interest) in self.by_db[db].iter_mut().filter(|(key, _)| is_changed(key)) {
             interest.touch(db, key, &mut self.ready);
         }

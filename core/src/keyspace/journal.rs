@@ -143,7 +143,6 @@ impl Keyspace {
         self.is_replaying = false;
         self.notifications.clear();
         self.effects.roll_back(start);
-        // Trackers may have been told of changes in pushes that are now taken back.
-        self.interests.touch_where(0, |_| false);
+        self.feed.note_undo();
     }
 }

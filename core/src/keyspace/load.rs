@@ -28,6 +28,7 @@ impl Db<'_> {
         let is_new = self.database().find(record.key()).is_none();
         if is_new {
             self.insert(record);
+            self.space.feed.note_reset(self.index);
         }
         is_new
     }

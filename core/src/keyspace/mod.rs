@@ -2,8 +2,8 @@
 //!
 //! Commands reach keys through a [`Db`]. Reading gives a view of a record. Changing one needs an
 //! [`Entry`], the write gate, which does the bookkeeping that no command may forget: memory
-//! accounting, deadlines, WATCH, snapshots, undoing a script, waking blocked clients, and deleting an
-//! emptied collection.
+//! accounting, deadlines, WATCH, the feed of changes, snapshots, undoing a script, waking blocked
+//! clients, and deleting an emptied collection.
 
 mod compaction;
 mod database;
@@ -12,6 +12,7 @@ mod effects;
 mod entry;
 mod eviction;
 mod expiry;
+mod feed;
 mod garbage;
 mod interest;
 mod journal;
@@ -32,6 +33,7 @@ pub use database::Database;
 pub use db::{Db, Ttl, WrongType};
 pub use effects::{Effects, Reader, Readers};
 pub use entry::Entry;
+pub use feed::{ChangeFeed, Subscription};
 pub use interest::Interests;
 pub use room::{NoMemory, SMALL_ASK_BYTES};
 pub use snapshot::Owed;
@@ -80,6 +82,7 @@ pub struct Keyspace {
     /// The running command has changed what WATCH overlooks but a snapshot holds.
     pub has_quiet_change: bool,
     pub interests: Interests,
+    pub feed: ChangeFeed,
     pub effects: Effects,
     pub notifications: VecDeque<Notification>,
     pub stats: Stats,
@@ -114,6 +117,7 @@ impl Keyspace {
             own_deadlines: Default::default(),
             changes: 0,
             has_quiet_change: false,
+            feed: ChangeFeed::default(),
             effects: Effects::default(),
             notifications: VecDeque::new(),
             stats: Stats::default(),
