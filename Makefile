@@ -37,10 +37,9 @@ lint-typescript:
 header:
 	RUDDLE_WRITE_HEADER=1 cargo test --locked -p ruddle-c --test header
 
-# Regenerates docs/commands.md, the typed methods of the npm package, and the tables of docs/configuration.md.
+# Regenerates docs/commands.md, the tables of docs/configuration.md, and the typed methods of Python and TypeScript.
 docs:
-	UPDATE_DOCS=1 cargo test --locked -p ruddle-core --test reference
-	UPDATE_DOCS=1 cargo test --locked -p ruddle-python-generator
+	cargo run --locked -p ruddle-generator
 
 # Writes the packages to dist/.
 dist: dist-python dist-c dist-binaries

@@ -17,6 +17,7 @@ trap 'rm -rf "$run"' EXIT
 suite_rust() {
     need openssl
     PATH=$PATH:$openssl cargo test --locked
+    cargo test --locked -p ruddle-generator
 }
 
 suite_differential() {
@@ -81,7 +82,6 @@ build_npm() {
 
 suite_python() {
     need python redispy5
-    cargo test --locked -p ruddle-python-generator
     once build_wheel
     PYTHONPATH=$run/site RUDDLE_OLDEST_REDIS_PY=$redispy5 "$python/pytest" -q bindings-python/tests
     bindings-python/tests/install.sh "$run"/*.whl

@@ -1,4 +1,4 @@
-"""The typed methods. `make docs` writes this file: edit generator/habits.txt instead."""
+"""The typed methods. `make docs` writes this file: edit tools/generator/habits.txt instead."""
 
 # ruff: noqa: E501
 # fmt: off
@@ -1021,3 +1021,11 @@ class Commands(Runner[S]):
     def zunionstore(self, dest: Key, keys: Weighted, aggregate: str | None = None) -> int:
         """Stores the members that are in any of the sets, with their scores combined."""
         return self._run(None, "ZUNIONSTORE", dest, *w.weighted(keys, aggregate))
+
+
+class AllCommands(Commands[S]):
+    def bf(self) -> BloomCommands[S]:
+        """Bloom filters: returns an object with a method for each BF command."""
+        commands: BloomCommands[S] = BloomCommands()
+        commands._run = self._run
+        return commands

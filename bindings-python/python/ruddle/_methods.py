@@ -5,24 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, cast
 
-from ruddle._commands import BloomCommands, Commands
+from ruddle._commands import AllCommands
 from ruddle._types import Key, Runner, S, Value
 from ruddle._words import many, option
 
 
-class Methods(Commands[S]):
+class Methods(AllCommands[S]):
     def mget(self, keys: Key | Iterable[Key], *args: Key) -> list[S | None]:
         """Returns several strings, with None for a key that holds none."""
         names: Any = many(keys, *args)
         # Redis refuses an empty list, but redis-py does not. A pipeline needs a reply in its place.
         found: Any = super().mget(names) if names else self._run(lambda _: [], "PING")
         return cast("list[S | None]", found)
-
-    def bf(self) -> BloomCommands[S]:
-        """Returns the Bloom filter commands: `db.bf().add("seen", url)`."""
-        commands: BloomCommands[S] = BloomCommands()
-        commands._run = self._run
-        return commands
 
     def bitfield(self, key: Key, default_overflow: str | None = None) -> BitField:
         """Starts a BITFIELD command: `db.bitfield("k").incrby("u8", 0, 1).execute()`."""

@@ -1,4 +1,4 @@
-//! Keeps the npm package's typed methods in step with the command table. `make docs` rewrites them.
+//! The npm package's typed methods.
 //!
 //! A command's grammar gives a signature, and a *form*, which `js/commands/form.ts` reads and
 //! describes. Values become parameters, and optional keywords the properties of a last one.
@@ -8,8 +8,6 @@ use std::slice;
 
 use ruddle_core::syntax::{Argument, Shape, ValueKind};
 use ruddle_core::{Command, Family, commands};
-
-const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../bindings-wasm/js/commands/table.ts");
 
 const INTRODUCTION: &str = r#"// `make docs` writes this file from the command table.
 
@@ -322,7 +320,7 @@ fn overloads(name: &str) -> Vec<(&'static str, &'static str)> {
     if found.is_empty() { vec![("", "T.Reply<S>")] } else { found }
 }
 
-fn table() -> String {
+pub fn table() -> String {
     let (mut types, mut forms) = (String::from(INTRODUCTION), String::new());
     for command in commands().iter().flat_map(Command::runnable).filter(has_method) {
         let (name, mut method) = (camel_case(command.name()), Method::default());
@@ -344,15 +342,6 @@ fn table() -> String {
         writeln!(forms, "  {name}: \"{}\",", method.form.join(" ")).unwrap();
     }
     format!("{types}}}\n\nexport const FORMS: Readonly<Record<string, string>> = {{\n{forms}}};\n")
-}
-
-#[test]
-fn the_typed_methods_are_current() {
-    if std::env::var("UPDATE_DOCS").is_ok() {
-        std::fs::write(PATH, table()).unwrap();
-    }
-    let is_current = std::fs::read_to_string(PATH).unwrap() == table();
-    assert!(is_current, "bindings-wasm/js/commands/table.ts is stale: run `make docs`");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::slots::Slot;
+use super::slots::Slot;
 
 pub struct Parameter {
     /// With its star, if it has one.

@@ -5,11 +5,13 @@ mod method;
 mod parameter;
 mod slots;
 
-use ruddle_core::{Command, Family, commands};
+use std::collections::BTreeMap;
+
+use ruddle_core::{Command, ExtensionFamily, Family, commands};
 
 use habits::Habit;
 
-const HEADER: &str = r#""""The typed methods. `make docs` writes this file: edit generator/habits.txt instead."""
+const HEADER: &str = r#""""The typed methods. `make docs` writes this file: edit tools/generator/habits.txt instead."""
 
 # ruff: noqa: E501
 # fmt: off
@@ -28,7 +30,7 @@ from ruddle._types import Duration, Fields, Key, Moment, Runner, S, Value, Weigh
 
 pub fn module() -> String {
     let all: Vec<&Command> = commands().iter().flat_map(with_subcommands).collect();
-    let mut habits = habits::parse(include_str!("../habits.txt"));
+    let mut habits = habits::parse(include_str!("../../habits.txt"));
     for command in commands().iter().flat_map(Command::runnable).filter(|row| is_data(row)) {
         let name = command.name();
         if !habits.iter().any(|habit| habit.command == name || habit.method == name) {
@@ -38,18 +40,36 @@ pub fn module() -> String {
     habits.retain(|habit| !habit.is_omitted);
     habits.sort_by(|left, right| left.method.cmp(&right.method));
 
-    let mut bloom = String::from("\n\nclass BloomCommands(Runner[S]):");
+    // As in redis-py, an extension's `BF.ADD` is `bf().add`.
+    let mut groups = BTreeMap::<&str, (&ExtensionFamily, String)>::new();
     let mut rest = String::from("\n\nclass Commands(Runner[S]):");
     for habit in &habits {
         let command = all.iter().find(|command| command.name() == habit.command);
         let command = command.unwrap_or_else(|| panic!("there is no command {}", habit.command));
-        let (class, name) = match habit.method.strip_prefix("bf.") {
-            Some(name) => (&mut bloom, name),
-            None => (&mut rest, &*habit.method),
+        let (class, name) = match (command.family(), habit.method.split_once('.')) {
+            (Family::Extension(family), Some((prefix, name))) => {
+                (&mut groups.entry(prefix).or_insert((family, String::new())).1, name)
+            }
+            _ => (&mut rest, &*habit.method),
         };
         *class += &method::source(&name.replace(['|', '.', '-'], "_"), command, habit);
     }
-    [HEADER, &bloom, &rest].concat()
+
+    let mut classes = String::new();
+    let mut accessors = String::from("\n\nclass AllCommands(Commands[S]):");
+    for (prefix, (family, methods)) in groups {
+        let (category, title, upper) = (family.acl_category, family.title, prefix.to_uppercase());
+        let class = format!("{}{}Commands", category[1..2].to_uppercase(), &category[2..]);
+        classes += &format!("\n\nclass {class}(Runner[S]):{methods}");
+        accessors += &format!(
+            "\n    def {prefix}(self) -> {class}[S]:\
+             \n        \"\"\"{title}: returns an object with a method for each {upper} command.\"\"\"\
+             \n        commands: {class}[S] = {class}()\
+             \n        commands._run = self._run\
+             \n        return commands\n"
+        );
+    }
+    [HEADER, &classes, &rest, &accessors].concat()
 }
 
 fn with_subcommands(command: &Command) -> impl Iterator<Item = &Command> {
@@ -66,14 +86,4 @@ fn is_data(command: &Command) -> bool {
     );
     (is_of_a_type || matches!(family, Throttle | Generic | PubSub | Transactions | Scripting))
         && !command.name().ends_with("|help")
-}
-
-#[test]
-fn the_typed_methods_are_current() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../python/ruddle/_commands.py");
-    if std::env::var("UPDATE_DOCS").is_ok() {
-        std::fs::write(path, module()).unwrap();
-    }
-    let is_current = std::fs::read_to_string(path).unwrap() == module();
-    assert!(is_current, "ruddle/_commands.py is stale: run `make docs`");
 }

@@ -1,15 +1,8 @@
-//! Keeps the manual in step with the tables of commands and settings. `make docs` rewrites it.
-
-#![allow(clippy::disallowed_methods, reason = "this test is about a file")]
-
-#[path = "reference/typescript.rs"]
-mod typescript;
+//! The manual's references of commands and settings.
 
 use std::fmt::Write;
 
 use ruddle_core::{Command, Family, commands, settings_manual};
-
-const DOCS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs");
 
 const INTRODUCTION: &str = "\
 # Commands
@@ -52,7 +45,7 @@ fn place(family: Family) -> (usize, &'static str) {
     (2 * at, title)
 }
 
-fn reference() -> String {
+pub fn commands_page() -> String {
     let mut all: Vec<&Command> = commands().iter().flat_map(Command::runnable).collect();
     all.sort_by_key(|command| place(command.family()));
     let mut page = String::from(INTRODUCTION);
@@ -71,24 +64,9 @@ fn reference() -> String {
     page
 }
 
-fn keep_current(name: &str, page: &str) {
-    let path = format!("{DOCS}/{name}");
-    if std::env::var("UPDATE_DOCS").is_ok() {
-        std::fs::write(&path, page).unwrap();
-    }
-    let is_current = std::fs::read_to_string(path).unwrap() == page;
-    assert!(is_current, "docs/{name} is stale: run `make docs`");
-}
-
-#[test]
-fn the_command_reference_is_current() {
-    keep_current("commands.md", &reference());
-}
-
-#[test]
-fn the_settings_reference_is_current() {
+/// Keeps the prose that `old` opens with.
+pub fn settings_page(old: &str) -> String {
     const LAST_WORDS: &str = "from the table of settings.\n";
-    let page = std::fs::read_to_string(format!("{DOCS}/configuration.md")).unwrap();
-    let (prose, _) = page.split_once(LAST_WORDS).unwrap();
-    keep_current("configuration.md", &format!("{prose}{LAST_WORDS}{}", settings_manual()));
+    let (prose, _) = old.split_once(LAST_WORDS).expect("the prose ends with its last words");
+    format!("{prose}{LAST_WORDS}{}", settings_manual())
 }

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use ruddle_core::Command;
 
-use crate::habits::Habit;
-use crate::parameter::{self, Parameter};
-use crate::slots::{self, Slot, Value};
+use super::habits::Habit;
+use super::parameter::{self, Parameter};
+use super::slots::{self, Slot, Value};
 
 pub fn source(name: &str, command: &Command, habit: &Habit) -> String {
     let slots = slots::flatten(&command.arguments(), false);
