@@ -73,7 +73,16 @@ impl<'a, 'py> Turn<'a, 'py> {
 
     #[inline]
     fn exchange<T>(&mut self, words: &[&[u8]], read: impl FnOnce(&[u8]) -> T) -> PyResult<T> {
-        let outcome = match self.open().start_raw(words) {
+        self.converse(|connection| connection.start_raw(words), read)
+    }
+
+    #[inline]
+    fn converse<T>(
+        &mut self,
+        start: impl FnOnce(&mut ruddle_server::Connection) -> Result<Option<&[u8]>, Error>,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> PyResult<T> {
+        let outcome = match start(self.open()) {
             Ok(Some(frame)) => read(frame),
             Ok(None) => read(&self.wait()?),
             Err(error) => return Err(self.failure(error)),
@@ -148,27 +157,16 @@ impl Connection {
         is_transaction: bool,
     ) -> PyResult<Option<Vec<Bound<'py, PyAny>>>> {
         let (mut turn, mut frames) = (Turn::take(py, &self.home, &self.slot)?, Vec::new());
-        let refusal = |mut frame: &[u8]| match replies::token(&mut frame) {
-            Token::Error(message) => Err(errors::from_reply(message)),
-            _ => Ok(()),
-        };
+        let words = requests.iter().flat_map(|(_, request)| request).map(|word| word.as_bytes());
+        let words: Vec<_> = words.collect();
+        let mut unsent = &words[..];
+        let commands = requests.iter().filter_map(|(_, request)| unsent.split_off(..request.len()));
         if is_transaction {
-            turn.exchange(&[b"MULTI"], refusal)??;
-        }
-        let mut words = Vec::new();
-        for (_, request) in &requests {
-            words.clear();
-            words.extend(request.iter().map(|word| word.as_bytes()));
-            if !is_transaction {
-                turn.exchange(&words, |frame| frames.extend_from_slice(frame))?;
-            } else if let Err(error) = turn.exchange(&words, refusal)? {
-                // It says more than the EXECABORT that would follow.
-                turn.exchange(&[b"DISCARD"], |_| ())?;
-                return Err(error);
+            frames = turn.converse(|it| it.start_transaction_raw(commands), <[u8]>::to_vec)?;
+        } else {
+            for words in commands {
+                turn.exchange(words, |frame| frames.extend_from_slice(frame))?;
             }
-        }
-        if is_transaction {
-            frames = turn.exchange(&[b"EXEC"], <[u8]>::to_vec)?;
         }
         drop(turn);
 

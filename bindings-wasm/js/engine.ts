@@ -16,6 +16,11 @@ export const BLOCKED = 1;
 export const AWAITS_STORAGE = 2;
 export const CLOSING = 4;
 
+/** What `Host.poll` says of a call. Any other number means that it is blocked. */
+export const REPLIED = 0;
+export const STORING = 2;
+export const CLOSED = 3;
+
 /** What `Host.lendString` gives for a key that is not there. */
 const MISSING = -1;
 const ADDRESS_BYTES = 4;
@@ -119,24 +124,24 @@ export class Engine {
   }
 
   /**
-   * Runs a command and takes its reply, as `drive`, `command` and `take` would, but runs the timers
+   * Runs a command and takes its reply, as within `drive`, but runs the timers
    * only once a millisecond. A reply that is not simply there is left to `finish`.
    */
   exchange<T>(
     client: number,
     words: readonly Word[],
     decode: Decode<T>,
-    finish: (host: Host, words: readonly Word[], decode: Decode<T>) => T | Promise<T>,
+    finish: (host: Host, decode: Decode<T>) => T | Promise<T>,
   ): T | Promise<T> {
     const host = this.#openHost();
     try {
       if (Date.now() !== this.#tickDateMs) this.#tick(host);
-      const length = host.exchange(client, this.#write(host, words));
+      const length = host.exchange(client, this.write(host, words));
       const start = this.#bufferAddress;
       if (length >= 0) return decode(this.#current(), start, start + length);
       this.#tick(host);
       this.storage?.advance(host, this.#nowMs);
-      return finish(host, words, decode);
+      return finish(host, decode);
     } catch (cause) {
       throw this.#diagnose(host, cause);
     } finally {
@@ -286,20 +291,18 @@ export class Engine {
     this.#listeners.set(client, listener);
   }
 
-  disconnect(host: Host, client: number): void {
+  detach(client: number): void {
     this.#listeners.delete(client);
     this.waiting.delete(client);
+  }
+
+  disconnect(host: Host, client: number): void {
+    this.detach(client);
     host.disconnect(client);
   }
 
-  /** Runs a command, and hands its effects to storage. */
-  command(host: Host, client: number, words: readonly Word[]): void {
-    host.command(client, this.#write(host, words));
-    this.storage?.advance(host, this.#nowMs);
-  }
-
-  /** Puts a command in the engine's buffer, and returns its length. */
-  #write(host: Host, words: readonly Word[]): number {
+  /** Puts words in the engine's buffer, and returns their length. */
+  write(host: Host, words: readonly Word[]): number {
     const start = this.#reserve(host, maxRequestLength(words));
     const length = writeRequest(words, this.#current().bytes, start);
     if (length > MAX_IDLE_BUFFER_BYTES && !host.hasRoomForRequest(length)) {
@@ -325,6 +328,17 @@ export class Engine {
     }
   }
 
+  /** Takes the reply to a session's call, and drops any pushes after it. */
+  takeReply<T>(host: Host, client: number, decode: Decode<T>): T {
+    const start = host.replyAddress(client);
+    const length = host.replyLength(client);
+    try {
+      return decode(this.#current(), start, start + length);
+    } finally {
+      host.consumeOutput(client, length);
+    }
+  }
+
   /** Does storage, without yielding, until `isDone`. False if the store cannot be waited for. */
   finishStorage(host: Host, isDone: () => boolean): boolean {
     this.storage?.advance(host, this.#nowMs);
@@ -336,13 +350,21 @@ export class Engine {
     return true;
   }
 
+  /** As `Host.poll`, but waits for storage where that can be done without yielding. */
+  pollThroughStorage(host: Host, client: number): number {
+    for (;;) {
+      const progress = host.poll(client);
+      if (progress !== STORING || !this.#outwaitStorage(host, client)) return progress;
+    }
+  }
+
   /** Waits for a reply that storage holds back, even through a failure. False if it cannot. */
-  outwaitStorage(host: Host, client: number): boolean {
+  #outwaitStorage(host: Host, client: number): boolean {
     const isDone = (): boolean => (host.state(client) & AWAITS_STORAGE) === 0;
     while (!this.finishStorage(host, isDone)) {
       // Under `appendfsync always`, a write that has run returns only once a retry has stored it.
       const delayMs = host.timeoutMs();
-      if (!this.#platform.sleep || delayMs === Infinity || host.state(client) & BLOCKED) return false;
+      if (!this.#platform.sleep || delayMs === Infinity) return false;
       this.#platform.sleep(delayMs);
       this.#tick(host);
     }

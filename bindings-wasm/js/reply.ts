@@ -35,15 +35,11 @@ const MINUS = 0x2d;
 const ZERO = 0x30;
 const BULK = 0x24;
 const ARRAY = 0x2a;
-const PUSH = 0x3e;
 const VERBATIM_PREFIX = "txt:";
 
-/** The reply among some frames, or null if they are all pushes, as SUBSCRIBE's are. */
+/** The reply that some frames begin with. */
 function replyAs(isBinary: boolean): Decode<Value> {
-  return (frames, start, end) => {
-    const reader = new Reader(frames, start);
-    return reader.skipPushes(end) ? reader.value(isBinary) : null;
-  };
+  return (frames, start) => new Reader(frames, start).value(isBinary);
 }
 
 export const asText = replyAs(false);
@@ -54,10 +50,7 @@ export const asRaw: Decode<Uint8Array<ArrayBuffer>> = ({ bytes }, start, end) =>
 
 /** For EXEC, each of whose commands has said whether it wants bytes. */
 export function asResults(areBinary: readonly boolean[]): Decode<Value> {
-  return (frames, start, end) => {
-    const reader = new Reader(frames, start);
-    return reader.skipPushes(end) ? reader.results(areBinary) : null;
-  };
+  return (frames, start) => new Reader(frames, start).results(areBinary);
 }
 
 // By default the decoder would drop a byte order mark from the start of a value.
@@ -85,12 +78,6 @@ class Reader {
   constructor(frames: Frames, at: number) {
     this.frames = frames;
     this.at = at;
-  }
-
-  /** Says whether anything follows them. */
-  skipPushes(end: number): boolean {
-    while (this.at < end && this.frames.bytes[this.at] === PUSH) this.value(false);
-    return this.at < end;
   }
 
   results(areBinary: readonly boolean[]): Value {

@@ -1,7 +1,9 @@
-// What the methods of a database run on: one connection, and others for whatever has to wait.
+// What the methods of a database run on: a session of the engine's, whose waits become promises.
+//
+// The rules are in core/src/session/. Here are only listeners, signals and the line of later calls.
 
 import type { Host } from "../generated/ruddle_wasm.js";
-import { AWAITS_STORAGE, BLOCKED, CLOSING, type Engine, type Listener, type Stored } from "./engine.js";
+import { CLOSED, CLOSING, type Engine, type Listener, REPLIED, type Stored } from "./engine.js";
 import { ClosedError, ReplyError, StorageError } from "./errors.js";
 import { MultiTracker } from "./multi-tracker.js";
 import { type Decode, asText } from "./reply.js";
@@ -12,9 +14,6 @@ import type { Terms, Transport } from "./transport.js";
 /** How long an export waits before it looks again whether a snapshot has ended. */
 const EXPORT_RETRY_MS = 10;
 
-/** These change their connection, so while a pause holds one back, no other client can stand in. */
-const CONCERNS_ITS_CLIENT = /^(?:auth|hello|reset|select|multi|watch|client)$/i;
-
 type Commands = readonly (readonly Word[])[];
 
 export interface Loan<T> {
@@ -22,37 +21,38 @@ export interface Loan<T> {
   settle(isReceived: boolean): void;
 }
 
+/** Begins a call on a session. It is given the length of the words in the engine's buffer. */
+type Start = (host: Host, length: number) => void;
+
 const ignore: Decode<void> = () => undefined;
-
-/** What a command that would have to wait gives, when it is only tried. */
-const WOULD_WAIT = Symbol("would wait");
-
-/** The engine's watches are numbered across its sessions. */
-let lastWatch = 0;
 
 function connectionClosed(): ClosedError {
   return new ClosedError("the connection is closed");
 }
 
+function unlessRefused<T>(reply: T): T {
+  if (reply instanceof ReplyError) throw reply;
+  return reply;
+}
+
 export class Session implements Transport {
   readonly #engine: Engine;
-  /** Runs every command. It stays blocked only when a pause holds back one that needs it. */
+  /** Begins every call. One that has to wait steps aside, unless it needs this very client. */
   #caller = 0;
-  /** QUIT or CLIENT KILL has ended the caller, and no call has been told so. */
-  #hasEnded = false;
-  /** While the caller is blocked, what takes its reply. */
+  /** While such a call waits, what takes its reply. */
   #held: Listener | undefined;
   /** Meanwhile, the calls that have come since. */
   #line: Set<() => void> | undefined;
   readonly #multi = new MultiTracker();
   /** For each other client, the function that ends it. */
   readonly #others = new Set<(host: Host) => void>();
-  /** From the numbers that it is given to those of the engine. */
-  readonly #watches = new Map<number, number>();
+  /** After `end`, the caller's number may be another session's. */
+  #hasEnded = false;
+  #takingCommands: Set<string> | undefined;
 
   constructor(engine: Engine) {
     this.#engine = engine;
-    engine.drive((host) => this.#adopt(host.connectEmbedded(true)));
+    engine.drive((host) => this.#adopt(host.openSession()));
   }
 
   get isInMulti(): boolean {
@@ -62,16 +62,21 @@ export class Session implements Transport {
   /** Returns a promise if the command has to wait. */
   run<T>(words: readonly Word[], decode: Decode<T>, terms?: Terms): T | Promise<T> {
     if (terms === undefined && this.#line === undefined) {
-      return this.#exchange(words, decode, this.#finish);
+      return unlessRefused(this.#engine.exchange(this.#caller, words, decode, this.#finish));
     }
     const { signal, watches = [] } = terms ?? {};
     signal?.throwIfAborted();
     this.#multi.note(words);
-    return this.#inTurn(signal, () =>
-      this.#depending(watches, () =>
-        this.#exchange(words, decode, (host) => this.#finish(host, words, decode, signal)),
-      ),
-    );
+    return this.#call(words, decode, signal, (host, length) => {
+      if (watches.length === 0) host.start(this.#caller, length);
+      else host.startExec(this.#caller, length, Float64Array.from(watches));
+    });
+  }
+
+  /** Whether a command may take something that `lend` could put back. */
+  mayLend(words: readonly Word[]): boolean {
+    this.#takingCommands ??= new Set(this.#engine.host.takingCommands().split(" "));
+    return this.#takingCommands.has(String(words[0]).toLowerCase()) && !this.isInMulti;
   }
 
   /**
@@ -83,7 +88,7 @@ export class Session implements Transport {
     return Promise.resolve(
       this.#inTurn(signal, () =>
         engine.drive((host) => {
-          const client = host.connectLike(this.#caller);
+          const client = this.#startAside(host, words);
           let settle!: Loan<T>["settle"];
           const linger = (end: (host: Host) => void): void => {
             settle = (isReceived) =>
@@ -92,7 +97,7 @@ export class Session implements Transport {
                 end(host);
               });
           };
-          const replying = this.#converse(host, client, [words], decode, signal, linger);
+          const replying = this.#awaitOther(client, decode, signal, linger);
           return replying.then((reply) => ({ reply, settle }));
         }),
       ),
@@ -104,51 +109,30 @@ export class Session implements Transport {
   }
 
   watch(number: number, words: readonly Word[], signal?: AbortSignal): void | Promise<void> {
-    const keep: Decode = (...frames) => {
-      const reply = asText(...frames);
-      if (reply instanceof ReplyError) return reply;
-      this.#watches.set(number, ++lastWatch);
-      this.#engine.host.keepWatch(this.#caller, lastWatch);
-      return undefined;
-    };
-    return this.run(words, keep, { signal }) as void | Promise<void>;
+    signal?.throwIfAborted();
+    const start: Start = (host, length) => host.startWatch(this.#caller, length, number);
+    const reply = this.#call(words, asText, signal, start);
+    return reply instanceof Promise ? reply.then(() => undefined) : undefined;
   }
 
   endWatch(number: number): void {
-    const watch = this.#watches.get(number);
-    this.#watches.delete(number);
-    if (watch !== undefined) this.#engine.driveIfAlive((host) => host.endWatch(watch));
+    if (!this.#hasEnded) this.#engine.driveIfAlive((host) => host.endWatch(this.#caller, number));
   }
 
   /** Runs commands between MULTI and EXEC. If one is refused, none runs. */
   transact<T>(commands: Commands, decode: Decode<T>, terms: Terms): T | Promise<T> {
     const { signal, watches = [] } = terms;
-    return this.#inTurn(signal, () => {
-      if (this.#tries(["MULTI"])) {
-        try {
-          if (commands.every((words) => this.#tries(words))) {
-            const reply = this.#depending(watches, () => this.#try(["EXEC"], decode));
-            if (reply !== WOULD_WAIT) return reply;
-          }
-        } finally {
-          const isOpen = this.#engine.isOpen && this.#engine.host.isInTransaction(this.#caller);
-          if (isOpen) this.#try(["DISCARD"], ignore);
-        }
-      }
-      // A pause holds it back. All of it waits on another client, so that other calls go on.
-      return this.#engine.drive((host) => {
-        const client = host.connectLike(this.#caller);
-        this.#impose(host, client, watches);
-        return this.#converse(host, client, [["MULTI"], ...commands, ["EXEC"]], decode, signal);
-      });
-    });
+    const counts = Uint32Array.from(commands, (words) => words.length);
+    return this.#call(commands.flat(), decode, signal, (host, length) =>
+      host.startTransaction(this.#caller, length, counts, Float64Array.from(watches)),
+    );
   }
 
   /** Subscribes a new connection, and returns the function that ends it. */
   subscribe<T>(words: readonly Word[], decode: Decode<T>, receive: (pushes: T) => void): () => void {
     const engine = this.#engine;
     const finish = engine.drive((host) => {
-      const client = host.connectLike(this.#caller);
+      const client = this.#startAside(host, words);
       const end = this.#keep(client);
       engine.attach(client, {
         onOutput: () => {
@@ -158,9 +142,8 @@ export class Session implements Transport {
         },
         onEnd: () => undefined,
       });
-      engine.command(host, client, words);
-      this.#engine.outwaitStorage(host, client);
-      const refusal = engine.take(host, client, asText);
+      if (engine.pollThroughStorage(host, client) !== REPLIED) return end;
+      const refusal = engine.takeReply(host, client, asText);
       if (!(refusal instanceof ReplyError)) return end;
       end(host);
       throw refusal;
@@ -176,12 +159,11 @@ export class Session implements Transport {
     const { store, failureListeners } = engine.storage;
     await store.drain?.();
     await engine.drive((host) => {
-      const client = host.connectLike(this.#caller);
+      const client = this.#startAside(host, hasLog ? ["WAITAOF", "1", "0", "0"] : ["SAVE"]);
       const failure = new AbortController();
       const fail = (error: Error): void => queueMicrotask(() => failure.abort(error));
       failureListeners.add(fail);
-      const words = hasLog ? ["WAITAOF", "1", "0", "0"] : ["SAVE"];
-      return this.#converse(host, client, [words], asText, failure.signal)
+      return this.#awaitOther(client, asText, failure.signal)
         .catch((cause: unknown) => {
           throw cause instanceof ReplyError ? new StorageError(cause.message, { cause }) : cause;
         })
@@ -210,9 +192,9 @@ export class Session implements Transport {
   end(): void {
     this.#engine.driveIfAlive((host) => {
       for (const end of this.#others) end(host);
-      for (const watch of this.#watches.values()) host.endWatch(watch);
-      this.#watches.clear();
       this.#line?.clear();
+      this.#held?.onEnd(connectionClosed());
+      this.#hasEnded = true;
       this.#engine.disconnect(host, this.#caller);
     });
   }
@@ -224,61 +206,31 @@ export class Session implements Transport {
         if (this.#held) return this.#held.onOutput(host);
         // Pushes, which nobody listens to here.
         this.#engine.take(host, caller, ignore);
-        this.#hasEnded = (host.state(caller) & CLOSING) !== 0;
       },
       onEnd: (reason) => this.#held?.onEnd(reason),
     });
   }
 
-  #reconnect(host: Host): never {
-    this.#engine.disconnect(host, this.#caller);
-    this.#adopt(host.connectEmbedded(true));
-    this.#hasEnded = false;
-    this.#multi.note(["RESET"]);
-    throw connectionClosed();
-  }
-
-  #exchange<T>(
+  /** Makes a call on the caller, in its turn. */
+  #call<T>(
     words: readonly Word[],
     decode: Decode<T>,
-    finish: (host: Host, words: readonly Word[], decode: Decode<T>) => T | Promise<T>,
+    signal: AbortSignal | undefined,
+    start: Start,
   ): T | Promise<T> {
-    if (this.#hasEnded) this.#engine.drive((host) => this.#reconnect(host));
-    const reply = this.#engine.exchange(this.#caller, words, decode, finish);
-    if (reply instanceof ReplyError) throw reply;
-    return reply;
+    const engine = this.#engine;
+    const work = (host: Host): T | Promise<T> => {
+      start(host, engine.write(host, words));
+      return this.#finish(host, decode, signal);
+    };
+    return this.#inTurn(signal, () => unlessRefused(engine.drive(work)));
   }
 
-  /** Runs a command unless it is held back, which dooms an open transaction. */
-  #try<T>(words: readonly Word[], decode: Decode<T>): T | Promise<T> | typeof WOULD_WAIT {
-    return this.#exchange<T | typeof WOULD_WAIT>(words, decode, (host) => {
-      if ((host.state(this.#caller) & BLOCKED) === 0) return this.#finish(host, words, decode);
-      this.#takeBack(host);
-      return WOULD_WAIT;
-    }) as T | Promise<T> | typeof WOULD_WAIT;
-  }
-
-  #tries(words: readonly Word[]): boolean {
-    return this.#try(words, asText) !== WOULD_WAIT;
-  }
-
-  /** Has the caller's EXEC, which `work` runs, depend on some watches. */
-  #depending<T>(watches: readonly number[], work: () => T): T {
-    if (watches.length === 0) return work();
-    this.#engine.drive((host) => this.#impose(host, this.#caller, watches));
-    try {
-      return work();
-    } finally {
-      this.#engine.driveIfAlive((host) => {
-        for (const number of watches) {
-          if (host.endWatchIfChanged(this.#watches.get(number) ?? 0)) this.#watches.delete(number);
-        }
-      });
-    }
-  }
-
-  #impose(host: Host, client: number, watches: readonly number[]): void {
-    for (const number of watches) host.imposeWatch(client, this.#watches.get(number) ?? 0);
+  /** Begins a call on a new client like the caller, and returns that. */
+  #startAside(host: Host, words: readonly Word[]): number {
+    const client = host.startAside(this.#caller, this.#engine.write(host, words));
+    if (client === undefined) throw connectionClosed();
+    return client;
   }
 
   /** Does `work` now, or after the calls that wait for the caller. */
@@ -294,138 +246,102 @@ export class Session implements Transport {
     return onAbort(signal, promise, leave);
   }
 
-  /** For a command whose reply is not simply there. */
-  readonly #finish = <T>(
-    host: Host,
-    words: readonly Word[],
-    decode: Decode<T>,
-    signal?: AbortSignal,
-  ): T | Promise<T> => {
-    const caller = this.#caller;
-    const name = String(words[0]);
-    // EXEC needs the client that has its commands.
-    if (host.state(caller) & BLOCKED && name.toUpperCase() !== "EXEC") {
-      if (host.isInTransaction(caller) || CONCERNS_ITS_CLIENT.test(name)) {
-        return this.#hold(decode, signal);
-      }
-      // A command that blocks has changed nothing yet, so it can start again on another client.
-      this.#takeBack(host);
-      return this.#converse(host, host.connectLike(caller), [words], decode, signal);
+  /** Gives the reply to the call that the caller has begun, or a promise of it. */
+  readonly #finish = <T>(host: Host, decode: Decode<T>, signal?: AbortSignal): T | Promise<T> => {
+    const [engine, before] = [this.#engine, this.#caller];
+    const progress = engine.pollThroughStorage(host, before);
+    if (progress === REPLIED) return engine.takeReply(host, before, decode);
+    if (progress === CLOSED) {
+      engine.detach(before);
+      this.#adopt(host.reconnect(before));
+      this.#multi.note(["RESET"]);
+      throw connectionClosed();
     }
-    if (this.#engine.outwaitStorage(host, caller) && (host.state(caller) & BLOCKED) === 0) {
-      this.#hasEnded = (host.state(caller) & CLOSING) !== 0;
-      // Its reply was too large to keep, which must not look like a null.
-      const isCutOff = this.#hasEnded && host.outputLength(caller) === 0;
-      if (isCutOff && name.toUpperCase() !== "SHUTDOWN") this.#reconnect(host);
-      return this.#engine.take(host, caller, decode);
-    }
-    if (name.toUpperCase() === "WATCH") return this.#hold(decode, signal);
-    this.#adopt(host.connectLike(caller));
-    return this.#converse(host, caller, [], decode, signal);
+    const clients = host.stepAside(before);
+    if (clients.length === 0) return this.#awaitCaller(decode, signal);
+    this.#adopt(clients[0]!);
+    return this.#awaitOther(clients[1]!, decode, signal);
   };
 
-  /** Ends the caller's wait, and drops the reply that this gives. */
-  #takeBack(host: Host): void {
-    host.unblock(this.#caller);
-    this.#engine.outwaitStorage(host, this.#caller);
-    this.#engine.take(host, this.#caller, ignore);
-  }
-
-  /** Waits for the caller's own reply. As on any connection, later calls wait behind it. */
-  #hold<T>(decode: Decode<T>, signal: AbortSignal | undefined): Promise<T> {
+  /** As on any connection, later calls wait behind this one. */
+  #awaitCaller<T>(decode: Decode<T>, signal: AbortSignal | undefined): Promise<T> {
     const [engine, caller, line] = [this.#engine, this.#caller, (this.#line ??= new Set())];
-    let isAborted = false;
-    const promise = new Promise<T>((resolve, reject) => {
-      const release = (): void => {
-        this.#held = undefined;
-        engine.waiting.delete(caller);
-        queueMicrotask(() => {
-          for (const go of line) {
-            if (this.#held) return;
-            line.delete(go);
-            go();
-          }
-          if (!this.#held) this.#line = undefined;
-        });
-      };
-      this.#held = {
-        onOutput: (host) => {
-          if (host.state(caller) & (BLOCKED | AWAITS_STORAGE)) return;
-          this.#hasEnded = (host.state(caller) & CLOSING) !== 0;
-          const hasReply = host.outputLength(caller) > 0;
-          const reply = hasReply ? engine.take(host, caller, decode) : connectionClosed();
-          if (reply instanceof Error) reject(isAborted ? signal?.reason : reply);
-          else resolve(reply);
-          release();
-        },
-        onEnd: (reason) => {
-          reject(reason);
-          release();
-        },
-      };
+    const [promise, listener] = this.#listen(caller, decode, signal, () => {
+      this.#held = undefined;
+      engine.waiting.delete(caller);
+      queueMicrotask(() => {
+        for (const go of line) {
+          if (this.#held) return;
+          line.delete(go);
+          go();
+        }
+        if (!this.#held) this.#line = undefined;
+      });
     });
-    const held = this.#held;
+    this.#held = listener;
     engine.waiting.add(caller);
-    return onAbort(signal, promise, () => {
-      isAborted = true;
-      engine.driveIfAlive((host) => this.#held === held && host.unblock(caller));
-    });
+    return promise;
   }
 
-  /**
-   * Has a client run commands one after another, or finish the one that it is in. It gives the last
-   * reply or the first error, and then ends, unless `linger` takes that upon itself after a reply.
-   */
-  #converse<T>(
-    host: Host,
+  /** The client then ends, unless `linger` takes that upon itself after a reply. */
+  #awaitOther<T>(
     client: number,
-    commands: Commands,
     decode: Decode<T>,
     signal: AbortSignal | undefined,
     linger?: (end: (host: Host) => void) => void,
   ): Promise<T> {
-    const engine = this.#engine;
-    let abort!: () => void;
-    const promise = new Promise<T>((resolve, reject) => {
-      const end = this.#keep(client, () => reject(connectionClosed()));
-      let sent = 0;
-      const sendNext = (): void => {
-        try {
-          if (sent < commands.length) engine.command(host, client, commands[sent++]!);
-        } catch (error) {
-          if (!(error instanceof ReplyError || error instanceof RangeError)) throw error;
-          reject(error);
-          end(host);
-        }
-      };
-      abort = () =>
-        engine.driveIfAlive(() => {
-          // Once it has run, its caller must get what it has taken.
-          if (!this.#others.has(end) || (host.state(client) & BLOCKED) === 0) return;
-          reject(signal?.reason);
-          end(host);
-        });
-      engine.attach(client, {
-        onOutput: () => {
-          if (host.state(client) & (BLOCKED | AWAITS_STORAGE)) return;
-          if (host.outputLength(client) > 0) {
-            const isLast = sent === commands.length;
-            const reply = engine.take<unknown>(host, client, isLast ? decode : asText);
-            if (reply instanceof ReplyError) {
-              reject(reply);
-            } else {
-              if (!isLast) return sendNext();
-              resolve(reply as T);
-              if (linger) return linger(end);
-            }
-          }
-          end(host);
-        },
-        onEnd: reject,
-      });
-      sendNext();
+    const end = this.#keep(client, () => listener.onEnd(connectionClosed()));
+    const [promise, listener] = this.#listen(client, decode, signal, (host, isFulfilled) => {
+      if (isFulfilled && linger) linger(end);
+      else if (host) end(host);
     });
-    return onAbort(signal, promise, abort);
+    this.#engine.attach(client, listener);
+    return promise;
+  }
+
+  /**
+   * A promise of the reply to a client's call, and the listener that settles it. `onOver` is called
+   * once, with no host if the client has gone.
+   */
+  #listen<T>(
+    client: number,
+    decode: Decode<T>,
+    signal: AbortSignal | undefined,
+    onOver: (host: Host | undefined, isFulfilled: boolean) => void,
+  ): [Promise<T>, Listener] {
+    const engine = this.#engine;
+    let [isOver, isCancelled] = [false, false];
+    let listener!: Listener;
+    let cancel!: (host: Host) => void;
+    const promise = new Promise<T>((resolve, reject) => {
+      listener = {
+        onOutput: (host) => {
+          if (isOver) return;
+          const progress = host.poll(client);
+          if (progress !== REPLIED && progress !== CLOSED) return;
+          isOver = true;
+          const reply =
+            progress === REPLIED ? engine.takeReply(host, client, decode) : connectionClosed();
+          if (reply instanceof Error) reject(reply);
+          else resolve(reply);
+          onOver(host, !isCancelled && !(reply instanceof Error));
+        },
+        onEnd: (reason) => {
+          if (isOver) return;
+          isOver = true;
+          reject(reason);
+          onOver(undefined, false);
+        },
+      };
+      cancel = (host) => {
+        // Once it has run, its caller must get what it has taken.
+        if (isOver || !host.cancel(client)) return;
+        isCancelled = true;
+        reject(signal?.reason);
+        listener.onOutput(host);
+      };
+    });
+    return [onAbort(signal, promise, () => engine.driveIfAlive(cancel)), listener];
   }
 
   /** Returns the function that ends the client. A second call must not reach its successor. */

@@ -5,25 +5,19 @@
 //! that each follow their length as a little-endian `u32`. A client is known by its slot.
 
 mod room;
+mod sessions;
 mod settings;
 mod storage;
-mod watches;
 
-use std::collections::BTreeMap;
-use std::iter;
 use std::time::Duration;
 
 use js_sys::RangeError;
+use ruddle_core::session::Session;
 use ruddle_core::storage::Task;
-use ruddle_core::{
-    AdvanceError, ClientId, ConfigError, Engine, Event, KeptWatch, Now, Peer, Protocol,
-};
+use ruddle_core::{AdvanceError, ClientId, ConfigError, Engine, Event, Now, Peer};
 use wasm_bindgen::prelude::*;
 
 use crate::settings::DEFAULT_MAX_MEMORY;
-
-/// A request with up to this many words needs no allocation.
-const FEW_WORDS: usize = 8;
 
 #[wasm_bindgen]
 extern "C" {
@@ -39,7 +33,8 @@ pub struct Host {
     buffer: Vec<u8>,
     /// Those that JavaScript is performing, by lane.
     tasks: [Option<Task>; 3],
-    watches: BTreeMap<u64, KeptWatch>,
+    /// By their clients' slots. One that has been closed stays until another takes its place.
+    sessions: Vec<Option<Session>>,
     /// How much memory must be free, or else `maxmemory` is lowered.
     headroom: usize,
 }
@@ -70,7 +65,7 @@ impl Host {
             clients: Vec::new(),
             buffer: Vec::new(),
             tasks: Default::default(),
-            watches: BTreeMap::new(),
+            sessions: Vec::new(),
             headroom: room::HEADROOM,
         })
     }
@@ -121,9 +116,8 @@ impl Host {
     }
 
     #[wasm_bindgen(js_name = connectEmbedded)]
-    pub fn connect_embedded(&mut self, speaks_resp3: bool) -> usize {
-        let protocol = if speaks_resp3 { Protocol::Resp3 } else { Protocol::Resp2 };
-        let id = self.engine.connect(Peer::embedded().speaking(protocol));
+    pub fn connect_embedded(&mut self) -> usize {
+        let id = self.engine.connect(Peer::embedded());
         self.enroll(id)
     }
 
@@ -133,40 +127,11 @@ impl Host {
         self.enroll(id)
     }
 
-    #[wasm_bindgen(js_name = connectLike)]
-    pub fn connect_like(&mut self, client: usize) -> usize {
-        let id = self.engine.connect_like(self.id(client)).expect("the model is connected");
-        self.enroll(id)
-    }
-
     pub fn disconnect(&mut self, client: usize) {
-        self.engine.disconnect(self.id(client));
-    }
-
-    /// Runs the words in the buffer.
-    pub fn command(&mut self, client: usize, length: usize) {
-        let (id, mut words) = (self.id(client), split_words(&self.buffer[..length]));
-        let mut few = [&[][..]; FEW_WORDS];
-        let count = few.iter_mut().zip(&mut words).map(|(place, word)| *place = word).count();
-        match words.next() {
-            None => self.engine.handle_command(id, &few[..count]),
-            Some(next) => {
-                let all: Vec<_> = few.into_iter().chain([next]).chain(words).collect();
-                self.engine.handle_command(id, &all);
-            }
+        if let Some(Some(session)) = self.sessions.get_mut(client) {
+            session.close(&mut self.engine);
         }
-    }
-
-    /// As `command`, and then moves the reply to the buffer and returns its length. Returns -1, and
-    /// leaves the output where it is, if it is too long or the client has any `state`.
-    pub fn exchange(&mut self, client: usize, length: usize) -> isize {
-        self.command(client, length);
-        let id = self.id(client);
-        let (is_done, reply) = (self.state(client) == 0, self.engine.output(id));
-        let Some(room) = self.buffer.get_mut(..reply.len()).filter(|_| is_done) else { return -1 };
-        room.copy_from_slice(reply);
-        self.engine.consume_output(id, room.len());
-        room.len() as isize
+        self.engine.disconnect(self.id(client));
     }
 
     /// A shortcut for GET of the key in the buffer. Returns the length of the value, and puts its
@@ -191,21 +156,6 @@ impl Host {
     #[wasm_bindgen(js_name = endInput)]
     pub fn end_input(&mut self, client: usize) {
         self.engine.handle_end_of_input(self.id(client));
-    }
-
-    pub fn unblock(&mut self, client: usize) {
-        self.engine.unblock(self.id(client));
-    }
-
-    #[wasm_bindgen(js_name = isInTransaction)]
-    pub fn is_in_transaction(&self, client: usize) -> bool {
-        self.engine.is_in_transaction(self.id(client))
-    }
-
-    /// Puts back what a blocking command took for the client's last reply, which nobody has read.
-    #[wasm_bindgen(js_name = giveBack)]
-    pub fn give_back(&mut self, client: usize) {
-        self.engine.give_back(self.id(client));
     }
 
     /// The next client that has output or is closing, or -1.
@@ -275,13 +225,4 @@ impl Host {
 
 fn now(unix_ms: f64, monotonic_ms: f64) -> Now {
     Now::new((unix_ms * 1e3) as u64, (monotonic_ms * 1e3) as u64)
-}
-
-fn split_words(mut request: &[u8]) -> impl Iterator<Item = &[u8]> {
-    iter::from_fn(move || {
-        let (length, rest) = request.split_first_chunk()?;
-        let (word, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-        request = rest;
-        Some(word)
-    })
 }

@@ -31,6 +31,7 @@ mod links;
 mod resp;
 #[cfg(feature = "lua")]
 mod scripting;
+pub mod session;
 pub mod storage;
 mod text;
 mod types;
@@ -42,7 +43,7 @@ pub use commands::spec::{ExtensionFamily, Family};
 pub use config::tls::TlsConfig;
 pub use config::{Config, ConfigError};
 pub use engine::{
-    Allocator, ClientId, Command, DialTarget, Engine, Event, Files, HostInfo, KeptWatch, Now, Peer,
+    Allocator, ClientId, Command, DialTarget, Engine, Event, Files, HostInfo, Now, Peer,
     ProcessFacts, Purge,
 };
 use engine::{CommandTable, Part};

@@ -7,9 +7,6 @@ import { type Bytes, type Delivery, type Envelope, type Response, toFailure } fr
 import type { IndexedStore } from "./store.js";
 import { isFenced } from "./terms.js";
 
-/** The commands that wait for something to take. */
-const TAKES = /^(?:b[lr]pop(?:lpush)?|blmove|b[lz]mpop|bzpopm(?:in|ax)|xreadgroup)$/i;
-
 export class Guest {
   readonly #engine: Engine;
   readonly #store: IndexedStore;
@@ -33,8 +30,7 @@ export class Guest {
     const earlierAppends = store.appends;
     try {
       const session = (this.#session ??= new Session(this.#engine));
-      const isLoan =
-        request.kind === "run" && TAKES.test(String(request.words[0])) && !session.isInMulti;
+      const isLoan = request.kind === "run" && session.mayLend(request.words);
       if (isLoan || ("hasSignal" in request && request.hasSignal)) {
         this.#waits.set(id, new AbortController());
       }

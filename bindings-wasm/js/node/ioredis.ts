@@ -32,7 +32,7 @@ export function ioredisOptions(engine: Engine): IoredisOptions {
     }
 
     async connect(): Promise<SocketLike> {
-      const stream = new SocketLike(engine, (host) => host.connectEmbedded(false));
+      const stream = new SocketLike(engine, (host) => host.connectEmbedded());
       stream.allowHalfOpen = false;
       return (this.#stream = stream);
     }

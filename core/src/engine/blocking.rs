@@ -114,6 +114,14 @@ impl Engine {
         Some(parked)
     }
 
+    /// The wait begins again, with a new ticket and its whole timeout.
+    pub(super) fn move_parked(&mut self, from: ClientId, to: ClientId) {
+        if let Some(Parked { command, wait, spent_ns, .. }) = self.unpark(from) {
+            self.stats.timer.blocked_ns = spent_ns;
+            self.park(to, command, wait);
+        }
+    }
+
     /// Ends a wait as a timeout does, or with an error. False if the client was not waiting.
     pub(crate) fn abandon_wait(&mut self, id: ClientId, error: Option<Error>) -> bool {
         let Some(Parked { command, is_silent, spent_ns, .. }) = self.unpark(id) else {

@@ -117,6 +117,11 @@ impl Engine {
         }
     }
 
+    pub(super) fn move_postponed(&mut self, from: ClientId, to: ClientId) {
+        self.clients[to].postponed = self.clients[from].postponed.take();
+        self.pauses.waiting.iter_mut().filter(|id| **id == from).for_each(|id| *id = to);
+    }
+
     /// Refuses the request that a client has waiting, if it has one, for a host that cannot wait.
     pub(crate) fn refuse_postponed(&mut self, id: ClientId) -> bool {
         let Some(request) = self.clients[id].postponed.take() else { return false };

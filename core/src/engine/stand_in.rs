@@ -1,34 +1,32 @@
-//! When a request may run on a client from [`Engine::connect_like`], in place of its own.
+//! What a client from [`Engine::connect_like`] lacks, and how it takes over another's wait.
+
+use std::mem;
 
 use super::client::Replies;
-use super::{ClientId, Command, Engine};
+use super::{ClientId, Engine};
 
 impl Engine {
-    /// Whether `args` would do the same on a new client like `id` as on `id` itself, so that a host
-    /// need not hold it up while `id` is blocked.
-    pub fn may_stand_in(&self, id: ClientId, args: &[&[u8]]) -> bool {
-        let is_plain = self.clients.get(id).is_some_and(|client| {
-            client.transaction.is_none() && client.replies == Replies::On && !client.is_closing
-        });
-        is_plain
-            && !self.tracking.trackers.contains_key(&id)
-            && !self.observers.untouching.contains(&id)
-            && !self.table.resolve(args).is_some_and(concerns_its_client)
+    /// Whether the client has a mode that a new one like it would not have.
+    pub(crate) fn has_modes(&self, id: ClientId) -> bool {
+        self.clients[id].replies != Replies::On
+            || self.tracking.trackers.contains_key(&id)
+            || self.observers.untouching.contains(&id)
     }
 
-    /// Whether the client is between MULTI and EXEC.
-    pub fn is_in_transaction(&self, id: ClientId) -> bool {
-        self.clients.get(id).is_some_and(|client| client.transaction.is_some())
+    /// Has `to` wait for whatever `from` is blocked in, which leaves `from` free.
+    pub(crate) fn move_wait(&mut self, from: ClientId, to: ClientId) {
+        self.clients[to].last_command = self.clients[from].last_command;
+        self.move_parked(from, to);
+        self.move_sync_wait(from, to);
+        self.move_postponed(from, to);
+        self.resume_woken_clients();
     }
-}
 
-fn concerns_its_client(command: &Command) -> bool {
-    match command.name() {
-        "auth" | "hello" | "reset" | "quit" | "select" | "monitor" => true,
-        "multi" | "exec" | "discard" | "watch" | "unwatch" => true,
-        "readonly" | "readwrite" | "asking" | "wait" | "waitaof" => true,
-        // These are how another thread finds and ends a wait.
-        "client|list" | "client|unblock" | "client|unpause" => false,
-        name => name.starts_with("client|") || name.ends_with("subscribe"),
+    /// Moves an open transaction, and the watches that it depends on.
+    pub(crate) fn move_transaction(&mut self, from: ClientId, to: ClientId) {
+        self.clients[to].transaction = self.clients[from].transaction.take();
+        self.clients[to].watches = mem::take(&mut self.clients[from].watches);
+        self.clients[from].refresh_gates();
+        self.clients[to].refresh_gates();
     }
 }

@@ -9,6 +9,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
+use ruddle_core::session::Session;
 use ruddle_core::storage::{FinalSave, Notice};
 use ruddle_core::{AdvanceError, ClientId, Engine, Event};
 
@@ -113,14 +114,15 @@ impl Shared {
 
     /// As [`Shared::drive`], for one command. A plain read can mostly do without the clock.
     #[inline]
-    pub fn run(&self, state: &mut State, caller: ClientId, args: &[&[u8]]) {
+    pub fn run(&self, state: &mut State, session: &mut Session, args: &[&[u8]]) {
+        let caller = session.id();
         if state.clock.was_read_recently()
             && state.engine.handle_plain_read(caller, args, RECENT_MS)
         {
             self.settle(state, Some(caller));
             return self.mind_timers(state, false);
         }
-        self.drive(state, Some(caller), |engine| engine.handle_command(caller, args));
+        self.drive(state, Some(caller), |engine| session.start(engine, args));
     }
 
     /// See [`Connection::lend_string`](super::Connection::lend_string).

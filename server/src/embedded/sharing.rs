@@ -10,9 +10,10 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
+use ruddle_core::session::Session;
 use ruddle_core::{ClientId, Reply};
 
-use super::connection::{NULL, parse};
+use super::connection::parse;
 use super::{Connection, Database, Error};
 
 /// A [`Connection`] that any number of threads may use at once. They share its SELECT, MULTI, WATCH
@@ -39,7 +40,7 @@ struct Loan<'a>(&'a SharedConnection, Option<Connection>);
 
 impl From<Connection> for SharedConnection {
     fn from(connection: Connection) -> Self {
-        let (database, id) = (connection.database.clone(), connection.id);
+        let (database, id) = (connection.database.clone(), connection.session.id());
         let desk = Desk { connection: Some(connection), queue: VecDeque::new(), listeners: 0 };
         Self { database, id, desk: Mutex::new(desk), turn_ended: Condvar::new() }
     }
@@ -136,8 +137,8 @@ impl SharedConnection {
     #[cold]
     fn stand_in(&self, args: &[&[u8]]) -> Result<Option<Connection>, Error> {
         let engine = &mut self.database.shared().lock()?.engine;
-        let id = engine.may_stand_in(self.id, args).then(|| engine.connect_like(self.id));
-        Ok(id.flatten().map(|id| Connection::of_client(self.database.clone(), id)))
+        let session = Session::stand_in(engine, self.id, args);
+        Ok(session.map(|session| Connection::of_session(self.database.clone(), session)))
     }
 
     /// Waits up to `limit` until the connection is on the desk, and earlier threads have had it.
@@ -165,7 +166,7 @@ impl SharedConnection {
 }
 
 fn finish<T>(connection: &mut Connection, read: impl FnOnce(&[u8]) -> T) -> Result<T, Error> {
-    let outcome = read(connection.finish_raw(Duration::MAX)?.unwrap_or(NULL));
+    let outcome = read(connection.finish_raw(Duration::MAX)?.expect("it has no time limit"));
     connection.release_frame();
     Ok(outcome)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Weak;
 
-use ruddle_core::KeptWatch;
+use ruddle_core::session;
 
 use super::shared::Shared;
 use super::{Connection, Error};
@@ -12,14 +12,14 @@ pub struct Watch {
     /// It does not keep its database open.
     shared: Weak<Shared>,
     /// `None` only while it is dropped.
-    kept: Option<KeptWatch>,
+    kept: Option<session::Watch>,
 }
 
 impl Connection {
     /// Takes away what has been watched so far, so that another caller's EXEC does not end it.
     pub fn keep_watch(&mut self) -> Result<Watch, Error> {
         let shared = self.database.shared();
-        let kept = shared.guard(|| Ok(shared.lock()?.engine.keep_watch(self.id)))?;
+        let kept = shared.guard(|| Ok(self.session.keep_watch(&mut shared.lock()?.engine)))?;
         Ok(Watch { shared: shared.this.clone(), kept: Some(kept) })
     }
 
@@ -28,8 +28,9 @@ impl Connection {
         let shared = self.database.shared();
         let is_ours = watch.shared.ptr_eq(&shared.this);
         if is_ours {
+            let kept = watch.kept.as_ref();
             let impose =
-                || shared.lock().map(|mut it| it.engine.impose_watch(self.id, watch.kept.as_ref()));
+                || shared.lock().map(|mut it| self.session.impose_watch(&mut it.engine, kept));
             shared.guard(impose)?;
         }
         Ok(is_ours)
@@ -41,7 +42,7 @@ impl Drop for Watch {
         if let Some((shared, kept)) = self.shared.upgrade().zip(self.kept.take())
             && let Ok(mut state) = shared.lock()
         {
-            state.engine.end_watch(kept);
+            kept.end(&mut state.engine);
         }
     }
 }

@@ -398,6 +398,15 @@ impl Engine {
         self.waits().filter_map(deadline).chain(holds).min()
     }
 
+    pub(crate) fn move_sync_wait(&mut self, from: ClientId, to: ClientId) {
+        if let Some(wait) =
+            self.clients[from].pending.wait.take_if(|it| matches!(it, Wait::Sync(_)))
+        {
+            self.holds.waiters.retain(|&waiter| waiter != from);
+            self.wait(to, wait);
+        }
+    }
+
     /// Ends a WAIT or WAITAOF as its timeout would, or with an error. False if the client is in none.
     pub(crate) fn abandon_sync_wait(&mut self, id: ClientId, error: Option<Error>) -> bool {
         let Some(wait @ Wait::Sync(_)) = self.clients[id].pending.wait else { return false };

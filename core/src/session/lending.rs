@@ -3,7 +3,7 @@
 //! Dispatch, and writing a reply only to parse it again, take longer than the lookup. So they are
 //! left out whenever nobody could tell. Any doubt sends the host to the command itself.
 
-use super::{ClientId, Engine};
+use crate::engine::{ClientId, Engine};
 use crate::keyspace::values::string::Str;
 
 impl Engine {
