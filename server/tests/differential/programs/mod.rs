@@ -23,6 +23,10 @@ use writer::Writer;
 /// Ample, unless each try of the program hangs.
 const SHRINKING_TIME: Duration = Duration::from_secs(10);
 
+/// A program that reaches one of these in Redis is not compared. Ruddle has a few more registers, and
+/// a step of `pairs` does not count as a nested call.
+const LOOSER_LIMITS: [&str; 2] = ["function or expression too complex", "C stack overflow"];
+
 static PRELUDE: LazyLock<String> = LazyLock::new(|| {
     let lines = include_str!("prelude.lua").lines().filter(|line| !line.starts_with("--"));
     lines.map(str::trim).collect::<Vec<_>>().join(" ")
@@ -157,10 +161,8 @@ impl Sides {
 fn difference(ours: Option<&Frame>, theirs: Option<&Frame>) -> Option<String> {
     let theirs = theirs?;
     let Some(ours) = ours else { return Some("  Ruddle: no reply".into()) };
-    // Ruddle has a few more registers, which libraries stored by 0.1.0 may need.
-    let is_too_complex = matches!(&theirs.reply, Reply::Error(_))
-        && theirs.reply.to_string().contains("function or expression too complex");
-    if ours.bytes == theirs.bytes || is_too_complex {
+    let reached = |limit: &&str| theirs.bytes.windows(limit.len()).any(|it| it == limit.as_bytes());
+    if ours.bytes == theirs.bytes || LOOSER_LIMITS.iter().any(reached) {
         return None;
     }
     let rows = [ours, theirs].map(|frame| leaves(&frame.reply));
