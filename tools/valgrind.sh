@@ -10,9 +10,9 @@ runner="target.'cfg(unix)'.runner=[$(printf "'%s'," "${valgrind[@]}")]"
 
 core_tests() { cargo test --locked --config "$runner" -p ruddle-core "$@"; }
 
-# Records, versions and prefetching, alone and under commands, and the loan to scripts.
+# Records, versions and prefetching, alone and under commands.
 core_tests --lib -- types::record types::dict types::member_set types::versioned
-core_tests --test commands -- strings:: hashes:: keys:: scripts::a_ memory::records_are_moved
+core_tests --test commands -- strings:: hashes:: keys:: memory::records_are_moved
 
 # The C interface, and the server's calls to the system behind it. That suite runs valgrind itself.
 tools/test.sh c

@@ -47,7 +47,7 @@ pub enum Op {
     SetIndex,
     /// `A = {}`, with room for `x` items and `k` fields.
     NewTable,
-    /// Stores the `b` registers after `a` in `A`, from the offset `x` on. If `b` is 0, all to the top.
+    /// Stores the `b` registers after `a`, or all to the top if `b` is 0, in `A` from offset `x`.
     SetItems,
     /// `A = B + C`, and so on.
     Add,
@@ -88,7 +88,7 @@ pub enum Op {
     GreaterOrEqualConstant,
     /// Goes back to `x`.
     Loop,
-    /// Checks a numeric loop, whose counter, limit, step and variable start at `a`, and goes to `x`.
+    /// Checks a loop whose counter, limit, step and variable start at `a`, and goes to `x`.
     ForPrepare,
     /// Steps that loop, and goes back to `x` unless it is over.
     ForNumber,

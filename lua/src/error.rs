@@ -29,7 +29,7 @@ pub(crate) enum Fault {
         text: Value,
         level: usize,
     },
-    /// It gets the place of the function `level` calls up from the one that failed, if that has one.
+    /// It gets the place of the function `level` calls up from the one that failed.
     Message {
         text: Vec<u8>,
         level: usize,

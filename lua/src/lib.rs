@@ -25,8 +25,8 @@
 //! # Limits
 //!
 //! Every object is counted against [a limit](Lua::set_memory_limit), and all work counts towards
-//! the next [`Host::keep_running`]. No program can catch the end that either brings. Calls among Lua
-//! functions use no native stack. All that does, the parser included, shares 200 levels.
+//! the next [`Host::keep_running`]. No program can catch the end that either brings. Calls among
+//! Lua functions use no native stack. All that does, the parser too, shares 200 levels.
 
 #![forbid(unsafe_code)]
 

@@ -6,7 +6,7 @@ use super::operands::{Expression, Form, Operand};
 use crate::code::{ALL, Op, Varargs};
 use crate::{Result, Value};
 
-/// A constructor stores its items in batches of this many, which matters if a field has the same key.
+/// A constructor stores this many items at a time, which shows if a field has the same key.
 const ITEMS_PER_BATCH: u32 = 50;
 
 /// A table constructor that is being read.
@@ -240,7 +240,7 @@ impl Compiler<'_> {
         self.draft.free = so_far.table + 1;
     }
 
-    /// Reads parameters and a body, and returns the place of the instruction that makes the closure.
+    /// Reads parameters and a body, and returns the place of the instruction for the closure.
     #[inline(never)]
     pub(super) fn function(&mut self, is_method: bool, line: u32) -> Result<usize> {
         self.start_function(line);

@@ -319,7 +319,7 @@ impl Table {
         spare.clear();
     }
 
-    /// What `#` gives, unless the nodes have a say: an index that has a value, while the next has none.
+    /// What `#` gives, unless the nodes have a say: an index with a value, before one without.
     #[inline]
     pub fn length_in_array(&self) -> Option<usize> {
         match self.array.last() {

@@ -224,7 +224,7 @@ impl Matcher {
         })
     }
 
-    /// The whole search, if the pattern is one like `[^,]+` or `(%d+)`, as most that split text are.
+    /// The whole search, if the pattern is like `[^,]+` or `(%d+)`, as most that split text are.
     #[inline(always)]
     pub fn find_run(&mut self, subject: &[u8], start: usize) -> Option<Option<Range<usize>>> {
         let class = self.openers.as_ref().filter(|_| self.is_one_run)?;

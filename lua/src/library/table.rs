@@ -77,7 +77,7 @@ fn maxn(lua: &mut Lua) -> Returned {
     lua.give(max)
 }
 
-/// Copies each item between `from` and `to` to its neighbour on the side of `to`, which it starts at.
+/// Moves the items from `from` on one place towards `to`, whose own item is lost.
 fn shift(vm: &mut Vm, table: TableRef, from: i32, mut to: i32) -> Result {
     let (low, high) = (from.min(to), from.max(to));
     if low >= 1

@@ -139,7 +139,7 @@ impl Lua {
     }
 
     /// Must follow each call from outside, failed or not, once its result has been used. It also
-    /// ends the life of all values that were made since the last one and are not anchored or stored.
+    /// ends the life of all values made since the last one that are not anchored or stored.
     pub fn end_call(&mut self) {
         self.close_cells(0);
         self.thread.frames.clear();

@@ -61,7 +61,7 @@ impl Settings {
         self.get(setting) != 0
     }
 
-    /// Whether tables may nest `depth` deep. No setting lets them outgrow the stack that Lua has in C.
+    /// Whether tables may nest `depth` deep. No setting lets them outgrow Lua's stack in C.
     pub fn allows_depth(&self, max_depth: Setting, depth: usize) -> bool {
         depth <= MAX_NATIVE_VALUES.min(self.get(max_depth) as usize)
     }

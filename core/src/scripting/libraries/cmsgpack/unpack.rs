@@ -1,4 +1,4 @@
-//! MessagePack to Lua values. Tables grow as their elements arrive, so a stated length costs nothing.
+//! MessagePack to Lua values. Tables grow as elements arrive, so a stated length costs nothing.
 
 use rmp::Marker;
 use ruddle_lua::{Error, Lua, MAX_NATIVE_VALUES, Result, TableRef, Value};
