@@ -73,6 +73,10 @@ impl Receipts {
         self.0.shrink_to_fit();
     }
 
+    pub fn retain(&mut self, is_kept: impl Fn(&Receipt) -> bool) {
+        self.0.retain(is_kept);
+    }
+
     pub fn forget_sent(&mut self) {
         self.take_sent();
     }

@@ -205,7 +205,7 @@ impl Engine {
                 keyspace.effects.log(client.db, args);
             }
             if args.len() <= 2 && args[0].len() >= "flushdb".len() {
-                self.note_if_flush(args[0]);
+                self.note_if_flush(self.clients[id].db, args[0]);
             }
         }
         if std::mem::take(&mut self.keyspace.has_quiet_change) {

@@ -18,6 +18,10 @@ pub const ROWS: &[Row<Builtin>] = &[command("client|giveback", 2, NO_SCRIPT | NO
     )
     .run(give_back)];
 
+/// To keep their order, elements that were put back earlier are lifted off and pushed again. Past
+/// this many they are not, or the work would grow with the square of their number.
+const MAX_ORDERED_ELEMENTS: usize = 64;
+
 #[derive(Default)]
 pub struct Returns {
     /// They wait while nothing may be written.
@@ -85,15 +89,28 @@ impl Engine {
         }
     }
 
-    /// Whether the key's slot has left this node, where nobody would find what is put back.
+    /// Whether the key's place is on another node by now. Here, nobody would find what is put back,
+    /// and it would stand in the way of a migration.
     fn is_served_elsewhere(&self, id: ClientId, key: &[u8]) -> bool {
         let args: Args = &[b"LPOP", key];
         let command = self.table.resolve(args).filter(|_| self.config.is_cluster_node());
         command.is_some_and(|command| {
             let (origin, demands) = (Origin::Client, command.demands);
             let admitted = self.admit_to_parts(&Request { origin, id, command, args, demands });
-            admitted.is_err_and(|error| error.text().starts_with(b"MOVED "))
+            let is_redirect =
+                |text: &[u8]| text.starts_with(b"MOVED ") || text.starts_with(b"ASK ");
+            admitted.is_err_and(|error| is_redirect(error.text()))
         })
+    }
+
+    /// What was taken from a database goes with the rest of it. `None` stands for every database.
+    pub(super) fn forget_receipts(&mut self, flushed: Option<usize>) {
+        let is_kept = |receipt: &Receipt| flushed.is_some_and(|db| db != receipt.db);
+        self.returns.waiting.retain(is_kept);
+        let holders = self.clients.iter().filter(|client| !client.receipts.is_empty());
+        for id in holders.map(|client| client.id).collect::<Vec<_>>() {
+            self.clients[id].receipts.retain(is_kept);
+        }
     }
 
     #[inline]
@@ -141,6 +158,9 @@ impl Engine {
         let latest = self.returns.latest.take();
         let latest = latest.filter(|latest| latest.changes == changes && latest.place == place);
         let mut runs = latest.map_or(Vec::new(), |latest| latest.runs);
+        if runs.iter().map(|run| run.1).sum::<usize>() > MAX_ORDERED_ELEMENTS {
+            runs.clear();
+        }
         taken.put_back(db, runs.iter().filter(|run| run.0 < serial).map(|run| run.1).sum())?;
         if self.keyspace.changes != changes {
             runs.push((serial, taken.elements.len()));

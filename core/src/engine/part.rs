@@ -25,6 +25,8 @@ pub type Field = (&'static str, String);
 /// The same, as they were read.
 pub type LoadedFields<'a> = &'a [(Vec<u8>, Vec<u8>)];
 
+type State = Box<dyn Any + Send>;
+
 pub struct Part {
     pub commands: &'static [(Family, &'static [Row<Builtin>])],
     pub data_commands: &'static [(Family, commands::Rows)],
@@ -33,7 +35,7 @@ pub struct Part {
     /// Its settings, if [`Config`] does not have them as fields.
     pub settings: Option<&'static SettingGroup>,
     /// Makes what its [`Slot`] holds.
-    pub state: Option<fn(&Setup) -> Box<dyn Any + Send>>,
+    pub state: Option<fn(&Setup) -> State>,
     pub gate: Option<Gate>,
     pub timer: Option<Timer>,
     /// Acts on the settings: at the start, and after CONFIG SET.
@@ -153,7 +155,7 @@ impl<T> Slot<T> {
 /// The parts of one engine, with their states.
 pub struct Parts {
     pub all: &'static [&'static Part],
-    states: Vec<(TypeId, Box<dyn Any + Send>)>,
+    states: Vec<(TypeId, State)>,
     // The hooks that each request or each turn may call.
     gates: Vec<&'static Gate>,
     timers: Vec<&'static Timer>,
@@ -240,9 +242,10 @@ impl Engine {
 
     /// Hears of a short command that has changed something, in case it is a flush.
     #[inline(never)]
-    pub(crate) fn note_if_flush(&mut self, name: &[u8]) {
+    pub(crate) fn note_if_flush(&mut self, db: usize, name: &[u8]) {
         let is_all = is_keyword(name, "FLUSHALL");
         if is_all || is_keyword(name, "FLUSHDB") {
+            self.forget_receipts((!is_all).then_some(db));
             self.parts.all.iter().for_each(|part| (part.note_flush)(self, is_all));
         }
     }

@@ -65,6 +65,6 @@ impl Engine {
         let mut db = self.keyspace.db(0, &self.config);
         db.flush();
         db.log(command);
-        self.note_if_flush(command[0]);
+        self.note_if_flush(0, command[0]);
     }
 }

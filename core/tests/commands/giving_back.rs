@@ -188,3 +188,27 @@ fn it_waits_for_the_end_of_a_pause() {
     session.engine.disconnect(id);
     session.run("+99ms\nLLEN q => 0\n+1ms\nLLEN q => 1");
 }
+
+#[test]
+fn a_flush_takes_what_was_taken_from_its_database() {
+    for (flush, length) in [("FLUSHALL", 0), ("FLUSHDB", 0), ("SELECT 1 => OK \n FLUSHDB", 2)] {
+        let mut session = Session::new();
+        session.run("RPUSH q a b => 2");
+        let id = send_unread(&mut session, "BLPOP q 0");
+        session.run(&format!("{flush} => OK"));
+        session.engine.disconnect(id);
+        session.run(&format!("@other LLEN q => {length}"));
+    }
+}
+
+#[test]
+fn many_returns_take_work_in_proportion() {
+    let mut session = Session::new();
+    let names: Vec<_> = (0..1000).map(|number| number.to_string()).collect();
+    session.run(&format!("RPUSH q {} => 1000", names.join(" ")));
+    let takers: Vec<_> = names.iter().map(|_| send_unread(&mut session, "BLPOP q 0")).collect();
+    session.engine.consume_effects(usize::MAX);
+    takers.into_iter().for_each(|id| session.engine.disconnect(id));
+    session.run("LLEN q => 1000");
+    assert!(session.engine.effects().len() < 1000 * 1000);
+}
