@@ -11,8 +11,6 @@ import { newFolder, opened } from "./support.js";
 
 const FOLDER = new URL("../../tests/scripts/", import.meta.url);
 const KEYS_AND_ARGUMENTS = '2 first second 2.5 -3 text {"a":[1,null]} abc >hd'.split(" ");
-/** On wasm, Lua has no C library to read these. docs/scripting.md says so. */
-const HEXADECIMAL_FLOAT = /0x\d+p/;
 
 /** @param {string} text */
 function cases(text) {
@@ -46,7 +44,7 @@ for (const file of readdirSync(FOLDER).filter((name) => name.endsWith(".txt"))) 
     const text = readFileSync(new URL(file, FOLDER), "utf8");
     const settings = /^-- CONFIG SET (.*)/.exec(text)?.[1];
     if (settings) db.call("CONFIG", "SET", ...settings.split(" "));
-    const all = cases(text).filter(({ script }) => !HEXADECIMAL_FLOAT.test(script));
+    const all = cases(text);
     assert.ok(all.length > 0);
     const differences = all.flatMap(({ script, reply: expected }) => {
       db.call("FLUSHALL");

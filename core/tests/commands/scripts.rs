@@ -239,3 +239,13 @@ fn the_client_of_scripts_is_not_listed() {
     assert_eq!(session.strings("CLIENT LIST")[0].lines().count(), 1);
     assert!(session.strings("INFO clients")[0].contains("connected_clients:1\r"));
 }
+
+/// Not among the shared scripts, since the order of a large hash is random in Redis.
+#[test]
+fn a_map_is_filled_in_the_order_of_its_reply() {
+    let script = "redis.setresp(3) redis.call('HSET', 'h', 'a', 1, 'i', 1, 'q', 1, 'y', 1, 'e', 1) \
+                  local names = '' \
+                  for name in pairs(redis.call('HGETALL', 'h').map) do names = names .. name end \
+                  return names";
+    assert_eq!(eval(&mut Session::new(), script), "\"aeiyq\"");
+}

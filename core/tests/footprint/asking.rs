@@ -27,7 +27,8 @@ fn with_a_full_filter(settings: &str) -> Host {
 fn what_cannot_fit_is_refused_before_it_is_allocated() {
     let _turn = take_turn();
     for policy in ["noeviction", "allkeys-lru", "volatile-ttl"] {
-        let mut host = with_a_full_filter(&format!("maxmemory=100mb, maxmemory-policy={policy}"));
+        let settings = format!("appendonly=no, maxmemory=100mb, maxmemory-policy={policy}");
+        let mut host = with_a_full_filter(&settings);
         for ask in ASKS {
             let (reply, bytes) = host.measure(ask);
             assert!(reply.to_string().starts_with("(error) OOM "), "{ask}: {reply}");

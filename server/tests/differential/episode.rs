@@ -81,7 +81,8 @@ impl Episode {
         self.compare_data()
     }
 
-    fn has_near_deadline(&self) -> bool {
+    fn has_near_deadline(&mut self) -> bool {
+        self.ruddle.run_short_timers();
         self.ruddle.engine.poll_timeout().is_some_and(|wait| wait < NEAR)
     }
 

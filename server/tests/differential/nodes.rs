@@ -161,21 +161,34 @@ pub struct Ruddle {
     pub engine: Engine,
     /// Sends the commands.
     pub client: ClientId,
+    /// The time of the last command. The monotonic clock moves only when it is told to.
+    unix_us: u64,
+    monotonic_us: u64,
 }
 
 impl Ruddle {
     pub fn new(protocol: Protocol, seed: u64) -> Self {
-        let mut engine = Engine::new(Config::default(), seed.into(), Self::now());
+        let unix_us = unix_ms() as u64 * 1000;
+        let mut engine = Engine::new(Config::default(), seed.into(), Now::new(unix_us, 0));
         let client = engine.connect(Peer::embedded().speaking(protocol));
-        Self { engine, client }
+        Self { engine, client, unix_us, monotonic_us: 0 }
     }
 
-    fn now() -> Now {
-        Now::new(unix_ms() as u64 * 1000, 0)
+    /// Runs short timers, such as the one that takes back buffers, while no key comes nearer its end.
+    pub fn run_short_timers(&mut self) {
+        for _ in 0..8 {
+            let wait_us = self.engine.poll_timeout().map_or(0, |wait| wait.as_micros() as u64);
+            if (1..1_000_000).contains(&wait_us) {
+                self.monotonic_us += wait_us;
+                self.engine.set_time(Now::new(self.unix_us, self.monotonic_us));
+                self.engine.handle_timeout();
+            }
+        }
     }
 
     pub fn send(&mut self, client: ClientId, request: &Request) {
-        self.engine.set_time(Self::now());
+        self.unix_us = unix_ms() as u64 * 1000;
+        self.engine.set_time(Now::new(self.unix_us, self.monotonic_us));
         self.engine.handle_input(client, &encode(request));
     }
 
