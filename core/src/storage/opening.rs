@@ -124,7 +124,8 @@ impl Engine {
     }
 
     fn load_log(&mut self, found: Survey) -> Plan {
-        if self.config.storage.logs != Some(true) {
+        // An opening that writes nothing, such as an export's, retires nothing.
+        if self.config.storage.logs != Some(true) && self.config.storage.writes_to(false) {
             self.parts[STORAGE].warn(
                 "appendonly is no, but the log has the newest data and is loaded. It will not be \
                  written to, and the next snapshot will retire it",
