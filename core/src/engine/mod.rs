@@ -35,6 +35,8 @@ mod stand_in;
 pub(crate) mod stats;
 mod strangers;
 mod table;
+#[cfg(feature = "testing")]
+mod testing;
 pub(crate) mod timers;
 mod timing;
 pub(crate) mod tracking;
@@ -69,7 +71,7 @@ pub(crate) use {
 
 use crate::commands::spec::Family;
 use crate::config::Config;
-use crate::keyspace::{Keyspace, Reader};
+use crate::keyspace::Keyspace;
 use crate::resp::Protocol;
 use crate::types::hasher::Hasher;
 
@@ -368,21 +370,5 @@ impl Engine {
             self.is_blocked(id) && (self.abandon_wait(id, None) || self.refuse_postponed(id));
         self.resume_woken_clients();
         was_blocked
-    }
-
-    /// Turns the effects log on or off. It is off at first, and then costs nothing.
-    pub fn record_effects(&mut self, is_on: bool) {
-        self.keyspace.effects.set_on(Reader::Storage, is_on);
-    }
-
-    /// Every change so far, as RESP commands that give the same data whenever they are fed to a
-    /// [`Peer::replay`] client, or to Redis.
-    pub fn effects(&self) -> &[u8] {
-        self.keyspace.effects.stored.pending()
-    }
-
-    /// Drops the first `count` bytes of [`Engine::effects`].
-    pub fn consume_effects(&mut self, count: usize) {
-        self.keyspace.effects.stored.consume(count);
     }
 }

@@ -23,8 +23,6 @@ impl Engine {
     /// Long work is done in slices by [`handle_timeout`](Self::handle_timeout), and
     /// [`poll_timeout`](Self::poll_timeout) is zero while there is some. So even a host that
     /// performs every step at once comes to the end of its tasks soon, and can serve its clients.
-    ///
-    /// While the log is on, it is the one reader of [`effects`](Self::effects).
     pub fn open_storage(&mut self) {
         if self.parts[STORAGE].phase == Phase::InMemory {
             self.begin(Goal::Open);

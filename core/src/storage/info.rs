@@ -44,7 +44,10 @@ impl Engine {
         if log.state == LogState::On {
             add("aof_current_size", &log.len);
             add("aof_base_size", &log.rewritten_len);
-            add("aof_buffer_length", &(log.appender.queued_bytes() + self.effects().len()));
+            add(
+                "aof_buffer_length",
+                &(log.appender.queued_bytes() + self.keyspace.effects.stored.pending().len()),
+            );
             add("aof_pending_bio_fsync", &u8::from(log.appender.is_syncing()));
             // Redis counts the appends that gave up waiting for a sync. Ours never wait for one.
             add("aof_delayed_fsync", &0);
