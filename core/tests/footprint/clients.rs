@@ -95,7 +95,7 @@ fn spare_room_goes_before_any_client_is_closed() {
         host.engine.handle_input(id, b"GET k\r\n");
         host.skip(1);
         read_all(&mut host, id);
-        assert!(ALLOCATOR.allocated() - before < 1_200 * KB);
+        assert!(ALLOCATOR.allocated() < before + 1_200 * KB);
     }
     assert!(clients.iter().all(|&id| !host.engine.is_closing(id)));
 }
