@@ -16,8 +16,9 @@ trap 'rm -rf "$run"' EXIT
 
 suite_rust() {
     need openssl
-    PATH=$PATH:$openssl cargo test --locked
-    cargo test --locked -p ruddle-generator
+    # In one call, so that the optimised core is built once.
+    PATH=$PATH:$openssl cargo test --locked --no-fail-fast \
+        -p ruddle-lua -p ruddle-core -p ruddle-server -p ruddle-generator
 }
 
 suite_differential() {
@@ -59,7 +60,8 @@ suite_rust_example() {
 
 suite_c() {
     need cxx cmake pkgconfig valgrind hiredis
-    cargo test --locked -p ruddle-c
+    # The archives are built in this profile too.
+    cargo test --locked --profile dev -p ruddle-c
     PATH=$PATH:$cxx:$cmake:$pkgconfig:$valgrind bindings-c/tests/archives.sh "${hiredis%/bin}"
 }
 
