@@ -74,21 +74,25 @@ impl Class {
         })
     }
 
-    /// The first member may be a `]`.
-    fn parse_set(mut pattern: &[u8]) -> Result<(Self, &[u8]), &'static str> {
+    /// The first member may be a `]`. The end is found before the members are read, and with no
+    /// regard to ranges, so in `[a-%]]` the `%` both ends a range and hides a `]`.
+    fn parse_set(pattern: &[u8]) -> Result<(Self, &[u8]), &'static str> {
+        let mut end = 0;
+        while end == 0 || pattern.get(end) != Some(&b']') {
+            let byte = pattern.get(end).ok_or("malformed pattern (missing ']')")?;
+            end += if *byte == b'%' { 2 } else { 1 };
+        }
+        let (mut members, after) = pattern.split_at(end + 1);
         let mut set = Self::default();
         loop {
             let member;
-            (member, pattern) = match pattern {
+            (member, members) = match members {
+                [] | [_] => return Ok((set, after)),
                 [b'%', byte, rest @ ..] => (Self::escaped(*byte), rest),
                 [low, b'-', high, rest @ ..] if *high != b']' => (Self::of(&[(*low, *high)]), rest),
                 [byte, rest @ ..] => (Self::of(&[(*byte, *byte)]), rest),
-                [] => return Err("malformed pattern (missing ']')"),
             };
             set.0.iter_mut().zip(member.0).for_each(|(bits, more)| *bits |= more);
-            if let [b']', rest @ ..] = pattern {
-                return Ok((set, rest));
-            }
         }
     }
 }

@@ -137,3 +137,15 @@ fn placement_of_keys() {
     "#,
     );
 }
+
+#[test]
+fn a_set_ends_at_its_first_bracket_that_no_percent_hides() {
+    check(
+        r#"
+        return ('b]'):match('^[a-%]]*') == '' => true
+        return (']$%b'):match('[#-%]]*') => ]$%
+        return ('#]'):match('[#-%%]+') => #]
+        return ('a-]'):match('[a-]+') => a-
+    "#,
+    );
+}
