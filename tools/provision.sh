@@ -121,6 +121,10 @@ provide_bullmq() {
     from_npm tests/clients/bullmq
 }
 
+provide_nextjs() {
+    from_npm tests/sharing/next
+}
+
 provide_transports() {
     from_npm tests/clients/transports
 }
