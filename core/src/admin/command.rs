@@ -134,7 +134,10 @@ fn list(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
         [option, kind, wanted] if is_keyword(option, "FILTERBY") => {
             let wanted = wanted.to_ascii_lowercase();
             match &*Keyword::new(kind) {
-                "MODULE" => listed.clear(),
+                "MODULE" => {
+                    let families = super::modules::families_of(engine, &wanted);
+                    listed.retain(|command| families.contains(&command.family()));
+                }
                 "PATTERN" => {
                     listed.retain(|command| glob_matches(&wanted, command.name().as_bytes()))
                 }

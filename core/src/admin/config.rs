@@ -1,4 +1,4 @@
-//! CONFIG, and what there is of MODULE.
+//! CONFIG.
 
 use std::collections::BTreeMap;
 
@@ -26,21 +26,7 @@ pub const ROWS: &[Row<Builtin>] = &[
         .summary("Writes the settings in force to the config file.")
         .run(rewrite),
     help::row("config|help"),
-    command("module|list", 2, ADMIN | NO_SCRIPT)
-        .summary("Lists the modules, of which there are never any.")
-        .run(list_modules),
-    loading_modules("module|load", -3, "path [argument...]"),
-    loading_modules("module|loadex", -3, "path [argument...]"),
-    loading_modules("module|unload", 3, "name"),
-    help::row("module|help"),
 ];
-
-const fn loading_modules(name: &'static str, arity: i32, syntax: &'static str) -> Row<Builtin> {
-    command(name, arity, ADMIN | NO_SCRIPT | NO_ASYNC_LOADING)
-        .syntax(syntax)
-        .summary("Is refused: Ruddle has no modules.")
-        .run(|_, _, _| Err(Error::fixed("ERR modules are not supported")))
-}
 
 /// A directive that is ignored is found only by its whole name, as Redis's hidden settings are.
 fn get(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
@@ -107,11 +93,6 @@ fn is_trusted(engine: &Engine, id: ClientId) -> bool {
 fn rewrite(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
     engine.rewrite_config().map_err(|cause| Error::quoting("ERR ", cause.as_bytes(), ""))?;
     engine.clients[id].reply.ok();
-    Ok(())
-}
-
-fn list_modules(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
-    engine.clients[id].reply.array(0);
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! Opening, testing and resetting a connection.
 
+use super::modules;
 use crate::acl::DEFAULT_USER;
 use crate::commands::args::{Keyword, Options};
 use crate::commands::spec::*;
@@ -107,6 +108,7 @@ fn hello(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     if let Some(credentials) = credentials {
         engine.log_in(id, args[0], credentials)?;
     }
+    let modules = modules::built_in(engine);
     let client = &mut engine.clients[id];
     if client.login.is_locked() {
         return Err(Error::fixed(
@@ -132,7 +134,7 @@ fn hello(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
         ["role", role].iter().for_each(|text| reply.bulk(text));
     }
     reply.bulk("modules");
-    reply.array(0);
+    modules::write_list(reply, &modules);
     Ok(())
 }
 

@@ -24,7 +24,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("Stats", sections::stats),
     ("Replication", |_, _| {}),
     ("CPU", sections::cpu),
-    ("Modules", |_, _| {}),
+    ("Modules", super::modules::report),
     ("Commandstats", sections::commandstats),
     ("Errorstats", sections::errorstats),
     ("Latencystats", sections::latencystats),

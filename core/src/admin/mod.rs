@@ -18,6 +18,7 @@ mod latency;
 mod lolwut;
 mod memory;
 mod memory_report;
+mod modules;
 mod monitor;
 mod rdb_bytes;
 mod server;
@@ -43,6 +44,7 @@ pub static PART: Part = Part {
         (Family::Server, latency::ROWS),
         (Family::Server, lolwut::ROWS),
         (Family::Server, memory::ROWS),
+        (Family::Server, modules::ROWS),
         (Family::Server, monitor::ROWS),
         (Family::Server, server::ROWS),
         (Family::Server, slowlog::ROWS),

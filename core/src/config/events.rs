@@ -14,7 +14,10 @@ pub enum EventClass {
     Expired,
     Evicted,
     Stream,
-    NewKey = 11,
+    /// Whatever a type raises that is a module's in Redis.
+    Module,
+    Array,
+    NewKey,
     Overwritten,
     TypeChanged,
     /// Not a kind of event, but publishing on `__keyspace@…`.
@@ -24,7 +27,6 @@ pub enum EventClass {
     KeyMiss,
 }
 
-/// `d` (modules) and `a` (arrays) are accepted, though nothing here raises them.
 const LETTERS: &str = "g$lshzxetdanocKEm";
 /// The classes that `A` stands for.
 const ALL: u32 = (1 << EventClass::NewKey as u32) - 1;

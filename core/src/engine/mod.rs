@@ -55,7 +55,9 @@ pub(crate) use holds::Stored;
 pub use host::{Allocator, Files, HostInfo, Now, ProcessFacts, Purge};
 pub(crate) use host::{Lead, REDIS_VERSION};
 pub use link::DialTarget;
-pub(crate) use part::{AddField, Builtin, Field, Gate, Logins, Part, Scripts, Setup, Slot, Timer};
+pub(crate) use part::{
+    AddField, Builtin, Field, Gate, Logins, Module, Part, Scripts, Setup, Slot, Timer,
+};
 use pubsub::PubSub;
 pub(crate) use renames::check_last_rename;
 use stats::Stats;

@@ -32,6 +32,8 @@ pub struct Part {
     pub data_commands: &'static [(Family, commands::Rows)],
     /// The types that it adds.
     pub kinds: &'static [&'static Kind],
+    /// The module that has those types in Redis 8, if one does.
+    pub module: Option<Module>,
     /// Its settings, if [`Config`] does not have them as fields.
     pub settings: Option<&'static SettingGroup>,
     /// Makes what its [`Slot`] holds.
@@ -60,6 +62,13 @@ pub struct Part {
     pub scripts: Option<Scripts>,
     /// Call [`Engine::refresh_gates`] when its answer changes.
     pub stored: Option<fn(&Engine) -> Stored>,
+}
+
+/// As MODULE LIST, HELLO and INFO give it.
+#[derive(Clone, Copy)]
+pub struct Module {
+    pub name: &'static str,
+    pub version: u32,
 }
 
 /// What a part's state starts from.
@@ -116,6 +125,7 @@ impl Part {
         commands: &[],
         data_commands: &[],
         kinds: &[],
+        module: None,
         settings: None,
         state: None,
         gate: None,

@@ -7,7 +7,7 @@ use crate::commands::syntax::{self, Argument};
 use crate::commands::{self, Args};
 
 /// More than three times the number of commands, so that a lookup seldom probes twice.
-const INDEX_SLOTS: usize = 1024;
+const INDEX_SLOTS: usize = 2048;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Handler {
@@ -312,6 +312,7 @@ mod tests {
     #[test]
     fn every_row_is_complete_and_can_be_found() {
         let table = CommandTable::build(crate::PARTS, |_| true, &[]);
+        assert!(3 * table.commands.len() < INDEX_SLOTS);
         for command in table.all() {
             let name = command.name().to_uppercase();
             let words: Vec<_> = name.split('|').map(str::as_bytes).collect();

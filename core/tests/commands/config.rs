@@ -130,7 +130,6 @@ fn an_ignored_directive_is_kept_but_not_listed() {
         CONFIG SET rename-command "get x" => (error) ERR Unknown option or number of arguments for CONFIG SET - 'rename-command'
         CONFIG SET dir elsewhere => (error) ERR CONFIG SET failed (possibly related to argument 'dir') - can't set protected config
         CONFIG REWRITE => (error) ERR The server is running without a config file
-        MODULE LIST => []
         "#,
     );
     Disk::new("enable-protected-configs local").start().run(

@@ -51,6 +51,7 @@ impl Session {
     /// GET k => "v"           a command and its reply, in RESP3 until HELLO 2
     /// @ann BLPOP q 0 =>      another client; this one gets no reply yet
     /// @ann => ["q", "x"]     all that has reached a client since, joined by "; "
+    /// KEYS * => ["a", …]     one part of a reply may be left out
     /// +1500ms                time passes, and timers run
     /// effects => DEL k; …    what was logged since the last such line, without SELECT 0
     /// # a remark
@@ -74,7 +75,12 @@ impl Session {
                     replies.iter().map(Reply::to_string).collect::<Vec<_>>().join("; ")
                 }
             };
-            assert_eq!(actual.trim(), expected.trim(), "\n  at: {line}");
+            let (actual, expected) = (actual.trim(), expected.trim());
+            let ends = expected.split_once('…');
+            if !ends.is_some_and(|(start, end)| actual.starts_with(start) && actual.ends_with(end))
+            {
+                assert_eq!(actual, expected, "\n  at: {line}");
+            }
         }
     }
 

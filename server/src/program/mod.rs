@@ -133,7 +133,7 @@ fn serve_with(mut config: Config, files: DiskFiles, allocator: Option<Allocator>
     let service = service::Service::start(&config)?;
     logging::report_ignored(&Config::default(), &config);
     for module in config.modules() {
-        log::warn!("The module {module:?} is not loaded: Ruddle has no modules");
+        log::warn!("The module {module:?} is not loaded: Ruddle's types are built in");
     }
     fit_descriptor_limit(&mut config)?;
     let pid_path = setting(&config, "pidfile");
