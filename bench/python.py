@@ -3,6 +3,8 @@
 import json
 import os
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZipFile
@@ -49,17 +51,24 @@ def run(names: set[str], rounds: int) -> tuple[str, bool]:
     return f"## Wall time of a call from Python\n\n{body}\n", any_missed
 
 
-def _measure(names: list[str], rounds: int) -> dict[str, tuple[float, float]]:
+@contextmanager
+def installed() -> Iterator[tuple[Path, dict[str, str]]]:
+    """Yields an interpreter, and an environment in which it has the package's release build."""
     tools = servers.provision("python")
     with servers.scratch_folder() as site:
         build: list[str | Path] = [tools / "maturin", "build", "--release", "-i", tools / "python"]
         subprocess.run([*build, "-o", site], cwd=servers.ROOT, check=True)
         with ZipFile(next(site.glob("*.whl"))) as wheel:
             wheel.extractall(site)
+        yield tools / "python", os.environ | {"PYTHONPATH": str(site)}
+
+
+def _measure(names: list[str], rounds: int) -> dict[str, tuple[float, float]]:
+    with installed() as (python, environment):
         printed = subprocess.check_output(
-            [tools / "python", "-m", "bench.python_timings", str(rounds), *names],
+            [python, "-m", "bench.python_timings", str(rounds), *names],
             cwd=servers.ROOT,
-            env=os.environ | {"PYTHONPATH": str(site)},
+            env=environment,
             timeout=60 * rounds,
         )
     timings: dict[str, tuple[float, float]] = json.loads(printed)
