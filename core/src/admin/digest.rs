@@ -7,6 +7,7 @@ use std::fmt;
 
 use sha1_smol::Sha1;
 
+use crate::keyspace::values::extension::StoredAs;
 use crate::keyspace::values::hash::Hash;
 use crate::keyspace::values::list::List;
 use crate::keyspace::values::set::Set;
@@ -81,7 +82,7 @@ impl Digest {
                     entry.fields().flatten().for_each(|text| self.chain(text));
                 }
             }
-            ValueType::Extension(kind) => self.chain(&(kind.digest)(record)),
+            ValueType::Extension(kind) => (kind.digest)(record, &mut |part| self.chain(part)),
         }
         if record.deadline().is_some() {
             self.include(b"!!expire!!");
@@ -97,7 +98,10 @@ fn type_number(value_type: ValueType) -> u32 {
         ValueType::Set => 2,
         ValueType::SortedSet => 3,
         ValueType::Hash => 4,
-        ValueType::Extension(_) => 5,
+        ValueType::Extension(kind) => match kind.stored_as {
+            StoredAs::Module(_) => 5,
+            StoredAs::Native { type_number, .. } => type_number,
+        },
         ValueType::Stream => 6,
     }
 }

@@ -10,7 +10,7 @@ use crate::commands::spec::{ExtensionFamily, Family};
 use crate::engine::Part;
 use crate::formats::rdb::format::module;
 use crate::formats::rdb::write::payload;
-use crate::keyspace::values::extension::Kind;
+use crate::keyspace::values::extension::{Kind, StoredAs};
 
 pub static PART: Part = Part {
     data_commands: &[(Family::Extension(&FAMILY), commands::ROWS)],
@@ -25,10 +25,10 @@ static FAMILY: ExtensionFamily =
 static KIND: Kind = Kind {
     name: "MBbloom--",
     noun: "Bloom filter",
-    module_id: module::id(b"ruddle-bf", 1),
+    stored_as: StoredAs::Module(module::id(b"ruddle-bf", 1)),
     load: stored::begin,
     malformed: "a Bloom filter is malformed",
     unportable: Some("the data has Bloom filters, which only a Ruddle replica can load"),
     // Redis has no digest of a filter to agree with.
-    digest: |record| payload(record, false),
+    digest: |record, chain| chain(&payload(record, false)),
 };

@@ -2,7 +2,7 @@
 //!
 //! A [`Kind`] describes the type, and its values implement [`Value`]. They are always boxed, and
 //! share one variant of [`Large`], which has the kind beside the value: telling a key's type takes
-//! no call. They are stored as a Redis module's are, through [`ModuleOut`] and [`ModuleIn`].
+//! no call. They are stored as Redis stores them, through [`ModuleOut`] and [`ModuleIn`].
 
 use std::any::Any;
 use std::borrow::Cow;
@@ -18,8 +18,7 @@ pub struct Kind {
     pub name: &'static str,
     /// What a message calls one value.
     pub noun: &'static str,
-    /// The name and the version of its stored form.
-    pub module_id: u64,
+    pub stored_as: StoredAs,
     /// Reads the first fields of a stored value, under the rules of [`Loading::step`].
     pub load: fn(&mut dyn ModuleIn) -> Option<Box<dyn Loading>>,
     /// What is said of a stored value that it refuses.
@@ -27,8 +26,26 @@ pub struct Kind {
     /// If Redis cannot read it, why a replica that is not Ruddle is refused. An export then leaves
     /// it out, and its writes must call [`Db::note_effect_on`](crate::keyspace::Db::note_effect_on).
     pub unportable: Option<&'static str>,
-    /// What DEBUG DIGEST takes in for a value.
-    pub digest: fn(&Record) -> Vec<u8>,
+    /// Gives DEBUG DIGEST the strings that it chains for a value.
+    pub digest: fn(&Record, Chain),
+}
+
+pub type Chain<'a> = &'a mut dyn FnMut(&[u8]);
+
+/// What the type is to Redis.
+#[derive(Clone, Copy, PartialEq)]
+pub enum StoredAs {
+    /// A module's, with this name and version. Its fields have tags.
+    Module(u64),
+    /// One of its own, whose fields have none.
+    Native {
+        /// The byte before the key in a snapshot.
+        rdb_kind: u8,
+        /// As OBJECT ENCODING reports it.
+        encoding: &'static str,
+        /// The number of the type in a digest.
+        type_number: u32,
+    },
 }
 
 impl PartialEq for Kind {

@@ -220,7 +220,10 @@ impl Record {
             (ValueType::Hash | ValueType::Set, None) => "hashtable",
             (ValueType::SortedSet, None) => "skiplist",
             (ValueType::Stream, None) => "stream",
-            (ValueType::Extension(_), None) => "raw",
+            (ValueType::Extension(kind), None) => match kind.stored_as {
+                extension::StoredAs::Module(_) => "raw",
+                extension::StoredAs::Native { encoding, .. } => encoding,
+            },
         }
     }
 

@@ -7,7 +7,7 @@ use super::value::{Begun, ValueReader};
 use crate::formats::rdb::format::module;
 use crate::keyspace::Db;
 use crate::keyspace::values::Record;
-use crate::keyspace::values::extension::{Kind, Loading, ModuleIn};
+use crate::keyspace::values::extension::{Kind, Loading, ModuleIn, StoredAs};
 
 struct ExtensionReader {
     kind: &'static Kind,
@@ -29,7 +29,7 @@ impl ValueReader for ExtensionReader {
         if !self.value.is_whole() {
             return with_fields(self.kind, input, |fields| self.value.step(fields));
         }
-        require(input.length()? == module::END, self.kind.malformed)?;
+        require(!has_tags(self.kind) || input.length()? == module::END, self.kind.malformed)?;
         self.has_ended = true;
         Ok(())
     }
@@ -40,8 +40,13 @@ impl ValueReader for ExtensionReader {
     }
 }
 
+fn has_tags(kind: &Kind) -> bool {
+    matches!(kind.stored_as, StoredAs::Module(_))
+}
+
 struct Fields<'a, 'b> {
     input: &'b mut Input<'a>,
+    has_tags: bool,
     /// Why a field could not be read, unless it only had another tag.
     stop: Option<Stop>,
 }
@@ -51,14 +56,14 @@ fn with_fields<T>(
     input: &mut Input,
     read: impl FnOnce(&mut Fields) -> Option<T>,
 ) -> Parsed<T> {
-    let mut fields = Fields { input, stop: None };
+    let mut fields = Fields { input, has_tags: has_tags(kind), stop: None };
     let found = read(&mut fields);
     fields.stop.map_or(found.ok_or(damaged(kind.malformed)), Err)
 }
 
 impl<'a> Fields<'a, '_> {
     fn next<T>(&mut self, tag: u64, read: fn(&mut Input<'a>) -> Parsed<T>) -> Option<T> {
-        let field = self.input.length();
+        let field = if self.has_tags { self.input.length() } else { Ok(tag) };
         let field = field.and_then(|found| (found == tag).then(|| read(self.input)).transpose());
         field.unwrap_or_else(|stop| {
             self.stop.get_or_insert(stop);

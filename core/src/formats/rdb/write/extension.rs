@@ -1,14 +1,16 @@
-//! An extension's value, as Redis stores a module's: its type's ID, tagged fields, and an end.
+//! An extension's value, as Redis stores it. A module's is its type's ID, tagged fields, and an end.
 
 use super::encoder::{Encoder, LongString};
 use crate::formats::rdb::format::module;
-use crate::keyspace::values::extension::{Extension, ModuleOut, Still};
+use crate::keyspace::values::extension::{Extension, ModuleOut, Still, StoredAs};
 use crate::types::paged::Paged;
 
 pub fn write(encoder: &mut Encoder, Extension { kind, value }: &Extension) {
-    encoder.number(kind.module_id);
-    value.save(&mut Fields { encoder, string: &mut LongString::default() });
-    encoder.number(module::END);
+    let string = &mut LongString::default();
+    let mut fields = Fields { encoder, string, stored_as: kind.stored_as };
+    fields.begin();
+    value.save(&mut fields);
+    fields.tag(module::END);
 }
 
 /// Writes the piece with this number, and says whether it was the last.
@@ -18,12 +20,13 @@ pub fn write_piece(
     piece: usize,
     string: &mut LongString,
 ) -> bool {
+    let mut fields = Fields { encoder, string, stored_as: kind.stored_as };
     if piece == 0 {
-        encoder.number(kind.module_id);
+        fields.begin();
     }
-    let is_last = value.save_more(&mut Fields { encoder, string });
+    let is_last = value.save_more(&mut fields);
     if is_last {
-        encoder.number(module::END);
+        fields.tag(module::END);
     }
     is_last
 }
@@ -31,22 +34,37 @@ pub fn write_piece(
 struct Fields<'a, 'b> {
     encoder: &'b mut Encoder<'a>,
     string: &'b mut LongString,
+    stored_as: StoredAs,
+}
+
+impl Fields<'_, '_> {
+    fn begin(&mut self) {
+        if let StoredAs::Module(id) = self.stored_as {
+            self.encoder.number(id);
+        }
+    }
+
+    fn tag(&mut self, tag: u64) {
+        if let StoredAs::Module(_) = self.stored_as {
+            self.encoder.number(tag);
+        }
+    }
 }
 
 impl ModuleOut for Fields<'_, '_> {
     fn unsigned(&mut self, number: u64) {
-        self.encoder.number(module::UNSIGNED);
+        self.tag(module::UNSIGNED);
         self.encoder.number(number);
     }
 
     fn double(&mut self, number: f64) {
-        self.encoder.number(module::DOUBLE);
+        self.tag(module::DOUBLE);
         self.encoder.bytes(&number.to_le_bytes());
     }
 
     fn string(&mut self, text: &dyn Paged) -> bool {
         if !self.is_within_string() {
-            self.encoder.number(module::STRING);
+            self.tag(module::STRING);
         }
         self.string.advance(self.encoder, text)
     }

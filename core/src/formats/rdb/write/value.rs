@@ -6,6 +6,7 @@
 use super::encoder::{Encoder, LongString};
 use super::{extension, list, stream};
 use crate::formats::rdb::format::kind;
+use crate::formats::rdb::rdb_kind;
 use crate::keyspace::values::frozen::FrozenValue;
 use crate::keyspace::values::hash::{Field, Hash};
 use crate::keyspace::values::list::List;
@@ -34,7 +35,7 @@ pub fn kind(record: &Record, deadline_floor: Option<u64>) -> u8 {
         (ValueType::SortedSet, None) => kind::SORTED_SET,
         (ValueType::SortedSet, _) => kind::SORTED_SET_LISTPACK,
         (ValueType::Stream, _) => kind::STREAM_3,
-        (ValueType::Extension(_), _) => kind::MODULE,
+        (ValueType::Extension(held), _) => rdb_kind(held.stored_as),
     }
 }
 
@@ -70,7 +71,7 @@ pub fn frozen_kind(value: &FrozenValue, deadline_floor: Option<u64>) -> u8 {
         FrozenValue::Set { .. } => kind::SET,
         FrozenValue::SortedSet { .. } => kind::SORTED_SET,
         FrozenValue::Stream(_) => kind::STREAM_3,
-        FrozenValue::Extension(_) => kind::MODULE,
+        FrozenValue::Extension(held) => rdb_kind(held.kind.stored_as),
     }
 }
 

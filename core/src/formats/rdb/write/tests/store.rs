@@ -125,7 +125,11 @@ fn digest(record: &Record) -> u64 {
             digest_of(Vec::from_iter(members.map(|(member, score)| (member, score.to_bits()))))
         }
         ValueType::Stream => stream_digest(View::new(record)),
-        ValueType::Extension(kind) => digest_of((kind.digest)(record)),
+        ValueType::Extension(kind) => {
+            let mut parts = Vec::new();
+            (kind.digest)(record, &mut |part| parts.push(part.to_vec()));
+            digest_of(parts)
+        }
     }
 }
 
