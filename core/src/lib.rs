@@ -20,6 +20,7 @@
 
 mod acl;
 mod admin;
+pub mod cli;
 mod commands;
 mod config;
 mod engine;

@@ -9,7 +9,7 @@ use std::path::Path;
 /// From the top. docs/architecture.md says what each is for.
 const LEVELS: &[&[&str]] = &[
     &["lib"],
-    &["session"],
+    &["cli", "session"],
     &["links"],
     &["admin"],
     &["acl", "ext", "scripting", "storage"],

@@ -11,7 +11,7 @@ pub use float::{FloatText, parse_float, parse_float_lenient};
 pub use glob::glob_matches;
 pub use integer::{IntText, parse_int, parse_unsigned_lenient};
 pub use long_double::LongDouble;
-pub use words::split_words;
+pub use words::{Line, QuoteError, split_lines, split_words};
 
 /// White space to C's `isspace`, which counts a vertical tab where Rust does not.
 pub fn is_space(byte: u8) -> bool {

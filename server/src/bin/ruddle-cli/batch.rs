@@ -2,9 +2,10 @@
 
 use std::io::{self, BufRead};
 
+use ruddle_core::cli::Value;
+
 use crate::failure::Failure;
 use crate::session::Session;
-use crate::value::Value;
 use crate::{line, output};
 
 pub fn lines(session: &mut Session, stops_on_error: bool) -> Result<(), Failure> {

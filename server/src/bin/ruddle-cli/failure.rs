@@ -2,7 +2,8 @@
 
 use std::io::{self, ErrorKind, Write};
 
-use crate::output;
+use ruddle_core::ReadError;
+use ruddle_core::cli::write_harmless;
 
 #[derive(Debug)]
 pub enum Failure {
@@ -41,9 +42,15 @@ impl Failure {
 /// Writes a line, which may hold a server's text, to standard error.
 pub fn complain(text: &[u8]) {
     let mut line = Vec::new();
-    _ = output::write_harmless(&mut line, text);
+    _ = write_harmless(&mut line, text);
     line.push(b'\n');
     _ = io::stderr().write_all(&line);
+}
+
+impl From<ReadError> for Failure {
+    fn from(_: ReadError) -> Self {
+        Self::new("Error: Protocol error: the server's reply is not valid RESP")
+    }
 }
 
 impl From<io::Error> for Failure {

@@ -2,11 +2,16 @@
 
 use std::ops::ControlFlow;
 
-use ruddle_core::split_words;
+use ruddle_core::cli::{Intent, help};
+use ruddle_core::{commands, split_words};
 
 use crate::failure::Failure;
 use crate::session::Session;
-use crate::{help, interrupt, output};
+use crate::{interrupt, output};
+
+const CONTROLS: &str = "\
+quit            leave, as Ctrl-D does
+Tab completes a word. Ctrl-C ends a wait or a stream of messages.";
 
 /// Breaks when the line asks to leave.
 pub fn run(
@@ -21,18 +26,10 @@ pub fn run(
         }
         return output::print_line(COMPLAINT).map(ControlFlow::Continue);
     };
-    let Some((first, rest)) = words.split_first() else { return Ok(ControlFlow::Continue(())) };
-    let first = String::from_utf8_lossy(first).to_ascii_lowercase();
-    match (first.as_str(), first.parse::<u64>()) {
-        ("quit" | "exit", _) => return Ok(ControlFlow::Break(())),
-        ("clear", _) if rest.is_empty() => output::print_line("\x1b[H\x1b[2J")?,
-        (_, Ok(times)) if !rest.is_empty() => (0..times).try_for_each(|_| {
-            interrupt::check()?;
-            run_command(session, rest, stops_on_error)
-        })?,
-        _ => run_command(session, &words, stops_on_error)?,
+    match Intent::of_line(&words) {
+        Some(intent) => fulfil(session, intent, stops_on_error),
+        None => Ok(ControlFlow::Continue(())),
     }
-    Ok(ControlFlow::Continue(()))
 }
 
 pub fn run_command(
@@ -40,12 +37,26 @@ pub fn run_command(
     words: &[Vec<u8>],
     stops_on_error: bool,
 ) -> Result<(), Failure> {
-    if words[0].eq_ignore_ascii_case(b"help") || words[0] == b"?" {
-        return output::print_line(&help::about(&words[1..]));
+    fulfil(session, Intent::of_command(words, 1), stops_on_error).map(|_| ())
+}
+
+fn fulfil(
+    session: &mut Session,
+    intent: Intent,
+    stops_on_error: bool,
+) -> Result<ControlFlow<()>, Failure> {
+    match intent {
+        Intent::Quit => return Ok(ControlFlow::Break(())),
+        Intent::Clear => output::print_line("\x1b[H\x1b[2J")?,
+        Intent::Help { topic } => output::print_line(&help(commands(), topic, CONTROLS))?,
+        Intent::Run { command, times } => (0..times).try_for_each(|_| {
+            interrupt::check()?;
+            match session.run(command)? {
+                Some(error) if stops_on_error => Err(Failure::new(String::from_utf8_lossy(&error))),
+                Some(error) => session.print_error(command, error),
+                None => Ok(()),
+            }
+        })?,
     }
-    match session.run(words)? {
-        Some(error) if stops_on_error => Err(Failure::new(String::from_utf8_lossy(&error))),
-        Some(error) => session.print_error(words, error),
-        None => Ok(()),
-    }
+    Ok(ControlFlow::Continue(()))
 }

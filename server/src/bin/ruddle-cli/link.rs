@@ -5,15 +5,13 @@
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 
-use ruddle_core::{Token, read_token};
+use ruddle_core::ReadError;
+use ruddle_core::cli::Value;
 
 use crate::failure::Failure;
 use crate::interrupt::{self, CHECK_INTERVAL};
 use crate::target::{Stream, Target};
-use crate::value::Value;
 
-/// The deepest nesting that is followed.
-const MAX_DEPTH: usize = 1024;
 const BUFFER_BYTES: usize = 64 * 1024;
 
 pub fn encode(words: &[&[u8]]) -> Vec<u8> {
@@ -53,7 +51,7 @@ impl Link {
 
     /// Waits for the next reply or push, or for Ctrl-C.
     pub fn receive(&mut self) -> Result<Value, Failure> {
-        self.read_value(MAX_DEPTH)
+        Value::read(|| self.read_frame())
     }
 
     /// Whether the other end is known to have gone, without waiting.
@@ -90,7 +88,7 @@ impl Link {
             let count = self.fill()?.read_until(b'\n', &mut frame)?;
             self.input.consume(count);
             if !b"+-:$*_,#(=~>%|".contains(&frame[0]) {
-                return Err(malformed());
+                return Err(ReadError::Malformed.into());
             }
         }
         if let [b'$' | b'=', digits @ .., _, _] = &frame[..]
@@ -105,42 +103,4 @@ impl Link {
         }
         Ok(frame)
     }
-
-    fn read_value(&mut self, depth_left: usize) -> Result<Value, Failure> {
-        let depth_left = depth_left.checked_sub(1).ok_or_else(malformed)?;
-        let mut frame = self.read_frame()?;
-        // Attributes are a map that comes before a value, and are not shown.
-        let is_attributes = frame[0] == b'|';
-        if is_attributes {
-            frame[0] = b'%';
-        }
-        let mut next = || self.read_value(depth_left);
-        let value = match read_token(&mut &frame[..]).map_err(|_| malformed())? {
-            Token::Null => Value::Null,
-            Token::Status(text) => Value::Status(text.into()),
-            Token::Error(text) => Value::Error(text.into()),
-            Token::Integer(value) => Value::Integer(value),
-            Token::Double(_) => Value::Double(frame[1..].trim_ascii_end().into()),
-            Token::Boolean(value) => Value::Boolean(value),
-            Token::Bulk(bytes) => Value::Bulk(bytes.into()),
-            Token::Verbatim(text) => Value::Verbatim(text.into()),
-            Token::Array(len) => Value::Array(gather(len, &mut next)?),
-            Token::Set(len) => Value::Set(gather(len, &mut next)?),
-            Token::Push(len) => Value::Push(gather(len, &mut next)?),
-            Token::Map(len) => Value::Map(gather(len, || Ok((next()?, next()?)))?),
-        };
-        if is_attributes { next() } else { Ok(value) }
-    }
-}
-
-fn gather<T>(len: usize, mut read: impl FnMut() -> Result<T, Failure>) -> Result<Vec<T>, Failure> {
-    let mut items = Vec::new();
-    while items.len() < len {
-        items.push(read()?);
-    }
-    Ok(items)
-}
-
-fn malformed() -> Failure {
-    Failure::new("Error: Protocol error: the server's reply is not valid RESP")
 }

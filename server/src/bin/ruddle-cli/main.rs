@@ -4,7 +4,6 @@ mod batch;
 mod cluster;
 mod failure;
 mod grammar;
-mod help;
 mod interrupt;
 mod line;
 mod link;
@@ -16,7 +15,6 @@ mod session;
 mod target;
 mod tls;
 mod url;
-mod value;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;

@@ -6,10 +6,10 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use ruddle_core::cli::Style;
 
 use crate::cluster::{Address, Job};
 use crate::failure::Failure;
-use crate::output::Style;
 use crate::session::Login;
 use crate::target::Target;
 use crate::tls::{Tls, Trust};

@@ -10,11 +10,12 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use ruddle_core::cli::Value;
+
 use crate::failure::{self, Failure};
 use crate::link::{self, Link};
 use crate::output;
 use crate::session::Session;
-use crate::value::Value;
 
 /// Input that stops inside a command swallows the marker, so the wait for it must have an end.
 const PATIENCE: Duration = Duration::from_secs(30);

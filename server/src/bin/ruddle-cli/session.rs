@@ -5,28 +5,13 @@
 
 use std::fmt::Write;
 
+use ruddle_core::cli::{Style, Value};
+
 use crate::cluster::Address;
 use crate::failure::Failure;
 use crate::link::Link;
-use crate::output::{self, Style};
+use crate::output;
 use crate::target::Target;
-use crate::value::Value;
-
-/// Commands whose reply is text for people.
-const REPORTS: [&str; 12] = [
-    "client info",
-    "client list",
-    "cluster info",
-    "cluster nodes",
-    "debug htstats",
-    "debug htstats-key",
-    "info",
-    "latency doctor",
-    "latency graph",
-    "lolwut",
-    "memory doctor",
-    "memory malloc-stats",
-];
 
 const MAX_REDIRECTS: usize = 16;
 
@@ -277,13 +262,5 @@ fn exchange(link: &mut Link, words: &[Vec<u8>], style: Style) -> Result<Value, F
 }
 
 fn print_reply(words: &[Vec<u8>], reply: &Value, style: Style) -> Result<(), Failure> {
-    let is_named = |report: &&str| {
-        let mut words = words.iter();
-        let mut parts = report.split(' ').map(str::as_bytes);
-        parts.all(|part| words.next().is_some_and(|word| word.eq_ignore_ascii_case(part)))
-    };
-    match REPORTS.iter().any(is_named) {
-        true => output::print(|out| style.write_report(out, reply)),
-        false => output::print(|out| style.write(out, reply)),
-    }
+    output::print(|out| style.write_reply(out, words, reply))
 }

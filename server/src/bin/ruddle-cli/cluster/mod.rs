@@ -73,7 +73,7 @@ pub fn run(job: Job, access: &Access) -> Result<(), Failure> {
 /// Prints a line that may hold a node's text.
 fn say(line: impl fmt::Display) -> Result<(), Failure> {
     crate::output::print(|out| {
-        crate::output::write_harmless(out, line.to_string().as_bytes())?;
+        ruddle_core::cli::write_harmless(out, line.to_string().as_bytes())?;
         out.write_all(b"\n")
     })
 }

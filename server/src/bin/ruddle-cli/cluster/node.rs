@@ -4,9 +4,10 @@ use std::time::{Duration, Instant};
 
 use super::view::View;
 use super::{Access, Address};
+use ruddle_core::cli::Value;
+
 use crate::failure::Failure;
 use crate::link::Link;
-use crate::value::Value;
 
 const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
 

@@ -1,22 +1,21 @@
 //! `help`, from the engine's own command table.
 
-use ruddle_core::{Command, commands};
+use crate::engine::Command;
 
 const OVERVIEW: &str = "\
 help COMMAND    how to use a command
 help @GROUP     the commands of a group
 N COMMAND       run a command N times
-clear           clear the screen
-quit            leave, as Ctrl-D does
-Tab completes a word. Ctrl-C ends a wait or a stream of messages.";
+clear           clear the screen";
 
-pub fn about(topic: &[Vec<u8>]) -> String {
-    let all = || commands().iter().flat_map(Command::runnable);
+/// With no topic it is an overview, in which `controls` has the lines that only this console knows.
+pub fn help(commands: &[Command], topic: &[Vec<u8>], controls: &str) -> String {
+    let all = || commands.iter().flat_map(Command::runnable);
     if topic.is_empty() {
         let mut groups: Vec<_> = all().map(|command| command.family().name()).collect();
         groups.sort_unstable();
         groups.dedup();
-        return format!("{OVERVIEW}\n\nGroups: @{}", groups.join(" @"));
+        return format!("{OVERVIEW}\n{controls}\n\nGroups: @{}", groups.join(" @"));
     }
     let topic = String::from_utf8_lossy(&topic.join(&b'|')).to_ascii_lowercase();
     let is_meant = |command: &&Command| match topic.strip_prefix('@') {
