@@ -3,7 +3,6 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use super::digest::Digest;
 use crate::commands::args::{count_from, float, int, is_keyword};
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome};
@@ -13,6 +12,7 @@ use crate::formats::rdb::write::payload;
 use crate::keyspace::Ttl;
 use crate::resp::Writer;
 use crate::text::glob_matches;
+use crate::types::digest::Digest;
 
 /// A payload has a type before its value, and a version and a checksum after it.
 const PAYLOAD_FRAME_BYTES: usize = 1 + 2 + 8;

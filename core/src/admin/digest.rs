@@ -1,11 +1,6 @@
 //! Redis's digest of the data, bit for bit, so that servers of either kind can be compared.
 //!
-//! What has an order is chained through SHA-1, and what has none is combined by XOR. A deadline
-//! counts, but its time does not.
-
-use std::fmt;
-
-use sha1_smol::Sha1;
+//! A deadline counts, but its time does not.
 
 use crate::keyspace::values::extension::StoredAs;
 use crate::keyspace::values::hash::Hash;
@@ -15,42 +10,19 @@ use crate::keyspace::values::sorted_set::SortedSet;
 use crate::keyspace::values::string::Str;
 use crate::keyspace::values::{Record, ValueType, View};
 use crate::text::FloatText;
+use crate::types::digest::Digest;
 use crate::types::list::End;
 use crate::types::stream::{Stream, StreamId};
 
-#[derive(Clone, Copy, Default)]
-pub struct Digest([u8; 20]);
-
-impl fmt::Display for Digest {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(out, "{byte:02x}"))
-    }
-}
-
 impl Digest {
-    fn include(&mut self, bytes: &[u8]) {
-        let sum = Sha1::from(bytes).digest().bytes();
-        self.0.iter_mut().zip(sum).for_each(|(own, other)| *own ^= other);
-    }
-
-    fn chain(&mut self, bytes: &[u8]) {
-        self.include(bytes);
-        self.0 = Sha1::from(self.0).digest().bytes();
-    }
-
-    fn of_chain(parts: &[&[u8]]) -> Self {
-        let mut digest = Self::default();
-        parts.iter().for_each(|part| digest.chain(part));
-        digest
-    }
-
     pub fn add_database<'a>(&mut self, index: usize, records: impl Iterator<Item = &'a Record>) {
         let mut records = records.peekable();
         if records.peek().is_some() {
             self.chain(&(index as u32).to_be_bytes());
         }
-        records
-            .for_each(|record| self.include(&Self::of_chain(&[record.key()]).with_value(record).0));
+        for record in records {
+            self.include(Self::of_chain(&[record.key()]).with_value(record).bytes());
+        }
     }
 
     pub fn with_value(mut self, record: &Record) -> Self {
@@ -64,7 +36,7 @@ impl Digest {
             ValueType::Set => Set::new(record).iter().for_each(|member| self.include(&member)),
             ValueType::SortedSet => {
                 for (member, score) in SortedSet::new(record).iter() {
-                    self.include(&Self::of_chain(&[member, &FloatText::new(score)]).0);
+                    self.include(Self::of_chain(&[member, &FloatText::new(score)]).bytes());
                 }
             }
             ValueType::Hash => {
@@ -73,7 +45,7 @@ impl Digest {
                     if field.deadline.is_some() {
                         digest.include(b"!!hexpire!!");
                     }
-                    self.include(&digest.0);
+                    self.include(digest.bytes());
                 }
             }
             ValueType::Stream => {
@@ -82,7 +54,10 @@ impl Digest {
                     entry.fields().flatten().for_each(|text| self.chain(text));
                 }
             }
-            ValueType::Extension(kind) => (kind.digest)(record, &mut |part| self.chain(part)),
+            ValueType::Extension(kind) => (kind.digest)(record, &mut |part| match kind.stored_as {
+                StoredAs::Module(_) => self.include(part),
+                StoredAs::Native { .. } => self.chain(part),
+            }),
         }
         if record.deadline().is_some() {
             self.include(b"!!expire!!");

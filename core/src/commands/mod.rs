@@ -17,7 +17,7 @@ mod keys;
 mod list;
 mod receipts;
 mod restore;
-mod sampling;
+pub mod sampling;
 mod scan;
 mod set;
 mod sort;

@@ -5,6 +5,7 @@ pub mod arena;
 pub mod bits;
 pub mod buffer;
 pub mod dict;
+pub mod digest;
 pub mod geohash;
 pub mod hasher;
 pub mod hyperloglog;

@@ -24,6 +24,17 @@ impl Paged for [u8] {
     }
 }
 
+/// Only what has a size can be a `dyn Paged`.
+impl Paged for &[u8] {
+    fn len(&self) -> usize {
+        <[u8]>::len(self)
+    }
+
+    fn page_at(&self, start: usize) -> Cow<'_, [u8]> {
+        <[u8]>::page_at(self, start)
+    }
+}
+
 impl Paged for Versioned<Vec<u8>> {
     fn len(&self) -> usize {
         Vec::len(self)

@@ -26,7 +26,7 @@ pub struct Kind {
     /// If Redis cannot read it, why a replica that is not Ruddle is refused. An export then leaves
     /// it out, and its writes must call [`Db::note_effect_on`](crate::keyspace::Db::note_effect_on).
     pub unportable: Option<&'static str>,
-    /// Gives DEBUG DIGEST the strings that it chains for a value.
+    /// Gives DEBUG DIGEST the strings that it chains for a value, or one string for a module's.
     pub digest: fn(&Record, Chain),
 }
 
