@@ -13,7 +13,7 @@ use crate::space::{Encoding, FULL_SCALE, Metric, Space, Vector};
 /// A slot has 31 bits.
 pub const MAX_LEN: usize = i32::MAX as usize;
 
-const PAGE_BYTES: usize = 64 << 10;
+const PAGE_BYTES: usize = 32 << 10;
 /// How much memory is on its way while a distance is computed.
 const LINES_AHEAD: usize = 64;
 /// How far rounding to high halves can move a vector of length one, with a little to spare.
@@ -42,7 +42,7 @@ impl Vectors {
     pub fn new(space: Space) -> Self {
         let halves = if space.encoding() == Encoding::Float { 2 } else { 1 };
         let lines = Rows::new(space.line_count() / halves, PAGE_BYTES);
-        let (kernels, scales) = (Kernels::fastest(), Rows::new(1, 8 << 10));
+        let (kernels, scales) = (Kernels::fastest(), Rows::new(1, 4 << 10));
         Self { space, kernels, low_halves: lines.clone(), lines, scales }
     }
 

@@ -4,3 +4,5 @@
 
 #[cfg(feature = "bloom")]
 pub mod bloom;
+#[cfg(feature = "vector")]
+pub mod vector;

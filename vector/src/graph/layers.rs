@@ -25,7 +25,7 @@ const NO_ROW: u32 = u32::MAX;
 /// Few nodes have more, however many they may have.
 const MAX_INLINE_LINKS: usize = 96;
 /// An insertion writes to a few dozen pages, which are copied if a clone shares them.
-const PAGE_BYTES: usize = 8 << 10;
+const PAGE_BYTES: usize = 4 << 10;
 
 #[derive(Clone)]
 struct Layer {
