@@ -33,6 +33,7 @@ mod resp;
 #[cfg(feature = "lua")]
 mod scripting;
 pub mod session;
+pub mod sharing;
 pub mod storage;
 mod text;
 mod types;
@@ -65,6 +66,7 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// answers MOVED, not READONLY.
 static PARTS: &[&Part] = &[
     &engine::PART,
+    &sharing::PART,
     &storage::PART,
     #[cfg(feature = "lua")]
     &scripting::PART,
@@ -114,6 +116,12 @@ impl Engine {
     /// random wherever clients are not trusted.
     pub fn new(config: Config, seed: u128, now: Now) -> Self {
         Self::assemble(table(), config, seed, now)
+    }
+}
+
+impl sharing::Guest {
+    pub fn new(greeting: sharing::Greeting) -> Self {
+        Self::with_table(table(), greeting)
     }
 }
 

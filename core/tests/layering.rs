@@ -9,6 +9,7 @@ use std::path::Path;
 /// From the top. docs/architecture.md says what each is for.
 const LEVELS: &[&[&str]] = &[
     &["lib"],
+    &["sharing"],
     &["cli", "session"],
     &["links"],
     &["admin"],

@@ -27,9 +27,9 @@ pub fn user_of(login: &Login) -> Option<&User> {
 
 impl Access {
     /// The made-up password, if it is the one that `peer` must give for the user `default`.
-    fn port_password_for(&self, peer: &Peer) -> Option<&str> {
+    fn port_password_for<'a>(&'a self, peer: &'a Peer) -> Option<&'a str> {
         let applies = peer.is_on_port() && !self.default_user_has_password();
-        self.port_password.as_deref().filter(|_| applies)
+        peer.port_password.as_deref().or(self.port_password.as_deref()).filter(|_| applies)
     }
 
     /// Whether the user `default` takes only some passwords from `peer`.

@@ -27,6 +27,11 @@ impl Engine {
         access.port_password.as_deref().filter(|_| !access.default_user_has_password())
     }
 
+    /// Whether [`Engine::guard_port`] would give a password.
+    pub(crate) fn makes_up_port_password(&self) -> bool {
+        self.config.access.is_protected && !self.parts[ACL].default_user_has_password()
+    }
+
     /// The error for a peer that protected mode keeps out: any that is not known to be local.
     pub(super) fn protected_mode_refusal(&self, peer: &Peer) -> Option<&'static str> {
         let is_open_to_all = !self.parts[ACL].default_user_has_password();

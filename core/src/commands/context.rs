@@ -58,6 +58,7 @@ impl Wait {
 }
 
 /// A copy of a request, to run later.
+#[derive(Clone, PartialEq)]
 pub struct OwnedArgs(Vec<Box<[u8]>>);
 
 impl OwnedArgs {

@@ -68,6 +68,13 @@ impl Receipts {
         });
     }
 
+    /// Says that the reply which ended `old_bytes` of pending output now ends `new_bytes`.
+    pub fn lengthen_last(&mut self, old_bytes: usize, new_bytes: usize) {
+        if let Some(last) = self.0.back_mut().filter(|last| last.unsent_bytes == old_bytes) {
+            last.unsent_bytes = new_bytes;
+        }
+    }
+
     /// Frees the room that a deep pipeline has left.
     pub fn release_spare(&mut self) {
         self.0.shrink_to_fit();

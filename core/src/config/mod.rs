@@ -69,6 +69,8 @@ pub struct Config {
     pub(crate) process: process::ProcessConfig,
     /// What was given for directives that mean nothing here.
     pub(crate) ignored: BTreeMap<String, String>,
+    /// The settings that [`Config::set`] has been given, even at their defaults.
+    pub(crate) given: Vec<&'static str>,
     pub(crate) storage: storage::StorageConfig,
     pub(crate) extensions: Vec<extensions::GroupValues>,
 }
@@ -103,6 +105,7 @@ impl Config {
             sentinel: Default::default(),
             process: Default::default(),
             ignored: BTreeMap::new(),
+            given: Vec::new(),
             storage: Default::default(),
             extensions: groups.map(extensions::GroupValues::new).collect(),
         }
@@ -119,7 +122,9 @@ impl Config {
         let error = |cause: String| ConfigError::new(name, cause);
         let setting = self.setting(name.as_bytes());
         let setting = setting.ok_or_else(|| error(UNKNOWN.into()))?;
-        (setting.set)(self, value).map_err(error)
+        (setting.set)(self, value).map_err(error)?;
+        self.given.extend((!self.given.contains(&setting.name)).then_some(setting.name));
+        Ok(())
     }
 
     pub fn get(&self, name: &str) -> Option<String> {

@@ -23,7 +23,6 @@ pub struct Parked {
     pub is_silent: bool,
 }
 
-#[cfg(feature = "links")]
 impl Parked {
     pub fn request(&self) -> (&'static Command, Vec<&[u8]>) {
         (self.command, self.wait.command.slices())
@@ -112,6 +111,21 @@ impl Engine {
         }
         blocked.woken.push_back(id);
         Some(parked)
+    }
+
+    /// How long a client may yet wait in its blocking command, if that has a timeout.
+    pub(crate) fn time_left_ms(&self, id: ClientId) -> Option<u64> {
+        let deadline_us = self.clients[id].parked.as_ref()?.deadline_us?;
+        Some(deadline_us.saturating_sub(self.now.monotonic_us()).div_ceil(1000))
+    }
+
+    pub(crate) fn shorten_wait(&mut self, id: ClientId, limit_ms: u64) {
+        let limit_us = self.now.monotonic_us().saturating_add(limit_ms.saturating_mul(1000));
+        if let Some(Parked { deadline_us: Some(deadline_us), .. }) = &mut self.clients[id].parked {
+            self.blocked.deadlines.remove(&(*deadline_us, id));
+            *deadline_us = limit_us.min(*deadline_us);
+            self.blocked.deadlines.insert((*deadline_us, id));
+        }
     }
 
     /// The wait begins again, with a new ticket and its whole timeout.

@@ -48,6 +48,9 @@ pub struct Peer {
     /// -1 without one, as in Redis.
     pub(crate) descriptor: i64,
     protocol: Protocol,
+    is_on_folder_socket: bool,
+    /// Made up by the guest on whose port this client is, in place of the engine's own.
+    pub(crate) port_password: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,6 +71,8 @@ impl Peer {
             local_address,
             descriptor: -1,
             protocol: Protocol::Resp2,
+            is_on_folder_socket: false,
+            port_password: None,
         }
     }
 
@@ -89,6 +94,16 @@ impl Peer {
     /// Gives CLIENT LIST the socket's file descriptor.
     pub fn with_descriptor(self, descriptor: i64) -> Self {
         Self { descriptor, ..self }
+    }
+
+    /// Says that it has come by the socket beside the data, which only their writers can reach.
+    pub fn on_folder_socket(self) -> Self {
+        Self { is_on_folder_socket: true, ..self }
+    }
+
+    /// Whether it may become a guest.
+    pub(crate) fn may_attach(&self) -> bool {
+        self.is_on_folder_socket || self.kind == PeerKind::Embedded && self.descriptor >= 0
     }
 
     /// In this process, on a unix socket, whose address is a path, or on the loopback interface.
@@ -149,6 +164,8 @@ pub struct Client {
     pub is_congested: bool,
     pub is_monitor: bool,
     pub is_unevictable: bool,
+    /// It is another process that has opened this engine's folder.
+    pub is_guest: bool,
     /// It has sent READONLY.
     pub reads_replicas: bool,
     /// Its request, or its transaction, came just after ASKING.
@@ -275,6 +292,7 @@ impl Clients {
             is_congested: false,
             is_monitor: false,
             is_unevictable: false,
+            is_guest: false,
             reads_replicas: false,
             is_asking: Cell::new(false),
             pending: Pending::default(),

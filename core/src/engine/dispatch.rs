@@ -29,8 +29,12 @@ impl Engine {
             return;
         }
         let admitted = self.admit(Origin::Client, id, command, args);
-        if admitted.as_ref().is_err_and(|error| *error == Error::LATER) {
-            return self.postpone(id, args);
+        if let Err(error) = &admitted {
+            if *error == Error::LATER {
+                return self.postpone(id, args);
+            } else if command.is_none() && self.is_taken_from_guest(id, args) {
+                return;
+            }
         }
         self.free_share_of_garbage();
         let client = &mut self.clients[id];
@@ -53,6 +57,11 @@ impl Engine {
         if !self.gates.contains(Gates::BUSY) {
             self.end_unit(id, start);
         }
+    }
+
+    #[cold]
+    fn is_taken_from_guest(&mut self, id: ClientId, args: Args) -> bool {
+        self.parts.guests.is_some_and(|guests| (guests.direct)(self, id, args))
     }
 
     /// What must follow an outermost command, whose reply is the client's output from `start` on.

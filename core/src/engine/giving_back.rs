@@ -40,11 +40,8 @@ struct ListEnd {
 }
 
 fn give_back(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
-    let client = &mut engine.clients[id];
-    let receipt = client.receipts.take_last(client.reply.pending().len());
-    let receipt = receipt.filter(|_| !client.peer.is_on_port());
-    client.reply.flag(receipt.is_some());
-    engine.return_soon(id, receipt);
+    let was_taken = engine.return_last_reply(id);
+    engine.clients[id].reply.flag(was_taken);
     Ok(())
 }
 
@@ -62,6 +59,16 @@ impl Engine {
         let receipt = self.clients.get_mut(id).and_then(|client| client.receipts.take_sent());
         self.return_soon(id, receipt);
         self.make_due_returns();
+    }
+
+    /// At a client's own word, soon puts back what its last reply has taken. False if that is nothing.
+    pub(crate) fn return_last_reply(&mut self, id: ClientId) -> bool {
+        let client = &mut self.clients[id];
+        let receipt = client.receipts.take_last(client.reply.pending().len());
+        let receipt = receipt.filter(|_| !client.peer.is_on_port());
+        let was_taken = receipt.is_some();
+        self.return_soon(id, receipt);
+        was_taken
     }
 
     /// Whether a blocked client would take something that it is no longer there to receive.

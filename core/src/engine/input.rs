@@ -29,6 +29,11 @@ impl Engine {
         if let Some(client) = self.clients.get(id) {
             // Replies that are turned off take room too, and are never consumed.
             self.limits.spare.note_use(client, 0, self.now);
+            if let Some(guests) =
+                self.parts.guests.filter(|_| client.is_guest && self.is_blocked(id))
+            {
+                (guests.attend)(self, id);
+            }
         }
         self.finish_turn(id);
     }

@@ -99,7 +99,7 @@ impl Client {
 
     fn can_time_out(&self) -> bool {
         let is_unoccupied = self.takes_requests() || self.is_congested;
-        self.has_limits() && (self.is_closing || is_unoccupied && !self.listens())
+        self.has_limits() && (self.is_closing || is_unoccupied && !self.listens() && !self.is_guest)
     }
 }
 

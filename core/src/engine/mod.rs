@@ -25,6 +25,7 @@ pub(crate) mod pause;
 pub(crate) mod pubsub;
 mod pubsub_commands;
 mod pushes;
+mod recent_messages;
 mod redaction;
 mod renames;
 pub(crate) mod script;
@@ -56,7 +57,7 @@ pub use host::{Allocator, Files, HostInfo, Now, ProcessFacts, Purge};
 pub(crate) use host::{Lead, REDIS_VERSION};
 pub use link::DialTarget;
 pub(crate) use part::{
-    AddField, Builtin, Field, Gate, Logins, Module, Part, Scripts, Setup, Slot, Timer,
+    AddField, Builtin, Field, Gate, Guests, Logins, Module, Part, Scripts, Setup, Slot, Timer,
 };
 use pubsub::PubSub;
 pub(crate) use renames::check_last_rename;
@@ -269,6 +270,9 @@ impl Engine {
             self.return_discarded(id);
             self.release(id);
             self.forget_soft_limit(id);
+            if let Some(guests) = self.parts.guests.filter(|_| self.clients[id].is_guest) {
+                (guests.leave)(self, id);
+            }
             let link = self.clients.remove(id).link;
             link.inspect(|link| self.end_link(id, link));
             self.make_due_returns();

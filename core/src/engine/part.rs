@@ -60,6 +60,7 @@ pub struct Part {
     // At most one part has each of these.
     pub logins: Option<Logins>,
     pub scripts: Option<Scripts>,
+    pub guests: Option<Guests>,
     /// Call [`Engine::refresh_gates`] when its answer changes.
     pub stored: Option<fn(&Engine) -> Stored>,
 }
@@ -112,6 +113,18 @@ pub struct Scripts {
     /// Adds stored libraries, all or none, and with `true` in place of all that are there. That is
     /// no change, and is not logged.
     pub load_libraries: fn(&mut Engine, Args, bool) -> Outcome,
+    /// The source of each script that SCRIPT LOAD has been given.
+    pub loaded_sources: fn(&Engine) -> Vec<&[u8]>,
+}
+
+/// For the clients by which other processes use this engine's folder.
+pub struct Guests {
+    /// Is offered each request that names no command, and says whether it has taken it.
+    pub direct: fn(&mut Engine, ClientId, Args) -> bool,
+    /// Follows each piece of input from a guest that is blocked.
+    pub attend: fn(&mut Engine, ClientId),
+    /// Hears that a guest is about to be disconnected.
+    pub leave: fn(&mut Engine, ClientId),
 }
 
 impl Part {
@@ -140,6 +153,7 @@ impl Part {
         note_flush: |_, _| {},
         logins: None,
         scripts: None,
+        guests: None,
         stored: None,
     };
 }
@@ -171,6 +185,7 @@ pub struct Parts {
     timers: Vec<&'static Timer>,
     pub logins: Option<&'static Logins>,
     pub scripts: Option<&'static Scripts>,
+    pub guests: Option<&'static Guests>,
     pub stored: Option<fn(&Engine) -> Stored>,
 }
 
@@ -187,6 +202,7 @@ impl Parts {
             timers: all.iter().filter_map(|part| part.timer.as_ref()).collect(),
             logins: all.iter().find_map(|part| part.logins.as_ref()),
             scripts: all.iter().find_map(|part| part.scripts.as_ref()),
+            guests: all.iter().find_map(|part| part.guests.as_ref()),
             stored: all.iter().find_map(|part| part.stored),
         }
     }

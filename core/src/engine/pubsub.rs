@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::client::Clients;
+use super::recent_messages::RecentMessages;
 use super::{ClientId, Engine};
 use crate::config::EventClass;
 use crate::keyspace::Notification;
@@ -16,6 +17,13 @@ pub enum Topic {
     Channel,
     Pattern,
     Shard,
+}
+
+impl Topic {
+    /// The first word of a message that is published under it.
+    pub fn message_kind(self) -> &'static [u8] {
+        if self == Self::Shard { b"smessage" } else { b"message" }
+    }
 }
 
 /// One client's subscriptions.
@@ -44,12 +52,14 @@ pub struct PubSub {
     message: Writer,
     /// Messages for the client whose command is running, which must not land inside its reply.
     deferred: Writer,
+    pub(super) recent: Option<RecentMessages>,
 }
 
 impl PubSub {
     pub fn new(hasher: &Hasher) -> Self {
         let by_topic = [(); 3].map(|()| hasher.map());
-        Self { by_topic, message: Writer::new(Protocol::Resp3), deferred: Writer::default() }
+        let (message, deferred) = (Writer::new(Protocol::Resp3), Writer::default());
+        Self { by_topic, message, deferred, recent: None }
     }
 
     pub fn listeners(&self, topic: Topic) -> &Listeners {
@@ -126,10 +136,17 @@ impl Engine {
         channel: &[u8],
         payload: &[u8],
     ) -> usize {
+        if self.pubsub.recent.is_some() {
+            self.keep_message(topic, channel, payload);
+        }
         let sender = self.script.caller.or(sender);
         let notes_pushes = self.notes_pushes();
         let Self {
-            pubsub: PubSub { by_topic, message, deferred }, clients, events, pushes, ..
+            pubsub: PubSub { by_topic, message, deferred, .. },
+            clients,
+            events,
+            pushes,
+            ..
         } = self;
         let (config, mut deliveries, mut behind) = (&self.config, 0, Vec::new());
         let mut send = |listeners: &BTreeSet<ClientId>, parts: &[&[u8]]| {
@@ -150,8 +167,7 @@ impl Engine {
             deliveries += listeners.len();
         };
         if let Some(listeners) = by_topic[topic as usize].get(channel) {
-            let kind: &[u8] = if topic == Topic::Shard { b"smessage" } else { b"message" };
-            send(listeners, &[kind, channel, payload]);
+            send(listeners, &[topic.message_kind(), channel, payload]);
         }
         if topic == Topic::Channel {
             let patterns = by_topic[Topic::Pattern as usize].iter();

@@ -32,6 +32,18 @@ pub enum Token<'a> {
     Map(usize),
 }
 
+impl Token<'_> {
+    /// How many values follow as its own.
+    #[inline]
+    pub fn inner_count(self) -> usize {
+        match self {
+            Self::Array(len) | Self::Set(len) | Self::Push(len) => len,
+            Self::Map(pairs) => pairs.saturating_mul(2),
+            _ => 0,
+        }
+    }
+}
+
 /// Reads one token and moves `input` past it.
 #[inline(always)]
 pub fn read_token<'a>(input: &mut &'a [u8]) -> Result<Token<'a>, ReadError> {

@@ -37,7 +37,8 @@ pub struct Script {
 
 #[derive(Default)]
 pub struct Cache {
-    loaded: BTreeMap<Digest, Script>,
+    /// Each with its source, for whichever process has the folder next.
+    loaded: BTreeMap<Digest, (Script, Box<[u8]>)>,
     /// Each with the tick of its last use.
     evaluated: BTreeMap<Digest, (Script, u64)>,
     ticks: u64,
@@ -53,12 +54,13 @@ impl Cache {
     }
 
     pub fn peek(&self, digest: &Digest) -> Option<&Script> {
-        self.loaded.get(digest).or_else(|| self.evaluated.get(digest).map(|(script, _)| script))
+        let loaded = self.loaded.get(digest).map(|(script, _)| script);
+        loaded.or_else(|| self.evaluated.get(digest).map(|(script, _)| script))
     }
 
     /// Counts as a use.
     pub fn find(&mut self, digest: &Digest) -> Option<Script> {
-        self.loaded.get(digest).copied().or_else(|| {
+        self.loaded.get(digest).map(|(script, _)| *script).or_else(|| {
             let (script, last_use) = self.evaluated.get_mut(digest)?;
             self.ticks += 1;
             *last_use = self.ticks;
@@ -66,9 +68,13 @@ impl Cache {
         })
     }
 
-    pub fn keep(&mut self, digest: Digest, script: Script) {
+    pub fn keep(&mut self, digest: Digest, script: Script, source: &[u8]) {
         self.evaluated.remove(&digest);
-        self.loaded.insert(digest, script);
+        self.loaded.entry(digest).or_insert_with(|| (script, source.into()));
+    }
+
+    pub fn loaded_sources(&self) -> Vec<&[u8]> {
+        self.loaded.values().map(|(_, source)| &**source).collect()
     }
 
     /// Returns the script that gave way, if one did.

@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 
 use super::{NULL, Progress, Session};
 use crate::engine::{ClientId, Engine};
-use crate::resp::{Token, read_token};
+use crate::resp::read_token;
 
-pub(super) const PUSH: u8 = b'>';
+pub const PUSH: u8 = b'>';
 
 /// A frame that needed more room than this gives it back once it has been used.
-const KEPT_CAPACITY: usize = 1 << 20;
+pub const KEPT_CAPACITY: usize = 1 << 20;
 
 /// Whole frames that have been copied out of the engine, for a caller that keeps its pushes, or
 /// that reads while others use the engine.
@@ -100,15 +100,11 @@ fn frames(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 #[inline]
-fn split_frame<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+pub fn split_frame<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     let (mut rest, mut tokens_left) = (*bytes, 1_usize);
     while tokens_left > 0 {
         rest.first()?;
-        tokens_left += match read_token(&mut rest).ok()? {
-            Token::Array(len) | Token::Set(len) | Token::Push(len) => len,
-            Token::Map(pairs) => 2 * pairs,
-            _ => 0,
-        };
+        tokens_left += read_token(&mut rest).ok()?.inner_count();
         tokens_left -= 1;
     }
     bytes.split_off(..bytes.len() - rest.len())

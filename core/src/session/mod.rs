@@ -24,15 +24,18 @@ mod watches;
 use std::collections::BTreeMap;
 
 pub use mailbox::Mailbox;
+pub(crate) use mailbox::{KEPT_CAPACITY, PUSH, split_frame};
+pub(crate) use stand_in::concerns_its_client;
 pub use stand_in::takes_when_served;
 use transaction::Transaction;
+pub(crate) use watches::MAX_NUMBERED_WATCHES;
 pub use watches::Watch;
 
 use crate::engine::{ClientId, Engine, Peer};
 use crate::resp::Protocol;
 
 /// The reply to a call that gave none, as SUBSCRIBE does.
-const NULL: &[u8] = b"_\r\n";
+pub(crate) const NULL: &[u8] = b"_\r\n";
 
 /// How far a call has come. Any change to it is told by an `Event::Output`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +70,7 @@ impl Session {
         Self::of_client(connect(engine))
     }
 
-    fn of_client(id: ClientId) -> Self {
+    pub(crate) fn of_client(id: ClientId) -> Self {
         Self { id, sequel: None, watches: BTreeMap::new() }
     }
 

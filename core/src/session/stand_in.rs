@@ -75,7 +75,7 @@ fn needs_client(client: &Client, command: Option<&Command>) -> bool {
     client.transaction.is_some() || command.is_some_and(concerns_its_client)
 }
 
-fn concerns_its_client(command: &Command) -> bool {
+pub fn concerns_its_client(command: &Command) -> bool {
     match command.name() {
         "auth" | "hello" | "reset" | "quit" | "select" | "monitor" => true,
         "multi" | "exec" | "discard" | "watch" | "unwatch" => true,

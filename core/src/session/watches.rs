@@ -7,7 +7,7 @@ use super::{Sequel, Session};
 use crate::engine::Engine;
 
 /// Past this many under numbers, a session's oldest is ended, and so counts as changed.
-const MAX_NUMBERED: usize = 100_000;
+pub const MAX_NUMBERED_WATCHES: usize = 100_000;
 
 /// The version that each key had, by database and key. They stay watched until [`Watch::end`].
 #[must_use]
@@ -68,7 +68,7 @@ impl Session {
         let watch = self.keep_watch(engine);
         self.end_watch(engine, number);
         self.watches.insert(number, watch);
-        if self.watches.len() > MAX_NUMBERED
+        if self.watches.len() > MAX_NUMBERED_WATCHES
             && let Some((_, oldest)) = self.watches.pop_first()
         {
             oldest.end(engine);

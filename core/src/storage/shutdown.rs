@@ -57,6 +57,10 @@ impl Engine {
         }
     }
 
+    pub(crate) fn is_shutting_down(&self) -> bool {
+        self.parts[STORAGE].closing.is_some() || self.parts[STORAGE].phase == Phase::Closed
+    }
+
     /// False if there was no shutdown to abort.
     pub(super) fn abort_closing(&mut self) -> bool {
         let was_closing = self.parts[STORAGE].closing.is_some();
@@ -93,6 +97,8 @@ impl Engine {
             self.abandon_held_replies();
             self.parts[STORAGE].phase = Phase::Closed;
             self.events.push_back(Event::Shutdown);
+        } else {
+            self.wake_postponed();
         }
         let reply = outcome.clone().map_err(|_| FAILED);
         self.parts[STORAGE].notices.push_back(Notice::Closed(outcome));

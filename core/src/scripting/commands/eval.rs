@@ -107,7 +107,7 @@ fn load(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     let digest = Digest::of(args[2]);
     let script =
         engine.parts[SCRIPTS].cache.find(&digest).map_or_else(|| compile(engine, args[2]), Ok)?;
-    engine.parts[SCRIPTS].cache.keep(digest, script);
+    engine.parts[SCRIPTS].cache.keep(digest, script, args[2]);
     engine.clients[id].reply.bulk(digest.0);
     Ok(())
 }

@@ -33,6 +33,7 @@ pub static PART: Part = Part {
         declared_demands: |engine, command, args| {
             engine.declared_flags(command, args).map(demands_of)
         },
+        loaded_sources: |engine| engine.parts[SCRIPTS].cache.loaded_sources(),
         library_sources: |engine| {
             engine.parts[SCRIPTS].catalog.libraries().map(|library| &*library.source).collect()
         },
