@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char};
 use std::fmt::Display;
 use std::{ptr, slice};
 
-use ruddle_server::Config;
+use ruddle_server::{Config, OpenOptions};
 
 use crate::status::Failure;
 
@@ -72,11 +72,11 @@ pub unsafe fn bytes<'a>(
     }
 }
 
-/// Applies a list of names and values to the default settings.
+/// Applies a list of names and values to the default settings and options.
 ///
 /// # Safety
 /// `settings` must be null, or an array of C strings that ends with a null pointer.
-pub unsafe fn config(settings: *const *const c_char) -> Result<Config, Failure> {
+pub unsafe fn config(settings: *const *const c_char) -> Result<(Config, OpenOptions), Failure> {
     let mut texts = (0..)
         // SAFETY: `take_while` stops at the null pointer, which is inside the array.
         .map(|index| if settings.is_null() { ptr::null() } else { unsafe { *settings.add(index) } })
@@ -84,11 +84,30 @@ pub unsafe fn config(settings: *const *const c_char) -> Result<Config, Failure> 
         // SAFETY: each entry before the null pointer is a C string.
         .map(|text| unsafe { CStr::from_ptr(text) }.to_str())
         .map(|text| text.map_err(|_| Failure::invalid("a setting is not valid UTF-8")));
-    let mut config = Config::default();
+    let (mut config, mut options) = (Config::default(), OpenOptions::default());
+    let (mut username, mut password) = (None, None);
     while let Some(name) = texts.next().transpose()? {
         let value = texts.next().transpose()?;
         let value = value.ok_or_else(|| Failure::null(&format!("the value of '{name}'")))?;
-        config.set(name, value).map_err(|error| Failure::invalid(format!("setting {error}")))?;
+        match name {
+            "exclusive" => options.exclusive = is_yes(name, value)?,
+            "read-only" => options.read_only = is_yes(name, value)?,
+            "username" => username = Some(value),
+            "password" => password = Some(value),
+            _ => config
+                .set(name, value)
+                .map_err(|error| Failure::invalid(format!("setting {error}")))?,
+        }
     }
-    Ok(config)
+    let login = || (username.unwrap_or("default").into(), password.unwrap_or_default().into());
+    options.login = username.or(password).map(|_| login());
+    Ok((config, options))
+}
+
+fn is_yes(name: &str, value: &str) -> Result<bool, Failure> {
+    match value.to_ascii_lowercase().as_str() {
+        "yes" => Ok(true),
+        "no" => Ok(false),
+        _ => Err(Failure::invalid(format!("setting '{name}': argument must be 'yes' or 'no'"))),
+    }
 }

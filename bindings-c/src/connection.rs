@@ -2,11 +2,11 @@
 
 use std::ffi::{CStr, CString, OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
+use std::ptr;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
-use std::{mem, ptr};
 
-use ruddle_server::{Config, Database, Error, SharedConnection};
+use ruddle_server::{Config, Database, Error, OpenOptions, SharedConnection};
 
 use crate::arguments;
 use crate::status::{Failure, Status, report, report_into};
@@ -46,10 +46,12 @@ impl Connection {
 /// caller owns the connection, and ends it with `ruddle_close`. Any thread may call this.
 ///
 /// A `path` of NULL or ":memory:" makes a new database in memory. Any other names a folder, which
-/// is made if it is missing, and which only one database can have open.
+/// is made if it is missing. If that is open already, in any process, the two share its database.
 ///
 /// `settings` is NULL, or names and values as in redis.conf, by turns and ending with NULL:
-/// `{"maxmemory", "64mb", NULL}`. The library keeps none of the strings.
+/// `{"maxmemory", "64mb", NULL}`. The library keeps none of the strings. Four more names are for
+/// a folder: "exclusive" and "read-only", which take "yes" or "no", and the "username" and
+/// "password" for a server that holds it.
 ///
 /// # Safety
 /// Each pointer is NULL or valid, and each string ends with a zero byte.
@@ -61,13 +63,16 @@ pub unsafe extern "C" fn ruddle_open(
 ) -> Status {
     let open = || {
         // SAFETY: the caller passes null, or C strings that end with a null pointer.
-        let config = unsafe { arguments::config(settings) }?;
+        let (config, options) = unsafe { arguments::config(settings) }?;
         // SAFETY: the caller passes null or a C string.
         let path = (!path.is_null()).then(|| unsafe { CStr::from_ptr(path) }.to_bytes());
         let database = match path {
+            None | Some(b":memory:") if options != OpenOptions::default() => {
+                return Err(Failure::invalid("exclusive, read-only and a login need a folder"));
+            }
             None | Some(b":memory:") => Database::in_memory(config)?,
             Some(b"") => return Err(Failure::invalid("path is empty: pass a folder, or NULL")),
-            Some(folder) => open_folder(OsStr::from_bytes(folder), config)?,
+            Some(folder) => open_folder(OsStr::from_bytes(folder), config, options)?,
         };
         let (socket_path, port_password) = Default::default();
         Connection::create(Arc::new(Opened { database, socket_path, port_password }))
@@ -76,8 +81,8 @@ pub unsafe extern "C" fn ruddle_open(
     unsafe { report_into(connection, "connection", ptr::null_mut(), open) }
 }
 
-fn open_folder(folder: &OsStr, config: Config) -> Result<Database, Failure> {
-    Database::open(folder, config).map_err(|error| match &error {
+fn open_folder(folder: &OsStr, config: Config, options: OpenOptions) -> Result<Database, Failure> {
+    Database::open_with(folder, config, options).map_err(|error| match &error {
         // It names a file, but not the folder that the file is in.
         Error::Storage(cause) => {
             Failure::new(Status::of(&error), format!("cannot open {folder:?}: {cause}"))
@@ -105,8 +110,8 @@ pub unsafe extern "C" fn ruddle_connect(
 /// Ends a connection and frees it, whatever the status. Replies stay valid, and closing NULL does
 /// nothing. Any thread may call this.
 ///
-/// Closing a database's last connection makes its data durable, closes its sockets and frees its
-/// folder. A failure then means that the latest changes may be lost.
+/// Closing a database's last connection makes its data durable, closes its sockets and hands
+/// its folder over. A failure then means that the latest changes may be lost.
 ///
 /// # Safety
 /// No other thread is using the connection, and none uses it afterwards.
@@ -118,11 +123,6 @@ pub unsafe extern "C" fn ruddle_close(connection: *mut Connection) -> Status {
         }
         // SAFETY: `create` made this pointer from a box, and the caller gives it up.
         let connection = unsafe { Box::from_raw(connection) };
-        if connection.opened.database.is_inherited() {
-            // A thread that the fork left behind may have been changing it.
-            mem::forget(connection);
-            return Ok(());
-        }
         let Connection { line, opened } = *connection;
         drop(line);
         Ok(Arc::into_inner(opened).map_or(Ok(()), |last| last.database.close())?)

@@ -25,11 +25,11 @@ pub enum Status {
     RuddleSystemError = 4,
     /// A bug in Ruddle. The database is unusable, and still needs `ruddle_close`.
     RuddlePanicked = 5,
-    /// Another database or server has the folder open.
+    /// Another program has the folder to itself, or this one has asked for that.
     RuddleLocked = 6,
     /// A file in the folder is damaged or missing. Nothing has been changed.
     RuddleDamaged = 7,
-    /// This process is a fork of the one that opened the database.
+    /// This is a fork, and the database is in its parent's memory and was not listening.
     RuddleForked = 8,
     /// `ruddle_get` or `ruddle_set` was refused. The message is Redis's, such as "WRONGTYPE ...".
     RuddleCommandError = 9,
@@ -41,6 +41,9 @@ pub enum Status {
     RuddleQueued = 12,
     /// No message came in time for `ruddle_next_message`.
     RuddleTimedOut = 13,
+    /// The process that holds the folder was killed or is suspended. The message says whether the
+    /// command may have run. The connection is still of use.
+    RuddleInterrupted = 14,
 }
 
 pub struct Failure {
@@ -80,6 +83,7 @@ impl Status {
             Error::Closed => Status::RuddleClosed,
             Error::Panicked => Status::RuddlePanicked,
             Error::Forked => Status::RuddleForked,
+            Error::Interrupted(_) => Status::RuddleInterrupted,
             Error::Config(_) => Status::RuddleInvalidArgument,
             Error::Io(error) if error.kind() == ErrorKind::InvalidInput => {
                 Status::RuddleInvalidArgument

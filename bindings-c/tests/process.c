@@ -21,12 +21,16 @@ static void write_to_log(const char *pattern, const char *mode, const char *text
     globfree(&found);
 }
 
-static void a_folder_is_locked_until_its_last_connection_closes(void) {
-    ruddle_connection *first = open_folder("kept/data"), *db, *refused;
+static void a_folder_is_held_until_its_last_connection_closes(void) {
+    const char *alone[] = {"exclusive", "yes", NULL}, *to_read[] = {"read-only", "yes", NULL};
+    ruddle_connection *first = open_folder("kept/data"), *db, *refused, *reader;
     CHECK(ruddle_connect(first, &db) == RUDDLE_OK && ruddle_close(first) == RUDDLE_OK);
     CHECK(INTEGER("INCR", "visits") == 1);
-    CHECK(ruddle_open("kept/data", NULL, &refused) == RUDDLE_LOCKED && refused == NULL);
+    CHECK(ruddle_open("kept/data", alone, &refused) == RUDDLE_LOCKED && refused == NULL);
     CHECK(strstr(ruddle_last_error(), "kept/data"));
+    CHECK(ruddle_open("kept/data", to_read, &reader) == RUDDLE_OK);
+    CHECK(ruddle_set(reader, "k", 1, "v", 1, 0) == RUDDLE_COMMAND_ERROR);
+    CHECK(ruddle_close(reader) == RUDDLE_OK);
     CHECK(ruddle_close(db) == RUDDLE_OK);
 
     db = open_folder("kept/data");
@@ -56,15 +60,39 @@ static void a_log_cut_short_warns_and_a_damaged_one_fails(void) {
           RUDDLE_SYSTEM_ERROR);
 }
 
-static void a_fork_is_refused_and_harms_nothing(void) {
+static void a_fork_shares_the_folder(void) {
     ruddle_connection *db = open_folder("forked");
     int status;
     if (fork() == 0) {
-        CHECK(ruddle_set(db, "k", 1, "v", 1, 0) == RUDDLE_FORKED && ruddle_close(db) == RUDDLE_OK);
+        CHECK(INTEGER("INCR", "k") == 1 && ruddle_close(db) == RUDDLE_OK);
         _exit(0);
     }
     CHECK(wait(&status) > 0 && status == 0);
-    CHECK(INTEGER("INCR", "k") == 1 && ruddle_close(db) == RUDDLE_OK);
+    CHECK(INTEGER("INCR", "k") == 2 && ruddle_close(db) == RUDDLE_OK);
+}
+
+/* A pop that was lost with its holder would be RUDDLE_INTERRUPTED. */
+static void a_holder_that_exits_without_closing_hands_over(void) {
+    ruddle_connection *db;
+    ruddle_reply *reply;
+    const char *pop[] = {"BLPOP", "jobs", "2"};
+    int status, ready[2];
+    char byte;
+    CHECK(pipe(ready) == 0);
+    if (fork() == 0) {
+        db = open_folder("left");
+        CHECK(INTEGER("INCR", "k") == 1 && write(ready[1], "", 1) == 1);
+        WAIT_UNTIL(strstr(TEXT("INFO", "commandstats"), "cmdstat_incr:calls=2") &&
+                   strstr(TEXT("INFO", "clients"), "blocked_clients:1"));
+        exit(0);
+    }
+    CHECK(read(ready[0], &byte, 1) == 1);
+    db = open_folder("left");
+    CHECK(INTEGER("INCR", "k") == 2);
+    CHECK(ruddle_call(db, 3, pop, NULL, &reply) == RUDDLE_OK);
+    ruddle_reply_free(reply);
+    CHECK(wait(&status) > 0 && WIFEXITED(status));
+    CHECK(INTEGER("INCR", "k") == 3 && ruddle_close(db) == RUDDLE_OK);
 }
 
 /* SIGPIPE would end this program. */
@@ -105,9 +133,10 @@ int main(void) {
     signal(SIGPIPE, SIG_DFL);
     for (int i = 1; i < SIGNALS; i++) CHECK(sigaction(i, NULL, &before[i]) == 0);
 
-    a_folder_is_locked_until_its_last_connection_closes();
+    a_folder_is_held_until_its_last_connection_closes();
     a_log_cut_short_warns_and_a_damaged_one_fails();
-    a_fork_is_refused_and_harms_nothing();
+    a_fork_shares_the_folder();
+    a_holder_that_exits_without_closing_hands_over();
     a_panic_is_a_status_and_spares_other_databases();
     in_a_new_database(a_client_that_has_gone_raises_no_signal);
     in_a_new_database(no_command_prints_or_exits);

@@ -100,7 +100,7 @@ static void the_destructor_frees_the_folder() {
     auto db = ruddle::open("wrapped", {{"databases", "2"}, {"maxmemory", "64mb"}});
     CHECK(db.get("k") == "v");
     CHECK_THROWS(RUDDLE_COMMAND_ERROR, "ERR DB index", db.call("SELECT", 2));
-    CHECK_THROWS(RUDDLE_LOCKED, "", ruddle::open("wrapped"));
+    CHECK_THROWS(RUDDLE_LOCKED, "", ruddle::open("wrapped", {{"exclusive", "yes"}}));
     CHECK_THROWS(RUDDLE_INVALID_ARGUMENT, "a path", ruddle::open("a\0b"s));
 }
 

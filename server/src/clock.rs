@@ -41,6 +41,8 @@ pub struct Clock {
     tick_coarse_time: Option<(i64, i64)>,
     /// The latest monotonic time that was given out.
     monotonic_us: u64,
+    /// Stands in for the time of day.
+    pub pinned_unix_us: Option<u64>,
 }
 
 impl Clock {
@@ -56,7 +58,7 @@ impl Clock {
         }
         let estimate_us = self.tick_monotonic_us + (now_us - self.tick_unix_us);
         self.monotonic_us = self.monotonic_us.max(estimate_us);
-        (Now::new(now_us, self.monotonic_us), is_tick)
+        (Now::new(self.pinned_unix_us.unwrap_or(now_us), self.monotonic_us), is_tick)
     }
 
     /// True only if the last reading is less than [`RECENT_MS`] old.

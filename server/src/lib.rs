@@ -3,12 +3,14 @@
 //! [`Server`] serves it over TCP, and [`Database`] runs it inside a program.
 
 mod clock;
+mod door;
 mod embedded;
 mod files;
 mod flags;
 mod home;
 mod network;
 mod offline;
+mod process;
 #[cfg(feature = "program")]
 mod program;
 mod sentinel;
@@ -16,7 +18,7 @@ mod server;
 mod storage;
 mod system;
 
-pub use embedded::{Connection, Database, Error, SharedConnection, Watch};
+pub use embedded::{Connection, Database, Error, OpenOptions, SharedConnection, Wait, Watch};
 pub use flags::{FlagError, config_from_flags};
 pub use offline::{check, export};
 #[cfg(feature = "program")]
@@ -39,6 +41,7 @@ fn new_engine(config: Config) -> io::Result<Engine> {
     engine.set_script_clock(clock::monotonic_ns);
     engine.set_hang_up_probe(system::has_hung_up);
     let host = engine.host_info_mut();
+    host.process_id = Some(std::process::id());
     host.facts = Some(system::facts);
     host.sleep = Some(std::thread::sleep);
     engine.set_files(files::DiskFiles::here());

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use mio::Waker;
-use ruddle_core::storage::{FinalSave, Notice, StorageError};
+use ruddle_core::storage::{FinalSave, Notice};
 use ruddle_core::{Config, Engine};
 
 use crate::network::listeners::Listener;
@@ -53,7 +53,6 @@ impl Server {
         let mut engine = crate::new_engine(config)?;
         let host = engine.host_info_mut();
         host.multiplexing_api = system::MULTIPLEXING_API;
-        host.process_id = Some(std::process::id());
         host.stopwatch = Some(clock::monotonic_ns);
         let network = Network::new()?;
         listeners.into_iter().try_for_each(|listener| network.sockets().listen(listener))?;
@@ -81,30 +80,51 @@ impl Server {
     /// Loads the data, answering LOADING if there is much, and serves it until a client sends
     /// SHUTDOWN or a [`Stopper`] is used. The data files are free again when it returns.
     ///
-    /// If they cannot be loaded, the error holds a [`StorageError`].
+    /// If they cannot be loaded, the error holds a [`StorageError`](crate::StorageError).
     pub fn run(&mut self) -> io::Result<()> {
         self.run_then(|| {})
     }
 
     /// As [`Server::run`], calling `on_ready` once the data is loaded.
     pub(crate) fn run_then(&mut self, on_ready: impl FnMut()) -> io::Result<()> {
-        let outcome = self.serve(on_ready);
-        self.network.sockets().close();
-        outcome
-    }
-
-    fn serve(&mut self, mut on_ready: impl FnMut()) -> io::Result<()> {
         let folder = self.folder.take().ok_or_else(|| io::Error::other("a server runs once"))?;
         let waker = self.network.waker();
         let mut storage = Storage::new(folder, move || _ = waker.wake());
-        let Self { engine, network, stopper, .. } = self;
-        if engine.config().concerns_sentinel() {
-            engine.start_sentinel(sentinel::System::default()).map_err(io::Error::other)?;
-            begin_serving(network, Ok(())).map(|()| on_ready())?;
-        } else if let Some(loaded) = storage.load_if_small(engine) {
-            begin_serving(network, loaded).map(|()| on_ready())?;
+        // No embedded database could take a node's place.
+        if !self.engine.config().is_cluster_node() {
+            storage.share();
         }
+        let outcome = self.serve(&mut storage, on_ready);
+        let mut sockets = self.network.sockets();
+        sockets.close_door();
+        drop(storage);
+        if outcome.is_ok() {
+            sockets.see_guests_off(&mut self.engine);
+        }
+        sockets.close();
+        outcome
+    }
+
+    fn serve(&mut self, storage: &mut Storage, mut on_ready: impl FnMut()) -> io::Result<()> {
+        let Self { engine, network, stopper, .. } = self;
+        let mut loaded = if engine.config().concerns_sentinel() {
+            engine.start_sentinel(sentinel::System::default()).map_err(io::Error::other)?;
+            Some(Ok(()))
+        } else {
+            storage.load_if_small(engine)
+        };
+        let mut has_data = false;
         loop {
+            let is_ready = loaded.take().transpose().map_err(io::Error::other)?.is_some();
+            has_data |= is_ready;
+            if has_data && let Some(snapshot) = storage.take_shared_lock() {
+                let opened = network.sockets().open_door(engine, &snapshot, false);
+                opened.unwrap_or_else(|error| log::warn!("No other process can attach: {error}"));
+            }
+            if is_ready {
+                announce(network);
+                on_ready();
+            }
             let flow = network.turn(engine, engine.poll_timeout(), |engine| {
                 if stopper.is_asked.swap(false, Ordering::Acquire) {
                     engine.shut_down(FinalSave::AsConfigured);
@@ -113,9 +133,7 @@ impl Server {
             })?;
             for outcome in storage::outcomes(engine) {
                 match outcome {
-                    Notice::Opened(loaded) => {
-                        begin_serving(network, loaded).map(|()| on_ready())?
-                    }
+                    Notice::Opened(outcome) => loaded = Some(outcome),
                     Notice::Closed(Err(error)) => log::error!("Not shutting down: {error}"),
                     _ => {}
                 }
@@ -127,9 +145,9 @@ impl Server {
     }
 }
 
-fn begin_serving(network: &Network, loaded: Result<(), StorageError>) -> io::Result<()> {
-    loaded.map_err(io::Error::other)?;
-    let names: Vec<_> = network.sockets().listeners().iter().map(Listener::name).collect();
+fn announce(network: &Network) {
+    let sockets = network.sockets();
+    let asked_for = sockets.listeners().iter().filter(|listener| !listener.is_door());
+    let names: Vec<_> = asked_for.map(Listener::name).collect();
     log::info!("Ready to accept connections on {}", names.join(" and "));
-    Ok(())
 }

@@ -2,36 +2,9 @@
 
 #![allow(unsafe_code, reason = "this is the boundary to C")]
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
 
 use ruddle_core::ProcessFacts;
-
-static FORKS: AtomicU32 = AtomicU32::new(0);
-
-/// Tells a process from its forks, without the system call that its id would cost.
-#[derive(Clone, Copy)]
-pub struct Process(u32);
-
-impl Process {
-    pub fn current() -> Self {
-        #[cfg(unix)]
-        {
-            extern "C" fn count_fork() {
-                FORKS.fetch_add(1, Ordering::Relaxed);
-            }
-            static REGISTERED: std::sync::Once = std::sync::Once::new();
-            // SAFETY: the handler only adds to an atomic, which a forked child may do.
-            let register = || unsafe { libc::pthread_atfork(None, None, Some(count_fork)) };
-            REGISTERED.call_once(|| assert_eq!(register(), 0, "out of memory"));
-        }
-        Self(FORKS.load(Ordering::Relaxed))
-    }
-
-    #[inline]
-    pub fn is_current(self) -> bool {
-        self.0 == FORKS.load(Ordering::Relaxed)
-    }
-}
 
 /// The wall clock as of the kernel's last tick, which is many times cheaper to read than the time.
 #[inline]
@@ -86,6 +59,37 @@ pub fn has_hung_up(descriptor: i64) -> bool {
     }
     #[cfg(not(unix))]
     false
+}
+
+/// As CLIENT LIST shows it.
+pub fn descriptor(socket: &socket2::Socket) -> i64 {
+    #[cfg(unix)]
+    return std::os::fd::AsRawFd::as_raw_fd(socket).into();
+    #[cfg(not(unix))]
+    return -1;
+}
+
+/// Sleeps until one of the descriptors can be read, or written if it has `true`, or a signal comes.
+pub fn wait_for_sockets(sockets: &[(i64, bool)], limit: Duration) {
+    #[cfg(unix)]
+    {
+        let ask = |&(descriptor, has_output): &(i64, bool)| {
+            let events = libc::POLLIN | if has_output { libc::POLLOUT } else { 0 };
+            libc::pollfd { fd: descriptor as _, events, revents: 0 }
+        };
+        let mut asked: Vec<_> = sockets.iter().map(ask).collect();
+        let ms = limit.as_micros().div_ceil(1000).try_into().unwrap_or(-1);
+        // SAFETY: the call only fills that many structs.
+        unsafe { libc::poll(asked.as_mut_ptr(), asked.len() as _, ms) };
+    }
+    #[cfg(not(unix))]
+    std::thread::sleep(limit.min(Duration::from_millis(1)));
+}
+
+#[cfg(unix)]
+pub fn user_id() -> u32 {
+    // SAFETY: it takes nothing, and cannot fail.
+    unsafe { libc::geteuid() }
 }
 
 /// True only if the system says that no process has this id, which it tells even of hidden ones.

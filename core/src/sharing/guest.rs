@@ -4,7 +4,7 @@
 //! is kept until that comes back. If the socket is lost first, the step is sent to the next holder,
 //! unless it may have changed something on the last.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::mem;
 use std::time::Duration;
 
@@ -82,6 +82,7 @@ pub struct Guest {
     legacy: Option<Legacy>,
     port_client: Option<PortClient>,
     memento: Memento,
+    kept_watches: BTreeSet<u64>,
     phase: Phase,
     /// The last that has taken it in.
     holder: Option<Holder>,
@@ -144,6 +145,7 @@ impl Guest {
             legacy: None,
             port_client: None,
             memento: Memento::default(),
+            kept_watches: BTreeSet::new(),
             phase: Phase::Apart,
             holder: None,
             parting: Parting::Unexplained,
@@ -349,9 +351,24 @@ impl Guest {
         self.call.is_some() || self.ending.is_some()
     }
 
+    pub fn is_blocked(&self) -> bool {
+        self.call.as_ref().is_some_and(|call| call.is_blocked)
+    }
+
+    /// Whether a caller that waits for its call, or without one for a push, has something to take.
+    pub fn has_news(&self) -> bool {
+        self.ending.is_some() || self.ending().is_some() || self.call.is_none() && self.has_pushes()
+    }
+
+    /// Whether its present holder keeps watches that would end with it.
+    pub fn has_kept_watches(&self) -> bool {
+        !self.kept_watches.is_empty()
+    }
+
     /// As [`Session::keep_watch`], under a number above zero that the process has not used before.
     pub fn keep_watch(&mut self, number: u64) {
         self.memento.is_watching = false;
+        self.kept_watches.extend(self.is_ready().then_some(number));
         self.direct(&[KEEP, number.to_string().as_bytes()]);
     }
 
@@ -362,6 +379,7 @@ impl Guest {
     }
 
     pub fn end_watch(&mut self, number: u64) {
+        self.kept_watches.remove(&number);
         self.direct(&[FORGET, number.to_string().as_bytes()]);
     }
 
@@ -583,6 +601,7 @@ impl Guest {
             return;
         }
         (self.phase, self.output, self.inbox) = (Phase::Apart, Writer::default(), Inbox::default());
+        self.kept_watches.clear();
         if was_met {
             self.parting = parting;
         }

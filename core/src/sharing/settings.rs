@@ -19,11 +19,11 @@ impl Settings {
         Self(lines.collect())
     }
 
-    pub(super) fn from_text(text: String) -> Self {
+    pub fn from_text(text: String) -> Self {
         Self(text)
     }
 
-    pub(super) fn text(&self) -> &str {
+    pub fn text(&self) -> &str {
         &self.0
     }
 

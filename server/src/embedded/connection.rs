@@ -1,31 +1,62 @@
-//! One caller's conversation with an embedded database.
+//! One caller's conversation with an embedded database, in whichever process that runs.
 
-use std::time::{Duration, Instant};
+use std::ffi::c_int;
+use std::mem;
+use std::sync::Arc;
+use std::task::Waker;
+use std::time::Duration;
 
-use ruddle_core::session::{Mailbox, Progress, Session};
-use ruddle_core::{Engine, Reply};
+use ruddle_core::Reply;
+use ruddle_core::session::Session;
+use ruddle_core::sharing::{Bearing, Guest};
 
+use super::local::Local;
+use super::remote::Remote;
+use super::shared::Shared;
+use super::site::Site;
 use super::{Database, Error};
+use crate::process::Process;
 
 pub struct Connection {
     pub(super) database: Database,
-    pub(super) session: Session,
-    /// Frames are copied, so that a caller reads them without the engine's lock.
-    mailbox: Mailbox,
+    /// The one that the route belongs to.
+    process: Process,
+    route: Route,
+}
+
+pub(super) enum Route {
+    Local(Local),
+    Remote(Remote),
+}
+
+/// When to look again for a reply or a push: see [`Connection::register`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Wait {
+    /// When this descriptor is readable. It stays open until the next `register`.
+    pub socket: Option<c_int>,
+    /// And in any case after this long.
+    pub at_most: Duration,
 }
 
 impl Connection {
     pub(super) fn new(database: Database) -> Result<Self, Error> {
-        let session = Session::open(&mut database.shared().lock()?.engine);
-        Ok(Self::of_session(database, session))
+        let site = database.0.site()?;
+        let route = match site.held.get() {
+            Some(shared) => {
+                let session = Session::open(&mut shared.lock()?.engine);
+                Route::local(&database, shared, session, Bearing::default())
+            }
+            None => Route::remote(&database, &site, site.new_guest()),
+        };
+        Ok(Self::on(database, route))
     }
 
-    pub(super) fn of_session(database: Database, session: Session) -> Self {
-        Self { database, session, mailbox: Mailbox::default() }
+    pub(super) fn on(database: Database, route: Route) -> Self {
+        Self { database, process: Process::current(), route }
     }
 
-    pub(super) fn has_pushes(&self) -> bool {
-        self.mailbox.has_pushes()
+    pub(super) fn has_pushes_at_home(&self) -> bool {
+        matches!(&self.route, Route::Local(local) if local.mailbox.has_pushes())
     }
 
     /// Runs a command, and waits for its reply if it blocks or needs the disk. A command that answers
@@ -38,8 +69,9 @@ impl Connection {
         }
     }
 
-    /// As [`Connection::call`], but returns `None` rather than wait. Then [`Connection::finish`]
-    /// or [`Connection::cancel`] must end the command before another is started.
+    /// As [`Connection::call`], but returns `None` rather than wait, which it always does while another
+    /// process holds the folder. Then [`Connection::finish`] or [`Connection::cancel`] must end the
+    /// command before another is started.
     pub fn start(&mut self, args: &[impl AsRef<[u8]>]) -> Result<Option<Reply>, Error> {
         let args: Vec<&[u8]> = args.iter().map(AsRef::as_ref).collect();
         let reply = self.start_raw(&args)?.map(parse);
@@ -51,13 +83,10 @@ impl Connection {
     /// for [`read_token`](crate::read_token).
     #[inline]
     pub fn start_raw(&mut self, args: &[&[u8]]) -> Result<Option<&[u8]>, Error> {
-        let (shared, session) = (self.database.shared(), &mut self.session);
-        let has_replied = shared.guard(|| {
-            let mut state = shared.lock()?;
-            shared.run(&mut state, session, args);
-            has_replied(self.mailbox.take_reply(&mut state.engine, session))
-        })?;
-        Ok(has_replied.then_some(self.mailbox.frame()))
+        match self.route_for_call()? {
+            Route::Local(local) => Ok(local.start(args)?.then_some(local.mailbox.frame())),
+            Route::Remote(remote) => remote.tell(|guest| guest.start(args)).map(|()| None),
+        }
     }
 
     /// As [`Connection::start_raw`], for commands that run between MULTI and EXEC. The reply is
@@ -66,14 +95,24 @@ impl Connection {
         &mut self,
         commands: impl IntoIterator<Item = &'a [&'a [u8]]>,
     ) -> Result<Option<&[u8]>, Error> {
-        self.drive(|session, engine| session.start_transaction(engine, commands, &[]))?;
-        self.finish_raw(Duration::ZERO)
+        match self.route_for_call()? {
+            Route::Local(local) => {
+                local.drive(|session, engine| session.start_transaction(engine, commands, &[]))?;
+                self.finish_raw(Duration::ZERO)
+            }
+            Route::Remote(remote) => {
+                remote.tell(|guest| guest.start_transaction(commands)).map(|()| None)
+            }
+        }
     }
 
     /// Frees the frame that was lent last, if it is large. Otherwise the next call does.
     #[inline]
     pub fn release_frame(&mut self) {
-        self.mailbox.release_frame();
+        match &mut self.route {
+            Route::Local(local) => local.mailbox.release_frame(),
+            Route::Remote(remote) => remote.release_frame(),
+        }
     }
 
     /// A shortcut for GET, which lends `read` the value where it lies, if the key has one. `read`
@@ -83,7 +122,8 @@ impl Connection {
     /// least every few milliseconds, and whenever the command would do more than reply.
     #[inline]
     pub fn lend_string<T>(&self, key: &[u8], read: impl FnOnce(Option<&[u8]>) -> T) -> Option<T> {
-        self.database.shared().lend_string(self.session.id(), key, read)
+        let Route::Local(local) = &self.route else { return None };
+        local.shared.lend_string(local.session.id(), key, read)
     }
 
     /// Waits up to `timeout` for the reply to a command that was started.
@@ -95,23 +135,33 @@ impl Connection {
 
     /// As [`Connection::finish`], with the reply as [`Connection::start_raw`] gives it.
     pub fn finish_raw(&mut self, timeout: Duration) -> Result<Option<&[u8]>, Error> {
-        self.wait(timeout, |mailbox, engine, session| {
-            mailbox.take_reply(engine, session) == Progress::Replied
+        Ok(match self.route()? {
+            Route::Local(local) => local.finish(timeout)?.then_some(local.mailbox.frame()),
+            Route::Remote(remote) => remote.finish(timeout)?.then_some(&remote.frame[..]),
         })
     }
 
     /// Ends a blocked command as its timeout would, and returns its reply: a real one, if that
     /// came first. A command that waits for the disk cannot be taken back, and is waited for.
     pub fn cancel(&mut self) -> Result<Reply, Error> {
-        self.drive(|session, engine| _ = session.cancel(engine))?;
+        match self.route()? {
+            Route::Local(local) => local.drive(|session, engine| _ = session.cancel(engine))?,
+            Route::Remote(remote) => remote.tell(Guest::cancel)?,
+        }
         Ok(self.finish(Duration::MAX)?.unwrap_or(Reply::Null))
     }
 
     /// As [`Connection::cancel`], for a caller that will not use the reply: whatever the blocking
     /// command has taken is put back. It may also follow [`Connection::finish`] straight away.
     pub fn give_back(&mut self) -> Result<(), Error> {
-        self.cancel()?;
-        self.drive(Session::give_back)
+        match self.route()? {
+            Route::Local(local) => {
+                local.drive(|session, engine| _ = session.cancel(engine))?;
+                local.finish(Duration::MAX)?;
+                local.drive(Session::give_back)
+            }
+            Route::Remote(remote) => remote.give_back(),
+        }
     }
 
     /// Waits up to `timeout` for a published message, or the confirmation of a subscription.
@@ -123,54 +173,84 @@ impl Connection {
 
     /// As [`Connection::next_push`], with the push as [`Connection::start_raw`] gives a reply.
     pub fn next_push_raw(&mut self, timeout: Duration) -> Result<Option<&[u8]>, Error> {
-        self.wait(timeout, |mailbox, engine, session| mailbox.take_push(engine, session))
-    }
-
-    fn drive(&mut self, work: impl FnOnce(&mut Session, &mut Engine)) -> Result<(), Error> {
-        let (shared, session) = (self.database.shared(), &mut self.session);
-        shared.guard(|| {
-            shared.drive(&mut *shared.lock()?, Some(session.id()), |engine| work(session, engine));
-            Ok(())
+        Ok(match self.route()? {
+            Route::Local(local) => local.next_push(timeout)?.then_some(local.mailbox.frame()),
+            Route::Remote(remote) => remote.next_push(timeout)?.then_some(&remote.frame[..]),
         })
     }
 
-    fn wait(
-        &mut self,
-        timeout: Duration,
-        take: impl Fn(&mut Mailbox, &mut Engine, &mut Session) -> bool,
-    ) -> Result<Option<&[u8]>, Error> {
-        let (shared, id, started) = (self.database.shared(), self.session.id(), Instant::now());
-        let is_found = shared.guard(|| {
-            let mut state = shared.lock_even_if_closed()?;
-            loop {
-                // Taking may run the rest of a transaction, which a closed database must not.
-                let (mut is_found, may_take) = (false, !state.is_closed || self.session.is_sent());
-                shared.drive(&mut state, Some(id), |engine| {
-                    is_found = may_take && take(&mut self.mailbox, engine, &mut self.session);
-                });
-                let left = timeout.saturating_sub(started.elapsed());
-                if is_found {
-                    return Ok(true);
-                } else if may_take && !state.engine.output(id).is_empty() {
-                    // Storage has just let it go.
-                    continue;
-                } else if state.is_closed || state.engine.is_closing(id) {
-                    return Err(Error::Closed);
-                } else if left.is_zero() {
-                    return Ok(false);
-                }
-                state = shared.nap(state, left)?;
-            }
-        })?;
-        Ok(is_found.then_some(self.mailbox.frame()))
+    /// For an event loop, whose wait of zero has found no reply or push. It should look again as the
+    /// result says, or when `waker` is woken. That happens once, on any thread and under the
+    /// database's lock, so it must be brief, and must not use the database.
+    pub fn register(&mut self, waker: &Waker) -> Wait {
+        match self.route() {
+            Ok(Route::Local(local)) => local.register(waker),
+            Ok(Route::Remote(remote)) => remote.register(),
+            Err(_) => Wait { socket: None, at_most: Duration::ZERO },
+        }
+    }
+
+    #[inline]
+    pub(super) fn route(&mut self) -> Result<&mut Route, Error> {
+        if !self.process.is_current() {
+            self.follow_fork()?;
+        }
+        Ok(&mut self.route)
+    }
+
+    #[inline]
+    pub(super) fn route_for_call(&mut self) -> Result<&mut Route, Error> {
+        if let Route::Remote(_) = self.route()? {
+            self.come_home();
+        }
+        Ok(&mut self.route)
+    }
+
+    /// The child keeps the database number and the protocol, and no more.
+    #[cold]
+    fn follow_fork(&mut self) -> Result<(), Error> {
+        let bearing = match &self.route {
+            Route::Local(local) => local.bearing,
+            Route::Remote(remote) => remote.bearing,
+        };
+        let site = self.database.0.site()?;
+        let route = Route::remote(&self.database, &site, site.new_guest().with_bearing(bearing));
+        // The socket or the engine is the parent's.
+        mem::forget(mem::replace(&mut self.route, route));
+        self.process = Process::current();
+        Ok(())
+    }
+
+    /// Once this process has taken the folder over, a connection does without its socket if it can.
+    fn come_home(&mut self) {
+        let Route::Remote(remote) = &self.route else { return };
+        let Some(shared) = remote.link.site.held.get().cloned() else { return };
+        let (line, mut session) = (remote.link.line(), None);
+        // Those that it has kept would end with the socket.
+        if !line.is_closed && !line.guest.has_kept_watches() {
+            _ = shared.guard(|| {
+                let state = &mut *shared.lock()?;
+                shared.drive(state, None, |engine| session = line.guest.move_into(engine));
+                Ok(())
+            });
+        }
+        drop(line);
+        if let Some(session) = session {
+            self.route = Route::local(&self.database, &shared, session, remote.bearing);
+        }
     }
 }
 
-#[inline]
-fn has_replied(progress: Progress) -> Result<bool, Error> {
-    match progress {
-        Progress::Closed => Err(Error::Closed),
-        progress => Ok(progress == Progress::Replied),
+impl Route {
+    pub fn local(database: &Database, shared: &Arc<Shared>, session: Session, at: Bearing) -> Self {
+        database.0.add_client(session.id());
+        Self::Local(Local::new(Arc::clone(shared), session, at))
+    }
+
+    pub fn remote(database: &Database, site: &Arc<Site>, guest: Guest) -> Self {
+        let remote = Remote::new(Arc::clone(site), guest);
+        database.0.add_link(&remote.link);
+        Self::Remote(remote)
     }
 }
 
@@ -183,6 +263,16 @@ pub(super) fn parse(mut frame: &[u8]) -> Reply {
 /// What a blocking command has taken is put back, unless its reply has been collected.
 impl Drop for Connection {
     fn drop(&mut self) {
-        _ = self.drive(Session::close);
+        match &mut self.route {
+            // Nothing of the parent's may be dropped here, whose threads the fork has left behind.
+            Route::Local(local) if !self.process.is_current() => mem::forget(local.shared.clone()),
+            Route::Remote(remote) if !self.process.is_current() => mem::forget(remote.link.clone()),
+            Route::Local(local) => {
+                self.database.0.remove_client(local.session.id());
+                local.shared.forget_waker(local.session.id());
+                _ = local.drive(Session::close);
+            }
+            Route::Remote(remote) => remote.end(),
+        }
     }
 }

@@ -11,9 +11,11 @@ use std::thread::{self, JoinHandle, Thread};
 use std::time::Duration;
 
 use mio::Waker;
+use ruddle_core::Engine;
 
 use super::Error;
 use super::shared::{Shared, State};
+use super::spinner::Spinner;
 use crate::network::Poller;
 
 /// A caller may set an earlier deadline and then stay away, so nobody sleeps for longer.
@@ -29,6 +31,14 @@ pub struct Keeper {
     has_had_caller: bool,
     /// The engine's count of changes when it was last found to have no timer.
     changes_seen: u64,
+}
+
+/// Where the keeper waits next, and for how long.
+struct Rest {
+    poller: Option<Poller>,
+    timeout: Option<Duration>,
+    /// More is then likely to come at once.
+    has_had_input: bool,
 }
 
 /// Ends the keeper's wait, without the database's lock.
@@ -101,13 +111,19 @@ impl Shared {
     }
 
     fn keep(&self) {
-        while let Ok((poller, timeout)) = self.guard(|| self.take_turn()) {
+        let mut spinner = Spinner::default();
+        while let Ok(Rest { poller, timeout, has_had_input }) = self.guard(|| self.take_turn()) {
             let Some(poller) = poller else {
                 thread::park_timeout(timeout.unwrap_or(Duration::MAX).max(MIN_NAP));
                 continue;
             };
             if timeout == Some(Duration::ZERO) {
                 thread::sleep(MIN_NAP);
+            } else if has_had_input
+                && spinner
+                    .spin(|| poller.wait(Some(Duration::ZERO)).is_err() || poller.has_events())
+            {
+                continue;
             }
             if let Err(error) = poller.wait(timeout) {
                 log::error!("Cannot wait for sockets: {error}");
@@ -117,13 +133,20 @@ impl Shared {
         self.alarm.disconnect();
     }
 
-    /// Returns where to wait next, and for how long.
-    fn take_turn(&self) -> Result<(Option<Poller>, Option<Duration>), Error> {
+    fn take_turn(&self) -> Result<Rest, Error> {
         let state = &mut *self.lock()?;
+        if let Err(error) = self.follow_lock(state) {
+            log::warn!("No other process can attach: {error}");
+        }
         let State { engine, clock, listening, .. } = state;
+        let mut set_time = |engine: &mut Engine| engine.set_time(clock.read().0);
+        let mut has_had_input = false;
         match listening {
-            Some(open) => open.network.receive(engine, |engine| engine.set_time(clock.read().0)),
-            None => engine.set_time(clock.read().0),
+            Some(open) => {
+                has_had_input = open.network.receive(engine, set_time);
+                open.has_served = open.network.sockets().has_served();
+            }
+            None => set_time(engine),
         }
         engine.handle_timeout();
         self.settle(state, None);
@@ -131,9 +154,10 @@ impl Shared {
         state.keeper.is_attentive = mem::take(&mut state.keeper.has_had_caller);
         let look_in = state.keeper.is_attentive.then_some(MAX_NAP);
         let timeout = state.engine.poll_timeout().into_iter().chain(look_in).min();
-        Ok(match &state.listening {
+        let (poller, timeout) = match &state.listening {
             Some(open) => (Some(open.network.poller()), open.network.sockets().shorten(timeout)),
             None => (None, timeout),
-        })
+        };
+        Ok(Rest { poller, timeout, has_had_input })
     }
 }

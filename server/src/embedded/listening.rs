@@ -1,17 +1,23 @@
 //! The sockets of an embedded database, for clients that speak Redis's protocol.
 
-use std::io;
+use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use super::ports::Ports;
 use super::shared::{Shared, State};
-use super::{Database, Error};
+use super::site::Site;
+use super::{Database, Error, bridge, enter};
+use crate::door::{self, Stream};
 use crate::network::Network;
 use crate::network::listeners::{Listener, Service};
 
 /// Dropping it closes the sockets, and removes the private one with its folder.
 pub struct Listening {
     pub network: Network,
+    /// Until it has, there can be no replica to pass changes on to.
+    pub has_served: bool,
     private_socket: Option<(PathBuf, tempfile::TempDir)>,
 }
 
@@ -22,9 +28,11 @@ impl Drop for Listening {
 }
 
 impl Database {
-    /// Listens on a unix socket in a new temporary folder that only this user can enter, and returns
-    /// its URL: `unix://` and [the path](Database::socket_path). Its clients need no password.
-    /// Later calls return the same one, and closing the database removes it.
+    /// The URL of a unix socket whose clients need no password: `unix://` and
+    /// [the path](Database::socket_path).
+    ///
+    /// A folder's is the same every time, and leads to whichever process holds the folder. Any other
+    /// database listens in a new temporary folder that only this user can enter, until it is closed.
     #[cfg(unix)]
     pub fn listen(&self) -> Result<String, Error> {
         use std::os::unix::ffi::OsStrExt;
@@ -39,16 +47,19 @@ impl Database {
     /// As [`Database::listen`], for a client that takes a path and not a URL.
     #[cfg(unix)]
     pub fn socket_path(&self) -> Result<PathBuf, Error> {
-        self.with_sockets(|listening, backlog| {
-            if let Some((path, _)) = &listening.private_socket {
-                return Ok(path.clone());
+        let handle = &self.0;
+        handle.check_open()?;
+        if let Some(request) = &handle.shared_folder {
+            if request.options.read_only {
+                let cause = "a read-only database has no socket, for the folder's takes writes";
+                return Err(Error::Io(io::Error::new(ErrorKind::Unsupported, cause)));
             }
-            let (path, folder) = private_path()?;
-            let listener = Listener::unix(&path, 0o600, backlog, Service::Private)?;
-            listening.network.sockets().listen(listener)?;
-            listening.private_socket = Some((path.clone(), folder));
-            Ok(path)
-        })
+            return door::lasting_path(&door::door_of(&request.snapshot())).map_err(Error::Io);
+        } else if let Some(path) = handle.private_socket.get() {
+            return Ok(path.clone());
+        }
+        let path = handle.site()?.held.get().ok_or(Error::Forked)?.open_private_socket()?;
+        Ok(handle.private_socket.get_or_init(|| path).clone())
     }
 
     /// Listens on a TCP port of 127.0.0.1, or on any free one for 0, and returns its URL. A port that
@@ -59,18 +70,20 @@ impl Database {
     /// `redis://default:PASSWORD@127.0.0.1:6380`. With `protected-mode no` none is made up.
     pub fn listen_tcp(&self, port: u16) -> Result<String, Error> {
         let login = self.port_password()?.map(|password| format!("default:{password}@"));
-        let address = self.with_sockets(|listening, backlog| {
-            let mut sockets = listening.network.sockets();
-            let mut open = sockets.listeners().iter().filter_map(Listener::address);
-            if let Some(address) = open.find(|address| port == 0 || port == address.port()) {
-                return Ok(address.to_string());
+        let site = self.0.site()?;
+        let address = match site.server_of_ports()? {
+            Server::Engine(shared) => shared.open_port(port),
+            Server::Bridges(ports) => ports.listen(&site, port).map_err(Error::Io),
+        };
+        let address = address.map_err(|error| match error {
+            Error::Io(error) => {
+                let address = SocketAddr::from((Ipv4Addr::LOCALHOST, port));
+                Error::Io(io::Error::new(
+                    error.kind(),
+                    format!("cannot listen on {address}: {error}"),
+                ))
             }
-            let address = SocketAddr::from((Ipv4Addr::LOCALHOST, port));
-            let listener = Listener::tcp(address, backlog, Service::Clients).map_err(|error| {
-                io::Error::new(error.kind(), format!("cannot listen on {address}: {error}"))
-            })?;
-            let name = listener.name();
-            sockets.listen(listener).map(|()| name)
+            other => other,
         })?;
         Ok(format!("redis://{}{address}", login.unwrap_or_default()))
     }
@@ -78,8 +91,12 @@ impl Database {
     /// The made-up password in the URL of [`Database::listen_tcp`], for a client that takes no URL.
     /// `None` if the URL has none.
     pub fn port_password(&self) -> Result<Option<String>, Error> {
-        let shared = self.shared();
-        shared.guard(|| Ok(shared.lock()?.engine.guard_port().map(String::from)))
+        match self.0.site()?.server_of_ports()? {
+            Server::Engine(shared) => {
+                shared.guard(|| Ok(shared.lock()?.engine.guard_port().map(String::from)))
+            }
+            Server::Bridges(ports) => Ok(ports.password.clone()),
+        }
     }
 
     /// Returns a blocking socket that is connected to the database, for a client library that needs
@@ -97,6 +114,67 @@ impl Database {
     /// ```
     #[cfg(unix)]
     pub fn connect_socket(&self) -> Result<std::os::unix::net::UnixStream, Error> {
+        let site = self.0.site()?;
+        if let Some(shared) = site.held.get() {
+            return shared.connect_socket();
+        }
+        let (ours, theirs) = std::os::unix::net::UnixStream::pair().map_err(Error::Io)?;
+        bridge::serve(&site, ours.into(), None).map(|()| theirs).map_err(Error::Io)
+    }
+}
+
+enum Server<'a> {
+    Engine(&'a Arc<Shared>),
+    Bridges(&'a Ports),
+}
+
+impl Site {
+    /// Whichever is first stays, since its password has been given out.
+    fn server_of_ports(&self) -> Result<Server<'_>, Error> {
+        Ok(match (self.ports.get(), self.held.get()) {
+            (Some(ports), _) => Server::Bridges(ports),
+            (None, Some(shared)) => Server::Engine(shared),
+            (None, None) => {
+                let legacy = enter(&self.legacy).clone();
+                // A holder that has not been heard from may have no password.
+                let ports = Ports::new(legacy.settings.is_none() || legacy.makes_up_password);
+                let ports = ports.map_err(Error::Io)?;
+                Server::Bridges(self.ports.get_or_init(|| ports))
+            }
+        })
+    }
+}
+
+impl Shared {
+    /// Opens the folder's door, if its lock has just been taken.
+    pub(super) fn follow_lock(&self, state: &mut State) -> io::Result<()> {
+        let Some(snapshot) = state.storage.as_ref().and_then(|it| it.take_shared_lock()) else {
+            return Ok(());
+        };
+        self.open_network(state)?;
+        let State { engine, listening: Some(open), .. } = state else { return Ok(()) };
+        open.network.sockets().open_door(engine, &snapshot, true)
+    }
+
+    pub(super) fn has_door(&self) -> bool {
+        let has_door =
+            |open: &Listening| open.network.sockets().listeners().iter().any(Listener::is_door);
+        self.lock().is_ok_and(|state| state.listening.as_ref().is_some_and(has_door))
+    }
+
+    /// A socket for a guest in this very process.
+    pub(super) fn dial(&self) -> io::Result<Stream> {
+        #[cfg(unix)]
+        match self.connect_socket() {
+            Ok(socket) => return Stream::new(socket.into()),
+            Err(Error::Io(error)) => return Err(error),
+            Err(_) => {}
+        }
+        Err(ErrorKind::ConnectionRefused.into())
+    }
+
+    #[cfg(unix)]
+    fn connect_socket(&self) -> Result<std::os::unix::net::UnixStream, Error> {
         let theirs = self.with_sockets(|listening, _| {
             let (ours, theirs) = mio::net::UnixStream::pair()?;
             let theirs = std::os::unix::net::UnixStream::from(theirs);
@@ -104,28 +182,53 @@ impl Database {
             listening.network.sockets().adopt(crate::network::Socket::Unix(ours));
             Ok(theirs)
         })?;
-        self.shared().alarm.ring();
+        self.alarm.ring();
         Ok(theirs)
+    }
+
+    #[cfg(unix)]
+    fn open_private_socket(&self) -> Result<PathBuf, Error> {
+        self.with_sockets(|listening, backlog| {
+            if let Some((path, _)) = &listening.private_socket {
+                return Ok(path.clone());
+            }
+            let (path, folder) = private_path()?;
+            let listener = Listener::unix(&path, 0o600, backlog, Service::Private)?;
+            listening.network.sockets().listen(listener)?;
+            listening.private_socket = Some((path.clone(), folder));
+            Ok(path)
+        })
+    }
+
+    fn open_port(&self, port: u16) -> Result<SocketAddr, Error> {
+        self.with_sockets(|listening, backlog| {
+            let mut sockets = listening.network.sockets();
+            let mut open = sockets.listeners().iter().filter_map(Listener::address);
+            if let Some(address) = open.find(|address| port == 0 || port == address.port()) {
+                return Ok(address);
+            }
+            let asked = SocketAddr::from((Ipv4Addr::LOCALHOST, port));
+            let listener = Listener::tcp(asked, backlog, Service::Clients)?;
+            let address = listener.address().unwrap_or(asked);
+            sockets.listen(listener).map(|()| address)
+        })
     }
 
     fn with_sockets<T>(
         &self,
         work: impl FnOnce(&mut Listening, u32) -> io::Result<T>,
     ) -> Result<T, Error> {
-        let shared = self.shared();
-        shared.guard(|| {
-            let state = &mut *shared.lock()?;
+        self.guard(|| {
+            let state = &mut *self.lock()?;
             let backlog = state.engine.config().tcp_backlog();
-            let outcome = shared.open_network(state).and_then(|open| work(open, backlog));
+            let outcome = self.open_network(state).and_then(|open| work(open, backlog));
             if let Some(open) = &state.listening {
                 open.network.sockets().announce_port(&mut state.engine);
             }
             outcome.map_err(Error::Io)
         })
     }
-}
 
-impl Shared {
     pub(super) fn open_network<'a>(&self, state: &'a mut State) -> io::Result<&'a mut Listening> {
         if state.is_closed {
             return Err(io::Error::other(Error::Closed));
@@ -137,7 +240,7 @@ impl Shared {
                 let network = Network::new()?;
                 network.sockets().may_be_inherited = true;
                 self.alarm.connect_to(network.waker());
-                Ok(absent.insert(Listening { network, private_socket: None }))
+                Ok(absent.insert(Listening { network, has_served: false, private_socket: None }))
             }
         }
     }

@@ -1,27 +1,40 @@
 //! The engine inside a program, safe to use from any number of threads.
 
+mod bridge;
 mod connection;
+mod desk;
+mod handle;
 mod keeper;
+mod link;
 mod listening;
+mod local;
+mod opening;
+mod ports;
+mod registry;
+mod remote;
 mod settings;
 mod shared;
-mod sharing;
+mod site;
+mod spinner;
+mod standby;
 mod watching;
 
 use std::path::Path;
-use std::sync::Arc;
-use std::time::Duration;
-use std::{fmt, io, mem};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime};
+use std::{fmt, io};
 
 use ruddle_core::storage::StorageError;
-use ruddle_core::{Config, ConfigError, Engine};
+use ruddle_core::{Config, ConfigError, Reply};
 
-use crate::home;
-use crate::storage::{self, Storage};
-pub use connection::Connection;
-use keeper::Alarm;
+use connection::Route;
+pub use connection::{Connection, Wait};
+pub use desk::SharedConnection;
+use handle::Handle;
+pub use opening::OpenOptions;
+use opening::Request;
 use shared::Shared;
-pub use sharing::SharedConnection;
+use site::Site;
 pub use watching::Watch;
 
 /// A failure of the database itself. A command's own error is a [`Reply::Error`](crate::Reply).
@@ -32,9 +45,12 @@ pub enum Error {
     Closed,
     /// The engine has panicked, and its data can no longer be trusted.
     Panicked,
-    /// This process is a fork of the one that opened the database. It can still reach that one
-    /// through [`Database::listen`].
+    /// This process is a fork of the one that opened the database, which has no shared folder, and had
+    /// not called [`Database::listen`] before the fork.
     Forked,
+    /// The process that holds the folder has been killed or is suspended, or none can take it over.
+    /// The text says whether the call may have run. The connection is still of use.
+    Interrupted(String),
     /// The data could not be loaded, or could not be saved at the close.
     Storage(StorageError),
     /// A setting asks for what this database cannot do.
@@ -55,31 +71,27 @@ pub enum Error {
 /// # Ok::<(), ruddle_server::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Database(Arc<Owner>);
-
-/// Held by handles but not by the keeper thread, so that it is dropped with the last handle.
-struct Owner(Arc<Shared>);
+pub struct Database(Arc<Handle>);
 
 impl Database {
     /// A database that uses no file. It starts a thread when it first has a deadline or a socket.
     pub fn in_memory(config: Config) -> Result<Self, Error> {
         settings::check_in_memory(&config)?;
-        Self::start(crate::new_engine(config).map_err(Error::Io)?, None, Arc::default())
+        let engine = crate::new_engine(config).map_err(Error::Io)?;
+        Ok(Self::at(Site::alone(Shared::start(engine, None, Arc::default())?)))
     }
 
-    fn start(
-        mut engine: Engine,
-        storage: Option<Storage>,
-        alarm: Arc<Alarm>,
-    ) -> Result<Self, Error> {
-        engine.on_reconfigure(settings::check_change);
-        let database = Self(Arc::new(Owner(Shared::new(engine, storage, alarm))));
-        database.shared().begin().map(|()| database)
+    fn at(site: Arc<Site>) -> Self {
+        Self(Arc::new(Handle::new(site)))
     }
 
     /// Loads the data in `folder`, which is made if it is missing, and keeps it there. It is what
     /// the server calls `dir`, and either can open what the other wrote. A leading `~/` is the home
     /// folder.
+    ///
+    /// If the folder is open already, in this process or another, this is one more handle on that
+    /// database, and a setting that conflicts with it is refused. When the process that holds the
+    /// folder goes, another takes over.
     ///
     /// Unless `appendonly` is set to `no`, each write is in the log before its call returns, and
     /// threads of the database's own sync that as `appendfsync` says. Warnings, such as that of a
@@ -97,21 +109,18 @@ impl Database {
     /// assert_eq!(database.connect()?.call(&["INCR", "visits"])?, Reply::Integer(2));
     /// # Ok::<(), ruddle_server::Error>(())
     /// ```
-    pub fn open(folder: impl AsRef<Path>, mut config: Config) -> Result<Self, Error> {
-        settings::check(&config)?;
-        let folder = home::expand(folder.as_ref()).map_err(Error::Io)?;
-        storage::make_folder(folder.as_ref()).map_err(Error::Io)?;
-        let root = storage::settle_in(folder.as_ref(), &mut config).map_err(Error::Io)?;
-        home::warn_if_unexpanded(&root);
-        config.default_to_log();
-        let mut engine = crate::new_engine(config).map_err(Error::Io)?;
+    pub fn open(folder: impl AsRef<Path>, config: Config) -> Result<Self, Error> {
+        Self::open_with(folder, config, OpenOptions::default())
+    }
 
-        let alarm = Arc::<Alarm>::default();
-        let ringing = Arc::clone(&alarm);
-        let mut storage = Storage::new(root, move || ringing.ring());
-        engine.open_storage();
-        storage.run_until(&mut engine, storage::opened).map_err(Error::Storage)?;
-        Self::start(engine, Some(storage), alarm)
+    /// As [`Database::open`], to have the folder alone, only to read it, or to log in to a server.
+    pub fn open_with(
+        path: impl AsRef<Path>,
+        config: Config,
+        options: OpenOptions,
+    ) -> Result<Self, Error> {
+        let request = Arc::new(Request::new(path.as_ref(), config, options)?);
+        registry::find(&request, false).map(Self::at)
     }
 
     /// Opens a connection with its own database number, transaction and subscriptions. It speaks
@@ -139,41 +148,40 @@ impl Database {
     /// # Ok::<(), ruddle_server::Error>(())
     /// ```
     pub fn advance(&self, by: Duration) -> Result<(), Error> {
-        self.shared().advance(by)
+        let mut connection = self.connect()?;
+        match connection.route()? {
+            Route::Local(local) => return local.shared.advance(by),
+            Route::Remote(remote) => remote.tell(|guest| guest.start_advance(by))?,
+        }
+        match connection.finish(Duration::MAX)? {
+            Some(Reply::Error(text)) => {
+                Err(Error::Io(io::Error::other(String::from_utf8_lossy(&text))))
+            }
+            _ => Ok(()),
+        }
     }
 
-    /// Whether this process is a fork of the one that opened the database, so that every use of it
-    /// fails with [`Error::Forked`]. It makes no system call.
-    #[inline]
-    pub fn is_inherited(&self) -> bool {
-        self.shared().is_inherited()
+    /// Pins the time of day of a database in memory, which may move it backwards, or with `None` goes
+    /// back to the system's. Timeouts keep real time, and so does a folder.
+    pub fn set_time_of_day(&self, time: Option<SystemTime>) -> Result<(), Error> {
+        self.0.site()?.held.get().map_or(Ok(()), |shared| shared.set_time_of_day(time))
     }
 
-    /// Syncs the log, takes a snapshot if there are `save` rules, and frees the folder. Every
-    /// socket is closed, and every connection fails with [`Error::Closed`]. After an error the
+    /// Ends this handle, with its clones: each of their connections fails with [`Error::Closed`].
+    ///
+    /// The last handle of the process that holds a folder syncs the log, takes a snapshot if there are
+    /// `save` rules, closes every socket, and hands the folder over or frees it. After an error the
     /// database stays open, so that the caller can make room and try again.
     ///
-    /// Dropping the last handle does the same, but can only log an error.
+    /// Dropping the last clone does the same, but can only log an error.
     pub fn close(&self) -> Result<(), Error> {
-        self.shared().close()
-    }
-
-    fn shared(&self) -> &Shared {
-        &self.0.0
+        self.0.close(false)
     }
 }
 
-impl Drop for Owner {
-    fn drop(&mut self) {
-        if self.0.is_inherited() {
-            // The files, the sockets and their names are the parent's.
-            return mem::forget(Arc::clone(&self.0));
-        }
-        if let Err(error) = self.0.close() {
-            log::error!("A database was dropped, and its last changes may be lost: {error}");
-            self.0.abandon();
-        }
-    }
+/// Only the engine's own lock guards something that a panic can leave half changed.
+fn enter<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl fmt::Display for Error {
@@ -183,9 +191,11 @@ impl fmt::Display for Error {
             Self::Panicked => {
                 out.write_str("the engine has panicked, and this database is unusable")
             }
-            Self::Forked => {
-                out.write_str("only the process that opened a database may use it, not a fork")
-            }
+            Self::Forked => out.write_str(
+                "a fork reaches its parent's database only if that is in a shared folder, or was \
+                 listening before the fork",
+            ),
+            Self::Interrupted(text) => out.write_str(text),
             Self::Storage(error) => error.fmt(out),
             Self::Config(error) => error.fmt(out),
             Self::Io(error) => error.fmt(out),

@@ -4,24 +4,31 @@
 //! to sockets. A caller that has to wait gives the lock up, and is woken by whoever produces its
 //! output. Timers run every few milliseconds while somebody calls, and on the keeper thread otherwise.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, ErrorKind};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
-use std::time::Duration;
+use std::task::Waker;
+use std::thread;
+use std::time::{Duration, Instant, SystemTime};
 
 use ruddle_core::session::Session;
 use ruddle_core::storage::{FinalSave, Notice};
 use ruddle_core::{AdvanceError, ClientId, Engine, Event};
 
-use super::Error;
 use super::keeper::{Alarm, Keeper, MAX_NAP, MIN_NAP};
 use super::listening::Listening;
+use super::{Error, settings};
 use crate::clock::{Clock, RECENT_MS};
+use crate::network::FAREWELL_PATIENCE;
+use crate::process::Process;
 use crate::storage::{self, Storage};
-use crate::system::Process;
 
 /// Enough to expire some millions of keys. The keeper sees to any that are left.
 const MAX_CATCH_UP_STEPS: usize = 1000;
+/// For a caller that waits in an event loop.
+const MIN_WAIT: Duration = Duration::from_millis(1);
+const MAX_WAIT: Duration = Duration::from_secs(1);
 
 pub struct Shared {
     state: Mutex<State>,
@@ -42,10 +49,18 @@ pub struct State {
     pub(super) keeper: Keeper,
     /// Callers that wait on `output_ready`. Signalling it is a system call even without any.
     waiters: usize,
+    /// Those that wait in an event loop.
+    wakers: BTreeMap<ClientId, Waker>,
 }
 
 impl Shared {
-    pub fn new(engine: Engine, storage: Option<Storage>, alarm: Arc<Alarm>) -> Arc<Self> {
+    /// Also starts whatever the settings and the loaded data call for.
+    pub fn start(
+        mut engine: Engine,
+        storage: Option<Storage>,
+        alarm: Arc<Alarm>,
+    ) -> Result<Arc<Self>, Error> {
+        engine.on_reconfigure(settings::check_change);
         let state = Mutex::new(State {
             engine,
             is_closed: false,
@@ -54,25 +69,27 @@ impl Shared {
             listening: None,
             keeper: Keeper::default(),
             waiters: 0,
+            wakers: BTreeMap::new(),
         });
         let (output_ready, opener) = (Condvar::new(), Process::current());
-        Arc::new_cyclic(|this| Self { state, output_ready, opener, alarm, this: this.clone() })
+        let shared =
+            Arc::new_cyclic(|this| Self { state, output_ready, opener, alarm, this: this.clone() });
+        shared.begin().inspect_err(|_| shared.abandon()).map(|()| shared)
     }
 
-    /// Starts whatever the settings and the loaded data call for.
-    pub fn begin(&self) -> Result<(), Error> {
+    fn begin(&self) -> Result<(), Error> {
         let mut state = self.lock()?;
         if state.storage.is_some() {
             self.start_keeper(&mut state).map_err(Error::Io)?;
+            self.follow_lock(&mut state).map_err(Error::Io)?;
         }
         self.drive(&mut state, None, |_| {});
         Ok(())
     }
 
-    /// A forked child has the descriptors but not the threads, one of which may have held the lock.
-    #[inline]
-    pub fn is_inherited(&self) -> bool {
-        !self.opener.is_current()
+    /// False once it is closed, or its folder has been removed or replaced.
+    pub fn still_holds(&self) -> bool {
+        self.lock().is_ok_and(|state| state.storage.as_ref().is_some_and(Storage::has_its_locks))
     }
 
     #[inline]
@@ -83,7 +100,8 @@ impl Shared {
 
     #[inline]
     pub fn lock_even_if_closed(&self) -> Result<MutexGuard<'_, State>, Error> {
-        if self.is_inherited() {
+        // A forked child has the descriptors but not the threads, one of which may have held the lock.
+        if !self.opener.is_current() {
             return Err(Error::Forked);
         }
         self.state.lock().map_err(|_| Error::Panicked)
@@ -104,7 +122,9 @@ impl Shared {
         }
         let changes = state.engine.change_count();
         work(&mut state.engine);
-        if state.listening.is_some() && state.engine.change_count() != changes {
+        if state.listening.as_ref().is_some_and(|it| it.has_served)
+            && state.engine.change_count() != changes
+        {
             // This is what passes a change on to replicas.
             state.engine.handle_timeout();
         }
@@ -166,7 +186,7 @@ impl Shared {
     /// True if the event is left for a caller that may be waiting.
     fn deliver(&self, state: &mut State, event: Event) -> bool {
         match event {
-            Event::Shutdown => self.abandon_locked(state),
+            Event::Shutdown => self.end(state, true),
             Event::Dial(id) => {
                 if let Err(error) = self.open_network(state) {
                     state.engine.handle_link_error(id, &error.to_string());
@@ -175,7 +195,10 @@ impl Shared {
             }
             _ => {}
         }
-        let State { engine, listening, .. } = state;
+        let State { engine, listening, wakers, .. } = state;
+        if let Event::Output(id) = event {
+            wakers.remove(&id).into_iter().for_each(Waker::wake);
+        }
         !listening.as_ref().is_some_and(|open| open.network.sockets().handle(engine, event))
     }
 
@@ -192,6 +215,45 @@ impl Shared {
         state.waiters -= 1;
         state.clock.end_tick();
         Ok(state)
+    }
+
+    /// Has `waker` woken by the client's next output, and says how long its caller may wait for that.
+    /// `None` if there is something to find already.
+    pub fn wake_on_output(&self, id: ClientId, waker: &Waker) -> Option<Duration> {
+        let state = &mut *self.lock().ok()?;
+        if !state.engine.output(id).is_empty() || state.engine.is_closing(id) {
+            return None;
+        }
+        state.wakers.insert(id, waker.clone());
+        self.mind_timers(state, true);
+        // The keeper may look in later than a timeout is due.
+        Some(state.engine.poll_timeout().unwrap_or(Duration::MAX).clamp(MIN_WAIT, MAX_WAIT))
+    }
+
+    pub fn forget_waker(&self, id: ClientId) {
+        let _dropped_outside_the_lock = self.lock().map(|mut state| state.wakers.remove(&id));
+    }
+
+    /// Ends the clients of a handle that is closed while others are not.
+    pub fn disconnect(&self, ids: &BTreeSet<ClientId>) {
+        _ = self.guard(|| {
+            let state = &mut *self.lock()?;
+            self.drive(state, None, |engine| ids.iter().for_each(|&id| engine.disconnect(id)));
+            ids.iter().filter_map(|id| state.wakers.remove(id)).for_each(Waker::wake);
+            self.output_ready.notify_all();
+            Ok(())
+        });
+    }
+
+    pub fn set_time_of_day(&self, time: Option<SystemTime>) -> Result<(), Error> {
+        let state = &mut *self.lock()?;
+        let since_epoch = |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH);
+        let unix_us = time.map(|time| since_epoch(time).unwrap_or_default().as_micros() as u64);
+        if state.storage.is_none() && state.clock.pinned_unix_us != unix_us {
+            state.clock.pinned_unix_us = unix_us;
+            state.clock.end_tick();
+        }
+        Ok(())
     }
 
     pub fn advance(&self, by: Duration) -> Result<(), Error> {
@@ -228,23 +290,48 @@ impl Shared {
                 self.drive(&mut state, None, |_| {});
                 outcome.map_err(Error::Storage)?;
             }
+            self.end(&mut state, true);
             Ok(())
         })?;
         self.abandon();
         Ok(())
     }
 
+    /// For a program that is exiting. Its own threads may go on until the lock ends with it.
+    pub fn see_guests_off(&self) {
+        let started = Instant::now();
+        // The thread that is exiting may have the lock itself.
+        while started.elapsed() < FAREWELL_PATIENCE {
+            if let Ok(mut state) = self.state.try_lock() {
+                self.settle(&mut state, None);
+                let State { engine, listening: Some(open), .. } = &mut *state else { return };
+                open.network.sockets().close_door();
+                if engine.bid_farewell() {
+                    return open.network.sockets().see_guests_off(engine);
+                }
+            }
+            thread::sleep(MIN_WAIT);
+        }
+    }
+
     /// Gives up the files as they are, even after a panic, and ends every wait and the keeper.
     pub fn abandon(&self) {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        self.abandon_locked(&mut state);
+        self.end(&mut state, false);
         let keeper = state.keeper.thread.take();
         drop(state);
         keeper.into_iter().for_each(|keeper| _ = keeper.join());
     }
 
-    pub(super) fn abandon_locked(&self, state: &mut State) {
-        (state.is_closed, state.storage, state.listening) = (true, None, None);
+    /// Only after an orderly end are guests told that what is unanswered has not run.
+    fn end(&self, state: &mut State, is_orderly: bool) {
+        let listening = state.listening.take();
+        listening.iter().for_each(|open| _ = open.network.sockets().close_door());
+        (state.is_closed, state.storage) = (true, None);
+        if let Some(open) = listening.filter(|_| is_orderly) {
+            open.network.sockets().see_guests_off(&mut state.engine);
+        }
+        std::mem::take(&mut state.wakers).into_values().for_each(Waker::wake);
         self.alarm.ring();
         if state.waiters > 0 {
             self.output_ready.notify_all();
@@ -257,7 +344,7 @@ impl Shared {
     pub fn guard<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
         panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
             // Clients on sockets would wait for ever.
-            self.abandon_locked(&mut self.state.lock().unwrap_or_else(PoisonError::into_inner));
+            self.end(&mut self.state.lock().unwrap_or_else(PoisonError::into_inner), false);
             Err(Error::Panicked)
         })
     }

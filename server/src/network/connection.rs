@@ -8,8 +8,10 @@ use ruddle_core::{ClientId, Engine};
 
 use super::Socket;
 use super::tls::Session;
+use crate::process::Uninherited;
 
 pub struct Connection {
+    _uninherited: Uninherited,
     pub socket: Socket,
     tls: Option<Box<Session>>,
     pub id: ClientId,
@@ -32,6 +34,7 @@ impl Connection {
     ) -> io::Result<Self> {
         socket.source().register(registry, Token(id.slot()), Interest::READABLE)?;
         Ok(Self {
+            _uninherited: Uninherited::new(socket.descriptor()),
             socket,
             tls,
             id,

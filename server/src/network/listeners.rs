@@ -7,17 +7,21 @@ use std::path::Path;
 use mio::event::Source;
 use mio::net::TcpListener;
 use ruddle_core::Config;
-use socket2::{Domain, SockRef, Type};
+use socket2::{Domain, SockAddr, SockRef, Type};
 
 use super::Socket;
 #[cfg(unix)]
-use super::socket_file::SocketFile;
+use super::socket_file::{self, SocketFile};
+use crate::door::Address;
+use crate::process::Uninherited;
+use crate::storage;
 
 /// The settings that name a TCP port, on which every address of `bind` is listened to.
 pub const PORTS: [(&str, Service); 3] =
     [("port", Service::Clients), ("tls-port", Service::TlsClients), ("cluster-port", Service::Bus)];
 
 pub struct Listener {
+    _uninherited: Uninherited,
     socket: Listening,
     pub service: Service,
 }
@@ -37,6 +41,10 @@ pub enum Service {
     Bus,
     /// Only the user of an embedded database can reach it, so its clients count as direct callers.
     Private,
+    /// The same for a folder's door, if `is_trusted`. A server asks its clients for its passwords.
+    Door {
+        is_trusted: bool,
+    },
 }
 
 impl Listener {
@@ -52,17 +60,59 @@ impl Listener {
         socket.listen(backlog as i32)?;
         let socket = TcpListener::from_std(socket.into());
         let address = socket.local_addr()?;
-        Ok(Self { socket: Listening::Tcp(socket, address), service })
+        let _uninherited = Uninherited::of(&socket);
+        Ok(Self { _uninherited, socket: Listening::Tcp(socket, address), service })
     }
 
     /// A `mode` of zero leaves the file's permissions to the umask.
     pub fn unix(path: &Path, mode: u32, backlog: u32, service: Service) -> io::Result<Self> {
+        let grant = || if mode == 0 { Ok(()) } else { storage::set_mode(path, mode) };
+        Self::on_file(path, SockAddr::unix(path).map(Address::from), backlog, service, grant)
+    }
+
+    /// For the holder of a folder. It is open to those who may write `model`, one of the data files.
+    pub fn door(path: &Path, model: &Path, backlog: u32, is_trusted: bool) -> io::Result<Self> {
+        let grant = || storage::grant_to_writers(path, model);
+        Self::on_holders_file(path, backlog, Service::Door { is_trusted }, grant)
+    }
+
+    /// For the holder of a folder. It tells nothing, so it is open to all who can reach the folder.
+    pub fn pulse(path: &Path) -> io::Result<Self> {
+        const BACKLOG: u32 = 1024;
+        Self::on_holders_file(path, BACKLOG, Service::Clients, || storage::set_mode(path, 0o666))
+    }
+
+    fn on_holders_file(
+        path: &Path,
+        backlog: u32,
+        service: Service,
+        grant: impl FnOnce() -> io::Result<()>,
+    ) -> io::Result<Self> {
         #[cfg(unix)]
-        let socket = SocketFile::bind(path, mode, backlog).map(Listening::Unix);
+        socket_file::remove_any(path);
+        Self::on_file(path, Address::of(path), backlog, service, grant)
+    }
+
+    fn on_file(
+        path: &Path,
+        address: io::Result<Address>,
+        backlog: u32,
+        service: Service,
+        grant: impl FnOnce() -> io::Result<()>,
+    ) -> io::Result<Self> {
+        #[cfg(unix)]
+        let listener = address.and_then(|address| {
+            let file = SocketFile::bind(path, &address.name, backlog, grant)?;
+            let _uninherited = Uninherited::of(&file.listener);
+            Ok(Self { _uninherited, socket: Listening::Unix(file), service })
+        });
         #[cfg(not(unix))]
-        let socket = Err(io::Error::from(ErrorKind::Unsupported));
-        let socket = socket.map_err(|error| refusal(format!("the unix socket {path:?}"), error))?;
-        Ok(Self { socket, service })
+        let listener = Err(io::Error::from(ErrorKind::Unsupported));
+        listener.map_err(|error| refusal(format!("the unix socket {path:?}"), error))
+    }
+
+    pub fn is_door(&self) -> bool {
+        matches!(self.service, Service::Door { .. })
     }
 
     pub fn address(&self) -> Option<SocketAddr> {
@@ -88,7 +138,7 @@ impl Listener {
         }
     }
 
-    pub(super) fn source(&mut self) -> &mut dyn Source {
+    pub fn source(&mut self) -> &mut dyn Source {
         match &mut self.socket {
             Listening::Tcp(socket, _) => socket,
             #[cfg(unix)]
@@ -97,7 +147,7 @@ impl Listener {
     }
 
     /// A connection, with its peer's address and its own as CLIENT LIST shows them.
-    pub(super) fn accept(&self) -> io::Result<(Socket, String, String)> {
+    pub fn accept(&self) -> io::Result<(Socket, String, String)> {
         match &self.socket {
             Listening::Tcp(listener, _) => {
                 let (socket, address) = listener.accept()?;

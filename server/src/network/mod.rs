@@ -13,6 +13,7 @@
 
 mod connection;
 mod dialer;
+mod hosting;
 pub mod listeners;
 mod reconfiguring;
 mod socket;
@@ -32,6 +33,7 @@ use mio::{Events, Poll, Token, Waker};
 use ruddle_core::{ClientId, Engine, Event};
 
 use crate::clock;
+pub use hosting::FAREWELL_PATIENCE;
 pub use reconfiguring::reload_tls;
 pub use socket::Socket;
 pub use sockets::Sockets;
@@ -65,6 +67,11 @@ impl Poller {
             Err(error) if error.kind() != ErrorKind::Interrupted => Err(error),
             _ => Ok(()),
         }
+    }
+
+    /// Whether the last wait has found anything.
+    pub fn has_events(&self) -> bool {
+        !lock(&self.0).1.is_empty()
     }
 }
 
@@ -143,8 +150,8 @@ impl Network {
         self.waker.wake().ok();
     }
 
-    /// Acts on what the last wait found, and gives the engine its input.
-    pub fn receive(&mut self, engine: &mut Engine, mut set_time: impl FnMut(&mut Engine)) {
+    /// Acts on what the last wait found, and gives the engine its input. False if no socket had any.
+    pub fn receive(&mut self, engine: &mut Engine, mut set_time: impl FnMut(&mut Engine)) -> bool {
         set_time(engine);
         let reader_count = self.sockets().note_readiness(engine, &mut lock(&self.poller.0).1);
         for _ in 0..reader_count {
@@ -161,6 +168,7 @@ impl Network {
                 }
             }
         }
+        reader_count > 0
     }
 
     fn send(&self, engine: &mut Engine) -> ControlFlow<()> {

@@ -53,10 +53,7 @@ impl Socket {
 
     /// As CLIENT LIST shows it.
     pub fn descriptor(&self) -> i64 {
-        #[cfg(unix)]
-        return std::os::fd::AsRawFd::as_raw_fd(&*self.options()).into();
-        #[cfg(not(unix))]
-        return -1;
+        crate::system::descriptor(&self.options())
     }
 
     /// Whether this error proves that the peer has closed without reading all that was sent. On TCP a

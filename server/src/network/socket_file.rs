@@ -1,9 +1,9 @@
 //! A listening unix socket, and its name in the file system.
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt};
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use mio::net::UnixListener;
@@ -11,9 +11,10 @@ use socket2::{Domain, SockAddr, Socket, Type};
 
 /// Dropping it removes the file.
 pub struct SocketFile {
+    // In this order, so that no newer socket can have the identity of this one's file.
+    _name: Name,
     pub listener: UnixListener,
     pub path: PathBuf,
-    _name: Name,
 }
 
 /// A file that is ours for as long as it has this identity.
@@ -23,23 +24,34 @@ struct Name {
 }
 
 impl SocketFile {
-    pub fn bind(path: &Path, mode: u32, backlog: u32) -> io::Result<Self> {
-        let (socket, address) = (new_socket()?, SockAddr::unix(path)?);
-        match socket.bind(&address) {
+    /// `address` names `path`. `grant` sets the file's permissions.
+    pub fn bind(
+        path: &Path,
+        address: &SockAddr,
+        backlog: u32,
+        grant: impl FnOnce() -> io::Result<()>,
+    ) -> io::Result<Self> {
+        let socket = new_socket()?;
+        match socket.bind(address) {
             Err(error) if error.kind() == ErrorKind::AddrInUse => {
-                remove_if_stale(path, &address)?;
-                socket.bind(&address)?;
+                remove_if_stale(path, address)?;
+                socket.bind(address)?;
             }
             bound => bound?,
         }
         let name = Name { path: std::path::absolute(path)?, identity: identity(path)? };
         // Before listening, so that nobody gets in under the umask's permissions.
-        if mode != 0 {
-            fs::set_permissions(path, Permissions::from_mode(mode))?;
-        }
+        grant()?;
         socket.listen(backlog as i32)?;
         let listener = UnixListener::from(OwnedFd::from(socket));
         Ok(Self { listener, path: path.into(), _name: name })
+    }
+}
+
+/// For the one process that has a right to the name, whoever may still listen on it.
+pub fn remove_any(path: &Path) {
+    if path.symlink_metadata().is_ok_and(|file| file.file_type().is_socket()) {
+        _ = fs::remove_file(path);
     }
 }
 

@@ -32,7 +32,7 @@ pub struct Sockets {
     /// Ends of socket pairs, which the next turn admits.
     adopted: Vec<Socket>,
     dialer: Dialer,
-    connections: Vec<Option<Connection>>,
+    pub(super) connections: Vec<Option<Connection>>,
     readers: VecDeque<usize>,
     /// The slot of the client whose script is paused. It is not read, written or dropped.
     pub(super) paused: Option<usize>,
@@ -70,6 +70,11 @@ impl Sockets {
         listener.source().register(&self.registry, LISTENERS, Interest::READABLE)?;
         self.listeners.push(listener);
         Ok(())
+    }
+
+    /// Whether any client or link has been connected.
+    pub fn has_served(&self) -> bool {
+        !self.connections.is_empty()
     }
 
     /// Tells the engine at which port other servers reach it: one that speaks as its own links do.
@@ -205,6 +210,10 @@ impl Sockets {
                     }
                 }
                 Service::Private => self.admit(engine, socket, None, Peer::embedded()),
+                Service::Door { is_trusted } => {
+                    let peer = if is_trusted { Peer::embedded() } else { remote };
+                    self.admit(engine, socket, None, peer.on_folder_socket());
+                }
             }
         }
         self.accept_after = Some(Duration::ZERO);
@@ -333,8 +342,8 @@ impl Sockets {
         self.listeners.clear();
         self.readers.clear();
         self.dialer.clear();
-        let connected = self.connections.drain(..).flatten().map(|connection| connection.socket);
-        connected.chain(self.adopted.drain(..)).for_each(|socket| socket.hang_up());
+        self.connections.drain(..).flatten().for_each(|connection| connection.socket.hang_up());
+        self.adopted.drain(..).for_each(|socket| socket.hang_up());
     }
 }
 

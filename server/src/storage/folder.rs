@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
@@ -19,11 +20,38 @@ pub struct Folder {
     root: Mutex<PathBuf>,
     appending: Mutex<HashMap<String, Arc<OpenFile>>>,
     locks: Mutex<HashMap<String, Arc<Lock>>>,
+    is_shared: AtomicBool,
+    newly_shared: Mutex<Option<PathBuf>>,
 }
 
 impl Folder {
     pub fn new(root: PathBuf) -> Self {
-        Self { root: root.into(), appending: Mutex::default(), locks: Mutex::default() }
+        let (appending, locks, is_shared, newly_shared) = Default::default();
+        Self { root: root.into(), appending, locks, is_shared, newly_shared }
+    }
+
+    pub fn share(&self) {
+        self.is_shared.store(true, Ordering::Relaxed);
+    }
+
+    pub fn take_shared_lock(&self) -> Option<PathBuf> {
+        enter(&self.newly_shared).take()
+    }
+
+    pub fn has_its_locks(&self) -> bool {
+        let locks: Vec<_> = enter(&self.locks).values().cloned().collect();
+        locks.iter().all(|lock| lock.is_intact())
+    }
+
+    /// The lock on the file `name` of `root`. Any but the snapshot's is in the log's folder.
+    pub fn take_lock(&self, root: &Path, name: &str) -> io::Result<Lock> {
+        let (path, shares) = (root.join(name), self.is_shared.load(Ordering::Relaxed));
+        let lock =
+            if shares && !name.contains('/') { Lock::share(&path) } else { Lock::take(&path) }?;
+        if lock.is_shared() {
+            *enter(&self.newly_shared) = Some(path);
+        }
+        Ok(lock)
     }
 
     /// Goes on in `root`, with the lock on the snapshot `name` in place of that on `old_name`.
@@ -96,8 +124,8 @@ impl Folder {
     }
 
     fn lock(&self, name: &str) -> io::Result<()> {
-        let path = enter(&self.root).join(name);
-        let lock = Lock::take(&path)?;
+        let root = enter(&self.root).clone();
+        let lock = self.take_lock(&root, name)?;
         let _given_up_outside_the_mutex = enter(&self.locks).insert(name.into(), lock.into());
         Ok(())
     }
@@ -113,6 +141,13 @@ impl Folder {
 
     fn close(&self, name: &str) {
         let _closed_outside_the_mutex = enter(&self.appending).remove(name);
+    }
+}
+
+impl Drop for Folder {
+    /// The snapshot's lock goes last, so that whoever gets it next finds the log's free.
+    fn drop(&mut self) {
+        enter(&self.locks).retain(|name, _| !name.contains('/'));
     }
 }
 

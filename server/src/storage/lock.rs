@@ -14,9 +14,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{process, thread};
 
-use claim::{Claim, Claimant, VOUCHED, Verdict};
+use claim::{Claim, Claimant, SHARED, VOUCHED, Verdict};
 
 use super::open_file::is_same_file;
+use crate::door::{self, Pulse};
+use crate::process::Uninherited;
 
 /// Starters that see each other both withdraw, and try again after a random pause.
 const ATTEMPTS: usize = 8;
@@ -25,22 +27,74 @@ const MAX_PAUSE_MS: u64 = 32;
 /// The right to write one file, until this is dropped, or the process ends or calls `exec`.
 pub struct Lock {
     path: PathBuf,
+    _uninherited: Uninherited,
     /// To be open shows that the claim is held. It has the `flock` too.
     file: File,
     pid: u32,
+    pulse: Option<Pulse>,
+}
+
+/// Whoever has a lock, or is about to take it.
+pub struct Rival {
+    pub pid: u32,
+    /// It lets other processes attach.
+    pub shares: bool,
+}
+
+impl Rival {
+    /// It only looks, and so leaves stale claims where they are.
+    pub fn of(file: &Path) -> Option<Self> {
+        let (folder, prefix) = place_of(file).ok()?;
+        let us = Claimant::this_process(folder);
+        let claims =
+            fs::read_dir(folder).ok()?.flatten().filter_map(|it| Claim::at(it.path(), &prefix));
+        let live = claims.filter(|claim| claim.judge(&us) != Verdict::Stale);
+        live.map(|claim| Self { pid: claim.maker.pid, shares: claim.shares() })
+            .min_by_key(|it| it.shares)
+    }
+}
+
+/// The folder of the claims on `file`, and how their names begin.
+fn place_of(file: &Path) -> io::Result<(&Path, String)> {
+    let (folder, name) = file.parent().zip(file.file_name()).ok_or(ErrorKind::InvalidInput)?;
+    Ok((folder, format!("{}.lock.", name.display())))
 }
 
 impl Lock {
     /// Fails with [`ErrorKind::WouldBlock`] while somebody else has `file`, which need not exist.
     /// The text of that error says who.
     pub fn take(file: &Path) -> io::Result<Self> {
-        let (folder, name) = file.parent().zip(file.file_name()).ok_or(ErrorKind::InvalidInput)?;
-        let (prefix, us) = (format!("{}.lock.", name.display()), Claimant::this_process(folder));
+        Self::take_marked(file, "")
+    }
+
+    /// As [`Lock::take`], with a pulse, and a claim which says that other processes may attach.
+    pub fn share(file: &Path) -> io::Result<Self> {
+        let mut lock = Self::take_marked(file, SHARED)?;
+        match Pulse::start(file) {
+            Ok(pulse) => lock.pulse = Some(pulse),
+            Err(error) => {
+                log::info!("No other process will be able to attach: {error}");
+                drop(lock);
+                return Self::take(file);
+            }
+        }
+        Ok(lock)
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.pulse.is_some()
+    }
+
+    fn take_marked(file: &Path, ending: &str) -> io::Result<Self> {
+        let (folder, prefix) = place_of(file)?;
+        let us = Claimant::this_process(folder);
         let mut rival = None;
         for _ in 0..ATTEMPTS {
             let nonce = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
             let Claimant { pid, start, place } = &us;
-            let name = |mark| folder.join(format!("{prefix}{pid}.{start}.{place}.{mark}{nonce:x}"));
+            let name = |mark| {
+                folder.join(format!("{prefix}{pid}.{start}.{place}.{mark}{nonce:x}{ending}"))
+            };
             let mut lock = Self::claim(name(VOUCHED))?;
             if lock.file.lock().is_err() {
                 // On a file system without `flock`, the name must not promise one.
@@ -52,6 +106,9 @@ impl Lock {
                 return Ok(lock);
             }
             drop(lock);
+            if rival.is_some() && door::has_pulse(file) {
+                break;
+            }
             thread::sleep(Duration::from_millis(nonce % MAX_PAUSE_MS));
         }
         let mut holder = match rival.as_ref().map(|(claim, _)| &claim.maker) {
@@ -75,7 +132,14 @@ impl Lock {
     }
 
     fn claim(path: PathBuf) -> io::Result<Self> {
-        Ok(Self { file: File::create_new(&path)?, path, pid: process::id() })
+        let file = File::create_new(&path)?;
+        Ok(Self {
+            _uninherited: Uninherited::of(&file),
+            file,
+            path,
+            pid: process::id(),
+            pulse: None,
+        })
     }
 
     /// Another claim that is not stale. Stale ones are removed on the way.
@@ -101,6 +165,7 @@ impl Drop for Lock {
     fn drop(&mut self) {
         // A forked child has a copy of this, but the claim is its parent's.
         if self.pid == process::id() {
+            self.pulse = None;
             _ = fs::remove_file(&self.path);
         }
     }

@@ -26,9 +26,10 @@ use ruddle_core::{Config, Engine};
 use crate::clock::Clock;
 use folder::Folder;
 pub use folder::sync_folder;
+pub use lock::Rival;
 #[cfg(feature = "program")]
 pub use modes::private_file;
-pub use modes::{inherit_access, make_folder};
+pub use modes::{grant_to_writers, inherit_access, make_folder, set_mode};
 
 /// This much loads in some tens of milliseconds.
 const SMALL_BYTES: u64 = 4 << 20;
@@ -60,6 +61,21 @@ impl Storage {
         let wake = Arc::new(wake);
         let clock = Clock::default();
         Self { folder, workers: HashMap::new(), report, finished, wake, bytes_read: 0, clock }
+    }
+
+    /// Has the lock on the snapshot say that other processes may attach. Call it before opening.
+    pub fn share(&mut self) {
+        self.folder.share();
+    }
+
+    /// The snapshot whose lock has been taken since the last call, if that says so. Its door is due.
+    pub fn take_shared_lock(&self) -> Option<PathBuf> {
+        self.folder.take_shared_lock()
+    }
+
+    /// False once the folder has been removed or replaced.
+    pub fn has_its_locks(&self) -> bool {
+        self.folder.has_its_locks()
     }
 
     /// Hands back the finished tasks and starts the new ones, without waiting for any thread.

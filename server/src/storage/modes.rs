@@ -52,6 +52,32 @@ pub fn inherit_access(file: &File, old: &Metadata) -> io::Result<()> {
     file.set_permissions(permissions)
 }
 
+pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    #[cfg(unix)]
+    return fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode));
+    #[cfg(not(unix))]
+    return Ok(());
+}
+
+/// Opens a socket to those who may write the file `model`, or to the owner of a folder.
+pub fn grant_to_writers(socket: &Path, model: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::lchown;
+        let model = model.metadata()?;
+        let has_group = lchown(socket, Some(model.uid()), Some(model.gid()))
+            .or_else(|_| lchown(socket, None, Some(model.gid())))
+            .is_ok();
+        let mut writers = if model.is_file() { model.mode() & 0o022 } else { 0 };
+        if !has_group {
+            // What was granted to one group must not pass to another.
+            writers = writers & 0o002 | (writers & 0o002) << 3;
+        }
+        set_mode(socket, 0o600 | writers | writers << 1)?;
+    }
+    Ok(())
+}
+
 /// Some file systems have no modes, so a failure stops nothing. It leaves `to` as private as it was.
 pub fn copy_mode(from: &Path, to: &Path) {
     if let Some(old) = fs::metadata(from).ok().filter(Metadata::is_file) {

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use ruddle_core::{Config, ConfigError};
 
 use super::folder::Folder;
-use super::lock::Lock;
 use super::settle_in;
 use crate::home;
 
@@ -34,7 +33,7 @@ fn try_to_relocate(folder: &Folder, old: &Config, new: &mut Config) -> io::Resul
     if name == get(new, "appendfilename") {
         return Err(io::Error::other("it is the name of the log"));
     } else if root != old_root || name != old_name {
-        folder.relocate(&root, &old_name, Lock::take(&root.join(&name))?, name);
+        folder.relocate(&root, &old_name, folder.take_lock(&root, &name)?, name);
     }
     Ok(())
 }

@@ -28,8 +28,7 @@ fn it_takes_turns_with_the_server_on_one_folder() {
 
         let server = Server::open(&folder, &[]);
         assert_eq!(server.call("INCR n"), (round + 2).to_string());
-        let refusal = Database::open(&folder, Config::default());
-        assert!(matches!(refusal, Err(Error::Storage(e)) if e.kind() == StorageErrorKind::Locked));
+        assert_eq!(call(&open(&folder, &[]), "GET n"), server.call("GET n"));
         server.shut_down();
     }
 }

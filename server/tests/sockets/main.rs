@@ -5,6 +5,7 @@
 mod embedded;
 mod listeners;
 mod processes;
+mod sharing;
 #[path = "../support/mod.rs"]
 mod support;
 mod tls;

@@ -13,7 +13,7 @@ use crate::{call, connect_to, exchange, open};
 
 /// Runs `test` in a forked child, which has one thread and signals of its own.
 #[track_caller]
-fn in_child(test: impl FnOnce()) {
+pub fn in_child(test: impl FnOnce()) {
     // What is set up once must not be caught half done by the fork.
     call(&open(), "PING");
     let mut status = 0;
@@ -34,15 +34,24 @@ fn a_child_reaches_only_the_parent_and_leaves_it_whole() {
     let mut handles = Some((database.connect().unwrap(), database));
     in_child(|| {
         let (mut connection, database) = handles.take().unwrap();
-        assert!(database.is_inherited());
-        assert!(matches!(connection.call(&["PING"]), Err(Error::Forked)));
-        assert!(matches!(database.listen(), Err(Error::Forked)));
-        assert!(matches!(database.close(), Err(Error::Forked)));
+        assert_eq!(connection.call(&["INCR", "n"]).unwrap().to_string(), "1");
+        assert_eq!(database.socket_path().unwrap(), path);
+        database.close().unwrap();
         drop((connection, database));
         exchange(&mut connect_to(&path), "SET from child\r\n", "+OK\r\n");
         assert_eq!(call(&open(), "GET from"), "nil");
     });
-    exchange(&mut connect_to(&path), "GET from\r\n", "$5\r\nchild\r\n");
+    exchange(&mut connect_to(&path), "GET from\r\nINCR n\r\n", "$5\r\nchild\r\n:2\r\n");
+}
+
+#[test]
+fn a_child_never_uses_its_copy_of_a_database_that_does_not_listen() {
+    let database = open();
+    let mut connection = database.connect().unwrap();
+    in_child(|| {
+        assert!(matches!(connection.call(&["PING"]), Err(Error::Forked)));
+        assert!(matches!(database.listen(), Err(Error::Forked)));
+    });
 }
 
 #[test]

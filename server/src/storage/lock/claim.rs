@@ -7,12 +7,15 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process;
 
+use crate::door::Stream;
 use crate::storage::processes::{self, Sighting};
 
 /// Stands for a start or a place that the system does not reveal.
 const UNKNOWN: &str = "x";
 /// Begins the nonce of a claim whose holder keeps up an `flock` or a beacon.
 pub const VOUCHED: &str = "k";
+/// Ends the nonce of a claim whose holder lets other processes attach.
+pub const SHARED: &str = "s";
 
 #[derive(PartialEq)]
 pub struct Claimant {
@@ -61,6 +64,10 @@ impl Claim {
         };
         let maker = Claimant { pid: pid.parse().ok()?, start: start.into(), place: place.into() };
         Some(Self { maker, nonce: nonce.into(), path })
+    }
+
+    pub fn shares(&self) -> bool {
+        self.nonce.ends_with(SHARED)
     }
 
     pub fn judge(&self, us: &Claimant) -> Verdict {
@@ -126,100 +133,6 @@ impl Claim {
     }
 }
 
-#[cfg(unix)]
 fn knock(beacon: &Path) -> std::io::Result<()> {
-    use std::os::fd::AsRawFd;
-
-    use mio::net::UnixStream;
-
-    beacon.symlink_metadata()?;
-    match (UnixStream::connect(beacon), beacon.parent().zip(beacon.file_name())) {
-        // A socket's whole path may have only about 100 bytes.
-        (Err(error), Some((folder, name))) if error.kind() == ErrorKind::InvalidInput => {
-            let folder = File::open(folder)?;
-            let short = PathBuf::from(format!("/proc/self/fd/{}", folder.as_raw_fd()));
-            if short.exists() { UnixStream::connect(short.join(name)) } else { Err(error) }
-        }
-        (outcome, _) => outcome,
-    }
-    .map(drop)
-}
-
-#[cfg(not(unix))]
-fn knock(_: &Path) -> std::io::Result<()> {
-    Err(ErrorKind::NotFound.into())
-}
-
-#[cfg(all(test, unix))]
-mod tests {
-    use std::os::unix::fs::symlink;
-    use std::os::unix::net::UnixListener;
-
-    use tempfile::tempdir;
-
-    use super::*;
-
-    fn plant(folder: &Path, fields: &str) -> (Claim, File) {
-        let path = folder.join(format!("lock.{fields}"));
-        let file = File::create(&path).unwrap();
-        (Claim::at(path, "lock.").unwrap(), file)
-    }
-
-    fn stranger(place: &str) -> Claimant {
-        Claimant { pid: 1, start: "1".into(), place: place.into() }
-    }
-
-    #[test]
-    fn a_process_that_cannot_be_seen_is_not_taken_for_ended() {
-        let folder = tempdir().unwrap();
-        for (fields, once_free) in
-            [("7.5.b-n-f.k1", Verdict::Stale), ("7.5.b-n-f.1", Verdict::Doubtful)]
-        {
-            let (claim, file) = plant(folder.path(), fields);
-            let verdicts = || {
-                [Sighting::Hidden, Sighting::Running("5".into())]
-                    .map(|seen| claim.judge_near(seen, || None))
-            };
-            file.lock().unwrap();
-            assert_eq!(verdicts(), [Verdict::Live; 2]);
-            assert_eq!(claim.judge_near(Sighting::Ended, || None), Verdict::Stale);
-            file.unlock().unwrap();
-            assert_eq!(verdicts(), [once_free; 2]);
-        }
-    }
-
-    #[test]
-    fn a_holder_without_flock_is_live_while_its_beacon_answers() {
-        let top = tempdir().unwrap();
-        let (deep, short) = (top.path().join("d".repeat(120)), top.path().join("short"));
-        fs::create_dir(&deep).unwrap();
-        symlink(&deep, &short).unwrap();
-        let long_too = cfg!(target_os = "linux").then_some(&deep);
-        for folder in [&short].into_iter().chain(long_too) {
-            let (claim, _) = plant(folder, "7.5.b-n-f.k1");
-            let beacon = UnixListener::bind(short.join("lock-k1.sock")).unwrap();
-            for place in ["b-other-f", UNKNOWN] {
-                assert_eq!(claim.judge(&stranger(place)), Verdict::Live);
-            }
-            drop(beacon);
-            assert_eq!(claim.judge(&stranger("b-other-f")), Verdict::Stale);
-            claim.remove();
-            assert_eq!(fs::read_dir(folder).unwrap().count(), 0);
-        }
-    }
-
-    #[test]
-    fn a_claim_that_cannot_be_tested_is_stale_only_from_another_boot_or_folder() {
-        let folder = tempdir().unwrap();
-        let path = folder.path().join("lock.7.5.b-n-f.k1");
-        // Even root cannot open a link to itself.
-        symlink(&path, &path).unwrap();
-        let claim = Claim::at(path, "lock.").unwrap();
-        let verdicts =
-            ["b-m-f", UNKNOWN, "c-n-f", "b-n-g"].map(|place| claim.judge(&stranger(place)));
-        assert_eq!(
-            verdicts,
-            [Verdict::Doubtful, Verdict::Doubtful, Verdict::Stale, Verdict::Stale]
-        );
-    }
+    beacon.symlink_metadata().and_then(|_| Stream::connect(beacon)).map(drop)
 }

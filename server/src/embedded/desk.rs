@@ -6,43 +6,61 @@
 //! itself, such as SELECT or MULTI, queue for it in order of arrival.
 
 use std::collections::VecDeque;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use ruddle_core::session::Session;
+use ruddle_core::sharing::{Bearing, Guest};
 use ruddle_core::{ClientId, Reply};
 
-use super::connection::parse;
-use super::{Connection, Database, Error};
+use super::connection::{Route, parse};
+use super::shared::Shared;
+use super::{Connection, Database, Error, enter};
+use crate::process::PerProcess;
+
+/// Another thread's call may take a push off the socket that a listener waits on.
+const LISTENERS_LOOK_IN: Duration = Duration::from_millis(10);
+const MAX_SPARES: usize = 16;
 
 /// A [`Connection`] that any number of threads may use at once. They share its SELECT, MULTI, WATCH
 /// and subscriptions, and a blocking command blocks only its caller.
 pub struct SharedConnection {
     database: Database,
-    id: ClientId,
+    office: PerProcess<Office>,
+}
+
+struct Office {
     desk: Mutex<Desk>,
     /// Signalled when the first in the queue may have its turn.
     turn_ended: Condvar,
+    /// The connection's engine and client, once they are in this process.
+    home: OnceLock<(Arc<Shared>, ClientId)>,
 }
 
+#[derive(Default)]
 struct Desk {
     connection: Option<Connection>,
+    /// In a fork whose parent had the connection away from the desk.
+    is_missing: bool,
     queue: VecDeque<ThreadId>,
     /// Threads that wait for a push.
     listeners: usize,
+    /// While a connection to another process is away, what its stand-ins must be like.
+    model: Option<Guest>,
+    /// Each of those has a socket, so they are used again.
+    spares: Vec<Connection>,
 }
 
 type Turn<'a> = MutexGuard<'a, Desk>;
 
 /// Puts the connection back, even after a panic.
-struct Loan<'a>(&'a SharedConnection, Option<Connection>);
+struct Loan<'a>(&'a Office, Option<Connection>);
 
 impl From<Connection> for SharedConnection {
     fn from(connection: Connection) -> Self {
-        let (database, id) = (connection.database.clone(), connection.session.id());
-        let desk = Desk { connection: Some(connection), queue: VecDeque::new(), listeners: 0 };
-        Self { database, id, desk: Mutex::new(desk), turn_ended: Condvar::new() }
+        let database = connection.database.clone();
+        Self { database, office: PerProcess::new(Office::with(Some(connection))) }
     }
 }
 
@@ -56,33 +74,38 @@ impl SharedConnection {
     /// connection.
     #[inline]
     pub fn call_raw<T>(&self, args: &[&[u8]], read: impl FnOnce(&[u8]) -> T) -> Result<T, Error> {
-        let mut desk = self.desk()?;
+        let (office, mut desk) = self.desk()?;
         if !desk.is_free() {
-            if let Some(mut stand_in) = self.stand_in(args)? {
+            if let Some(stand_in) = self.stand_in(office, &mut desk, args)? {
                 drop(desk);
-                return match stand_in.start_raw(args)? {
-                    Some(frame) => Ok(read(frame)),
-                    None => finish(&mut stand_in, read),
-                };
+                return office.delegate(stand_in, args, read);
             }
-            desk = self.queue(desk, Duration::MAX).expect("it has no time limit");
+            desk = office.queue(desk, Duration::MAX).expect("it has no time limit");
         }
-        let connection = desk.connection.as_mut().expect("it is this thread's turn");
+        let Desk { connection, model, .. } = &mut *desk;
+        let connection = connection.as_mut().expect("it is this thread's turn");
+        match connection.route_for_call()? {
+            Route::Local(local) => {
+                _ = office.home.get_or_init(|| (local.shared.clone(), local.session.id()))
+            }
+            Route::Remote(remote) => *model = remote.link.line().guest.stand_in(),
+        }
         let Some(frame) = connection.start_raw(args)? else {
-            let mut loan = Loan(self, desk.connection.take());
+            let mut loan = Loan(office, desk.connection.take());
             drop(desk);
             return finish(loan.1.as_mut().expect("it was on the desk"), read);
         };
         let outcome = read(frame);
         connection.release_frame();
-        self.rouse_listeners(&desk);
+        office.rouse_listeners(&desk);
         Ok(outcome)
     }
 
     /// As [`Connection::lend_string`]. It needs no turn, since it leaves the connection as it was.
     #[inline]
     pub fn lend_string<T>(&self, key: &[u8], read: impl FnOnce(Option<&[u8]>) -> T) -> Option<T> {
-        self.database.shared().lend_string(self.id, key, read)
+        let (shared, id) = self.office().home.get()?;
+        shared.lend_string(*id, key, read)
     }
 
     /// As [`Connection::next_push`]. Other threads may subscribe meanwhile.
@@ -97,11 +120,11 @@ impl SharedConnection {
         timeout: Duration,
         read: impl FnOnce(&[u8]) -> T,
     ) -> Result<Option<T>, Error> {
-        let (shared, started) = (self.database.shared(), Instant::now());
+        let started = Instant::now();
         let left = || timeout.saturating_sub(started.elapsed());
-        let mut desk = self.desk()?;
+        let (office, mut desk) = self.desk()?;
         loop {
-            let Some(mut turn) = self.queue(desk, left()) else { return Ok(None) };
+            let Some(mut turn) = office.queue(desk, left()) else { return Ok(None) };
             let connection = turn.connection.as_mut().expect("it is this thread's turn");
             if let Some(frame) = connection.next_push_raw(Duration::ZERO)? {
                 let outcome = read(frame);
@@ -110,35 +133,91 @@ impl SharedConnection {
             } else if left().is_zero() {
                 return Ok(None);
             }
-            // The desk is given up only under the engine's lock, so that no push slips between.
-            let state = shared.lock()?;
-            turn.listeners += 1;
-            drop(turn);
-            let napped = match state.engine.output(self.id).is_empty() {
-                true => shared.nap(state, left()),
-                false => Ok(state),
-            };
-            let napped = napped.map(drop);
-            desk = self.desk()?;
-            desk.listeners -= 1;
-            napped?;
+            match connection.route()? {
+                Route::Local(local) => {
+                    let (shared, id) = (Arc::clone(&local.shared), local.session.id());
+                    office.nap(turn, &shared, id, left())?;
+                }
+                Route::Remote(remote) => {
+                    let pause = remote.link.line().pause();
+                    drop(turn);
+                    pause.wait(left().min(LISTENERS_LOOK_IN));
+                }
+            }
+            desk = enter(&office.desk);
         }
     }
 
     #[inline]
-    fn desk(&self) -> Result<Turn<'_>, Error> {
+    fn office(&self) -> &Office {
         // A thread that a fork has left behind may hold the lock.
-        if self.database.is_inherited() {
-            return Err(Error::Forked);
+        self.office.get(|old| {
+            Office::with(old.desk.try_lock().ok().and_then(|mut it| it.connection.take()))
+        })
+    }
+
+    #[inline]
+    fn desk(&self) -> Result<(&Office, Turn<'_>), Error> {
+        let office = self.office();
+        let mut desk = enter(&office.desk);
+        if desk.is_missing {
+            (desk.connection, desk.is_missing) = (Some(self.database.connect()?), false);
         }
-        Ok(self.desk.lock().unwrap_or_else(PoisonError::into_inner))
+        Ok((office, desk))
     }
 
     #[cold]
-    fn stand_in(&self, args: &[&[u8]]) -> Result<Option<Connection>, Error> {
-        let engine = &mut self.database.shared().lock()?.engine;
-        let session = Session::stand_in(engine, self.id, args);
-        Ok(session.map(|session| Connection::of_session(self.database.clone(), session)))
+    fn stand_in(
+        &self,
+        office: &Office,
+        desk: &mut Desk,
+        args: &[&[u8]],
+    ) -> Result<Option<Connection>, Error> {
+        let database = &self.database;
+        let route = if let Some((shared, id)) = office.home.get() {
+            let session = Session::stand_in(&mut shared.lock()?.engine, *id, args);
+            session.map(|session| Route::local(database, shared, session, Bearing::default()))
+        } else if let Some(model) = &desk.model
+            && desk.connection.is_none()
+            && model.may_delegate(args)
+        {
+            while let Some(mut spare) = desk.spares.pop() {
+                if matches!(spare.route()?, Route::Remote(it) if it.link.line().guest.is_like(model))
+                {
+                    return Ok(Some(spare));
+                }
+            }
+            let site = database.0.site()?;
+            model.stand_in().map(|guest| Route::remote(database, &site, guest))
+        } else {
+            None
+        };
+        Ok(route.map(|route| Connection::on(database.clone(), route)))
+    }
+}
+
+impl Office {
+    fn with(connection: Option<Connection>) -> Self {
+        let desk = Desk { is_missing: connection.is_none(), connection, ..Desk::default() };
+        Self { desk: desk.into(), turn_ended: Condvar::new(), home: OnceLock::new() }
+    }
+
+    #[cold]
+    fn delegate<T>(
+        &self,
+        mut stand_in: Connection,
+        args: &[&[u8]],
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T, Error> {
+        let outcome = match stand_in.start_raw(args)? {
+            Some(frame) => read(frame),
+            None => finish(&mut stand_in, read)?,
+        };
+        if let Ok(Route::Remote(_)) = stand_in.route() {
+            let spares = &mut enter(&self.desk).spares;
+            spares.extend((spares.len() < MAX_SPARES).then_some(stand_in));
+        }
+        Ok(outcome)
     }
 
     /// Waits up to `limit` until the connection is on the desk, and earlier threads have had it.
@@ -156,11 +235,34 @@ impl SharedConnection {
         (!wait.timed_out()).then_some(desk)
     }
 
+    /// The desk is given up only under the engine's lock, so that no push slips between.
+    fn nap(
+        &self,
+        mut turn: Turn,
+        shared: &Shared,
+        id: ClientId,
+        limit: Duration,
+    ) -> Result<(), Error> {
+        let state = shared.lock()?;
+        turn.listeners += 1;
+        drop(turn);
+        let napped = match state.engine.output(id).is_empty() {
+            true => shared.nap(state, limit),
+            false => Ok(state),
+        };
+        let napped = napped.map(drop);
+        enter(&self.desk).listeners -= 1;
+        napped
+    }
+
     /// A call collects the pushes that it causes itself, and the engine wakes nobody for those.
     #[inline]
     fn rouse_listeners(&self, desk: &Desk) {
-        if desk.listeners > 0 && desk.connection.as_ref().is_some_and(Connection::has_pushes) {
-            self.database.shared().output_ready.notify_all();
+        if desk.listeners > 0
+            && desk.connection.as_ref().is_some_and(Connection::has_pushes_at_home)
+            && let Some((shared, _)) = self.home.get()
+        {
+            shared.output_ready.notify_all();
         }
     }
 }
@@ -180,9 +282,10 @@ impl Desk {
 
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
-        if let Ok(mut desk) = self.0.desk() {
-            desk.connection = self.1.take();
-            self.0.rouse_listeners(&desk);
+        let mut desk = enter(&self.0.desk);
+        desk.connection = self.1.take();
+        self.0.rouse_listeners(&desk);
+        if !desk.queue.is_empty() {
             self.0.turn_ended.notify_all();
         }
     }
@@ -206,7 +309,7 @@ mod tests {
 
     fn wait_until(connection: &SharedConnection, is_so: impl Fn(&Desk) -> bool) {
         let started = Instant::now();
-        while !is_so(&connection.desk().unwrap()) {
+        while !is_so(&connection.desk().unwrap().1) {
             assert!(started.elapsed() < PATIENCE);
             thread::sleep(Duration::from_millis(1));
         }
@@ -234,10 +337,15 @@ mod tests {
     #[test]
     fn reads_that_are_tracked_get_no_stand_in() {
         let shared = open();
-        assert!(shared.stand_in(&[b"GET", b"k"]).unwrap().is_some());
+        let has_stand_in = || {
+            let (office, mut desk) = shared.desk().unwrap();
+            shared.stand_in(office, &mut desk, &[b"GET", b"k"]).unwrap().is_some()
+        };
+        call(&shared, "PING");
+        assert!(has_stand_in());
         for (begin, end) in [("CLIENT TRACKING ON", "CLIENT TRACKING OFF"), ("MULTI", "DISCARD")] {
             call(&shared, begin);
-            assert!(shared.stand_in(&[b"GET", b"k"]).unwrap().is_none(), "{begin}");
+            assert!(!has_stand_in(), "{begin}");
             call(&shared, end);
         }
     }
@@ -259,7 +367,8 @@ mod tests {
     #[test]
     fn a_panic_in_the_engine_is_an_error_for_every_thread() {
         let shared = open();
-        shared.database.shared().lock().unwrap().engine.on_reconfigure(|_, _| panic!("a bug"));
+        let site = shared.database.0.site().unwrap();
+        site.held.get().unwrap().lock().unwrap().engine.on_reconfigure(|_, _| panic!("a bug"));
         thread::scope(|scope| {
             let popped = scope.spawn(|| shared.call(&["BLPOP", "jobs", "60"]));
             wait_until(&shared, |desk| desk.connection.is_none());
