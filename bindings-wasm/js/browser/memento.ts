@@ -11,20 +11,21 @@ function nameOf(words: readonly Word[]): string {
 export class Memento {
   readonly multi = new MultiTracker();
   #select: readonly Word[] | undefined;
+  #hello: readonly Word[] | undefined;
   /** A leader has gone with the first commands of the open MULTI. */
   #isSpoiled = false;
 
-  /** Hears of a change of leader, and returns the SELECT that the new one must be sent. */
-  restore(): readonly Word[] | undefined {
+  /** Hears of a change of leader, and returns the commands that the new one must be sent. */
+  restore(): (readonly Word[])[] {
     this.#isSpoiled = this.multi.isOpen;
-    return this.#select;
+    return [this.#hello, this.#select].filter((words) => words !== undefined);
   }
 
   /** Hears of a command as it is sent. False if it is an EXEC that must give null instead. */
   admit(words: readonly Word[]): boolean {
     const name = nameOf(words);
     if (this.multi.isOpen) refuseSelect([words]);
-    if (name === "reset") this.#select = undefined;
+    if (name === "reset") this.#select = this.#hello = undefined;
     const isSound = !this.#isSpoiled || name !== "exec";
     this.multi.note(words);
     this.#isSpoiled &&= this.multi.isOpen;
@@ -33,6 +34,7 @@ export class Memento {
 
   noteSuccess(words: readonly Word[]): void {
     if (nameOf(words) === "select") this.#select = words;
+    if (nameOf(words) === "hello" && words.length > 1) this.#hello = words.slice(0, 2);
   }
 }
 

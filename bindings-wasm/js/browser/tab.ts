@@ -215,8 +215,7 @@ export class SharedTransport implements Transport {
       // That announcement may have been a late one, which displaced the living leader's.
       this.#announce("who leads?");
     });
-    const select = this.#memento.restore();
-    if (select) this.#post({ kind: "run", words: select });
+    for (const words of this.#memento.restore()) this.#post({ kind: "run", words });
     for (const [id, { words }] of this.#subscriptions) this.#post({ kind: "subscribe", words }, id);
     this.#post({ kind: "present" });
     for (const [id, call] of unrun) {

@@ -66,8 +66,10 @@ export class Watchdog {
     const declare = (): void => {
       declared = holdLock(address(this.#name, "frozen"), { mode: "shared" }).catch(() => undefined);
     };
-    globalThis.document?.addEventListener("freeze", declare, { signal: life });
-    globalThis.document?.addEventListener("resume", retract, { signal: life });
+    // A worker's page may pass these events on to it.
+    const target: EventTarget = globalThis.document ?? globalThis;
+    target.addEventListener("freeze", declare, { signal: life });
+    target.addEventListener("resume", retract, { signal: life });
     life.addEventListener("abort", retract);
   }
 }
