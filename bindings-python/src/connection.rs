@@ -1,20 +1,26 @@
 //! Running commands on one connection, and waiting for those that block.
 
 use std::sync::{Arc, MutexGuard, TryLockError};
+use std::task::Waker;
 use std::time::Duration;
 
 use pyo3::exceptions::PyRuntimeError;
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
-use ruddle_server::{Error, Token};
+use ruddle_server::Error;
 
-use crate::arguments;
-use crate::errors::{self, from_engine};
+use crate::bell::Alarm;
+use crate::errors::from_engine;
 use crate::home::{Home, Slot};
 use crate::replies::{self, Reader};
+use crate::{arguments, interpreter};
 
 /// How soon a blocked call notices a signal.
 const INTERRUPT_CHECK_INTERVAL: Duration = Duration::from_millis(50);
+
+/// How long a call may hold up gevent's other greenlets. Another process answers well within it.
+const HUB_PATIENCE: Duration = Duration::from_millis(1);
 
 /// A connection that one caller is using.
 pub struct Turn<'a, 'py> {
@@ -26,6 +32,7 @@ pub struct Turn<'a, 'py> {
 impl<'a, 'py> Turn<'a, 'py> {
     #[inline]
     pub fn take(py: Python<'py>, home: &'a Home, slot: &'a Slot) -> PyResult<Self> {
+        home.follow_clock(py)?;
         let mut connection = match slot.try_lock() {
             Ok(connection) => connection,
             Err(TryLockError::Poisoned(poison)) => poison.into_inner(),
@@ -35,7 +42,7 @@ impl<'a, 'py> Turn<'a, 'py> {
             }
         };
         if connection.is_none() {
-            *connection = Some(home.engine()?.connect().map_err(from_engine)?);
+            *connection = Some(home.connect(py)?);
         }
         Ok(Self { py, home, connection })
     }
@@ -43,7 +50,7 @@ impl<'a, 'py> Turn<'a, 'py> {
     /// Runs a command, and returns its reply as a value.
     #[inline]
     pub fn call(mut self, words: &[&[u8]], decodes: bool) -> PyResult<Bound<'py, PyAny>> {
-        let reader = Reader { py: self.py, decodes };
+        let reader = Reader::new(self.py, decodes);
         let read = self.exchange(words, |frame| match replies::is_collection(frame) {
             true => Err(frame.to_vec()),
             false => Ok(reader.result(frame)),
@@ -54,7 +61,7 @@ impl<'a, 'py> Turn<'a, 'py> {
     }
 
     /// Runs the words of a typed method, and gives the reply to `shaper` unless that is None. For
-    /// `bytes`, it only leaves the reply undecoded.
+    /// the kinds of shaper, see `_types.py`.
     pub fn run(
         py: Python<'py>,
         (home, slot): (&Home, &Slot),
@@ -63,11 +70,14 @@ impl<'a, 'py> Turn<'a, 'py> {
     ) -> PyResult<Bound<'py, PyAny>> {
         let words = arguments::words(request)?;
         let words: Vec<&[u8]> = words.iter().map(AsRef::as_ref).collect();
-        let is_binary = shaper.is_some_and(|shaper| shaper.is(py.get_type::<PyBytes>()));
-        let reply = Turn::take(py, home, slot)?.call(&words, home.decodes && !is_binary)?;
+        let call = |decodes| Turn::take(py, home, slot)?.call(&words, decodes);
         match shaper {
-            Some(shaper) if !is_binary => shaper.call1((reply,)),
-            _ => Ok(reply),
+            None => call(home.decodes),
+            Some(shaper) if shaper.is(py.get_type::<PyBytes>()) => call(false),
+            Some(shaper) if shaper.is_exact_instance_of::<PyTuple>() => {
+                shaper.get_item(0)?.call1((call(false)?, home.decodes))
+            }
+            Some(shaper) => shaper.call1((call(home.decodes)?,)),
         }
     }
 
@@ -91,25 +101,53 @@ impl<'a, 'py> Turn<'a, 'py> {
         Ok(outcome)
     }
 
-    /// Waits for a blocked command's reply without the GIL.
-    #[cold]
+    /// Waits without the GIL for the reply to a command that blocks, or that another process runs.
+    #[inline(never)]
     fn wait(&mut self) -> PyResult<Vec<u8>> {
+        let py = self.py;
+        let mut sleeper = None;
+        let mut patience = match interpreter::loaded(py)?.gevent {
+            true => HUB_PATIENCE,
+            false => INTERRUPT_CHECK_INTERVAL,
+        };
         loop {
-            let (py, connection) = (self.py, self.open());
-            let finish =
-                || Ok(connection.finish_raw(INTERRUPT_CHECK_INTERVAL)?.map(<[u8]>::to_vec));
+            let connection = self.open();
+            let finish = || Ok(connection.finish_raw(patience)?.map(<[u8]>::to_vec));
             let frame = py.detach(finish).map_err(|error| self.failure(error))?;
             // Also with a reply, which a signal that came before it would otherwise throw away.
-            if let Err(interruption) = py.check_signals() {
-                let connection = self.open();
-                if py.detach(|| connection.give_back()).is_err() {
-                    *self.connection = None;
+            let outcome = py.check_signals().and_then(|()| match frame {
+                Some(frame) => Ok(Some(frame)),
+                None => self.pause(&mut sleeper).map(|next| patience = next).map(|()| None),
+            });
+            match outcome {
+                Ok(Some(frame)) => return Ok(frame),
+                Ok(None) => {}
+                Err(interruption) => {
+                    let connection = self.open();
+                    if py.detach(|| connection.give_back()).is_err() || self.home.is_offline() {
+                        *self.connection = None;
+                    }
+                    return Err(interruption);
                 }
-                return Err(interruption);
-            } else if let Some(frame) = frame {
-                return Ok(frame);
             }
         }
+    }
+
+    /// Lets gevent's other greenlets run, if there are any. Returns how long the next try may wait.
+    #[cold]
+    fn pause(&mut self, sleeper: &mut Option<Bound<'py, PyAny>>) -> PyResult<Duration> {
+        let py = self.py;
+        self.home.check_online()?;
+        if sleeper.is_none() && interpreter::loaded(py)?.gevent {
+            let found = py.import("ruddle._greenlets")?.call_method0("sleeper")?;
+            *sleeper = Some(found).filter(|found| !found.is_none());
+        }
+        let Some(sleeper) = sleeper else { return Ok(INTERRUPT_CHECK_INTERVAL) };
+        let alarm = sleeper.getattr(intern!(py, "alarm"))?.cast_into::<Alarm>()?;
+        self.home.wake_when_cut(alarm.get());
+        let wait = self.open().register(&Waker::from(Arc::clone(&alarm.get().0)));
+        sleeper.call_method1(intern!(py, "sleep"), (wait.socket, wait.at_most.as_secs_f64()))?;
+        Ok(Duration::ZERO)
     }
 
     #[inline]
@@ -120,8 +158,10 @@ impl<'a, 'py> Turn<'a, 'py> {
     /// The caller learns that its SELECT and MULTI are gone, and may then carry on.
     #[cold]
     fn failure(&mut self, error: Error) -> PyErr {
-        *self.connection = None;
-        self.home.engine().err().unwrap_or_else(|| from_engine(error))
+        if !matches!(error, Error::Interrupted(_)) {
+            *self.connection = None;
+        }
+        self.home.check_online().err().unwrap_or_else(|| from_engine(error))
     }
 }
 
@@ -129,7 +169,7 @@ impl<'a, 'py> Turn<'a, 'py> {
 #[pyclass(frozen, module = "ruddle._native")]
 pub struct Watch(ruddle_server::Watch);
 
-/// A connection for a pipeline or a subscription. One thread may use it at a time.
+/// A connection for a pipeline or a pattern. One thread may use it at a time.
 #[pyclass(frozen, module = "ruddle._native")]
 pub struct Connection {
     pub home: Arc<Home>,
@@ -148,19 +188,18 @@ impl Connection {
         Turn::run(request.py(), (&self.home, &self.slot), shaper, &values)
     }
 
-    /// Runs requests, each with a flag that keeps its reply undecoded, and returns their replies
-    /// with errors as values. A transaction gives None if a watched key has changed.
+    /// Runs requests, and returns their replies as `Reader::results` does.
     fn run_all<'py>(
         &self,
         py: Python<'py>,
-        requests: Vec<(bool, Vec<Bound<'py, PyBytes>>)>,
+        requests: Vec<Vec<Bound<'py, PyBytes>>>,
+        are_binary: Vec<bool>,
         is_transaction: bool,
     ) -> PyResult<Option<Vec<Bound<'py, PyAny>>>> {
         let (mut turn, mut frames) = (Turn::take(py, &self.home, &self.slot)?, Vec::new());
-        let words = requests.iter().flat_map(|(_, request)| request).map(|word| word.as_bytes());
-        let words: Vec<_> = words.collect();
+        let words: Vec<_> = requests.iter().flatten().map(|word| word.as_bytes()).collect();
         let mut unsent = &words[..];
-        let commands = requests.iter().filter_map(|(_, request)| unsent.split_off(..request.len()));
+        let commands = requests.iter().filter_map(|request| unsent.split_off(..request.len()));
         if is_transaction {
             frames = turn.converse(|it| it.start_transaction_raw(commands), <[u8]>::to_vec)?;
         } else {
@@ -169,20 +208,7 @@ impl Connection {
             }
         }
         drop(turn);
-
-        let mut rest = &frames[..];
-        if is_transaction {
-            match replies::token(&mut rest) {
-                Token::Array(len) if len == requests.len() => {}
-                Token::Null => return Ok(None),
-                Token::Error(message) => return Err(errors::from_reply(message)),
-                _ => return Err(PyRuntimeError::new_err("a queued command broke the transaction")),
-            }
-        }
-        let read = |(is_binary, _): &(bool, _)| {
-            Reader { py, decodes: self.home.decodes && !is_binary }.value(&mut rest)
-        };
-        requests.iter().map(read).collect::<PyResult<_>>().map(Some)
+        Reader::new(py, self.home.decodes).results(&frames, &are_binary, is_transaction)
     }
 
     fn keep_watch(&self, py: Python) -> PyResult<Watch> {
@@ -193,17 +219,5 @@ impl Connection {
     fn impose_watch(&self, py: Python, watch: &Watch) -> PyResult<bool> {
         let mut turn = Turn::take(py, &self.home, &self.slot)?;
         turn.open().impose_watch(&watch.0).map_err(|error| turn.failure(error))
-    }
-
-    /// Waits for a push without the GIL, and without looking for signals.
-    fn next_push<'py>(&self, py: Python<'py>, seconds: f64) -> PyResult<Option<Bound<'py, PyAny>>> {
-        let timeout = Duration::try_from_secs_f64(seconds).unwrap_or_default();
-        let mut turn = Turn::take(py, &self.home, &self.slot)?;
-        let connection = turn.open();
-        let push = py.detach(|| Ok(connection.next_push_raw(timeout)?.map(<[u8]>::to_vec)));
-        let push = push.map_err(|error| turn.failure(error))?;
-        turn.open().release_frame();
-        drop(turn);
-        push.map(|frame| Reader { py, decodes: self.home.decodes }.result(&frame)).transpose()
     }
 }

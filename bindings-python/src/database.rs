@@ -7,11 +7,14 @@ use std::time::Duration;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyTuple};
+use ruddle_server::OpenOptions;
 
 use crate::arguments::{named, word};
 use crate::connection::{Connection, Turn};
+use crate::dialect::Dialect;
 use crate::errors::{from_engine, from_opening};
 use crate::home::Home;
+use crate::line::Line;
 use crate::replies::Reader;
 use crate::{process, settings};
 
@@ -26,14 +29,23 @@ pub struct Database {
 #[pymethods]
 impl Database {
     #[new]
-    fn new(path: Option<PathBuf>, decodes: bool, settings: &Bound<PyDict>) -> PyResult<Self> {
-        let config = settings::config(settings)?;
+    fn new(
+        path: Option<PathBuf>,
+        decodes: bool,
+        sharing: (bool, bool, Option<(String, String)>),
+        settings: &Bound<PyDict>,
+    ) -> PyResult<Self> {
+        let (config, is_in_memory) = (settings::config(settings)?, path.is_none());
+        let (exclusive, read_only, login) = sharing;
+        let options = OpenOptions { exclusive, read_only, login };
         process::log_to_stderr();
         let engine = match path {
-            Some(path) => settings.py().detach(|| ruddle_server::Database::open(path, config)),
+            Some(path) => {
+                settings.py().detach(|| ruddle_server::Database::open_with(path, config, options))
+            }
             None => ruddle_server::Database::in_memory(config),
         };
-        let home = Home::new(engine.map_err(from_opening)?, decodes);
+        let home = Home::new(engine.map_err(from_opening)?, is_in_memory, decodes);
         process::close_at_exit(&home);
         Ok(Self { home })
     }
@@ -54,7 +66,7 @@ impl Database {
             return this
                 .call_method1(intern!(py, "_call_with_watches"), PyTuple::new(py, request)?);
         }
-        Turn::run(py, (home, &home.thread_slot()), None, &request)
+        Turn::run(py, (home, &*home.own_slot(py)?), None, &request)
     }
 
     #[pyo3(signature = (shaper, /, *request))]
@@ -64,26 +76,47 @@ impl Database {
         request: &Bound<'py, PyTuple>,
     ) -> PyResult<Object<'py>> {
         let values: Vec<_> = request.iter().collect();
-        Turn::run(request.py(), (&self.home, &self.home.thread_slot()), shaper, &values)
+        let (py, home) = (request.py(), &self.home);
+        Turn::run(py, (home, &*home.own_slot(py)?), shaper, &values)
     }
 
     /// Returns a string.
+    ///
+    /// Args:
+    ///     name: The key.
+    ///
+    /// Returns:
+    ///     The string, or None if the key is missing.
     fn get<'py>(&self, name: &Object<'py>) -> PyResult<Object<'py>> {
         let (py, key) = (name.py(), named("get", "name", name)?);
-        let reader = Reader { py, decodes: self.home.decodes };
-        match self.home.lend_string(&key, |value| reader.lent(value)) {
+        let reader = Reader::new(py, self.home.decodes);
+        match self.home.lend_string(py, &key, |value| reader.lent(value))? {
             Some(lent) => lent.or_else(|bytes| reader.string(&bytes)),
             None => self.command(py, &[b"GET", &key]),
         }
     }
 
     /// Returns the value of a field.
+    ///
+    /// Args:
+    ///     name: The key.
+    ///     key: The field.
+    ///
+    /// Returns:
+    ///     The value, or None if the field is missing.
     fn hget<'py>(&self, name: &Object<'py>, key: &Object<'py>) -> PyResult<Object<'py>> {
         let field = named("hget", "key", key)?;
         self.command(name.py(), &[b"HGET", &named("hget", "name", name)?, &field])
     }
 
     /// Adds to an integer, which starts at zero.
+    ///
+    /// Args:
+    ///     name: The key.
+    ///     amount: How much to add.
+    ///
+    /// Returns:
+    ///     The new value.
     #[pyo3(signature = (name, amount=None), text_signature = "($self, name, amount=1)")]
     fn incr<'py>(&self, name: &Object<'py>, amount: Optional<'_, 'py>) -> PyResult<Object<'py>> {
         let amount = amount.map_or(Ok(b"1".into()), |amount| named("incr", "amount", amount))?;
@@ -91,6 +124,25 @@ impl Database {
     }
 
     /// Stores a string, replacing whatever the key held.
+    ///
+    /// Args:
+    ///     name: The key.
+    ///     value: A string or a number.
+    ///     ex: The seconds to live, or a timedelta.
+    ///     px: The milliseconds to live, or a timedelta.
+    ///     nx: Only if the key is missing.
+    ///     xx: Only if the key exists.
+    ///     keepttl: Whether to keep the deadline that is there.
+    ///     get: Whether to return the old value.
+    ///     exat: When to expire, as a Unix time in seconds or a datetime.
+    ///     pxat: When to expire, as a Unix time in milliseconds or a datetime.
+    ///     ifeq: Only if the value is this.
+    ///     ifne: Only if the value is not this.
+    ///     ifdeq: Only if the value has this `digest`.
+    ///     ifdne: Only if the value does not have this `digest`.
+    ///
+    /// Returns:
+    ///     True, or None if a condition failed. With `get`, the old string or None.
     #[pyo3(
         signature = (name, value, ex=None, px=None, nx=None, xx=None, keepttl=None, get=None,
             exat=None, pxat=None, ifeq=None, ifne=None, ifdeq=None, ifdne=None),
@@ -124,17 +176,23 @@ impl Database {
         self.home.engine().map(drop)
     }
 
+    fn _is_offline(&self) -> bool {
+        self.home.is_offline()
+    }
+
+    fn _set_offline(&self, is_offline: bool) {
+        self.home.set_offline(is_offline);
+    }
+
     fn _advance(&self, py: Python, microseconds: u64) -> PyResult<()> {
+        self.home.follow_clock(py)?;
         let engine = self.home.engine()?;
         py.detach(|| engine.advance(Duration::from_micros(microseconds))).map_err(from_engine)
     }
 
-    /// The private socket's URL and path.
-    #[cfg(unix)]
-    fn _listen_privately(&self) -> PyResult<(String, std::ffi::OsString)> {
+    fn _listen_privately(&self, py: Python) -> PyResult<String> {
         let engine = self.home.engine()?;
-        let path = engine.socket_path().map_err(from_engine)?;
-        Ok((engine.listen().map_err(from_engine)?, path.into()))
+        py.detach(move || engine.listen()).map_err(from_engine)
     }
 
     fn _listen_tcp(&self, port: u16) -> PyResult<String> {
@@ -145,8 +203,13 @@ impl Database {
         Connection { home: Arc::clone(&self.home), slot: self.home.new_slot() }
     }
 
-    fn _thread_connection(&self) -> Connection {
-        Connection { home: Arc::clone(&self.home), slot: self.home.thread_slot() }
+    fn _thread_connection(&self, py: Python) -> PyResult<Connection> {
+        Ok(Connection { home: Arc::clone(&self.home), slot: self.home.own_slot(py)? })
+    }
+
+    #[pyo3(signature = (patience, dialect=None))]
+    fn _line(&self, py: Python, patience: f64, dialect: Option<Dialect>) -> PyResult<Line> {
+        Line::open(py, &self.home, Duration::from_secs_f64(patience), dialect)
     }
 }
 
@@ -159,7 +222,7 @@ fn concerns_watches(command: &Object) -> PyResult<bool> {
 impl Database {
     #[inline]
     fn command<'py>(&self, py: Python<'py>, words: &[&[u8]]) -> PyResult<Object<'py>> {
-        Turn::take(py, &self.home, &self.home.thread_slot())?.call(words, self.home.decodes)
+        Turn::take(py, &self.home, &*self.home.own_slot(py)?)?.call(words, self.home.decodes)
     }
 
     /// Runs a plain SET, or one with whole seconds to live. The rest go to the generated method.

@@ -9,8 +9,10 @@ import_exception!(ruddle._errors, ClosedError);
 import_exception!(ruddle._errors, DamagedError);
 import_exception!(ruddle._errors, Error);
 import_exception!(ruddle._errors, ForkedError);
+import_exception!(ruddle._errors, InterruptedCallError);
 import_exception!(ruddle._errors, LockedError);
 import_exception!(ruddle._errors, NoScriptError);
+import_exception!(ruddle._errors, OfflineError);
 import_exception!(ruddle._errors, OutOfMemoryError);
 import_exception!(ruddle._errors, PanicError);
 import_exception!(ruddle._errors, ResponseError);
@@ -23,9 +25,8 @@ pub fn from_engine(error: ruddle_server::Error) -> PyErr {
     match error {
         Closed => ClosedError::new_err(message),
         Panicked => PanicError::new_err(message),
-        Forked => {
-            ForkedError::new_err(message + ": use db.redis(), which connects to that process")
-        }
+        Forked => ForkedError::new_err(message),
+        Interrupted(_) => InterruptedCallError::new_err(message),
         Storage(error) => match error.kind() {
             StorageErrorKind::Locked => LockedError::new_err(message),
             StorageErrorKind::Damaged => DamagedError::new_err(message),
@@ -60,6 +61,10 @@ pub fn from_reply(message: &[u8]) -> PyErr {
 
 pub fn database_closed() -> PyErr {
     ClosedError::new_err("the database is closed")
+}
+
+pub fn database_offline() -> PyErr {
+    OfflineError::new_err("the database has been taken offline")
 }
 
 pub fn unreadable_reply() -> PyErr {

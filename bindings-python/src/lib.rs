@@ -4,27 +4,39 @@
 //! deadlock, because whoever holds the engine's lock never needs the GIL.
 
 mod arguments;
+mod bell;
 mod connection;
+mod conversation;
 mod database;
+mod dialect;
 mod errors;
 mod home;
+mod interpreter;
+mod line;
 mod patterns;
 mod process;
 mod replies;
 mod settings;
 
-#[pyo3::pymodule]
+// The GIL is what keeps a fork from finding a lock taken: see `home.rs`.
+#[pyo3::pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
     use crate::arguments::encode;
+    #[pymodule_export]
+    use crate::bell::{Alarm, Bell};
     #[pymodule_export]
     use crate::connection::{Connection, Watch};
     #[pymodule_export]
     use crate::database::Database;
     #[pymodule_export]
+    use crate::interpreter::monotonic;
+    #[pymodule_export]
+    use crate::line::Line;
+    #[pymodule_export]
     use crate::patterns::pattern_source;
     #[pymodule_export]
-    use crate::process::run_server;
+    use crate::process::{close_databases, run_server};
 
     #[pymodule_export]
     const VERSION: &str = ruddle_server::VERSION;

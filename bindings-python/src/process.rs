@@ -31,11 +31,20 @@ pub fn close_at_exit(home: &Arc<Home>) {
 extern "C" fn close_all() {
     let homes = std::mem::take(&mut *lock(&OPENED));
     let engines = homes.iter().filter_map(|home| home.upgrade()?.engine_if_open());
-    for engine in engines.filter(|engine| !engine.is_inherited()) {
-        if let Err(error) = engine.close() {
-            log::error!("A database was open at the exit, and could not be closed: {error}");
+    for engine in engines {
+        match engine.close() {
+            Ok(()) | Err(ruddle_server::Error::Forked) => {}
+            Err(error) => {
+                log::error!("A database was open at the exit, and could not be closed: {error}");
+            }
         }
     }
+}
+
+/// For a process that will end without the interpreter's own exit.
+#[pyfunction]
+pub fn close_databases() {
+    close_all();
 }
 
 /// Not to Python's `logging`, which needs the GIL: the engine logs while its lock is held.

@@ -52,7 +52,7 @@ def test_a_push_straight_after_a_timeout_stays(db, kind):
 
 
 async def cancel_at_each_step(db, kind):
-    """The reply is in the socket, then in asyncio's buffer, and at last with the task."""
+    """The reply is with the engine, then the task has been woken, and at last it has it."""
     fill, take, look = kind
     async with db.async_redis() as client:
         for steps in range(100):
@@ -70,7 +70,7 @@ async def cancel_at_each_step(db, kind):
 
 
 def test_a_task_gets_the_element_or_leaves_it_whenever_it_is_cancelled(db, kind):
-    assert asyncio.run(cancel_at_each_step(db, kind)) > 1
+    assert asyncio.run(cancel_at_each_step(db, kind)) > 0
 
 
 def test_cancelled_tasks_leave_the_list_in_order(db):

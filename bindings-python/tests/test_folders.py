@@ -36,8 +36,8 @@ threading.Thread(target=db.blpop, args=["never"], daemon=True).start()
         assert db.get("n") == b"2"
 
 
-def test_a_folder_is_locked_until_its_database_is_gone(tmp_path):
-    db = ruddle.open(tmp_path)
+def test_an_exclusive_folder_is_locked_until_its_database_is_gone(tmp_path):
+    db = ruddle.open(tmp_path, exclusive=True)
     db.set("k", "v")
     with pytest.raises(ruddle.LockedError):
         ruddle.open(tmp_path)

@@ -104,7 +104,7 @@ def test_use_after_close_raises():
     with ruddle.open() as db:
         assert isinstance(db, ruddle.Database)
     db.close()
-    for use in db.ping, db.listen, db.pipeline().ping().execute, db.pubsub().get_message:
+    for use in db.ping, db.listen, db.pipeline().ping().execute, db.pubsub:
         with pytest.raises(ruddle.ClosedError, match="the database is closed"):
             use()
 

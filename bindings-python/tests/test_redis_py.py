@@ -57,7 +57,7 @@ except ModuleNotFoundError as error:
 
 def test_a_client_is_real_and_keeps_its_database_open():
     client = ruddle.open(decode_responses=True).redis(db=2)
-    assert type(client) is redis.Redis
+    assert isinstance(client, redis.Redis)
     assert client.echo("é") == "é"
     assert client.client_info()["db"] == 2
 
@@ -122,10 +122,7 @@ if {has_client}:
     client, later = db.redis(), db.async_redis()
     assert client.ping() and loop.run_until_complete(later.ping())
 if os.fork() == 0:
-    try:
-        db.incr("n")
-    except ruddle.ForkedError as error:
-        print("db.redis()" in str(error))
+    print(db.incr("n"))
     (client or db.redis()).incr("n")
     asyncio.run((later or db.async_redis()).incr("n"))
     if client:
@@ -136,6 +133,6 @@ print(db.incr("n"), (client or db.redis()).incr("n"))
 print(loop.run_until_complete((later or db.async_redis()).incr("n")))
 if {folder!r}:
     db.close()
-    assert ruddle.open("data").get("n") == b"6"
+    assert ruddle.open("data").get("n") == b"7"
 """)
-    assert printed.split() == ["True", "4", "5", "6"]
+    assert printed.split() == ["2", "5", "6", "7"]

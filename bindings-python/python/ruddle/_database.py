@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import os
 import time
-import weakref
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias, overload
 
-from ruddle import _native, _watches
+from ruddle import _native, _processes, _waiting, _watches
 from ruddle._commands import Commands
-from ruddle._errors import Error, WatchError
+from ruddle._errors import WatchError
 from ruddle._methods import Methods
 from ruddle._pipeline import Pipeline
 from ruddle._pubsub import PubSub
@@ -20,43 +19,80 @@ from ruddle._script import Script
 from ruddle._types import Key, S, Value
 
 if TYPE_CHECKING:
-    from redis import Redis
-    from redis.asyncio import Redis as AsyncRedis
     from typing_extensions import Self
+
+    from ruddle._asyncio.database import AsyncDatabase
+    from ruddle._redis_py.blocking import Redis
+    from ruddle._redis_py.tasks import AsyncRedis
 
 Path: TypeAlias = str | os.PathLike[str]
 Setting: TypeAlias = Path | int | float | bool
 
-_databases: weakref.WeakValueDictionary[int, Database[Any]] = weakref.WeakValueDictionary()
-
 
 @overload
 def open(
-    path: Path | None = None, *, decode_responses: Literal[False] = False, **settings: Setting
+    path: Path | None = None,
+    *,
+    decode_responses: Literal[False] = False,
+    exclusive: bool = False,
+    read_only: bool = False,
+    username: str | None = None,
+    password: str | None = None,
+    **settings: Setting,
 ) -> Database[bytes]: ...
 @overload
 def open(
-    path: Path | None = None, *, decode_responses: Literal[True], **settings: Setting
+    path: Path | None = None, *, decode_responses: Literal[True], **options: Setting | None
 ) -> Database[str]: ...
 @overload
 def open(
-    path: Path | None = None, *, decode_responses: bool, **settings: Setting
+    path: Path | None = None, *, decode_responses: bool, **options: Setting | None
 ) -> Database[Any]: ...
 def open(
-    path: Path | None = None, *, decode_responses: bool = False, **settings: Setting
+    path: Path | None = None,
+    *,
+    decode_responses: bool = False,
+    exclusive: Any = False,
+    read_only: Any = False,
+    username: Any = None,
+    password: Any = None,
+    **settings: Any,
 ) -> Database[Any]:
-    """Opens the database in a folder, which is made if it is missing, or a new one in memory.
+    """Opens the database in a folder, or a new one in memory.
 
-    With `decode_responses`, strings come back as str. Every other keyword is a setting of
-    redis.conf, with `_` for `-`: `maxmemory="100mb"`.
+    Args:
+        path: The folder, which is made if it is missing. Other processes may have it open too.
+            None is a database in memory.
+        decode_responses: Whether strings come back as str, and not as bytes.
+        exclusive: Whether to keep every other process out of the folder.
+        read_only: Whether to look at a folder, or at a lone dump.rdb, and write nothing there.
+        username: The user to log in as, if a ruddle-server holds the folder.
+        password: That user's password.
+        settings: Any setting of redis.conf, with `_` for `-`: `maxmemory="100mb"`.
+
+    Returns:
+        The database, which a `with` block closes.
     """
     if "dir" in settings and path is not None:
         raise TypeError("the folder is given twice, as path and as dir")
     folder = _folder(settings.pop("dir", path))
-    database: Database[Any] = Database(folder, bool(decode_responses), settings)
+    sharing = bool(exclusive), bool(read_only), _login(username, password)
+    for name, value in zip(("exclusive", "read_only", "password"), sharing, strict=True):
+        if value and folder is None:
+            raise ValueError(f"{name} needs a folder")
+    database: Database[Any] = Database(folder, bool(decode_responses), sharing, settings)
     database._folder, database._decodes = folder, bool(decode_responses)
-    _databases[id(database)] = database
+    _processes.look_after(database, is_in_memory=folder is None)
     return database
+
+
+def _login(username: object, password: object) -> tuple[str, str] | None:
+    for name, value in ("username", username), ("password", password):
+        if not isinstance(value, str | None):
+            raise TypeError(f"{name} must be str or None, not {type(value).__name__}")
+    if password is None and username is not None:
+        raise ValueError("username needs password")
+    return None if password is None else (str(username or "default"), str(password))
 
 
 def _folder(path: object) -> str | None:
@@ -75,14 +111,14 @@ def _folder(path: object) -> str | None:
 class Database(_native.Database, Methods[S]):
     """A database, as `ruddle.open` returns it. Its commands are called as in redis-py.
 
-    Any number of threads may share it. Each has a connection of its own, so SELECT applies to the
-    calling thread alone, and a blocking command holds up no other.
+    Any number of threads or greenlets may share it. Each has a connection of its own, so SELECT
+    applies to the caller alone, and a blocking command holds up no other.
     """
 
     _folder: str | None = None
     _decodes = False
-    # Its URL and path, kept because a fork cannot ask the engine.
-    _private_socket: tuple[str, str] | None = None
+    # Kept because a fork cannot ask an engine in its parent's memory.
+    _url: str | None = None
     _set_with_options: Any = Commands.set
 
     def __enter__(self) -> Self:
@@ -117,6 +153,18 @@ class Database(_native.Database, Methods[S]):
     # Python would otherwise iterate by asking for the keys 0, 1, 2 and so on.
     __iter__ = None
 
+    @property
+    def connected(self) -> bool:
+        """Set this to False to try a program's error handling, and to True to bring the data back.
+
+        Meanwhile its redis-py clients raise ConnectionError, and direct calls OfflineError.
+        """
+        return not self._is_offline()
+
+    @connected.setter
+    def connected(self, is_connected: bool) -> None:
+        self._set_offline(not is_connected)
+
     def advance(self, seconds: float | timedelta) -> None:
         """Moves the database's clock forward: keys expire, and blocked commands time out.
 
@@ -137,24 +185,35 @@ class Database(_native.Database, Methods[S]):
         picks a free one. Unless a password is set, the port asks for a made-up one in the URL.
         """
         if port is None:
-            return self._socket()[0]
+            self._check_open()
+            self._url = self._url or self._listen_privately()
+            return self._url
         if isinstance(port, bool) or not isinstance(port, int):
             raise TypeError(f"port must be int or None, not {type(port).__name__}")
         if not 0 <= port <= 65535:
             raise ValueError(f"port must be from 0 to 65535, not {port}")
         return self._listen_tcp(port)
 
-    def redis(self, **options: Any) -> Redis:
-        """Returns a `redis.Redis` for this database, made with `options`. It works in a fork."""
-        from ruddle._redis_py import client
+    def as_async(self) -> AsyncDatabase[S]:
+        """Returns this database with methods that are awaited."""
+        from ruddle._asyncio.database import AsyncDatabase
 
-        return client(self, self._socket()[1], {"decode_responses": self._decodes, **options})
+        return AsyncDatabase(self)
+
+    def redis(self, **options: Any) -> Redis:
+        """Returns a `redis.Redis` that calls this database with no socket.
+
+        `options` are redis-py's. By default it has no timeout or retries, and decodes if this does.
+        """
+        from ruddle._redis_py.blocking import Redis
+
+        return Redis(**self._client_options(options))
 
     def async_redis(self, **options: Any) -> AsyncRedis:
-        """Returns a `redis.asyncio.Redis` for this database, made with `options`."""
-        from ruddle._redis_py import async_client
+        """As `redis`, for `redis.asyncio`. The client works on any event loop."""
+        from ruddle._redis_py.tasks import AsyncRedis
 
-        return async_client(self, self._socket()[1], {"decode_responses": self._decodes, **options})
+        return AsyncRedis(**self._client_options(options))
 
     def pipeline(self, transaction: bool = True) -> Pipeline:
         """Returns a queue of commands, which run as one unless `transaction` is false."""
@@ -182,7 +241,7 @@ class Database(_native.Database, Methods[S]):
 
     def pubsub(self, ignore_subscribe_messages: bool = False) -> PubSub:
         """Returns a connection for subscribing to channels."""
-        return PubSub(self._connect(), ignore_subscribe_messages)
+        return PubSub(self._line(_waiting.PATIENCE_SECONDS), ignore_subscribe_messages)
 
     def register_script(self, script: Key) -> Script:
         """Returns a Lua script as a function."""
@@ -234,11 +293,12 @@ class Database(_native.Database, Methods[S]):
         _watches.set_aside(connection)
         return reply
 
-    def _socket(self) -> tuple[str, str]:
+    def _client_options(self, options: dict[str, Any]) -> dict[str, Any]:
         self._check_open()
-        if self._private_socket is None:
-            self._private_socket = self._listen_privately()
-        return self._private_socket
+        for name in "host", "port", "unix_socket_path", "connection_pool", "ssl", "path":
+            if name in options:
+                raise TypeError(f"the client connects to this database, so it takes no {name!r}")
+        return {"decode_responses": self._decodes, **options, "database": self}
 
 
 def _pages(scan: Callable[[int], tuple[int, Any]]) -> Iterator[Any]:
@@ -247,14 +307,3 @@ def _pages(scan: Callable[[int], tuple[int, Any]]) -> Iterator[Any]:
     while cursor:
         cursor, page = scan(cursor)
         yield page
-
-
-def _listen_for_child() -> None:
-    """Only the parent can open the socket that a child's `db.redis()` will need."""
-    for reference in _databases.valuerefs():
-        if database := reference():
-            with suppress(Error, OSError):
-                database._socket()
-
-
-os.register_at_fork(before=_listen_for_child)

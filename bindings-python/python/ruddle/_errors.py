@@ -34,8 +34,19 @@ class ClosedError(Error):
     """The database or the connection is closed."""
 
 
+class OfflineError(ClosedError, ConnectionError):
+    """A test has taken the database offline, by setting its `connected` to False."""
+
+
+class InterruptedCallError(Error):
+    """The process that holds the folder was killed, or is suspended.
+
+    The message says whether the call may have run. Later calls can succeed.
+    """
+
+
 class ForkedError(Error):
-    """The database belongs to the process that this one was forked from."""
+    """The database is in the memory of the process that this one was forked from, out of reach."""
 
 
 class PanicError(Error):
@@ -47,7 +58,7 @@ class StorageError(Error):
 
 
 class LockedError(StorageError):
-    """Another database or server has the folder open."""
+    """Another process has the folder, and cannot share it."""
 
 
 class DamagedError(StorageError):

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from ruddle._commands import AllCommands
-from ruddle._types import Key, Runner, S, Value
+from ruddle._types import Key, Later, Runner, S, Value
 from ruddle._words import many, option
+
+R = TypeVar("R")
 
 
 class Methods(AllCommands[S]):
@@ -18,12 +20,33 @@ class Methods(AllCommands[S]):
         found: Any = super().mget(names) if names else self._run(lambda _: [], "PING")
         return cast("list[S | None]", found)
 
-    def bitfield(self, key: Key, default_overflow: str | None = None) -> BitField:
+    def bitfield(self, key: Key, default_overflow: str | None = None) -> BitField[list[int | None]]:
         """Starts a BITFIELD command: `db.bitfield("k").incrby("u8", 0, 1).execute()`."""
         return BitField(self, key, default_overflow)
 
 
-class BitField:
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+    from ruddle import _awaited_commands, _queued_commands
+
+    class Awaited(_awaited_commands.AllCommands[S]):
+        """`Methods` on a class whose `_run` returns a coroutine."""
+
+        def bitfield(
+            self, key: Key, default_overflow: str | None = None
+        ) -> BitField[Later[list[int | None]]]: ...
+
+    class Queued(_queued_commands.AllCommands):
+        """`Methods` on a class whose `_run` returns the object itself."""
+
+        def bitfield(self, key: Key, default_overflow: str | None = None) -> BitField[Self]: ...
+
+else:
+    Awaited = Queued = Methods
+
+
+class BitField(Generic[R]):
     """Collects the operations of one BITFIELD command."""
 
     def __init__(self, runner: Runner[Any], key: Key, default_overflow: str | None) -> None:
@@ -35,30 +58,28 @@ class BitField:
         """Forgets the operations so far."""
         self._words = list(self._start)
 
-    def overflow(self, overflow: str) -> BitField:
+    def overflow(self, overflow: str) -> Self:
         """Chooses WRAP, SAT or FAIL for the operations that follow."""
         return self._add("OVERFLOW", overflow)
 
-    def get(self, fmt: str, offset: Value) -> BitField:
+    def get(self, fmt: str, offset: Value) -> Self:
         """Reads an integer, of a format such as u8 or i16."""
         return self._add("GET", fmt, offset)
 
-    def set(self, fmt: str, offset: Value, value: int) -> BitField:
+    def set(self, fmt: str, offset: Value, value: int) -> Self:
         """Writes an integer, and reads the old one."""
         return self._add("SET", fmt, offset, value)
 
-    def incrby(
-        self, fmt: str, offset: Value, increment: int, overflow: str | None = None
-    ) -> BitField:
+    def incrby(self, fmt: str, offset: Value, increment: int, overflow: str | None = None) -> Self:
         """Adds to an integer, and reads the new one."""
         return self._add(*option("OVERFLOW", overflow), "INCRBY", fmt, offset, increment)
 
-    def execute(self) -> list[int | None]:
+    def execute(self) -> R:
         """Runs the operations, and returns what each has read."""
         words = self._words
         self.reset()
         return self._runner._run(None, *words)
 
-    def _add(self, *words: object) -> BitField:
+    def _add(self, *words: object) -> Self:
         self._words += words
         return self

@@ -2,59 +2,101 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ruddle import _native, _watches
 from ruddle._errors import Error, ResponseError, WatchError
-from ruddle._replies import text
+from ruddle._methods import Methods, Queued
+from ruddle._replies import is_binary, shape, text
 from ruddle._types import Key, Shaper, Value
 
 if TYPE_CHECKING:
-
-    class _Methods:
-        """They take what Database's take, but return the pipeline while it is queueing."""
-
-        def __getattr__(self, name: str) -> Callable[..., Any]: ...
-
-else:
-    from ruddle._methods import Methods as _Methods
+    from typing_extensions import Self
 
 
-class Pipeline(_Methods):
+class Batch:
+    """The commands that a pipeline has queued."""
+
+    def __init__(self) -> None:
+        self.requests: list[list[bytes]] = []
+        self.shapers: list[Shaper] = []
+
+    def are_binary(self) -> list[bool]:
+        return [is_binary(shaper) for shaper in self.shapers]
+
+    def results(self, replies: list[Any] | None, raise_on_error: bool, decodes: bool) -> list[Any]:
+        if replies is None:
+            raise WatchError("a watched key has changed")
+        results = []
+        for shaper, reply in zip(self.shapers, replies, strict=True):
+            has_failed = isinstance(reply, ResponseError)
+            if has_failed and raise_on_error:
+                raise reply
+            results.append(reply if has_failed else shape(shaper, reply, decodes))
+        return results
+
+
+class BasePipeline(Queued):
+    def __init__(self, transaction: bool) -> None:
+        self._transaction = transaction
+        self._batch = Batch()
+        self._in_multi = False
+
+    def __len__(self) -> int:
+        return len(self._batch.requests)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def call(self, command: Key, /, *args: Value) -> Self:
+        """Queues any command. Its result has RESP3's types."""
+        return self._run(None, command, *args)
+
+    def multi(self) -> None:
+        """Starts queueing a transaction, after `watch` and the reads that it depends on."""
+        if self._in_multi or len(self):
+            raise Error("multi() must come once, and before the commands that it queues")
+        self._in_multi = True
+
+    def _check_may_watch(self) -> None:
+        if self._in_multi:
+            raise Error("watch() cannot follow multi()")
+
+    def _queue(self, shaper: Shaper, words: tuple[object, ...]) -> Self:
+        self._batch.requests.append(_native.encode(*words))
+        self._batch.shapers.append(shaper)
+        return self
+
+
+class Pipeline(BasePipeline):
     """Has the typed methods of a database, but queues them until `execute`. For one thread.
 
-    Between `watch` and `multi` they run at once instead, and return their results.
+    Between `watch` and `multi` they run at once instead, and return their results. A type checker
+    cannot know that, so typed code makes those calls on `immediate`.
     """
 
     def __init__(self, database: _native.Database, transaction: bool) -> None:
+        super().__init__(transaction)
         self._database = database
-        self._transaction = transaction
-        self._queue: list[tuple[Shaper, list[bytes]]] = []
-        self._in_multi = False
         # A connection of its own, or another transaction on this thread would end the watch.
         self._watcher: _native.Connection | None = None
 
-    def __enter__(self) -> Pipeline:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_exception: object) -> None:
         self.reset()
 
-    def __len__(self) -> int:
-        return len(self._queue)
-
-    def __bool__(self) -> bool:
-        return True
-
-    def call(self, command: Key, /, *args: Value) -> Any:
-        """Queues any command. Its result has RESP3's types."""
-        return self._run(None, command, *args)
+    @property
+    def immediate(self) -> Methods[Any]:
+        """The same methods, which always run at once and return their results."""
+        methods: Any = Methods()
+        methods._run = (self._watcher or self._database._thread_connection()).run
+        return cast("Methods[Any]", methods)
 
     def watch(self, *names: Key) -> bool:
         """Makes `execute` raise WatchError, and run nothing, if any of these keys changes first."""
-        if self._in_multi:
-            raise Error("watch() cannot follow multi()")
+        self._check_may_watch()
         if self._watcher is None:
             client = text(self._database.call("CLIENT", "INFO"))
             self._watcher = self._database._connect()
@@ -66,15 +108,9 @@ class Pipeline(_Methods):
         self._watcher = None
         return True
 
-    def multi(self) -> None:
-        """Starts queueing a transaction, after `watch` and the reads that it depends on."""
-        if self._in_multi or self._queue:
-            raise Error("multi() must come once, and before the commands that it queues")
-        self._in_multi = True
-
     def reset(self) -> None:
         """Forgets the queued commands and the watched keys."""
-        self._queue, self._in_multi, self._watcher = [], False, None
+        self._batch, self._in_multi, self._watcher = Batch(), False, None
 
     def execute(self, raise_on_error: bool = True) -> list[Any]:
         """Runs the queued commands, and returns their results.
@@ -82,26 +118,15 @@ class Pipeline(_Methods):
         One that fails does not stop the others. Its error is raised afterwards, or with
         `raise_on_error=False` takes the place of its result.
         """
-        queue, is_atomic = self._queue, self._transaction or self._in_multi
+        batch, is_atomic = self._batch, self._transaction or self._in_multi
         connection = self._watcher or self._database._thread_connection()
         if is_atomic and not self._watcher:
             _watches.restore(connection)
         self.reset()
-        requests = [(shaper is bytes, words) for shaper, words in queue]
-        replies = connection.run_all(requests, is_atomic)
-        if replies is None:
-            raise WatchError("a watched key has changed")
-        results = []
-        for (shaper, _), reply in zip(queue, replies, strict=True):
-            has_failed = isinstance(reply, ResponseError)
-            if has_failed and raise_on_error:
-                raise reply
-            is_final = has_failed or shaper is bytes
-            results.append(reply if is_final or shaper is None else shaper(reply))
-        return results
+        replies = connection.run_all(batch.requests, batch.are_binary(), is_atomic)
+        return batch.results(replies, raise_on_error, self._database._decodes)
 
     def _run(self, shaper: Shaper, /, *words: object) -> Any:
         if self._watcher and not self._in_multi:
             return self._watcher.run(shaper, *words)
-        self._queue.append((shaper, _native.encode(*words)))
-        return self
+        return self._queue(shaper, words)

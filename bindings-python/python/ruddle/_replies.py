@@ -17,6 +17,16 @@ class BloomInfo(NamedTuple):
     expansionRate: int | None
 
 
+def is_binary(shaper: Shaper) -> bool:
+    return shaper is bytes or isinstance(shaper, tuple)
+
+
+def shape(shaper: Shaper, reply: Any, decodes: bool) -> Any:
+    if shaper is None or shaper is bytes:
+        return reply
+    return shaper[0](reply, decodes) if isinstance(shaper, tuple) else shaper(reply)
+
+
 def text(reply: Any) -> Any:
     return reply.decode(errors="replace") if isinstance(reply, bytes) else reply
 

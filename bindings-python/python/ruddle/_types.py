@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeAlias, TypeVar
 
@@ -13,14 +13,17 @@ Moment: TypeAlias = int | datetime
 # A mapping's key type is invariant, so any narrower one would refuse a dict[str, str].
 Fields: TypeAlias = Mapping[Any, Value]
 Weighted: TypeAlias = Iterable[Key] | Mapping[Any, float]
-# Turns a reply into a method's result. `bytes` is special: the reply is left undecoded.
-Shaper: TypeAlias = Callable[[Any], Any] | None
+# Turns a reply into a method's result. Two kinds leave the reply undecoded: `bytes`, which gives it
+# as it is, and a function in a tuple, which is also told whether the database decodes.
+Shaper: TypeAlias = Callable[[Any], Any] | tuple[Callable[[Any, bool], Any]] | None
+T = TypeVar("T")
+# What a method of the asyncio API returns.
+Later: TypeAlias = Coroutine[Any, Any, T]
 
 if TYPE_CHECKING:
     import typing_extensions
 
     S = typing_extensions.TypeVar("S", bytes, str, default=bytes)
-    T = TypeVar("T")
 
     class _Run(Protocol):
         def __call__(self, shaper: Shaper, /, *words: object) -> T: ...  # type: ignore[type-var]

@@ -11,6 +11,8 @@ from typing import Any
 Words = Sequence[object]
 
 _STRINGS = (str, bytes, bytearray, memoryview)
+# The modules that a typed method's words pass through.
+_RUNNERS = (__name__, "ruddle._pipeline", "ruddle._asyncio.database", "ruddle._asyncio.pipeline")
 
 
 def flag(keyword: str, is_on: object) -> Words:
@@ -143,7 +145,7 @@ def wrong_type(value: object, expected: str, position: str) -> TypeError:
     It is found on the stack, so that a call which succeeds pays nothing for the names.
     """
     frame = sys._getframe(1)
-    while frame.f_back and frame.f_globals.get("__name__") in (__name__, "ruddle._pipeline"):
+    while frame.f_back and frame.f_globals.get("__name__") in _RUNNERS:
         frame = frame.f_back
     name, passed = frame.f_code.co_name, frame.f_locals
     if frame.f_globals.get("__name__") == "ruddle._commands":

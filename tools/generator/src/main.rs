@@ -7,6 +7,8 @@ mod typescript;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use python::Form;
+
 /// Gives what a file should hold, from what it does hold.
 type Generate = fn(&str) -> String;
 
@@ -14,7 +16,9 @@ type Generate = fn(&str) -> String;
 const FILES: &[(&str, Generate)] = &[
     ("docs/commands.md", |_| manual::commands_page()),
     ("docs/configuration.md", manual::settings_page),
-    ("bindings-python/python/ruddle/_commands.py", |_| python::module()),
+    ("bindings-python/python/ruddle/_commands.py", |_| python::module(Form::Plain)),
+    ("bindings-python/python/ruddle/_awaited_commands.pyi", |_| python::module(Form::Awaited)),
+    ("bindings-python/python/ruddle/_queued_commands.pyi", |_| python::module(Form::Queued)),
     ("bindings-wasm/js/commands/table.ts", |_| typescript::table()),
 ];
 

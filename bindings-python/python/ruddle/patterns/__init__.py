@@ -1,7 +1,7 @@
 """Locks, rate limiters, delay queues, caches and Bloom filters.
 
 Each takes a `ruddle.Database`, or a redis-py client of any Redis-compatible server or cluster. The
-forms whose names begin with Async take a database or a `redis.asyncio` client.
+forms whose names begin with Async take a database of either kind, or a `redis.asyncio` client.
 """
 
 from ruddle.patterns._bloom_filter import AsyncBloomFilter, BloomFilter
@@ -10,6 +10,7 @@ from ruddle.patterns._codec import Codec
 from ruddle.patterns._delay_queue import AsyncDelayQueue, DelayQueue, Job, JobCounts
 from ruddle.patterns._errors import LockError, LockLostError, LockNotOwnedError, LockTimeoutError
 from ruddle.patterns._lock import AsyncLock, AsyncRedlock, Lock, Redlock
+from ruddle.patterns._memoize import Memoized
 from ruddle.patterns._rate_limiter import AsyncRateLimiter, Decision, RateLimiter
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "LockLostError",
     "LockNotOwnedError",
     "LockTimeoutError",
+    "Memoized",
     "RateLimiter",
     "Redlock",
 ]

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 import secrets
-import time
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
+from ruddle._native import monotonic
 from ruddle.patterns import _checks as checks
 from ruddle.patterns._checks import Item, Seconds
 from ruddle.patterns._codec import JSON, Codec
@@ -87,7 +87,7 @@ class _DelayQueue(Generic[C]):
         return id
 
     async def _claim(self, timeout: Seconds | None) -> Job | None:
-        deadline = time.monotonic() + checks.patience(timeout)
+        deadline = monotonic() + checks.patience(timeout)
         receipt = secrets.token_hex(16)
         has_waited = False
 
@@ -96,7 +96,7 @@ class _DelayQueue(Generic[C]):
                 await self._run("unclaim", reply[1], receipt)
 
         while True:
-            is_last = time.monotonic() >= deadline
+            is_last = monotonic() >= deadline
             terms = self._ack_timeout_ms, self._max_attempts, int(is_last and has_waited)
             reply = await self._runtime.carry(self._run("claim", receipt, *terms), unclaim)
             if reply[0]:
@@ -104,7 +104,7 @@ class _DelayQueue(Generic[C]):
             if is_last:
                 return None
             due_in = math.inf if reply[1] < 0 else reply[1] / 1000
-            await self._server.wait(self._keys[-1], min(due_in, deadline - time.monotonic()))
+            await self._server.wait(self._keys[-1], min(due_in, deadline - monotonic()))
             has_waited = True
 
     async def _on_claim(self, step: str, job: Job, *args: object) -> bool:

@@ -7,7 +7,6 @@ import os
 import random
 import secrets
 import threading
-import time
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -15,6 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from ruddle._native import monotonic
 from ruddle.patterns._errors import LockError
 from ruddle.patterns._runtime import Flag, Owner, Runtime, has_ended
 from ruddle.patterns._server import Script, Server, key, log
@@ -82,7 +82,7 @@ class Hold(ABC):
         return not self._is_lost and self._seconds_left() > 0
 
     async def take(self, owner: Owner) -> bool:
-        self._valid_until = time.monotonic() + self._terms.validity
+        self._valid_until = monotonic() + self._terms.validity
         try:
             if not await self._take():
                 return False
@@ -99,7 +99,7 @@ class Hold(ABC):
 
     async def renew(self) -> bool:
         """Returns whether the lease has begun anew. If not, `is_held` says whether it is lost."""
-        asked = time.monotonic()
+        asked = monotonic()
         if self.is_held:
             answer = await self._renew()
             if answer is False and not self._released.is_set():
@@ -122,7 +122,7 @@ class Hold(ABC):
         return was_held if answer is None else answer and not self._is_lost
 
     def _seconds_left(self) -> float:
-        return self._valid_until - time.monotonic()
+        return self._valid_until - monotonic()
 
     async def _keep(self, owner: weakref.ref[Owner]) -> None:
         terms = self._terms
@@ -272,10 +272,10 @@ class MajorityHold(Hold):
                     vote.add(_Overdue())
 
         await vote.decided.wait(self._terms.server_timeout)
-        grace_ends = time.monotonic() + _GRACE_SECONDS
+        grace_ends = monotonic() + _GRACE_SECONDS
         for index, answered in sent.items():
             if index in awaited:
-                await answered.wait(grace_ends - time.monotonic())
+                await answered.wait(grace_ends - monotonic())
             if not answered.is_set():
                 _overdue.setdefault(servers[index].client, []).append(answered)
         return vote

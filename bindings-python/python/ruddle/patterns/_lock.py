@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import itertools
 import os
-import time
 import weakref
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
+from ruddle._native import monotonic
 from ruddle.patterns import _checks as checks
 from ruddle.patterns._checks import Seconds
 from ruddle.patterns._errors import LockError, LockLostError, LockNotOwnedError, LockTimeoutError
@@ -89,7 +89,7 @@ class _Lock:
         return checks.patience(timeout)
 
     async def _acquire(self, owner: Owner, patience: float, outer: Hold | None = None) -> bool:
-        deadline = time.monotonic() + patience
+        deadline = monotonic() + patience
         for tries in itertools.count(1):
             if hold := self._hold_of(owner) or outer:
                 if not await hold.renew() and not hold.is_held:
@@ -98,7 +98,7 @@ class _Lock:
             hold = self._kind(self._terms)
             if await hold.take(owner):
                 break
-            if (left := deadline - time.monotonic()) <= 0:
+            if (left := deadline - monotonic()) <= 0:
                 return False
             await hold.wait_to_retry(left, tries)
         assert hold

@@ -15,6 +15,8 @@ from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import Any, Protocol, TypeAlias, TypeVar, cast
 
+from ruddle._loops import outwait
+
 T = TypeVar("T")
 Flow: TypeAlias = Coroutine[Any, Any, T]
 Owner: TypeAlias = "threading.Thread | asyncio.Task[Any]"
@@ -66,10 +68,6 @@ class Runtime(ABC):
 
     @abstractmethod
     async def invoke(self, function: Callable[..., Any], *args: object) -> Any: ...
-
-    @abstractmethod
-    async def block(self, function: Callable[[], T], if_abandoned: Callable[[T], object]) -> None:
-        """Calls a function that blocks. If the caller is cancelled, the result goes elsewhere."""
 
     @abstractmethod
     async def carry(self, flow: Flow[T], if_abandoned: Callable[[T], Flow[None]]) -> T:
@@ -130,9 +128,6 @@ class _Threads(Runtime):
             raise TypeError(f"{function!r} is asynchronous, so it needs the pattern's Async form")
         return result
 
-    async def block(self, function: Callable[[], T], if_abandoned: Callable[[T], object]) -> None:
-        function()
-
     async def carry(self, flow: Flow[T], if_abandoned: Callable[[T], Flow[None]]) -> T:
         return await flow
 
@@ -149,8 +144,7 @@ class _TaskFlag:
         return self._future.done()
 
     async def wait(self, seconds: float) -> bool:
-        await asyncio.wait([self._future], timeout=None if seconds == math.inf else seconds)
-        return self._future.done()
+        return await outwait(self._future, seconds)
 
 
 class _TaskMutex:
@@ -162,8 +156,7 @@ class _TaskMutex:
         # Not wait_for, which before Python 3.12 can swallow a cancellation.
         taking = asyncio.create_task(self._lock.acquire())
         try:
-            await asyncio.wait([taking], timeout=seconds)
-            yield taking.done()
+            yield await outwait(taking, seconds)
         finally:
             if not taking.cancel() and not taking.cancelled():
                 self._lock.release()
@@ -197,34 +190,6 @@ class _Tasks(Runtime):
     async def invoke(self, function: Callable[..., Any], *args: object) -> Any:
         result = function(*args)
         return await result if inspect.isawaitable(result) else result
-
-    async def block(self, function: Callable[[], T], if_abandoned: Callable[[T], object]) -> None:
-        # Not the loop's executor, whose few threads the waiters would use up.
-        loop, returned = asyncio.get_running_loop(), self.flag()
-        results: list[T] = []
-        errors: list[Exception] = []
-        # Of the result's arrival and the caller's leaving, the second finds this taken.
-        first = threading.Lock()
-
-        def call() -> None:
-            try:
-                results.append(function())
-                if not first.acquire(blocking=False):
-                    if_abandoned(results[0])
-            except Exception as error:
-                errors.append(error)
-            with suppress(RuntimeError):  # The loop is closed.
-                loop.call_soon_threadsafe(returned.set)
-
-        threading.Thread(target=call, name="ruddle.patterns", daemon=True).start()
-        try:
-            await returned.wait(math.inf)
-        except asyncio.CancelledError:
-            if not first.acquire(blocking=False):
-                if_abandoned(results[0])
-            raise
-        if errors:
-            raise errors[0]
 
     async def carry(self, flow: Flow[T], if_abandoned: Callable[[T], Flow[None]]) -> T:
         request, handed_on = asyncio.create_task(flow), self.flag()

@@ -7,16 +7,17 @@ import hashlib
 import inspect
 import logging
 import os
-import time
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from ruddle._asyncio.database import AsyncDatabase
+from ruddle._asyncio.lines import Lines
 from ruddle._database import Database
-from ruddle._native import pattern_source
+from ruddle._native import encode, monotonic, pattern_source
 from ruddle.patterns._checks import wrong_type
 from ruddle.patterns._runtime import HAND_ON_SECONDS, TASKS, Flag, Mutex, Runtime
 
@@ -27,7 +28,9 @@ if TYPE_CHECKING:
     from ruddle._native import Connection
 
 Client: TypeAlias = "Database[Any] | redis.Redis | redis.RedisCluster"
-AsyncClient: TypeAlias = "Database[Any] | redis.asyncio.Redis | redis.asyncio.RedisCluster"
+AsyncClient: TypeAlias = (
+    "Database[Any] | AsyncDatabase[Any] | redis.asyncio.Redis | redis.asyncio.RedisCluster"
+)
 
 # A wake-up is lost if the process that got it dies, so no waiter trusts in one for longer.
 _LONGEST_WAIT_SECONDS = 5.0
@@ -71,8 +74,22 @@ class Server(ABC):
     @abstractmethod
     async def call(self, command: str, *args: object) -> Any: ...
 
-    @abstractmethod
-    async def _pop(self, waiters: str, seconds: float) -> None: ...
+    async def _pop(self, waiters: str, seconds: float) -> None:
+        await self.call("blpop", waiters, seconds)
+
+    async def scan(self, pattern: str) -> list[str]:
+        found, cursor = [], None
+        while cursor != 0:
+            next_cursor, page = await self.call(
+                "scan", cursor or 0, "MATCH", pattern, "COUNT", 1000
+            )
+            found += page
+            cursor = int(next_cursor)
+        return [text(name) for name in found]
+
+    def for_tasks(self) -> Server:
+        """The same server, for a coroutine of a pattern that was made for threads."""
+        return connect(self.client, TASKS)
 
     async def run(self, script: Script, keys: Sequence[str], *args: object) -> Any:
         try:
@@ -89,13 +106,13 @@ class Server(ABC):
         The waiters of one client take turns to block, so that together they use one connection.
         """
         seconds = max(min(seconds, _LONGEST_WAIT_SECONDS), 0)
-        deadline = time.monotonic() + seconds
+        deadline = monotonic() + seconds
         place = id(self.client), self._runtime.loop(), waiters
         turn = _turns.setdefault(place, self._runtime.mutex())
         async with turn.held(seconds) as is_held:
             if is_held:
                 # To BLPOP, 0 is for ever.
-                await self._pop(waiters, max(round(deadline - time.monotonic(), 3), 0.002))
+                await self._pop(waiters, max(round(deadline - monotonic(), 3), 0.002))
 
 
 class _Embedded(Server):
@@ -106,26 +123,29 @@ class _Embedded(Server):
         self._idle: list[Connection] = []
 
     async def call(self, command: str, *args: object) -> Any:
-        reply = self._call(command, *args)
-        if self._runtime is TASKS:
-            # As on a socket, or a task that loops would starve the others, and its own renewals.
-            await asyncio.sleep(0)
-        return reply
-
-    async def _pop(self, waiters: str, seconds: float) -> None:
-        await self._runtime.block(
-            lambda: self._call("blpop", waiters, seconds),
-            lambda popped: popped and self._call("eval", _WAKE.source, 1, waiters, "wake"),
-        )
-
-    def _call(self, *words: object) -> Any:
         try:
             connection = self._idle.pop()
         except IndexError:
             connection = self.client._connect()
-        reply = connection.run(None, *words)
+        reply = connection.run(bytes, command, *args)
         self._idle.append(connection)
         return reply
+
+
+class _AsyncEmbedded(Server):
+    def __init__(self, client: Database[Any], runtime: Runtime) -> None:
+        super().__init__(client, runtime)
+        self._lines = Lines(client)
+
+    async def call(self, command: str, *args: object) -> Any:
+        reply = await self._lines.run(bytes, encode(command, *args))
+        # As on a socket, or a task that loops would starve the others, and its own renewals.
+        await asyncio.sleep(0)
+        return reply
+
+    async def _pop(self, waiters: str, seconds: float) -> None:
+        # With no turn for others afterwards, in which a cancellation would lose the wake-up.
+        await self._lines.run(None, encode("blpop", waiters, seconds))
 
 
 class _RedisPy(Server):
@@ -136,7 +156,20 @@ class _RedisPy(Server):
             # Client-side caching needs them.
             options["keys"] = args
         execute = partial(self.client.execute_command, command.upper(), **options)
-        return await self._runtime.invoke(execute, *args)
+        return await self._invoke(execute, *args)
+
+    async def _invoke(self, function: Callable[..., Any], *args: object) -> Any:
+        return await self._runtime.invoke(function, *args)
+
+    async def scan(self, pattern: str) -> list[str]:
+        # The client's own, which goes through every node of a cluster.
+        names = self.client.scan_iter(match=pattern, count=1000)
+        if self._runtime is TASKS:
+            return [text(name) async for name in names]
+        return [text(name) for name in names]
+
+    def for_tasks(self) -> Server:
+        return _RedisPyOnThreads(self.client, TASKS)
 
     async def _pop(self, waiters: str, seconds: float) -> None:
         timeout = self.client.get_connection_kwargs().get("socket_timeout", _DEFAULT_SOCKET_TIMEOUT)
@@ -163,9 +196,24 @@ class _RedisPy(Server):
         done.set()
 
 
+class _RedisPyOnThreads(_RedisPy):
+    """A blocking client, for a coroutine."""
+
+    async def _invoke(self, function: Callable[..., Any], *args: object) -> Any:
+        return await asyncio.to_thread(function, *args)
+
+    async def _pop(self, waiters: str, seconds: float) -> None:
+        # To block would use up the loop's few threads, which the loader needs too.
+        await self._runtime.sleep(min(seconds, _POLL_SECONDS))
+
+
 def connect(client: Any, runtime: Runtime) -> Server:
+    if isinstance(client, AsyncDatabase):
+        if runtime is not TASKS:
+            raise TypeError("client is an AsyncDatabase, so it needs the pattern's Async form")
+        client = client.sync
     if isinstance(client, Database):
-        return _Embedded(client, runtime)
+        return (_AsyncEmbedded if runtime is TASKS else _Embedded)(client, runtime)
     is_pipeline = hasattr(type(client), "execute")
     if is_pipeline or not hasattr(client, "execute_command"):
         raise wrong_type("client", "a ruddle.Database or a redis-py client", client)

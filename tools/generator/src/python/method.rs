@@ -1,14 +1,17 @@
-//! The source of one method, by matching its parameters to the slots of its command's grammar.
+//! What one method takes and sends, by matching its parameters to the slots of its command's grammar.
 
 use std::collections::VecDeque;
 
 use ruddle_core::Command;
 
+use super::docstring;
 use super::habits::Habit;
 use super::parameter::{self, Parameter};
+use super::signature::Method;
 use super::slots::{self, Slot, Value};
 
-pub fn source(name: &str, command: &Command, habit: &Habit) -> String {
+/// `name` has its group's prefix, as in `bf.add`.
+pub fn describe(name: &str, command: &Command, habit: &Habit) -> Method {
     let slots = slots::flatten(&command.arguments(), false);
     let parameters = match &*habit.parameters {
         "" => parameter::derive(&slots),
@@ -29,16 +32,15 @@ pub fn source(name: &str, command: &Command, habit: &Habit) -> String {
     let or =
         |text: &str, otherwise: &str| if text.is_empty() { otherwise } else { text }.to_owned();
     let (result, shaper) = (or(&habit.result, "Any"), or(&habit.shaper, "None"));
-    let signature: String = parameters.iter().map(|parameter| format!(", {parameter}")).collect();
     let names = command.name().split('|').map(|part| format!("{:?}", part.to_uppercase()));
     let words = names.chain(words).collect::<Vec<_>>().join(", ");
-    let summary = command.summary().replace('\\', "\\\\").replace('"', "'");
-    let summary = or(&summary, &format!("Runs {}.", command.name().to_uppercase()));
-    format!(
-        "\n    def {name}(self{signature}) -> {result}:\
-         \n        \"\"\"{summary}\"\"\"\
-         \n        return self._run({shaper}, {words})\n"
-    )
+    Method {
+        name: name.rsplit('.').next().unwrap_or(name).to_owned(),
+        docstring: docstring::write(name, command, &parameters),
+        body: format!("return self._run({shaper}, {words})"),
+        parameters,
+        result,
+    }
 }
 
 struct Matcher<'a> {

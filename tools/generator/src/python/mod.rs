@@ -1,8 +1,10 @@
-//! Writes `ruddle/_commands.py`, the typed methods, from the command table and `habits.txt`.
+//! Writes the typed methods and their stubs, from the command table and `habits.txt`.
 
+mod docstring;
 mod habits;
 mod method;
 mod parameter;
+mod signature;
 mod slots;
 
 use std::collections::BTreeMap;
@@ -10,10 +12,10 @@ use std::collections::BTreeMap;
 use ruddle_core::{Command, ExtensionFamily, Family, commands};
 
 use habits::Habit;
+pub use signature::Form;
 
-const HEADER: &str = r#""""The typed methods. `make docs` writes this file: edit tools/generator/habits.txt instead."""
-
-# ruff: noqa: E501
+const IMPORTS: &str = "
+# ruff: noqa: E501, F401, I001, RUF100
 # fmt: off
 from __future__ import annotations
 
@@ -21,14 +23,28 @@ import builtins
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from enum import Enum
-from typing import Any
+from typing import Any, Literal, overload
 
 from ruddle import _replies as r
 from ruddle import _words as w
-from ruddle._types import Duration, Fields, Key, Moment, Runner, S, Value, Weighted
-"#;
+from ruddle._types import Duration, Fields, Key, Later, Moment, Runner, S, Value, Weighted
+";
 
-pub fn module() -> String {
+fn header(form: Form) -> String {
+    let (title, more) = match form {
+        Form::Plain => ("The typed methods", ""),
+        Form::Awaited => ("The methods as asyncio has them", ""),
+        Form::Queued => (
+            "The methods as a pipeline has them",
+            "from typing import Generic, TypeVar\n\
+             from typing_extensions import Self\n\nPipeline = TypeVar(\"Pipeline\")\n",
+        ),
+    };
+    let source = "`make docs` writes this file: edit tools/generator/habits.txt instead.";
+    format!("\"\"\"{title}. {source}\"\"\"\n{IMPORTS}{more}")
+}
+
+pub fn module(form: Form) -> String {
     let all: Vec<&Command> = commands().iter().flat_map(with_subcommands).collect();
     let mut habits = habits::parse(include_str!("../../habits.txt"));
     for command in commands().iter().flat_map(Command::runnable).filter(|row| is_data(row)) {
@@ -41,35 +57,46 @@ pub fn module() -> String {
     habits.sort_by(|left, right| left.method.cmp(&right.method));
 
     // As in redis-py, an extension's `BF.ADD` is `bf().add`.
+    let is_queued = form == Form::Queued;
     let mut groups = BTreeMap::<&str, (&ExtensionFamily, String)>::new();
-    let mut rest = String::from("\n\nclass Commands(Runner[S]):");
+    let mut rest =
+        format!("\n\nclass Commands({}):", if is_queued { "Runner[Any]" } else { "Runner[S]" });
     for habit in &habits {
         let command = all.iter().find(|command| command.name() == habit.command);
         let command = command.unwrap_or_else(|| panic!("there is no command {}", habit.command));
-        let (class, name) = match (command.family(), habit.method.split_once('.')) {
+        let plain = |name: &str| name.replace(['|', '.', '-'], "_");
+        let (class, name, pipeline) = match (command.family(), habit.method.split_once('.')) {
             (Family::Extension(family), Some((prefix, name))) => {
-                (&mut groups.entry(prefix).or_insert((family, String::new())).1, name)
+                let class = &mut groups.entry(prefix).or_insert((family, String::new())).1;
+                (class, format!("{prefix}.{}", plain(name)), "Pipeline")
             }
-            _ => (&mut rest, &*habit.method),
+            _ => (&mut rest, plain(&habit.method), "Self"),
         };
-        *class += &method::source(&name.replace(['|', '.', '-'], "_"), command, habit);
+        *class += &method::describe(&name, command, habit).source(form, pipeline);
     }
 
-    let mut classes = String::new();
-    let mut accessors = String::from("\n\nclass AllCommands(Commands[S]):");
+    let (base, group_base, argument) = match is_queued {
+        true => ("Commands", "Generic[Pipeline]", "Self"),
+        false => ("Commands[S]", "Runner[S]", "S"),
+    };
+    let (mut classes, mut accessors) = (String::new(), format!("\n\nclass AllCommands({base}):"));
     for (prefix, (family, methods)) in groups {
         let (category, title, upper) = (family.acl_category, family.title, prefix.to_uppercase());
         let class = format!("{}{}Commands", category[1..2].to_uppercase(), &category[2..]);
-        classes += &format!("\n\nclass {class}(Runner[S]):{methods}");
+        classes += &format!("\n\nclass {class}({group_base}):{methods}");
         accessors += &format!(
-            "\n    def {prefix}(self) -> {class}[S]:\
-             \n        \"\"\"{title}: returns an object with a method for each {upper} command.\"\"\"\
-             \n        commands: {class}[S] = {class}()\
-             \n        commands._run = self._run\
-             \n        return commands\n"
+            "\n    def {prefix}(self) -> {class}[{argument}]:\
+             \n        \"\"\"{title}: returns an object with a method for each {upper} command.\"\"\"\n"
         );
+        if form == Form::Plain {
+            accessors += &format!(
+                "        commands: {class}[S] = {class}()\
+                 \n        commands._run = self._run\
+                 \n        return commands\n"
+            );
+        }
     }
-    [HEADER, &classes, &rest, &accessors].concat()
+    [header(form), classes, rest, accessors].concat()
 }
 
 fn with_subcommands(command: &Command) -> impl Iterator<Item = &Command> {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::slots::Slot;
 
+#[derive(Clone)]
 pub struct Parameter {
     /// With its star, if it has one.
     pub name: String,
@@ -14,7 +15,7 @@ pub struct Parameter {
 }
 
 impl Parameter {
-    fn parse(text: &str) -> Self {
+    pub fn parse(text: &str) -> Self {
         let split = |text: &str, sign| match text.split_once(sign) {
             Some((before, after)) => (before.trim().to_owned(), Some(after.trim().to_owned())),
             None => (text.trim().to_owned(), None),
