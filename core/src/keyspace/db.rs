@@ -75,6 +75,12 @@ impl<'a> Db<'a> {
         deadline_ms <= self.now_ms() as i64 && !self.space.is_replaying
     }
 
+    /// A secret, to key the hashes within a value that cannot use a [`Hasher`].
+    #[inline]
+    pub fn seed(&self) -> u64 {
+        self.space.hasher.hash(b"seed")
+    }
+
     /// A hasher for a new table of fields or members.
     pub fn new_hasher(&mut self) -> Hasher {
         self.space.hashers_derived += 1;

@@ -101,7 +101,7 @@ impl<'a> Entry<'a> {
 
     /// As [`Entry::record_mut`], to replace the whole value. The old one may be gone already.
     #[inline(always)]
-    pub(super) fn record_to_overwrite(&mut self) -> &mut Record {
+    pub fn record_to_overwrite(&mut self) -> &mut Record {
         self.record_mut();
         let (db, record) = self.parts();
         db.space.garbage.salvage(record);
@@ -154,6 +154,18 @@ impl<'a> Entry<'a> {
     /// See [`Db::new_hasher`].
     pub fn new_hasher(&mut self) -> Hasher {
         self.db.new_hasher()
+    }
+
+    /// See [`Db::seed`].
+    #[inline]
+    pub fn seed(&self) -> u64 {
+        self.db.seed()
+    }
+
+    /// See [`Db::is_replaying`].
+    #[inline]
+    pub fn is_replaying(&self) -> bool {
+        self.db.is_replaying()
     }
 
     /// See [`Db::is_logging`].

@@ -2,7 +2,7 @@
 
 use super::values::extension::Kind;
 use super::values::hash::{self, LargeHash};
-use super::values::{Large, Record};
+use super::values::{Form, Large, Record};
 
 #[derive(Default)]
 pub(super) struct Totals {
@@ -55,6 +55,9 @@ impl Totals {
         change(&mut self.record_bytes, bytes);
         match record.as_boxed() {
             Some(Large::Extension(held)) => change(self.count_of(held.kind), 1),
+            None if record.form() == Some(Form::Extension) => {
+                change(self.count_of(record.packed_kind()), 1);
+            }
             Some(Large::Hash(LargeHash(dict))) if dict.has_deadlines() => {
                 change(&mut self.timed_hashes, 1);
             }

@@ -26,6 +26,7 @@ static KIND: Kind = Kind {
     noun: "vector set",
     stored_as: StoredAs::Module(module::id(b"vectorset", 0)),
     load: stored::begin,
+    other_forms: &[],
     malformed: "a vector set is malformed",
     unportable: None,
     digest: |record, take| take(value::digest(record.extension()).bytes()),

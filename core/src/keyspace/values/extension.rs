@@ -1,6 +1,6 @@
 //! What the keyspace asks of a type that is not one of the classic six.
 //!
-//! A [`Kind`] describes the type, and its values implement [`Value`]. They are always boxed, and
+//! A [`Kind`] describes the type, and its values implement [`Value`]. Unless packed they are boxed, and
 //! share one variant of [`Large`], which has the kind beside the value: telling a key's type takes
 //! no call. They are stored as Redis stores them, through [`ModuleOut`] and [`ModuleIn`].
 
@@ -8,6 +8,7 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::{fmt, ptr};
 
+use super::packing::Packing;
 use super::{Large, LargeValue, Record};
 use crate::types::allocation::{Pieces, footprint};
 use crate::types::paged::Paged;
@@ -20,7 +21,9 @@ pub struct Kind {
     pub noun: &'static str,
     pub stored_as: StoredAs,
     /// Reads the first fields of a stored value, under the rules of [`Loading::step`].
-    pub load: fn(&mut dyn ModuleIn) -> Option<Box<dyn Loading>>,
+    pub load: Load,
+    /// The IDs of a module's other stored forms, which are read and never written.
+    pub other_forms: &'static [(u64, Load)],
     /// What is said of a stored value that it refuses.
     pub malformed: &'static str,
     /// If Redis cannot read it, why a replica that is not Ruddle is refused. An export then leaves
@@ -30,6 +33,7 @@ pub struct Kind {
     pub digest: fn(&Record, Chain),
 }
 
+pub type Load = fn(&mut dyn ModuleIn) -> Option<Box<dyn Loading>>;
 pub type Chain<'a> = &'a mut dyn FnMut(&[u8]);
 
 /// What the type is to Redis.
@@ -48,6 +52,14 @@ pub enum StoredAs {
     },
 }
 
+impl Kind {
+    /// What reads the module's stored form that has this ID, if it is one of this type's.
+    pub fn load_for(&self, id: u64) -> Option<Load> {
+        let other = self.other_forms.iter().find(|(known, _)| *known == id).map(|form| form.1);
+        if self.stored_as == StoredAs::Module(id) { Some(self.load) } else { other }
+    }
+}
+
 impl PartialEq for Kind {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
@@ -64,6 +76,11 @@ impl fmt::Debug for Kind {
 }
 
 pub trait Value: LargeValue + Any + Send {
+    /// The bytes to keep in a new record instead of the value, if it is small enough for that.
+    fn packed(&self) -> Option<(&'static Packing, &[u8])> {
+        None
+    }
+
     /// For COPY.
     fn duplicate(&self) -> Box<dyn Value>;
 
@@ -115,6 +132,9 @@ pub trait ModuleOut {
 
     /// Whether the last call of [`ModuleOut::string`] said false.
     fn is_within_string(&self) -> bool;
+
+    /// Counts work that writes nothing, as so many bytes, towards the end of a slice of time.
+    fn note_work(&mut self, bytes: usize);
 }
 
 /// Gives the fields of a stored value. `None` is one that is missing or of another type, and is to
@@ -125,6 +145,9 @@ pub trait ModuleIn<'a> {
     fn double(&mut self) -> Option<f64>;
 
     fn string(&mut self) -> Option<Cow<'a, [u8]>>;
+
+    /// See [`Db::seed`](crate::keyspace::Db::seed).
+    fn seed(&self) -> u64;
 }
 
 /// A [`Value`] or a [`Still`], with its type.
@@ -156,10 +179,18 @@ const CHECKED: &str = "the record's type has been checked";
 
 impl Record {
     pub fn of_extension(key: &[u8], kind: &'static Kind, value: Box<dyn Value>) -> Self {
-        Self::boxed(key, Large::Extension(Extension { kind, value }), None)
+        match value.packed() {
+            Some((packing, bytes)) => Self::inline(key, packing.tag(), bytes, None),
+            None => Self::boxed(key, Large::Extension(Extension { kind, value }), None),
+        }
     }
 
-    /// The value of a record that is known to hold some extension's.
+    /// Replaces the value with a boxed one. The deadline stays.
+    pub fn set_extension(&mut self, kind: &'static Kind, value: Box<dyn Value>) {
+        self.set_boxed(Large::Extension(Extension { kind, value }));
+    }
+
+    /// The value of a record that is known to hold some extension's, in a box.
     #[inline]
     pub fn any_extension(&self) -> &Extension {
         let Some(Large::Extension(held)) = self.as_boxed() else { unreachable!("{CHECKED}") };

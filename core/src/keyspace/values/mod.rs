@@ -8,6 +8,7 @@ pub mod extension;
 pub mod frozen;
 pub mod hash;
 pub mod list;
+pub mod packing;
 pub mod set;
 pub mod sorted_set;
 pub mod stream;
@@ -73,6 +74,8 @@ pub enum Form {
     IntSet,
     Set,
     SortedSet,
+    /// It has several tags: see [`packing`].
+    Extension,
 }
 
 #[derive(Clone)]
@@ -181,7 +184,7 @@ impl Record {
         use Form::*;
         const BY_TAG: [Form; 9] =
             [String, Text, EditedString, List, Hash, HashWithDeadlines, IntSet, Set, SortedSet];
-        (!self.is_boxed()).then(|| BY_TAG[usize::from(self.tag())])
+        (!self.is_boxed()).then(|| *BY_TAG.get(usize::from(self.tag())).unwrap_or(&Extension))
     }
 
     #[inline(always)]
@@ -200,6 +203,7 @@ impl Record {
                 Some(Form::Hash | Form::HashWithDeadlines) => ValueType::Hash,
                 Some(Form::IntSet | Form::Set) => ValueType::Set,
                 Some(Form::SortedSet) => ValueType::SortedSet,
+                Some(Form::Extension) => ValueType::Extension(self.packed_kind()),
             },
         }
     }
@@ -213,6 +217,7 @@ impl Record {
     pub fn encoding(&self) -> &'static str {
         match (self.value_type(), self.form()) {
             (ValueType::String, _) => string::encoding(self),
+            (_, Some(Form::Extension)) => "raw",
             (_, Some(Form::IntSet)) => "intset",
             (_, Some(Form::HashWithDeadlines)) => "listpackex",
             (_, Some(_)) => "listpack",

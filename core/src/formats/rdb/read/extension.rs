@@ -7,7 +7,7 @@ use super::value::{Begun, ValueReader};
 use crate::formats::rdb::format::module;
 use crate::keyspace::Db;
 use crate::keyspace::values::Record;
-use crate::keyspace::values::extension::{Kind, Loading, ModuleIn, StoredAs};
+use crate::keyspace::values::extension::{Kind, Load, Loading, ModuleIn, StoredAs};
 
 struct ExtensionReader {
     kind: &'static Kind,
@@ -15,8 +15,8 @@ struct ExtensionReader {
     has_ended: bool,
 }
 
-pub fn begin(kind: &'static Kind, input: &mut Input) -> Begun {
-    let value = with_fields(kind, input, |fields| (kind.load)(fields))?;
+pub fn begin((kind, load): (&'static Kind, Load), input: &mut Input, db: &Db) -> Begun {
+    let value = with_fields(kind, input, db, |fields| load(fields))?;
     Ok(Box::new(ExtensionReader { kind, value, has_ended: false }))
 }
 
@@ -25,9 +25,9 @@ impl ValueReader for ExtensionReader {
         self.has_ended
     }
 
-    fn step(&mut self, input: &mut Input, _: &mut Db) -> Parsed {
+    fn step(&mut self, input: &mut Input, db: &mut Db) -> Parsed {
         if !self.value.is_whole() {
-            return with_fields(self.kind, input, |fields| self.value.step(fields));
+            return with_fields(self.kind, input, db, |fields| self.value.step(fields));
         }
         require(!has_tags(self.kind) || input.length()? == module::END, self.kind.malformed)?;
         self.has_ended = true;
@@ -47,6 +47,7 @@ fn has_tags(kind: &Kind) -> bool {
 struct Fields<'a, 'b> {
     input: &'b mut Input<'a>,
     has_tags: bool,
+    seed: u64,
     /// Why a field could not be read, unless it only had another tag.
     stop: Option<Stop>,
 }
@@ -54,9 +55,10 @@ struct Fields<'a, 'b> {
 fn with_fields<T>(
     kind: &Kind,
     input: &mut Input,
+    db: &Db,
     read: impl FnOnce(&mut Fields) -> Option<T>,
 ) -> Parsed<T> {
-    let mut fields = Fields { input, has_tags: has_tags(kind), stop: None };
+    let mut fields = Fields { input, has_tags: has_tags(kind), seed: db.seed(), stop: None };
     let found = read(&mut fields);
     fields.stop.map_or(found.ok_or(damaged(kind.malformed)), Err)
 }
@@ -73,6 +75,10 @@ impl<'a> Fields<'a, '_> {
 }
 
 impl<'a> ModuleIn<'a> for Fields<'a, '_> {
+    fn seed(&self) -> u64 {
+        self.seed
+    }
+
     fn unsigned(&mut self) -> Option<u64> {
         self.next(module::UNSIGNED, Input::length)
     }

@@ -9,7 +9,6 @@ use crate::formats::rdb::format::{kind, module, node, opcode};
 use crate::formats::rdb::rdb_kind;
 use crate::keyspace::Db;
 use crate::keyspace::values::Record;
-use crate::keyspace::values::extension::StoredAs;
 use crate::text::parse_float_lenient;
 
 /// Whose numbers a file uses, where Redis and Valkey have parted ways.
@@ -92,14 +91,15 @@ pub fn begin(
         }
         kind::MODULE => {
             let id = input.length()?;
-            let known = db.kinds().iter().find(|known| known.stored_as == StoredAs::Module(id));
-            extension::begin(known.ok_or_else(|| module_data(id))?, input)
+            let known = db.kinds().iter().find_map(|&known| Some((known, known.load_for(id)?)));
+            extension::begin(known.ok_or_else(|| module_data(id))?, input, db)
         }
         kind::DRAFT_MODULE => Err(module_data(input.length()?)),
         opcode::KEY_METADATA => Err(key_metadata(dialect)),
         kind::ARRAY => {
             let known = db.kinds().iter().find(|known| rdb_kind(known.stored_as) == kind);
-            extension::begin(known.ok_or_else(|| unsupported("Redis's arrays"))?, input)
+            let known = known.ok_or_else(|| unsupported("Redis's arrays"))?;
+            extension::begin((known, known.load), input, db)
         }
         kind::RATE_LIMITER => Err(unsupported("Redis's GCRA rate limiters")),
         _ => Err(unknown_kind()),

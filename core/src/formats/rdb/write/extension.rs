@@ -2,14 +2,19 @@
 
 use super::encoder::{Encoder, LongString};
 use crate::formats::rdb::format::module;
-use crate::keyspace::values::extension::{Extension, ModuleOut, Still, StoredAs};
+use crate::keyspace::values::Record;
+use crate::keyspace::values::extension::{Extension, Kind, ModuleOut, Still, StoredAs};
+use crate::types::buffer::Buffer;
 use crate::types::paged::Paged;
 
-pub fn write(encoder: &mut Encoder, Extension { kind, value }: &Extension) {
+pub fn write(encoder: &mut Encoder, kind: &Kind, record: &Record) {
     let string = &mut LongString::default();
     let mut fields = Fields { encoder, string, stored_as: kind.stored_as };
     fields.begin();
-    value.save(&mut fields);
+    match record.packing() {
+        Some(packing) => (packing.save)(record.bytes(), &mut fields),
+        None => record.any_extension().value.save(&mut fields),
+    }
     fields.tag(module::END);
 }
 
@@ -71,5 +76,9 @@ impl ModuleOut for Fields<'_, '_> {
 
     fn is_within_string(&self) -> bool {
         self.string.has_begun()
+    }
+
+    fn note_work(&mut self, bytes: usize) {
+        self.encoder.cost += bytes;
     }
 }

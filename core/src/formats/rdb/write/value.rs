@@ -56,7 +56,7 @@ pub fn write(encoder: &mut Encoder, record: &Record, deadline_floor: Option<u64>
             let (stream, mut at): (&Stream, _) = (View::new(record), Cursor::default());
             while !stream::write_piece(encoder, stream, at.next_piece(), &mut at.groups) {}
         }
-        ValueType::Extension(_) => extension::write(encoder, record.any_extension()),
+        ValueType::Extension(kind) => extension::write(encoder, kind, record),
         ValueType::Hash => hash(encoder, Hash::new(record), deadline_floor),
         ValueType::Set => set(encoder, Set::new(record)),
         ValueType::SortedSet => sorted_set(encoder, SortedSet::new(record)),
