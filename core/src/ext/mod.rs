@@ -4,5 +4,7 @@
 
 #[cfg(feature = "bloom")]
 pub mod bloom;
+#[cfg(feature = "json")]
+pub mod json;
 #[cfg(feature = "vector")]
 pub mod vector;
