@@ -36,7 +36,7 @@ mod _native {
     #[pymodule_export]
     use crate::patterns::pattern_source;
     #[pymodule_export]
-    use crate::process::{close_databases, run_server};
+    use crate::process::{close_databases, run_cli, run_server};
 
     #[pymodule_export]
     const VERSION: &str = ruddle_server::VERSION;

@@ -1,4 +1,4 @@
-//! What concerns the whole process: its log, its exit, and running it as a server.
+//! What concerns the whole process: its log, its exit, and running it as one of the programs.
 
 use std::ffi::OsString;
 use std::io::{Write, stderr};
@@ -14,6 +14,12 @@ static OPENED: Mutex<Vec<Weak<Home>>> = Mutex::new(Vec::new());
 #[pyfunction]
 pub fn run_server(py: Python, args: Vec<OsString>) -> u8 {
     py.detach(|| ruddle_server::run_program(args))
+}
+
+/// The same for the program ruddle-cli.
+#[pyfunction]
+pub fn run_cli(py: Python, args: Vec<OsString>) -> u8 {
+    py.detach(|| ruddle_server::run_cli(args))
 }
 
 /// Python's own `atexit` would close a database before the handlers that were registered earlier,

@@ -21,4 +21,6 @@ for source in "$wheel" "git+file://$scratch/repository"; do
     venv/bin/pip install -q --disable-pip-version-check "$source" "$redis_py"
     venv/bin/python ../example.py
     test -d data
+    venv/bin/ruddle-server --version | grep -q '^Ruddle server'
+    test "$(venv/bin/ruddle-cli --open data ZSCORE board ann)" = 1
 done

@@ -2,6 +2,8 @@
 //!
 //! [`Server`] serves it over TCP, and [`Database`] runs it inside a program.
 
+#[cfg(feature = "binaries")]
+mod cli;
 mod clock;
 mod door;
 mod embedded;
@@ -18,6 +20,8 @@ mod server;
 mod storage;
 mod system;
 
+#[cfg(feature = "binaries")]
+pub use cli::run_cli;
 pub use embedded::{Connection, Database, Error, OpenOptions, SharedConnection, Wait, Watch};
 pub use flags::{FlagError, config_from_flags};
 pub use offline::{check, export};

@@ -14,9 +14,9 @@ use rustyline::history::FileHistory;
 use rustyline::validate::Validator;
 use rustyline::{CompletionType, Config, Context, Editor, Helper};
 
-use crate::failure::Failure;
-use crate::session::Session;
-use crate::{grammar, interrupt, line};
+use crate::cli::failure::Failure;
+use crate::cli::session::Session;
+use crate::cli::{grammar, interrupt, line};
 
 const HISTORY_LINES: usize = 1000;
 

@@ -5,11 +5,11 @@ use std::io::{self, Read, Write};
 use std::net::TcpStream;
 use std::path::PathBuf;
 
-use ruddle_server::{Config, Database};
+use crate::{Config, Database};
 use socket2::{Domain, SockAddr, Socket, Type};
 
-use crate::failure::Failure;
-use crate::tls::{Tls, TlsSession};
+use crate::cli::failure::Failure;
+use crate::cli::tls::{Tls, TlsSession};
 
 pub enum Target {
     Tcp { host: String, port: u16, tls: Option<Tls> },

@@ -8,12 +8,12 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use ruddle_core::cli::Style;
 
-use crate::cluster::{Address, Job};
-use crate::failure::Failure;
-use crate::session::Login;
-use crate::target::Target;
-use crate::tls::{Tls, Trust};
-use crate::url::Url;
+use crate::cli::cluster::{Address, Job};
+use crate::cli::failure::Failure;
+use crate::cli::session::Login;
+use crate::cli::target::Target;
+use crate::cli::tls::{Tls, Trust};
+use crate::cli::url::Url;
 
 pub struct Options {
     pub target: Target,
@@ -45,7 +45,7 @@ fn flags() -> Command {
     let switch = |id, help| Arg::new(id).action(ArgAction::SetTrue).help(help);
     let long = |id, help| switch(id, help).long(id);
     Command::new("ruddle-cli")
-        .version(ruddle_server::VERSION)
+        .version(crate::VERSION)
         .about("A client for Ruddle and Redis. With no command, it reads them from standard input.")
         .disable_help_flag(true)
         .disable_version_flag(true)
@@ -111,11 +111,13 @@ fn flags() -> Command {
 }
 
 impl Options {
-    pub fn from_command_line() -> Result<Self, Failure> {
-        let mut given = flags().try_get_matches().map_err(|error| match error.use_stderr() {
-            true => Failure::new(error.to_string().trim_end()),
-            false => error.exit(),
-        })?;
+    pub fn from_command_line(args: Vec<OsString>) -> Result<Self, Failure> {
+        let words = [OsString::from("ruddle-cli")].into_iter().chain(args);
+        let mut given =
+            flags().try_get_matches_from(words).map_err(|error| match error.use_stderr() {
+                true => Failure::new(error.to_string().trim_end()),
+                false => error.exit(),
+            })?;
         let url = given.get_one::<String>("url").map(|text| Url::parse(text));
         let url = url.transpose().map_err(Failure::new)?.unwrap_or_default();
 

@@ -7,11 +7,11 @@ use std::fmt::Write;
 
 use ruddle_core::cli::{Style, Value};
 
-use crate::cluster::Address;
-use crate::failure::Failure;
-use crate::link::Link;
-use crate::output;
-use crate::target::Target;
+use crate::cli::cluster::Address;
+use crate::cli::failure::Failure;
+use crate::cli::link::Link;
+use crate::cli::output;
+use crate::cli::target::Target;
 
 const MAX_REDIRECTS: usize = 16;
 

@@ -16,7 +16,7 @@ use rustls::{
 };
 use socket2::Socket;
 
-use crate::failure::Failure;
+use crate::cli::failure::Failure;
 
 /// The most that one record holds.
 const RECORD_BYTES: usize = 16 * 1024;

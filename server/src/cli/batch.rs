@@ -4,9 +4,9 @@ use std::io::{self, BufRead};
 
 use ruddle_core::cli::Value;
 
-use crate::failure::Failure;
-use crate::session::Session;
-use crate::{line, output};
+use crate::cli::failure::Failure;
+use crate::cli::session::Session;
+use crate::cli::{line, output};
 
 pub fn lines(session: &mut Session, stops_on_error: bool) -> Result<(), Failure> {
     for text in io::stdin().lock().split(b'\n') {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use crate::failure::Failure;
+use crate::cli::failure::Failure;
 
 /// Whoever waits looks at the flag this often.
 pub const CHECK_INTERVAL: Duration = Duration::from_millis(100);

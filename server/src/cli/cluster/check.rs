@@ -3,7 +3,7 @@
 use super::node::Node;
 use super::view::View;
 use super::{Access, Address, SLOTS, say};
-use crate::failure::Failure;
+use crate::cli::failure::Failure;
 
 struct Surveyed {
     node: Node,

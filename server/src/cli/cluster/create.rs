@@ -9,7 +9,7 @@ use super::node::Node;
 use super::plan::{self, Role};
 use super::view::{Member, View};
 use super::{Access, Address, SLOTS, check, say};
-use crate::failure::Failure;
+use crate::cli::failure::Failure;
 
 const JOIN_TIMEOUT: Duration = Duration::from_secs(120);
 

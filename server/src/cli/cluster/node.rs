@@ -6,8 +6,8 @@ use super::view::View;
 use super::{Access, Address};
 use ruddle_core::cli::Value;
 
-use crate::failure::Failure;
-use crate::link::Link;
+use crate::cli::failure::Failure;
+use crate::cli::link::Link;
 
 const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
 

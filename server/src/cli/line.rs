@@ -5,9 +5,9 @@ use std::ops::ControlFlow;
 use ruddle_core::cli::{Intent, help};
 use ruddle_core::{commands, split_words};
 
-use crate::failure::Failure;
-use crate::session::Session;
-use crate::{interrupt, output};
+use crate::cli::failure::Failure;
+use crate::cli::session::Session;
+use crate::cli::{interrupt, output};
 
 const CONTROLS: &str = "\
 quit            leave, as Ctrl-D does

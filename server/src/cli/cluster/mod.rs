@@ -9,10 +9,10 @@ mod view;
 use std::fmt;
 use std::io::Write;
 
-use crate::failure::Failure;
-use crate::session::Login;
-use crate::target::Target;
-use crate::tls::Tls;
+use crate::cli::failure::Failure;
+use crate::cli::session::Login;
+use crate::cli::target::Target;
+use crate::cli::tls::Tls;
 
 const SLOTS: usize = 16_384;
 
@@ -72,7 +72,7 @@ pub fn run(job: Job, access: &Access) -> Result<(), Failure> {
 
 /// Prints a line that may hold a node's text.
 fn say(line: impl fmt::Display) -> Result<(), Failure> {
-    crate::output::print(|out| {
+    crate::cli::output::print(|out| {
         ruddle_core::cli::write_harmless(out, line.to_string().as_bytes())?;
         out.write_all(b"\n")
     })

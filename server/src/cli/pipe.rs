@@ -12,10 +12,10 @@ use std::time::{Duration, Instant};
 
 use ruddle_core::cli::Value;
 
-use crate::failure::{self, Failure};
-use crate::link::{self, Link};
-use crate::output;
-use crate::session::Session;
+use crate::cli::failure::{self, Failure};
+use crate::cli::link::{self, Link};
+use crate::cli::output;
+use crate::cli::session::Session;
 
 /// Input that stops inside a command swallows the marker, so the wait for it must have an end.
 const PATIENCE: Duration = Duration::from_secs(30);

@@ -8,9 +8,9 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use ruddle_core::ReadError;
 use ruddle_core::cli::Value;
 
-use crate::failure::Failure;
-use crate::interrupt::{self, CHECK_INTERVAL};
-use crate::target::{Stream, Target};
+use crate::cli::failure::Failure;
+use crate::cli::interrupt::{self, CHECK_INTERVAL};
+use crate::cli::target::{Stream, Target};
 
 const BUFFER_BYTES: usize = 64 * 1024;
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, StdoutLock, Write};
 
-use crate::failure::Failure;
+use crate::cli::failure::Failure;
 
 type Out = BufWriter<StdoutLock<'static>>;
 
