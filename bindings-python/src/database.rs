@@ -184,6 +184,11 @@ impl Database {
         self.home.set_offline(is_offline);
     }
 
+    /// Returns whether the time is false.
+    fn _read_clock(&self, py: Python) -> PyResult<bool> {
+        self.home.read_clock(py)
+    }
+
     fn _advance(&self, py: Python, microseconds: u64) -> PyResult<()> {
         self.home.follow_clock(py)?;
         let engine = self.home.engine()?;

@@ -121,6 +121,9 @@ impl Home {
         {
             self.has_false_time.store(time.is_some(), Relaxed);
             _ = engine.set_time_of_day(time);
+            if !was_false {
+                py.import("ruddle._clock")?.call_method0("follow_for_sockets")?;
+            }
         }
         Ok(time.is_some())
     }

@@ -3,7 +3,7 @@
 //! No method waits for more than a moment. `_waiting.py` does the waiting, with no lock held, so one
 //! thread or task may send or close while another waits for a frame.
 
-use std::os::fd::RawFd;
+use std::os::fd::{BorrowedFd, IntoRawFd, RawFd};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::task::Waker;
@@ -12,7 +12,7 @@ use std::time::Duration;
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 use pyo3::types::{PyBytes, PyTuple};
-use ruddle_server::Error;
+use ruddle_server::{Error, Wait};
 
 use crate::arguments::words;
 use crate::bell::{Alarm, Waiters};
@@ -233,9 +233,18 @@ impl Line {
 
     /// Follows a look that found nothing. The caller is to look again when its alarm rings, when the
     /// socket is readable, or after the seconds.
+    ///
+    /// The socket is a duplicate, which the caller must close. The original may be closed during
+    /// the wait, and an event loop does not survive that.
     fn register(&self, py: Python) -> PyResult<(Option<RawFd>, f64)> {
-        let wait = self.with(py, |conversation| Ok(conversation.register(&self.waker)))?;
-        Ok((wait.socket, wait.at_most.as_secs_f64()))
+        let (socket, at_most) = self.with(py, |conversation| {
+            let Wait { socket, at_most } = conversation.register(&self.waker);
+            #[allow(unsafe_code)]
+            // SAFETY: the connection keeps it open until its next use, which the lock holds off.
+            let socket = socket.map(|raw| unsafe { BorrowedFd::borrow_raw(raw) });
+            Ok((socket.map(|socket| socket.try_clone_to_owned()), at_most))
+        })?;
+        Ok((socket.transpose()?.map(IntoRawFd::into_raw_fd), at_most.as_secs_f64()))
     }
 
     fn is_cut(&self) -> bool {

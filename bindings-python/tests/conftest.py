@@ -1,9 +1,12 @@
+import asyncio
+import inspect
 import os
 import subprocess
 import sys
 import time
 
 import pytest
+import ruddle
 
 PATIENCE_SECONDS = 60
 
@@ -44,3 +47,39 @@ def run_python(tmp_path):
         return ended.stdout
 
     return run
+
+
+@pytest.fixture
+def holder(tmp_path):
+    """Another process, which holds the folder `holder.folder` until `holder.leave()`."""
+    folder = tmp_path / "held"
+    source = (
+        "import sys, ruddle; db = ruddle.open(sys.argv[1]); print(flush=True); sys.stdin.read()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", source, folder], **pipes) as process:
+        try:
+            assert process.stdout.readline()
+            process.folder = folder
+            process.leave = lambda: process.communicate(timeout=PATIENCE_SECONDS)
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.fixture(params=["in memory", "attached"])
+def any_db(request):
+    """A database whose engine is in this process, and then one whose engine is in another."""
+    is_attached = request.param == "attached"
+    with ruddle.open(request.getfixturevalue("holder").folder if is_attached else None) as db:
+        yield db
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    """Runs a test that is a coroutine function."""
+    if inspect.iscoroutinefunction(test := pyfuncitem.obj):
+        arguments = {name: pyfuncitem.funcargs[name] for name in inspect.signature(test).parameters}
+        asyncio.run(asyncio.wait_for(test(**arguments), PATIENCE_SECONDS))
+        return True
+    return None

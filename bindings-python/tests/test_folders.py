@@ -161,3 +161,53 @@ def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
     assert [path.name for path in tmp_path.iterdir()] == ["home"]
     with ruddle.open(tmp_path / "home" / "cache") as db:
         assert db.get("k") == b"v"
+
+
+def test_a_second_open_is_another_handle(tmp_path):
+    with ruddle.open(tmp_path) as first:
+        with ruddle.open(tmp_path, decode_responses=True) as second:
+            first.set("k", "v")
+            assert second.get("k") == "v"
+        assert first.get("k") == b"v"
+
+
+def test_read_only_refuses_writes(tmp_path):
+    ruddle.open(tmp_path).set("k", "v")
+    with ruddle.open(tmp_path, read_only=True) as db:
+        assert db.get("k") == db.redis().get("k") == b"v"
+        with pytest.raises(ruddle.ResponseError):
+            db.set("k", "w")
+
+
+def test_a_server_that_holds_the_folder_asks_for_its_password(tmp_path, wait_until):
+    folder, path = tmp_path / "data", tmp_path / "s"
+    flags = ["--dir", folder, "--port", "0", "--unixsocket", path, "--requirepass", "secret"]
+    with subprocess.Popen([sys.executable, "-m", "ruddle", *flags]) as server:
+        try:
+            wait_until(path.exists)
+            with pytest.raises(ruddle.Error, match=r"WRONGPASS|password"):
+                ruddle.open(folder, password="wrong").ping()
+            assert ruddle.open(folder, username="default", password="secret").incr("n") == 1
+            assert ruddle.Redis(path=folder, password="secret").incr("n") == 2
+        finally:
+            server.kill()
+
+
+@pytest.mark.parametrize("method", ["fork", "forkserver", "spawn"])
+def test_a_worker_of_multiprocessing_closes_its_database(run_python, method):
+    # With no log, only the snapshot at the close keeps the write.
+    printed = run_python(f"""
+import multiprocessing, threading, time, ruddle
+
+def work():
+    global db
+    db = ruddle.open("data", appendonly=False, save="3600 1")
+    threading.Timer(0.05, db.incr, ["n"]).start()
+
+if __name__ == "__main__":
+    worker = multiprocessing.get_context({method!r}).Process(target=work)
+    worker.start()
+    worker.join()
+    print(ruddle.open("data", appendonly=False).get("n"))
+""")
+    assert printed == "b'1'\n"

@@ -115,11 +115,11 @@ def test_a_bloom_filter_stops_keys_that_do_not_exist(client):
     assert 2 in known
 
 
-def test_a_codec_stores_what_json_cannot(client, cache):
+def test_a_codec_stores_what_the_default_cannot(client, cache):
     with pytest.raises(TypeError):
-        cache.get("k", lambda _: {1})
+        cache.get("k", lambda _: range(1))
     pickled = Cache(client, "c", 600, codec=pickle)
-    assert pickled.get("k", lambda _: {1}) == pickled.get("k", never) == {1}
+    assert pickled.get("k", lambda _: range(1)) == pickled.get("k", never) == range(1)
 
 
 def test_a_wait_for_a_load_that_hangs_can_time_out(cache, slow_load):

@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias, overload
 
-from ruddle import _native, _processes, _waiting, _watches
+from ruddle import _clock, _native, _processes, _waiting, _watches
 from ruddle._commands import Commands
 from ruddle._errors import WatchError
 from ruddle._methods import Methods
@@ -119,6 +119,7 @@ class Database(_native.Database, Methods[S]):
     _decodes = False
     # Kept because a fork cannot ask an engine in its parent's memory.
     _url: str | None = None
+    _is_listening = False
     _set_with_options: Any = Commands.set
 
     def __enter__(self) -> Self:
@@ -184,15 +185,19 @@ class Database(_native.Database, Methods[S]):
         That is a unix socket which only this user can reach, or else `port` on 127.0.0.1, where 0
         picks a free one. Unless a password is set, the port asks for a made-up one in the URL.
         """
-        if port is None:
-            self._check_open()
-            self._url = self._url or self._listen_privately()
-            return self._url
-        if isinstance(port, bool) or not isinstance(port, int):
+        if isinstance(port, bool) or not isinstance(port, int | None):
             raise TypeError(f"port must be int or None, not {type(port).__name__}")
-        if not 0 <= port <= 65535:
+        if port is not None and not 0 <= port <= 65535:
             raise ValueError(f"port must be from 0 to 65535, not {port}")
-        return self._listen_tcp(port)
+        self._check_open()
+        if port is None:
+            url = self._url = self._url or self._listen_privately()
+        else:
+            url = self._listen_tcp(port)
+        self._is_listening = True
+        if self._folder is None and self._read_clock():
+            _clock.follow_for_sockets()
+        return url
 
     def as_async(self) -> AsyncDatabase[S]:
         """Returns this database with methods that are awaited."""

@@ -6,6 +6,7 @@ from __future__ import annotations
 import asyncio
 import itertools
 import math
+import os
 import threading
 import time
 import weakref
@@ -71,39 +72,33 @@ async def outwait(future: asyncio.Future[Any], seconds: float) -> bool:
 
 
 class _Switchboard:
-    """The descriptors that a loop watches for its waiting tasks: one bell, and their sockets."""
+    """One bell for all the waiting tasks of a loop."""
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop
         self.bell = Bell()
         self.numbers = itertools.count()
-        self._by_number: dict[int, asyncio.Future[None]] = {}
-        self._by_descriptor: dict[int, set[asyncio.Future[None]]] = {}
+        self._sleepers: dict[int, asyncio.Future[None]] = {}
 
     async def sleep(self, number: int, socket: int | None, seconds: float) -> None:
-        woken = self._by_number[number] = self._loop.create_future()
-        descriptors = [self.bell.fileno()] if socket is None else [self.bell.fileno(), socket]
+        """Returns when that alarm rings, when the socket is readable, or after the seconds."""
+        if not self._sleepers:
+            self._loop.add_reader(self.bell.fileno(), self._answer)
+        woken = self._sleepers[number] = self._loop.create_future()
         try:
-            for descriptor in descriptors:
-                if descriptor not in self._by_descriptor:
-                    self._loop.add_reader(descriptor, self._on_readable, descriptor)
-                self._by_descriptor.setdefault(descriptor, set()).add(woken)
+            if socket is not None:
+                self._loop.add_reader(socket, _wake, woken)
             await _sleep(woken, seconds)
         finally:
-            del self._by_number[number]
-            for descriptor in descriptors:
-                sleepers = self._by_descriptor.get(descriptor, set())
-                sleepers.discard(woken)
-                if not sleepers and self._by_descriptor.pop(descriptor, None) is not None:
-                    self._loop.remove_reader(descriptor)
+            del self._sleepers[number]
+            if not self._sleepers:
+                self._loop.remove_reader(self.bell.fileno())
+            if socket is not None:
+                self._loop.remove_reader(socket)
 
-    def _on_readable(self, descriptor: int) -> None:
-        if descriptor == self.bell.fileno():
-            for number in self.bell.answer():
-                if woken := self._by_number.get(number):
-                    _wake(woken)
-        else:
-            for woken in self._by_descriptor[descriptor]:
+    def _answer(self) -> None:
+        for number in self.bell.answer():
+            if woken := self._sleepers.get(number):
                 _wake(woken)
 
 
@@ -129,7 +124,11 @@ async def wait(line: Line, is_ready: Callable[[], bool], timeout: float | None =
         if (left := deadline - monotonic()) <= 0 and tries:
             break
         socket, at_most = line.register()
-        await board.sleep(number, socket, max(min(at_most, left), 0))
+        try:
+            await board.sleep(number, socket, max(min(at_most, left), 0))
+        finally:
+            if socket is not None:
+                os.close(socket)
     return False
 
 

@@ -14,7 +14,15 @@ R = TypeVar("R")
 
 class Methods(AllCommands[S]):
     def mget(self, keys: Key | Iterable[Key], *args: Key) -> list[S | None]:
-        """Returns several strings, with None for a key that holds none."""
+        """Returns several strings.
+
+        Args:
+            keys: The keys.
+            *args: More keys.
+
+        Returns:
+            For each key, its string or None.
+        """
         names: Any = many(keys, *args)
         # Redis refuses an empty list, but redis-py does not. A pipeline needs a reply in its place.
         found: Any = super().mget(names) if names else self._run(lambda _: [], "PING")

@@ -29,6 +29,11 @@ def look_after(database: Database[Any], is_in_memory: bool) -> None:
         _follow_workers()
 
 
+def listening_in_memory() -> list[Database[Any]]:
+    databases = (reference() for reference in _in_memory.valuerefs())
+    return [database for database in databases if database and database._is_listening]
+
+
 def _listen_for_child() -> None:
     """Only the parent can open the socket by which a child reaches data in its memory."""
     for reference in _in_memory.valuerefs():

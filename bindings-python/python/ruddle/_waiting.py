@@ -1,6 +1,7 @@
 """Waiting for a line, on a thread or a greenlet. `_loops.py` does the same for a task."""
 
 import math
+import os
 import selectors
 import sys
 from collections.abc import Callable
@@ -24,11 +25,7 @@ class Sleeper:
         with self._selector() as selector:
             selector.register(self._bell.fileno(), selectors.EVENT_READ)
             if socket is not None:
-                try:
-                    selector.register(socket, selectors.EVENT_READ)
-                except OSError:
-                    # Another thread has closed the line.
-                    return
+                selector.register(socket, selectors.EVENT_READ)
             selector.select(min(seconds, _LONGEST_SLEEP_SECONDS))
         self._bell.answer()
 
@@ -46,7 +43,11 @@ def wait(line: Line, is_ready: Callable[[], bool], timeout: float | None = None)
         if (left := deadline - monotonic()) <= 0:
             return False
         socket, at_most = line.register()
-        sleeper.sleep(socket, min(at_most, left))
+        try:
+            sleeper.sleep(socket, min(at_most, left))
+        finally:
+            if socket is not None:
+                os.close(socket)
 
 
 def _sleeper() -> Sleeper:
