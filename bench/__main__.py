@@ -106,7 +106,7 @@ def run_speed(names: set[str], binaries: dict[str, Path], rounds: int) -> list[R
         # Servers take turns, so that a noisy minute does not fall on one of them alone.
         for flags, (name, binary) in product(setups, binaries.items()):
             with servers.running(binary, flags) as server:
-                for row in (row for row in rows if row.flags == flags):
+                for row in (row for row in rows if row.flags == flags and row.absent_in != name):
                     result = results[row.name]
                     if row.needs and name in results[row.needs].errors:
                         result.errors[name] = f"it needs the data of the {row.needs} row"
@@ -120,6 +120,8 @@ def run_memory(names: set[str], binaries: dict[str, Path]) -> list[Result]:
     for row, result in results.items():
         batches = memory.workload(row)
         for name, binary in binaries.items():
+            if name == row.absent_in:
+                continue
             with servers.running(binary) as server:
                 record(result, name, partial(memory.measure, row, batches, server))
     return list(results.values())

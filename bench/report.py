@@ -105,7 +105,10 @@ def _comparison(result: Result, servers: Sequence[str]) -> list[str]:
     figures = [result.best([server]) for server in servers]
     ratio = result.ratio(PEERS)
     return [
-        *("FAILED" if figure is None else f"{figure:,.{digits}f}" for figure in figures),
+        *(
+            f"{figure:,.{digits}f}" if figure is not None else "FAILED" if server in result.errors else ""
+            for server, figure in zip(servers, figures, strict=True)
+        ),
         "" if ratio is None else f"{ratio:.2f}x",
         _target(result.row),
         _verdict(result),

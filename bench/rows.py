@@ -65,6 +65,8 @@ class SpeedRow:
     """For a row that waits on the disk, and not on the processor."""
     is_close: bool = False
     """For a row whose servers differ by less than its rounds do."""
+    absent_in: str | None = None
+    """A peer that lacks the command."""
 
     @property
     def most_rounds(self) -> int | None:
@@ -81,6 +83,7 @@ class MemoryRow:
     count: str
     """A command that must answer `items` afterwards."""
     target: Target | None = None
+    absent_in: str | None = None
 
 
 @dataclass(frozen=True)
@@ -232,6 +235,25 @@ SPEED = (
         check=("ZRANGE zset 0 99", 100),
         target=LEVEL,
     ),
+    *(
+        SpeedRow(
+            name,
+            command,
+            requests,
+            depth=64 if requests > 50_000 else 4,
+            check=("ARCOUNT array", 600_000),
+            target=LEVEL,
+            needs=None if name == "arset" else "arset",
+            absent_in="valkey",
+        )
+        for name, command, requests in (
+            ("arset", f"ARSET array __rand_int__ {VALUE}", 1_000_000),
+            ("arget", "ARGET array __rand_int__", 1_000_000),
+            ("arring", f"ARRING ring 10000 {VALUE}", 1_000_000),
+            ("argetrange-100", "ARGETRANGE array 0 99", 50_000),
+            ("argrep", "ARGREP array 0 9999 RE v[0-9]+x MATCH needle", 500),
+        )
+    ),
     SpeedRow(
         "set-16k",
         f"SET large:__rand_int__ {LARGE_VALUE}",
@@ -365,6 +387,14 @@ MEMORY = (
         lambda i: ("ZADD", "zset", f"{i}", f"mem:{i:012}"),
         "ZCARD zset",
         Target(0.65),
+    ),
+    *(
+        MemoryRow(name, 1_000_000, command, "ARCOUNT array", LEVEL, absent_in="valkey")
+        for name, command in (
+            ("mem-array", lambda i: ("ARSET", "array", f"{i}", f"mem:{i:012}")),
+            ("mem-array-numbers", lambda i: ("ARSET", "array", f"{i}", f"{i}")),
+            ("mem-array-sparse", lambda i: ("ARSET", "array", f"{i * 1000}", f"mem:{i:012}")),
+        )
     ),
 )
 

@@ -11,7 +11,13 @@ import pytest
 import redis
 import ruddle
 from redis.commands.bf import BFBloom
-from redis.commands.core import DataPersistOptions, HashDataPersistOptions
+from redis.commands.core import (
+    ArrayAggregateOperations,
+    ArrayPredicateCombinator,
+    ArrayPredicateType,
+    DataPersistOptions,
+    HashDataPersistOptions,
+)
 from ruddle._commands import BloomCommands, Commands
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning")
@@ -20,7 +26,7 @@ CALLS = re.sub(r"(?m)^#.*\n", "", Path(__file__).with_name("calls.txt").read_tex
 GROUPS = [re.split(r"; |\n", group) for group in CALLS.strip().split("\n\n")]
 
 # redis-py has these for options that Redis 8.8 or Ruddle lacks, or that change nothing.
-LEFT_OUT = {"kwargs", "idmp", "idmpauto", "max_count", "max_size", "claim_min_idle_time", "use_rev"}
+LEFT_OUT = {"kwargs", "max_count", "max_size", "use_rev"}
 LEFT_OUT |= {"shard_hint"}
 # It takes these among its **kwargs.
 LEFT_OUT |= {"value_from_callable", "watch_delay"}
@@ -62,6 +68,9 @@ def make(call, client):
         "timedelta": timedelta,
         "DataPersistOptions": DataPersistOptions,
         "HashDataPersistOptions": HashDataPersistOptions,
+        "Operation": ArrayAggregateOperations,
+        "Combinator": ArrayPredicateCombinator,
+        "Predicate": ArrayPredicateType,
         "LATER": datetime(2100, 1, 2, 3, 4, 5, 678_000),
         "DUMP": dump,
         "SHA": sha1(b"return 1").hexdigest(),
@@ -107,7 +116,8 @@ def test_signatures_are_those_of_redis_py(ours, theirs):
 
 def test_only_commands_that_redis_py_lacks_have_names_of_their_own():
     assert public(Commands) - public(redis.Redis) == {
-        *("cl_throttle", "georadius_ro", "georadiusbymember_ro", "pfdebug", "pfselftest", "xsetid")
+        *("cl_throttle", "georadius_ro", "georadiusbymember_ro", "pfdebug", "pfselftest"),
+        *("xidmprecord", "xsetid"),
     }
 
 

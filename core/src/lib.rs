@@ -14,7 +14,7 @@
 //! ```
 
 #![cfg_attr(
-    not(all(feature = "bloom", feature = "links", feature = "lua")),
+    not(all(feature = "array", feature = "bloom", feature = "links", feature = "lua")),
     allow(dead_code, unused_imports, reason = "some of it serves only a part that is left out")
 )]
 
@@ -82,6 +82,8 @@ static PARTS: &[&Part] = &[
     &links::PART,
     &acl::PART,
     &admin::PART,
+    #[cfg(feature = "array")]
+    &ext::array::PART,
     #[cfg(feature = "bloom")]
     &ext::bloom::PART,
 ];

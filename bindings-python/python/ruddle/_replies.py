@@ -47,6 +47,10 @@ def true_or_none(reply: Any) -> Any:
     return reply and True
 
 
+def int_or_none(reply: Any) -> Any:
+    return None if reply is None else int(reply)
+
+
 def float_or_none(reply: Any) -> Any:
     return None if reply is None else float(reply)
 
@@ -138,7 +142,7 @@ def popped_from(reply: Any) -> Any:
 
 
 def _entry(entry: Any) -> Any:
-    return (None, None) if entry is None else (entry[0], dict(pairs(entry[1] or ())))
+    return (None, None) if entry is None else (entry[0], dict(pairs(entry[1] or ())), *entry[2:])
 
 
 def entries(reply: Any) -> Any:
@@ -178,6 +182,15 @@ def stream_info(reply: Any) -> Any:
         if facts.get(end):
             facts[end] = _entry(facts[end])
     return facts
+
+
+def indexed(reply: Any) -> Any:
+    return [[int(row[0]), row[1]] if isinstance(row, list) else int(row) for row in reply]
+
+
+def array_info(reply: Any) -> Any:
+    facts = record(reply)
+    return facts | {name: int(facts[name]) for name in ("len", "next-insert-index")}
 
 
 def positions(reply: Any) -> Any:

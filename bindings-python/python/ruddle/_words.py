@@ -53,6 +53,10 @@ def many(first: object, *rest: object) -> Words:
     return (*first, *rest)
 
 
+def flattened(rows: Iterable[Iterable[object]]) -> Words:
+    return [item.value if isinstance(item, Enum) else item for row in rows for item in row]
+
+
 def counted(words: Words, width: int) -> Words:
     return (len(words) // width, *words)
 

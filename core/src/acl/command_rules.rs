@@ -20,7 +20,9 @@ pub struct CommandRules {
 }
 
 pub fn category_names(table: &CommandTable) -> impl Iterator<Item = &'static str> {
-    acl::names(u32::MAX).into_iter().chain(table.extension_categories()).map(|name| &name[1..])
+    let mut names = acl::names(u32::MAX);
+    table.extension_categories().for_each(|category| acl::insert_extension(&mut names, category));
+    names.into_iter().map(|name| &name[1..])
 }
 
 pub fn commands_in_category<'a>(

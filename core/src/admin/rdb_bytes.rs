@@ -17,11 +17,7 @@ impl Engine {
         if self.keyspace.is_snapshotting() {
             return None;
         }
-        let options = Options {
-            compress: self.config.storage.compresses,
-            omits_unportable: false,
-            omits_field_ttls: false,
-        };
+        let options = Options { compress: self.config.storage.compresses, ..Options::WHOLE };
         let sources: Vec<Vec<u8>> = self.library_sources().map(Vec::from).collect();
         let libraries: Vec<&[u8]> = sources.iter().map(Vec::as_slice).collect();
         let mut snapshot = Snapshot::start(&mut self.keyspace, &[], &libraries, options);

@@ -12,7 +12,6 @@ use crate::keyspace::values::string::Str;
 use crate::keyspace::values::{Record, ValueType};
 use crate::keyspace::{Ttl, WrongType};
 use crate::text::{IntText, parse_int};
-use crate::types::stream::Delivery;
 
 /// The patterns' keys that hold Unix microseconds: as the scores of a sorted set, or as the second
 /// of a string's two numbers.
@@ -78,22 +77,24 @@ fn age_deliveries(db: &mut Db, key: &[u8], by_ms: u64) -> Result<(), WrongType> 
         let claims = stream.update_group(&name, |group, log| {
             let mut claims = Vec::new();
             for (&id, &delivery) in group.pending().clone().iter() {
-                let delivery = Delivery { time_ms: earlier(delivery.time_ms, by_ms), ..delivery };
-                group.deliver(id, delivery);
+                let Some(consumer) = delivery.consumer else { continue };
+                let (time_ms, count) = (earlier(delivery.time_ms, by_ms), delivery.count);
+                group.deliver(id, consumer, time_ms, count);
                 // To claim an entry that has been deleted would end its delivery.
                 if log.get(id).is_some() {
-                    claims.push((id, delivery, group.consumer(delivery.consumer).name.clone()));
+                    claims.push((id, time_ms, count, group.consumer(consumer).name.clone()));
                 }
             }
             claims
         });
-        for (id, Delivery { time_ms, count, .. }, consumer) in claims.unwrap_or_default() {
+        for (id, time_ms, count, consumer) in claims.unwrap_or_default() {
             let (id, time, count) = (id.text(), IntText::new(time_ms), IntText::new(count));
             let claim: [&[u8]; 6] = [b"XCLAIM", key, &name, &consumer, b"0", &id];
             let terms: [&[u8]; 5] = [b"TIME", &time, b"RETRYCOUNT", &count, b"JUSTID"];
             stream.entry.log(&[&claim[..], &terms].concat());
         }
     }
+    stream.entry.wake_waiters();
     Ok(())
 }
 

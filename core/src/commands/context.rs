@@ -41,6 +41,8 @@ pub struct Wait {
     pub timeout_ms: Option<u64>,
     /// Run it again also when a key is deleted or changes type.
     pub wakes_on_any_change: bool,
+    /// Run it again after so long, even if nothing changes.
+    pub retry_in_ms: Option<u64>,
     /// What to run, which may differ from the request: XREAD's `$` must keep its meaning.
     pub command: OwnedArgs,
 }
@@ -53,7 +55,8 @@ impl Wait {
         timeout_ms: Option<u64>,
     ) -> Box<Self> {
         let (keys, command) = (OwnedArgs::new(keys), OwnedArgs::new(command));
-        Box::new(Self { keys, value_type, timeout_ms, wakes_on_any_change: false, command })
+        let (wakes_on_any_change, retry_in_ms) = (false, None);
+        Box::new(Self { keys, value_type, timeout_ms, wakes_on_any_change, retry_in_ms, command })
     }
 }
 

@@ -87,9 +87,7 @@ fn restore(cx: &mut Context, args: Args) -> Outcome {
         let portable = (db.is_logging() && payload.version > version::PORTABLE)
             .then(|| write::payload(&record, db.config.storage.compresses));
         record.set_deadline(deadline.map(|deadline| deadline as u64));
-        if let Some(kind) = record.value_type().extension() {
-            db.note_effect_on(kind);
-        }
+        db.note_effect_needs(record.needs());
         put_as(db, record, key, &[("restore", key)]);
         let stamp = db.stamp_for(terms.idle_seconds, terms.frequency);
         if let Some(mut entry) = db.entry(key) {

@@ -86,6 +86,17 @@ pub mod acl {
         TRANSACTION = 19 "@transaction",
         SCRIPTING = 20 "@scripting",
     }
+
+    /// Puts an extension's category where Redis lists it: a module's last, and that of arrays after
+    /// those up to `@string`.
+    pub fn insert_extension(list: &mut Vec<&'static str>, category: &'static str) {
+        let earlier = names(BITMAP - 1);
+        let at = match category {
+            "@array" => list.iter().take_while(|name| earlier.contains(name)).count(),
+            _ => list.len(),
+        };
+        list.insert(at, category);
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -333,7 +344,9 @@ impl Spec {
     /// The names of all its ACL categories.
     pub fn category_names(&self, family: Family) -> Vec<&'static str> {
         let mut names = acl::names(self.acl_categories(family));
-        names.extend(family.extension_category());
+        if let Some(own) = family.extension_category() {
+            acl::insert_extension(&mut names, own);
+        }
         names
     }
 

@@ -96,6 +96,18 @@ pub static SETTINGS: &[Setting] = &[
         "The most entries in a node of a stream, or 0 for no limit."
     ),
     setting!(
+        "stream-idmp-duration",
+        stream_idmp_seconds,
+        Integer(1..=86_400),
+        "For how many seconds a new stream knows an idempotent producer's message."
+    ),
+    setting!(
+        "stream-idmp-maxsize",
+        stream_idmp_messages,
+        Integer(1..=10_000),
+        "How many of each producer's messages it knows."
+    ),
+    setting!(
         "hll-sparse-max-bytes",
         hll_sparse_max_bytes,
         Bytes(ANY_SIZE),

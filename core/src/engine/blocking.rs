@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::gate::Origin;
-use super::{ClientId, Command, Engine};
+use super::{ClientId, Command, Engine, Now};
 use crate::commands::{Error, OwnedArgs, Wait};
 use crate::types::hasher::{Hasher, SeededMap};
 
@@ -17,6 +17,7 @@ pub struct Parked {
     ticket: u64,
     /// On the monotonic clock.
     deadline_us: Option<u64>,
+    retry_us: Option<u64>,
     /// What its tries have taken, which counts only once it counts as a call.
     spent_ns: u64,
     /// CLIENT REPLY has turned off the reply that ends this wait.
@@ -41,6 +42,8 @@ type DbKey = (usize, Box<[u8]>);
 pub struct Blocked {
     queues: SeededMap<DbKey, Queue>,
     deadlines: BTreeSet<(u64, ClientId)>,
+    /// Of the waits that time alone may satisfy.
+    retries: BTreeSet<(u64, ClientId)>,
     tickets_issued: u64,
     /// No longer blocked, but with requests behind the blocking one still to run.
     pub woken: VecDeque<ClientId>,
@@ -51,11 +54,25 @@ pub struct Blocked {
 impl Blocked {
     pub fn new(hasher: &Hasher) -> Self {
         let (queues, deadlines, woken) = (hasher.map(), BTreeSet::new(), VecDeque::new());
-        Self { queues, deadlines, tickets_issued: 0, woken, is_serving: false }
+        Self {
+            queues,
+            deadlines,
+            retries: BTreeSet::new(),
+            tickets_issued: 0,
+            woken,
+            is_serving: false,
+        }
     }
 
     pub fn next_deadline_us(&self) -> Option<u64> {
         self.deadlines.first().map(|(deadline, _)| *deadline)
+    }
+
+    fn move_retry(&mut self, id: ClientId, parked: &mut Parked, retry_us: Option<u64>) {
+        if let Some(old) = std::mem::replace(&mut parked.retry_us, retry_us) {
+            self.retries.remove(&(old, id));
+        }
+        self.retries.extend(retry_us.map(|time| (time, id)));
     }
 
     pub fn deadline_count(&self) -> usize {
@@ -71,6 +88,10 @@ impl Blocked {
     }
 }
 
+fn from_now(now: Now, ms: Option<u64>) -> Option<u64> {
+    ms.map(|ms| now.monotonic_us().saturating_add(ms.saturating_mul(1000)))
+}
+
 impl Engine {
     pub(crate) fn park(&mut self, id: ClientId, command: &'static Command, wait: Box<Wait>) {
         let (client, blocked) = (&mut self.clients[id], &mut self.blocked);
@@ -83,18 +104,27 @@ impl Engine {
             queue.wake_on_any_change += usize::from(is_added && wait.wakes_on_any_change);
             self.keyspace.interests.set_awaited(client.db, key, true);
         }
-        let from_now = |ms: u64| self.now.monotonic_us().saturating_add(ms.saturating_mul(1000));
-        let deadline_us = wait.timeout_ms.map(from_now);
+        let deadline_us = from_now(self.now, wait.timeout_ms);
         blocked.deadlines.extend(deadline_us.map(|deadline| (deadline, id)));
+        let retry_us = from_now(self.now, wait.retry_in_ms);
+        blocked.retries.extend(retry_us.map(|time| (time, id)));
         let spent_ns = std::mem::take(&mut self.stats.timer.blocked_ns);
-        client.parked =
-            Some(Parked { command, wait, ticket, deadline_us, spent_ns, is_silent: false });
+        client.parked = Some(Parked {
+            command,
+            wait,
+            ticket,
+            deadline_us,
+            retry_us,
+            spent_ns,
+            is_silent: false,
+        });
     }
 
     /// Takes a client out of its queues, and returns what it was waiting in.
     pub(crate) fn unpark(&mut self, id: ClientId) -> Option<Parked> {
         let (client, blocked) = (&mut self.clients[id], &mut self.blocked);
-        let parked = client.parked.take()?;
+        let mut parked = client.parked.take()?;
+        blocked.move_retry(id, &mut parked, None);
         let Parked { ref wait, ticket, deadline_us, .. } = parked;
         if let Some(deadline) = deadline_us {
             blocked.deadlines.remove(&(deadline, id));
@@ -130,7 +160,9 @@ impl Engine {
 
     /// The wait begins again, with a new ticket and its whole timeout.
     pub(super) fn move_parked(&mut self, from: ClientId, to: ClientId) {
-        if let Some(Parked { command, wait, spent_ns, .. }) = self.unpark(from) {
+        let retry_us = self.clients[from].parked.as_ref().and_then(|parked| parked.retry_us);
+        if let Some(Parked { command, mut wait, spent_ns, .. }) = self.unpark(from) {
+            wait.retry_in_ms = retry_us.map(|us| us.saturating_sub(self.now.monotonic_us()) / 1000);
             self.stats.timer.blocked_ns = spent_ns;
             self.park(to, command, wait);
         }
@@ -153,7 +185,26 @@ impl Engine {
         true
     }
 
+    /// Nobody is served in the middle of a script.
+    pub(super) fn next_retry_us(&self) -> Option<u64> {
+        self.blocked.retries.first().filter(|_| !self.script.is_paused()).map(|(time, _)| *time)
+    }
+
+    /// Their keys count as ready, so that whoever has waited longer goes first.
+    fn retry_due_waits(&mut self) {
+        while self.next_retry_us().is_some_and(|time| time <= self.now.monotonic_us())
+            && let Some((_, id)) = self.blocked.retries.pop_first()
+        {
+            let client = &self.clients[id];
+            for key in client.parked.iter().flat_map(|parked| parked.wait.keys.slices()) {
+                self.keyspace.interests.wake(client.db, key);
+            }
+            self.serve_ready_keys();
+        }
+    }
+
     pub(crate) fn time_out_waits(&mut self) {
+        self.retry_due_waits();
         while let Some(&(deadline, id)) = self.blocked.deadlines.first()
             && deadline <= self.now.monotonic_us()
         {
@@ -214,7 +265,10 @@ impl Engine {
             Err(error) => self.reject(id, Some(parked.command), &error),
         }
         self.observers.is_retrying = true;
-        let still_waits = is_allowed && self.run(id, parked.command, &args, true).is_some();
+        let again = is_allowed.then(|| self.run(id, parked.command, &args, true)).flatten();
+        let still_waits = again.is_some();
+        let retry_us = from_now(self.now, again.and_then(|wait| wait.retry_in_ms));
+        self.blocked.move_retry(id, &mut parked, retry_us);
         parked.spent_ns += std::mem::take(&mut self.stats.timer.blocked_ns);
         if is_allowed && !still_waits {
             self.stats.commands[parked.command.id].nanoseconds += parked.spent_ns;

@@ -28,7 +28,8 @@ impl Engine {
         if self.is_tracking_behind() || !self.blocked.woken.is_empty() || self.has_returns_due() {
             return Some(Duration::ZERO);
         }
-        let timeout_us = earlier(self.blocked.next_deadline_us(), self.pauses.next_deadline_us());
+        let wait_us = earlier(self.blocked.next_deadline_us(), self.next_retry_us());
+        let timeout_us = earlier(wait_us, self.pauses.next_deadline_us());
         let until_timeout = earlier(timeout_us, self.limits_deadline_us())
             .map(|us| Duration::from_micros(us.saturating_sub(self.now.monotonic_us())));
         let deadline_ms = earlier(self.wait_deadline_ms(), self.parts_deadline_ms());

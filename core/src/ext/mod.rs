@@ -2,6 +2,8 @@
 //!
 //! docs/architecture.md says how to add one.
 
+#[cfg(feature = "array")]
+pub mod array;
 #[cfg(feature = "bloom")]
 pub mod bloom;
 #[cfg(feature = "json")]

@@ -10,6 +10,7 @@ use fastrand::Rng;
 use super::snapshot::Walk;
 use super::totals::Totals;
 use super::values::Record;
+use super::values::extension::Kind;
 use crate::types::hasher::Hasher;
 use crate::types::table::{Item, Slot, Stripe, Table};
 
@@ -82,11 +83,21 @@ impl Database {
         self.totals.timed_hashes > 0
     }
 
-    /// If it has a value that Redis cannot read, what that one's type says of it.
+    /// The extensions' types that it has values of.
+    pub fn kinds_held(&self) -> impl Iterator<Item = &'static Kind> {
+        self.totals.extensions.iter().filter(|(_, count)| *count > 0).map(|(kind, _)| *kind)
+    }
+
+    /// Whether some stream has what only Redis 8's have.
+    pub fn has_newer_streams(&self) -> bool {
+        self.totals.newer_streams > 0
+    }
+
+    /// What it takes to load all of it.
     #[cfg(feature = "links")]
-    pub fn unportable(&self) -> Option<&'static str> {
-        let mut held = self.totals.extensions.iter().filter(|(_, count)| *count > 0);
-        held.find_map(|(kind, _)| kind.unportable)
+    pub fn needs(&self) -> super::Needs {
+        let of_streams = self.has_newer_streams().then_some(super::Needs::Redis8);
+        self.kinds_held().map(Kind::needs).chain(of_streams).max().unwrap_or_default()
     }
 
     /// False only if no key or field has a deadline up to then.

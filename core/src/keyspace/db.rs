@@ -382,12 +382,6 @@ impl<'a> Db<'a> {
         self.space.effects.log(self.index, command);
     }
 
-    /// Says that the running command's effect is on a value of this type, which Redis may not have.
-    pub fn note_effect_on(&mut self, kind: &Kind) {
-        let unportable = &mut self.space.effects.unportable;
-        *unportable = unportable.or(kind.unportable);
-    }
-
     /// The extensions' types that may be loaded.
     pub fn kinds(&self) -> &[&'static Kind] {
         &self.space.kinds

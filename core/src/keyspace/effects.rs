@@ -7,6 +7,7 @@
 //! There is a [`Feed`] for each [`Reader`]. They start, stop and select databases apart, and only
 //! replicas hear of PUBLISH.
 
+use super::Needs;
 use crate::resp::{Mark, Writer};
 use crate::text::IntText;
 
@@ -55,9 +56,9 @@ pub struct Effects {
     listening: Readers,
     /// The running command has logged its own effects.
     pub command_is_logged: bool,
-    /// Some that replicas have yet to be sent are on a value that Redis cannot read, which may be
-    /// gone by then. This is what its type says of that.
-    pub unportable: Option<&'static str>,
+    /// What it takes to follow those that replicas have yet to be sent. The value that they are on
+    /// may be gone by then.
+    pub needs: Needs,
 }
 
 impl Effects {

@@ -50,7 +50,7 @@ impl Interests {
         }
     }
 
-    pub(super) fn wake(&mut self, db: usize, key: &[u8]) {
+    pub fn wake(&mut self, db: usize, key: &[u8]) {
         if let Some(interest) = self.by_db[db].get_mut(key) {
             interest.wake(db, key, &mut self.ready);
         }

@@ -14,6 +14,8 @@ pub(super) struct Totals {
     pub deadline_sum: u128,
     /// How many hashes have a field with a deadline.
     pub timed_hashes: usize,
+    /// How many streams need Redis 8.
+    pub newer_streams: usize,
     /// How many keys there are of each extension's type that has had any.
     pub extensions: Vec<(&'static Kind, usize)>,
 }
@@ -60,6 +62,9 @@ impl Totals {
             }
             Some(Large::Hash(LargeHash(dict))) if dict.has_deadlines() => {
                 change(&mut self.timed_hashes, 1);
+            }
+            Some(Large::Stream(stream)) if stream.needs_redis_8() => {
+                change(&mut self.newer_streams, 1);
             }
             None if hash::field_deadline_hint(record).is_some() => {
                 change(&mut self.timed_hashes, 1);

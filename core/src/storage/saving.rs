@@ -48,6 +48,7 @@ impl Engine {
         let options = Options {
             compress: self.config.storage.compresses,
             omits_unportable: reader.is_some(),
+            omits_redis_8: matches!(reader, Some(ExportFor::Redis7 | ExportFor::Valkey)),
             omits_field_ttls: reader == Some(ExportFor::Valkey),
         };
         let sources: Vec<Vec<u8>> = self.library_sources().map(Vec::from).collect();
@@ -285,6 +286,7 @@ fn left_out(omission: &Omission) -> LeftOut {
     match omission.what {
         Omitted::Key(what) => LeftOut::Key { db, key, what },
         Omitted::FieldTtls => LeftOut::FieldDeadlines { db, key },
+        Omitted::StreamAdditions => LeftOut::StreamAdditions { db, key },
     }
 }
 

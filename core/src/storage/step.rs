@@ -158,8 +158,10 @@ pub enum FinalSave {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ExportFor {
-    /// Redis 7.4 and later: the types that only Ruddle reads are left out.
+    /// Redis 8.8 and later: the types that only Ruddle reads are left out.
     Redis,
+    /// Redis 7.4 too: so are the types that came with Redis 8, and what it added to streams.
+    Redis7,
     /// Valkey too: so are the deadlines of hash fields.
     Valkey,
 }
@@ -168,7 +170,7 @@ pub enum ExportFor {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LeftOut {
-    /// A value of a type that only Ruddle reads.
+    /// A value of a type that the reader does not have.
     Key {
         db: usize,
         key: Vec<u8>,
@@ -177,6 +179,9 @@ pub enum LeftOut {
     },
     /// The hash is there, with fields that never expire.
     FieldDeadlines { db: usize, key: Vec<u8> },
+    /// The stream is there, but knows of no idempotent producer, and the entries that XNACK released
+    /// are pending for a consumer with the empty name.
+    StreamAdditions { db: usize, key: Vec<u8> },
 }
 
 impl fmt::Display for LeftOut {
@@ -184,6 +189,7 @@ impl fmt::Display for LeftOut {
         let (what, db, key) = match self {
             Self::Key { db, key, what } => (*what, db, key),
             Self::FieldDeadlines { db, key } => ("field TTLs of", db, key),
+            Self::StreamAdditions { db, key } => ("producers and releases of", db, key),
         };
         write!(out, "the {what} \"{}\" in database {db}", key.escape_ascii())
     }

@@ -136,6 +136,30 @@ impl<K: Ord + Clone, V: Clone> SharedMap<K, V> {
         Some(value)
     }
 
+    /// The entry with the highest key up to `key`.
+    #[inline]
+    pub fn floor(&self, key: &K) -> Option<(&K, &V)> {
+        let (mut node, mut before) = (self.root.as_deref()?, None);
+        loop {
+            match node {
+                Node::Branch(children) => {
+                    let at = child_for(children, key);
+                    before = children[..at].last().or(before);
+                    node = &children[at].1;
+                }
+                Node::Leaf(entries) => match &entries[..count_through(entries, key)] {
+                    [.., (key, value)] => return Some((key, value)),
+                    [] => node = &before.take()?.1,
+                },
+            }
+        }
+    }
+
+    /// Whether a clone has all of it.
+    pub fn is_shared(&self) -> bool {
+        self.root.as_ref().is_some_and(|root| Arc::strong_count(root) > 1)
+    }
+
     pub fn first_key_value(&self) -> Option<(&K, &V)> {
         self.iter().next()
     }
@@ -337,6 +361,7 @@ mod tests {
                 assert_eq!(map.get_mut(&near).map(bump), model.get_mut(&near).map(bump));
                 assert_eq!(map.get(&near), model.get(&near));
                 assert!(map.range(near..near + 9).eq(model.range(near..near + 9)));
+                assert_eq!(map.floor(&near), model.range(..=near).next_back());
                 assert_eq!(map.last_key_value(), model.last_key_value());
             }
         }

@@ -2,6 +2,7 @@
 
 mod access;
 mod allocator;
+mod arrays;
 mod bitmaps;
 mod blocking;
 mod bloom;
@@ -34,6 +35,7 @@ mod server;
 mod sets;
 mod sort;
 mod sorted_sets;
+mod stream_delivery;
 mod streams;
 mod strings;
 mod support;

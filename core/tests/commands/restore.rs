@@ -106,8 +106,9 @@ fn streams() {
         XREADGROUP GROUP g bob COUNT 1 STREAMS k > => {"k": [["3-5", ["a", "-5000"]]]}
         "#,
     );
-    check_each("released", 1, r#"XPENDING k g 2 + 9 => [["2-0", "", 1700000000000, 3]]"#);
-    check_each("idempotent", 1, "XLEN k => 1");
+    check_each("released", 1, r#"XPENDING k g 2 + 9 => [["2-0", "", -1, 3]]"#);
+    check_each("idempotent", 1, "XADD k IDMP prod iid * a 1 => …\n XLEN k => 1");
+    check_each("array", 1, r#"ARSCAN k 0 9 => [[0, "x"]]"#);
 }
 
 #[test]
@@ -203,10 +204,9 @@ fn a_wrong_footer_is_refused() {
 
 #[test]
 fn types_that_are_not_built_are_refused_by_name() {
-    let (array, vectors) = (sample("array-8.8"), sample("vectors-8.8"));
+    let vectors = sample("vectors-8.8");
     check(&format!(
-        "RESTORE k 0 {array} => {BAD_FORMAT}: Ruddle cannot read Redis's arrays
-        RESTORE k 0 {vectors} => {BAD_FORMAT}: Ruddle cannot read data of the module type 'vectorset', version 0"
+        "RESTORE k 0 {vectors} => {BAD_FORMAT}: Ruddle cannot read data of the module type 'vectorset', version 0"
     ));
 }
 

@@ -46,9 +46,6 @@ fn ids_come_from_the_clock_or_the_client() {
 fn options_of_later_versions_are_refused_by_name() {
     check(
         r#"
-        XADD s IDMP producer 1 * a 1 => (error) ERR the IDMP option of XADD is not supported
-        XADD s IDMPAUTO producer * a 1 => (error) ERR the IDMPAUTO option of XADD is not supported
-        XREADGROUP GROUP g c CLAIM 5 STREAMS s > => (error) ERR the CLAIM option of XREADGROUP is not supported
         "#,
     );
 }
@@ -79,7 +76,7 @@ fn an_emptied_stream_remains() {
         XDEL s 2 2 9 1 => 2
         XDEL s 1 => 0
         effects => XDEL s 2-0 1-0
-        XINFO STREAM s => {"length": 0, "radix-tree-keys": 0, "radix-tree-nodes": 0, "last-generated-id": "2-0", "max-deleted-entry-id": "2-0", "entries-added": 2, "recorded-first-entry-id": "0-0", "idmp-duration": 0, "idmp-maxsize": 0, "pids-tracked": 0, "iids-tracked": 0, "iids-added": 0, "iids-duplicates": 0, "groups": 1, "first-entry": nil, "last-entry": nil}
+        XINFO STREAM s => {"length": 0, "radix-tree-keys": 0, "radix-tree-nodes": 0, "last-generated-id": "2-0", "max-deleted-entry-id": "2-0", "entries-added": 2, "recorded-first-entry-id": "0-0", "idmp-duration": 100, "idmp-maxsize": 100, "pids-tracked": 0, "iids-tracked": 0, "iids-added": 0, "iids-duplicates": 0, "groups": 1, "first-entry": nil, "last-entry": nil}
         XSETID s 1 => (error) ERR The ID specified in XSETID is smaller than current max_deleted_entry_id
         XSETID s 7 ENTRIESADDED 9 MAXDELETEDID 0 => OK
         effects => XSETID s 7-0 ENTRIESADDED 9 MAXDELETEDID 2-0
@@ -286,7 +283,7 @@ fn lag_is_unknown_while_a_deletion_lies_ahead() {
         XINFO GROUPS s => [{"name": "g", "consumers": 0, "pending": 0, "last-delivered-id": "1-0", "entries-read": 1, "lag": nil}]
         XREADGROUP GROUP g ann STREAMS s > => {"s": [["4-0", ["n", "4"]]]}
         COPY s t => 1
-        XINFO STREAM t FULL COUNT 1 => {"length": 2, "radix-tree-keys": 2, "radix-tree-nodes": 2, "last-generated-id": "4-0", "max-deleted-entry-id": "3-0", "entries-added": 4, "recorded-first-entry-id": "1-0", "idmp-duration": 0, "idmp-maxsize": 0, "pids-tracked": 0, "iids-tracked": 0, "iids-added": 0, "iids-duplicates": 0, "entries": [["1-0", ["n", "1"]]], "groups": [{"name": "g", "last-delivered-id": "4-0", "entries-read": 4, "lag": 0, "pel-count": 1, "nacked-count": 0, "pending": [["4-0", "ann", 1700000000000, 1]], "consumers": [{"name": "ann", "seen-time": 1700000000000, "active-time": 1700000000000, "pel-count": 1, "pending": [["4-0", 1700000000000, 1]]}]}]}
+        XINFO STREAM t FULL COUNT 1 => {"length": 2, "radix-tree-keys": 2, "radix-tree-nodes": 2, "last-generated-id": "4-0", "max-deleted-entry-id": "3-0", "entries-added": 4, "recorded-first-entry-id": "1-0", "idmp-duration": 100, "idmp-maxsize": 100, "pids-tracked": 0, "iids-tracked": 0, "iids-added": 0, "iids-duplicates": 0, "entries": [["1-0", ["n", "1"]]], "groups": [{"name": "g", "last-delivered-id": "4-0", "entries-read": 4, "lag": 0, "pel-count": 1, "nacked-count": 0, "pending": [["4-0", "ann", 1700000000000, 1]], "consumers": [{"name": "ann", "seen-time": 1700000000000, "active-time": 1700000000000, "pel-count": 1, "pending": [["4-0", 1700000000000, 1]]}]}]}
         "#,
     );
 }

@@ -150,3 +150,36 @@ fn longest_common_subsequence() {
         "#,
     );
 }
+
+#[test]
+fn an_increment_keeps_within_its_bounds() {
+    check(
+        r#"
+        INCREX n BYINT 5 UBOUND 3 EX 10 => [0, 0]
+        EXISTS n => 0
+        INCREX n BYINT 5 UBOUND 3 SATURATE => [3, 3]
+        INCREX n BYINT 9223372036854775807 => [3, 0]
+        INCREX n UBOUND -9223372036854775808 SATURATE => (error) ERR applied increment would overflow
+        INCREX n BYFLOAT -9.5 LBOUND 0.5 SATURATE => [0.5, -2.5]
+        INCREX n => (error) ERR value is not an integer or out of range
+        INCREX n LBOUND 2 UBOUND 1 => (error) ERR LBOUND can't be greater than UBOUND
+        effects => SET n 3 KEEPTTL; SET n 0.5 KEEPTTL
+        "#,
+    );
+}
+
+#[test]
+fn an_increment_sets_the_deadline_with_it() {
+    check(
+        r#"
+        INCREX n EX 10 ENX => [1, 1]
+        INCREX n EX 99 ENX => [2, 1]
+        TTL n => 10
+        INCREX n PERSIST => [3, 1]
+        TTL n => -1
+        INCREX n PXAT 1 => [4, 1]
+        INCREX n ENX => (error) ERR ENX flag requires an expiration
+        effects => SET n 1 PXAT 1700000010000; SET n 2 KEEPTTL; SET n 3; DEL n
+        "#,
+    );
+}

@@ -127,6 +127,40 @@ fn debug_reload_needs_permission() {
 }
 
 #[test]
+fn an_export_for_an_older_reader_leaves_out_what_came_with_redis_8() {
+    for entries in [1, 2_000] {
+        let mut host = Host::fresh(NO_LOG);
+        let entry = format!("f {}", "v".repeat(50));
+        (1..=entries).for_each(|id| _ = host.run(&format!("XADD s {id} {entry} => …")));
+        host.run(
+            "ARSET a 0 x; XCFGSET s IDMP-MAXSIZE 7; XGROUP CREATE s g 0; XNACK s g FAIL IDS 1 1 FORCE \
+             => 1; OK; OK; 1",
+        );
+        let older =
+            ["the array \"a\" in database 0", "the producers and releases of \"s\" in database 0"];
+        for (reader, expected, version, keys) in [
+            (ExportFor::Redis, &[][..], "REDIS0014", 2),
+            (ExportFor::Redis7, &older, "REDIS0011", 1),
+            (ExportFor::Valkey, &older, "REDIS0011", 1),
+        ] {
+            assert_eq!(export(&mut host, reader), expected);
+            assert!(host.disk.text("out.rdb").starts_with(version));
+            host.restart("dbfilename=out.rdb").run(&format!("DBSIZE; XACK s g 1 => {keys}; 1"));
+        }
+    }
+}
+
+/// Writes `out.rdb`, and lists what it leaves out.
+fn export(host: &mut Host, reader: ExportFor) -> Vec<String> {
+    host.engine.export("out.rdb", reader);
+    host.settle();
+    let Some(Notice::Exported(Ok(left_out))) = host.notices.pop() else { panic!("no export") };
+    let mut listed: Vec<_> = left_out.iter().map(ToString::to_string).collect();
+    listed.sort();
+    listed
+}
+
+#[test]
 fn an_export_lists_what_it_leaves_out() {
     let mut host = Host::fresh(NO_LOG);
     host.run("BF.ADD b x; HSET h f v; HEXPIRE h 100 FIELDS 1 f => 1; 1; [1]");
@@ -135,12 +169,7 @@ fn an_export_lists_what_it_leaves_out() {
     for (reader, expected, ttl) in
         [(ExportFor::Valkey, &[bloom, ttls][..], -1), (ExportFor::Redis, &[bloom], 100)]
     {
-        host.engine.export("out.rdb", reader);
-        host.settle();
-        let Some(Notice::Exported(Ok(left_out))) = host.notices.pop() else { panic!("no export") };
-        let mut listed: Vec<_> = left_out.iter().map(ToString::to_string).collect();
-        listed.sort();
-        assert_eq!(listed, expected);
+        assert_eq!(export(&mut host, reader), expected);
         host.restart("dbfilename=out.rdb").run(&format!("DBSIZE; HTTL h FIELDS 1 f => 1; [{ttl}]"));
     }
     host.engine.export("dump.rdb", ExportFor::Redis);

@@ -69,6 +69,19 @@ fn lists() {
 }
 
 #[test]
+fn arrays() {
+    let writes =
+        ["ARSET k 7 new", "ARINSERT k new", "ARDEL k 9", "ARDELRANGE k 11 13", "ARSEEK k 1"];
+    check(each(20, "ARINSERT k #~", 200 * KB), &writes);
+    check(each(20_000, "ARINSERT k #~", 60), &writes);
+}
+
+#[test]
+fn idempotent_producers() {
+    check(each(10_000, "XADD k IDMP # m * f v", 0), &["XADD k IDMP 7 new * f v"]);
+}
+
+#[test]
 fn streams() {
     let writes = ["XADD k * f v", "XDEL k 9-0", "XTRIM k MINID 2", "XTRIM k MAXLEN ~ 15"];
     check(each(20, "XADD k # f ~", 200 * KB), &writes);

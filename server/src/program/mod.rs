@@ -20,7 +20,7 @@ const USAGE: &str = "\
 Usage: ruddle-server [FILE] [-] [--SETTING VALUE]...
        ruddle-server FILE --sentinel [--SETTING VALUE]...
        ruddle-server --check PATH [--fix] [FILE] [--SETTING VALUE]...
-       ruddle-server --export PATH --for redis|valkey [FILE] [--SETTING VALUE]...
+       ruddle-server --export PATH --for redis|redis7|valkey [FILE] [--SETTING VALUE]...
        ruddle-server --help | --version
 
 A Redis-compatible server. Settings have the names that redis.conf gives them.
@@ -95,8 +95,9 @@ fn export(path: &str, reader: &str, flags: &[&str]) -> Outcome {
     logging::start_plainly();
     let reader = match &*reader.to_ascii_lowercase() {
         "redis" => ExportFor::Redis,
+        "redis7" => ExportFor::Redis7,
         "valkey" => ExportFor::Valkey,
-        _ => return Err(format!("--for takes redis or valkey, not {reader:?}").into()),
+        _ => return Err(format!("--for takes redis, redis7 or valkey, not {reader:?}").into()),
     };
     for left_out in crate::export(path.as_ref(), reader, config_from_flags(flags)?)? {
         log::warn!("Left out {left_out}");

@@ -28,9 +28,10 @@ pub fn agree(allowance: Allowance, ours: &Frame, theirs: &Frame) -> bool {
         (Allowance::Page(_) | Allowance::Outline, ..) => outline(left) == outline(right),
         (Allowance::Times, ..) => equal_but(left, right, &|_, value| value >= 0),
         (Allowance::StreamState, ..) => {
-            // A pending entry is [id, consumer, idle, deliveries], or has a Unix time.
+            // A pending entry is [id, consumer or fields, idle, deliveries], or has a Unix time.
             let is_time = |row: &[Reply], value| {
-                value > 1 << 40 || row.len() == 3 && matches!(row[1], Reply::Bulk(_))
+                value > 1 << 40
+                    || row.len() == 3 && matches!(row[1], Reply::Bulk(_) | Reply::Array(_))
             };
             equal_but(left, right, &is_time)
         }

@@ -69,6 +69,7 @@ impl Episode {
             } else if command.ends_with("subscribe") {
                 self.tell_listeners(command, &request)?;
             } else if self.leveler.may_ask(&mut self.ruddle, command, &request) {
+                self.take_off_the_clock(command, &request)?;
                 self.compare(command, &request)?;
             } else {
                 continue;

@@ -5,7 +5,7 @@ use ruddle_core::Reply;
 
 use crate::agreement::strings;
 use crate::episode::{Checked, Episode, NEAR};
-use crate::leveling::position;
+use crate::leveling::{FUTURE_MS, position};
 use crate::nodes::{Frame, Request, about, request, unix_ms};
 
 impl Episode {
@@ -29,6 +29,15 @@ impl Episode {
             _ => {}
         }
         self.redis.call(&altered)
+    }
+
+    /// Redis cannot be given the ID of an idempotent producer's entry, so both must come to the same.
+    pub fn take_off_the_clock(&mut self, command: &str, asked: &Request) -> Checked {
+        let has = |word| position(asked, word).is_some();
+        if command == "xadd" && has("*") && (has("IDMP") || has("IDMPAUTO")) {
+            self.compare("xadd", &about("XADD", &asked[1], &format!("{FUTURE_MS}-* name value")))?;
+        }
+        Ok(())
     }
 
     /// After STOREDIST, checks that the distances are close, and gives Redis ours.

@@ -16,10 +16,14 @@ const NOT_DRAWN: &str = "acl auth client command config hello info quit reset sh
 /// Ruddle's documented refusals, of requests that Redis would take or that would exhaust it.
 const OWN_REFUSALS: &[&str] = &["a negative count allows", "is not supported"];
 
-/// Fields of XINFO that tell of Redis's layout, of features that we lack, or of the clock.
-pub const UNCOMPARED_FIELDS: &str = "radix-tree-keys radix-tree-nodes idmp-duration idmp-maxsize seen-time active-time idle inactive";
+/// Fields of XINFO and ARINFO that tell of Redis's layout or of the clock, and one that our log leaves out.
+pub const UNCOMPARED_FIELDS: &str = "radix-tree-keys radix-tree-nodes seen-time active-time idle inactive \
+     slices directory-size super-dir-entries iids-duplicates";
 
 pub const CLOCK_TOLERANCE: u64 = 5_000;
+
+/// Once a stream has an ID of this time, the IDs that it makes do not depend on the clock.
+pub const FUTURE_MS: i64 = 7_000_000_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Allowance {
@@ -93,6 +97,9 @@ impl Leveler {
             "ttl" | "pttl" | "expiretime" | "pexpiretime" => Allowance::Times,
             "httl" | "hpttl" | "hexpiretime" | "hpexpiretime" => Allowance::Times,
             "xpending" | "xinfo|stream" | "xinfo|consumers" => Allowance::StreamState,
+            "xreadgroup" if position(request, "CLAIM").is_some() => Allowance::StreamState,
+            "arinfo" if request.len() == 2 => Allowance::StreamState,
+            "arinfo" => Allowance::Outline,
             "object|encoding" => {
                 Allowance::OtherName(match &*ask(ruddle, "TYPE", request.get(2)) {
                     // Redis 8.8 draws this line by the key's length too; 7.4 and we do not.
@@ -119,6 +126,17 @@ impl Leveler {
                 let digest = position(request, "IFDEQ").or(position(request, "IFDNE"));
                 !has("GET")
                     || digest.and_then(|at| request.get(at + 1)).is_none_or(|it| it.len() == 16)
+            }
+            // CLAIM is dropped for the streams after one whose history is read.
+            "xreadgroup" if has("CLAIM") => {
+                let ids = position(request, "STREAMS").map_or(&[][..], |at| &request[at + 1..]);
+                ids[ids.len() / 2..].is_sorted_by_key(|id| id != b">")
+            }
+            // A message with an old ID is forgotten at a moment of its timer's.
+            "xidmprecord" if request.len() == 5 => {
+                let ms = request[4].split(|&byte| byte == b'-').next().unwrap_or_default();
+                integer(&ms.to_vec()) >= FUTURE_MS
+                    || ask(ruddle, "TYPE", request.get(1)) != "stream"
             }
             // Libraries are listed in the order of a hash table.
             "function|list" => {

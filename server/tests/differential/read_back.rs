@@ -37,6 +37,7 @@ impl Episode {
             "set" => read("smembers", ""),
             "zset" => read("zrange", "0 -1 WITHSCORES"),
             "stream" => read("xinfo|stream", "FULL COUNT 0"),
+            "array" => read("arinfo", "").and(read("arscan", "0 18446744073709551614")),
             "hash" => {
                 read("hgetall", "")?;
                 let fields = strings(&read("hkeys", "")?);

@@ -4,12 +4,12 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use ruddle_core::{Protocol, Reply};
+use ruddle_core::{Family, Protocol, Reply, commands};
 
 use crate::agreement::{sorted, strings};
 use crate::draws::{Dice, Drawn};
 use crate::leveling::position;
-use crate::nodes::{RedisClient, RedisServer, about, request};
+use crate::nodes::{RedisClient, RedisServer, Request, about, request};
 use crate::number;
 
 const STEPS: u64 = 250;
@@ -75,6 +75,7 @@ fn describe(client: &mut RedisClient, key: &[u8]) -> String {
             });
             format!("{fields:?} {values} {:?}", deadlines.collect::<Vec<_>>())
         }
+        "array" => format!("{} {}", ask("ARSCAN", "0 18446744073709551614"), ask("ARNEXT", "")),
         "stream" => describe_stream(client, key),
         other => other.into(),
     };
@@ -110,8 +111,16 @@ fn contents(client: &mut RedisClient) -> BTreeSet<String> {
     lines
 }
 
+/// Whether a replica must be Redis 8 to follow it. Any other is dropped.
+fn needs_redis_8(command: &str, drawn: &Request) -> bool {
+    let row = commands().iter().find(|row| row.name() == command);
+    row.is_some_and(|row| matches!(row.family(), Family::Extension(_)))
+        || matches!(command, "xnack" | "xcfgset")
+        || position(drawn, "IDMP").or(position(drawn, "IDMPAUTO")).is_some()
+}
+
 /// Empties the primary, and sends it one pipeline. Its replies are another test's business.
-fn play(primary: &RedisServer, mut dice: Dice) {
+fn play(primary: &RedisServer, mut dice: Dice, is_for_valkey: bool) {
     let mut client = primary.connect(Protocol::Resp2);
     client.send(&request("FLUSHALL"));
     for _ in 0..STEPS {
@@ -119,8 +128,11 @@ fn play(primary: &RedisServer, mut dice: Dice) {
         // Redis does not pass it on when it lengthens a string for an operation that then fails.
         let drifts = command == "bitfield" && position(&drawn, "FAIL").is_some();
         let changes_mode = command == "multi" || command.ends_with("subscribe");
+        // Redis may still know an old message that we have forgotten, and refuse to record it again.
+        let is_refused =
+            command == "xidmprecord" || is_for_valkey && needs_redis_8(command, &drawn);
         // Some counts would have it fill its memory with a reply.
-        if drifts || changes_mode || command.contains("rand") {
+        if drifts || is_refused || changes_mode || command.contains("rand") {
             continue;
         }
         // Nothing blocks within a transaction.
@@ -133,6 +145,7 @@ fn play(primary: &RedisServer, mut dice: Dice) {
 }
 
 fn ends_with_the_same_data(primary: Option<&str>, replica: Option<&str>) {
+    let is_for_valkey = replica == Some(VALKEY);
     let (primary, replica) = (start(primary), start(replica));
     let [mut ahead, mut behind] = [&primary, &replica].map(|it| it.connect(Protocol::Resp2));
     behind.call(&request(&format!("REPLICAOF 127.0.0.1 {}", primary.address.port())));
@@ -141,7 +154,7 @@ fn ends_with_the_same_data(primary: Option<&str>, replica: Option<&str>) {
     let mut seeds = fastrand::Rng::with_seed(number("SEED", 1));
     let mut keys = 0;
     for _ in 0..number("COMMANDS", 100_000) / 4 / STEPS {
-        play(&primary, Dice::new(seeds.u64(..), family.as_deref()));
+        play(&primary, Dice::new(seeds.u64(..), family.as_deref()), is_for_valkey);
         // A deadline may pass between two readings, but not between any number of them.
         let mut differences = (0..3).map(|_| {
             let expected = contents(&mut ahead);

@@ -73,10 +73,63 @@ fn snapshots_move_out() {
     }
 }
 
+/// It uses the data up: its messages are sent again, and its released entries are claimed.
+fn assert_knows_producers_and_releases(server: &Server) {
+    let mut client = server.connect();
+    assert_eq!(client.call("XADD sent IDMP ann one * a 2"), r#""4102444800000-2""#);
+    assert_eq!(client.call("XADD sent IDMPAUTO bob * b 4 a 3"), r#""4102444800000-3""#);
+    assert!(client.call("XINFO STREAM sent").contains(r#""idmp-duration", 900"#));
+    for id in ["4102444800000-3", "4102444800000-1"] {
+        let claim = "XREADGROUP GROUP workers bob COUNT 1 CLAIM 99999999 STREAMS sent >";
+        assert!(client.call(claim).contains(id));
+    }
+}
+
+#[test]
+#[ignore = "needs the reference servers"]
+fn arrays_producers_and_releases_move_both_ways() {
+    let logged: &[&str] = &[LOG, &["--aof-use-rdb-preamble", "no"]].concat();
+    for (moves_in, flags, has_base) in [
+        (true, &[][..], false),
+        (true, LOG, false),
+        (true, logged, true),
+        (false, &[], false),
+        (false, LOG, false),
+    ] {
+        let folder = folder();
+        let open = |is_redis| match is_redis {
+            true => reference(REDIS_88, folder.path(), flags),
+            false => Server::open(folder.path(), flags.get(..LOG.len()).unwrap_or_default()),
+        };
+        let source = open(moves_in);
+        sample::add_newest(&source);
+        has_base.then(|| rewrite(&source));
+        let expected = hand_over(source);
+        let target = open(!moves_in);
+        assert_eq!(sample::contents(&target), expected, "{moves_in} {flags:?}");
+        assert_knows_producers_and_releases(&target);
+    }
+}
+
+#[test]
+#[ignore = "needs the reference servers"]
+fn an_export_for_an_older_server_keeps_released_entries_pending() {
+    for (peer, reader) in [(REDIS_74, "redis7"), (VALKEY, "valkey")] {
+        let folder = folder();
+        let ours = Server::open(folder.path(), LOG);
+        sample::add_newest(&ours);
+        assert!(run_tool(folder.path(), &["--export", "out.rdb", "--for", reader]).0);
+        let theirs = reference(peer, folder.path(), &["--dbfilename", "out.rdb"]);
+        assert_eq!(theirs.call("KEYS *"), r#"["sent"]"#);
+        let claim = "XAUTOCLAIM sent workers bob 99999999 0 JUSTID";
+        assert_eq!(theirs.call(claim), ours.call(claim), "{peer}");
+    }
+}
+
 #[test]
 #[ignore = "needs the reference servers"]
 fn exports_move_out_whatever_the_data() {
-    for (peer, reader) in [(REDIS_74, "redis"), (REDIS_88, "redis"), (VALKEY, "valkey")] {
+    for (peer, reader) in [(REDIS_74, "redis7"), (REDIS_88, "redis"), (VALKEY, "valkey")] {
         let folder = folder();
         let ours = Server::open(folder.path(), LOG);
         sample::add_everything(&ours);

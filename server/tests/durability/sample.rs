@@ -63,6 +63,25 @@ pub fn add_field_ttls(server: &Server) {
     }
 }
 
+/// What came with Redis 8.8. The stream's IDs are far ahead, so that its messages never grow old.
+pub fn add_newest(server: &Server) {
+    let lines = format!(
+        r#"ARINSERT array 7 -1152921504606846977 1.0 -0.5 0.1 100.25 short "a longer one" ""
+        ARMSET array 5000 {long} 18446744073709551614 far
+        ARRING ring 3 a b c d
+        XADD sent {DEADLINE_MS}-1 a 1
+        XCFGSET sent IDMP-DURATION 900
+        XADD sent IDMP ann one * a 2
+        XADD sent IDMPAUTO bob * a 3 b 4
+        XGROUP CREATE sent workers 0
+        XREADGROUP GROUP workers ann STREAMS sent >
+        XNACK sent workers FATAL IDS 2 {DEADLINE_MS}-3 {DEADLINE_MS}-1"#,
+        long = "w".repeat(70_000),
+    );
+    let mut client = server.connect();
+    lines.lines().for_each(|line| _ = client.run(line));
+}
+
 pub fn add_function(server: &Server) {
     let code = r"#!lua name=library\nredis.register_function('answer', function() return 42 end)";
     server.connect().run(&format!("FUNCTION LOAD REPLACE \"{code}\""));
@@ -131,6 +150,7 @@ fn value(client: &mut Client, key: &str) -> String {
             }
             _ => format!("{:?}", sorted(ask("HGETALL KEY"), 2)),
         },
+        "array" => format!("{} {}", ask("ARSCAN KEY 0 18446744073709551614"), ask("ARNEXT KEY")),
         // Later versions add fields after the first four of a group.
         "stream" => format!(
             "{} {:?} {}",

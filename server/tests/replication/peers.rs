@@ -77,17 +77,46 @@ fn a_replica_that_could_not_load_the_data_is_told_why_and_lives() {
 
 #[test]
 #[ignore = "needs the reference servers"]
-fn a_type_that_ruddle_lacks_stops_the_replica_with_its_data_whole() {
-    let [primary, replica] = [Redis, Ruddle].map(|software| software.start(&[]));
+fn what_came_with_redis_8_arrives_whole_and_as_it_is_written() {
+    with_each(&[[Ruddle, Redis], [Redis, Ruddle], [Ruddle, Ruddle]], |pair| {
+        let [primary, replica] = pair.map(|software| software.start(&[]));
+        sample::add_newest(&primary);
+        replica.follow(primary.port());
+        replica.assert_copies(&primary);
+        primary.run("FLUSHALL");
+        sample::add_newest(&primary);
+        replica.assert_copies(&primary);
+        assert_eq!(primary.info("sync_full"), "1");
+    });
+}
+
+#[test]
+#[ignore = "needs the reference servers"]
+fn an_older_replica_is_dropped_before_it_can_miss_a_write() {
+    with_each(&[[Ruddle, Redis74], [Ruddle, Valkey]], |pair| {
+        let [primary, replica] = pair.map(|software| software.start(&[]));
+        replica.follow(primary.port());
+        primary.run("INCREX k EX 9999");
+        replica.assert_copies(&primary);
+        primary.run("XADD s IDMP p m * f v; INCREX k");
+        replica.wait_for_line("came with Redis 8");
+        assert_eq!(replica.call("GET k"), r#""1""#);
+        primary.run("DEL s");
+        replica.assert_copies(&primary);
+    });
+}
+
+#[test]
+#[ignore = "needs the reference servers"]
+fn a_command_that_ruddle_lacks_stops_the_replica_with_its_data_whole() {
+    let (primary, replica) =
+        (Redis.start(&["--rename-command", "INCR", "TALLY"]), Ruddle.start(&[]));
     replica.follow(primary.port());
     primary.run("SET k 1");
     replica.catch_up_with(&primary);
-    primary.run("ARSET array 0 x; SET k 2");
-    replica.wait_for("master_link_error", "ARSET");
-    replica.follow(primary.port());
-    replica.wait_for("master_link_error", "its snapshot cannot be loaded");
+    primary.run("TALLY n; SET k 2");
+    replica.wait_for("master_link_error", "TALLY");
     assert_eq!(replica.call("GET k"), r#""1""#);
-    primary.run("DEL array");
     replica.follow(primary.port());
     replica.assert_copies(&primary);
 }

@@ -56,6 +56,7 @@ const REPLIES: &[(&str, &str)] = &[
          pexpire pexpireat pexpiretime pttl renamenx touch ttl unlink publish spublish \
          pubsubNumpat lcs:len sort:store",
     ),
+    ("number", "arset armset arring arseek ardel ardelrange arcount xnack"),
     ("number | bigint", "decr decrby incr incrby hincrby"),
     (
         "number | null",
@@ -66,6 +67,13 @@ const REPLIES: &[(&str, &str)] = &[
         "lpos:count hexpire hexpireat hexpiretime hpersist hpexpire hpexpireat hpexpiretime hpttl \
          httl smismember xackdel xdelex clThrottle scriptExists",
     ),
+    // An index from 2^63 on is a big number, which arrives as its digits.
+    ("number | bigint | S", "arinsert arlen"),
+    ("number | bigint | S | null", "arnext arop"),
+    ("(number | bigint | S)[]", "argrep"),
+    ("[index: number | bigint | S, value: S][]", "arscan argrep:withvalues"),
+    ("[value: number | bigint, added: number | bigint]", "increx"),
+    ("[value: number, added: number]", "increx:byfloat"),
     ("(number | null)[]", "zmscore"),
     ("(number | bigint | null)[]", "bitfield bitfieldRo"),
     ("boolean", "bfAdd bfExists"),
@@ -73,6 +81,7 @@ const REPLIES: &[(&str, &str)] = &[
     (
         "\"OK\"",
         "mset psetex setex lset ltrim hmset xgroupCreate xgroupSetid xsetid pfmerge bfReserve \
+         xcfgset xidmprecord \
          flushall flushdb rename restore swapdb unwatch select configSet scriptFlush \
          functionDelete functionFlush functionRestore",
     ),
@@ -83,7 +92,7 @@ const REPLIES: &[(&str, &str)] = &[
     (
         "S | null",
         "digest get getdel getex getset set:get blmove brpoplpush lindex lmove lpop rpop rpoplpush \
-         hget hrandfield spop srandmember xadd geodist objectEncoding randomkey zrandmember",
+         hget hrandfield spop srandmember xadd geodist objectEncoding randomkey zrandmember arget",
     ),
     (
         "S[]",
@@ -93,7 +102,7 @@ const REPLIES: &[(&str, &str)] = &[
          xclaim:justid",
     ),
     ("S[] | null", "lpop:count rpop:count"),
-    ("(S | null)[]", "mget hmget hgetdel hgetex geohash sort sortRo"),
+    ("(S | null)[]", "mget hmget hgetdel hgetex geohash sort sortRo armget argetrange arlastitems"),
     ("[S, S]", "time"),
     ("[key: S, element: S] | null", "blpop brpop"),
     ("[key: S, elements: S[]] | null", "lmpop blmpop"),
@@ -113,12 +122,16 @@ const REPLIES: &[(&str, &str)] = &[
     ("T.Entry<S>[]", "xrange xrevrange xclaim"),
     ("Record<string, T.Entry<S>[]> | null", "xread xread:block"),
     ("Record<string, T.Entry<S, null>[]> | null", "xreadgroup xreadgroup:block"),
+    (
+        "Record<string, [...T.Entry<S>, idleMs: number, deliveries: number][]> | null",
+        "xreadgroup:claim",
+    ),
     ("([longitude: number, latitude: number] | null)[]", "geopos"),
     (
         "T.Reply<S>[]",
         "geosearch georadiusRo georadiusbymemberRo xpending xautoclaim bfMadd bfInsert",
     ),
-    ("Record<string, T.Reply<S>>", "xinfoStream lcs:idx"),
+    ("Record<string, T.Reply<S>>", "xinfoStream arinfo lcs:idx"),
     ("Record<string, T.Reply<S>>[]", "xinfoGroups xinfoConsumers functionList"),
     ("Uint8Array | null", "dump"),
     ("Uint8Array", "functionDump"),

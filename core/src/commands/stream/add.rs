@@ -1,7 +1,8 @@
 //! Adding entries, and setting the ID that the next one must exceed.
 
+use super::idempotence::{Sender, count_duplicate};
 use super::trim::{self, TrimOptions};
-use super::{effects, ids, unsupported};
+use super::{effects, ids, reply};
 use crate::commands::args::{Keyword, Options, int};
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
@@ -15,7 +16,7 @@ pub const ROWS: &[Row<Handler>] = &[
     command("xadd", -5, WRITE | DENY_OOM | FAST)
         .key(1, RW | UPDATE)
         .syntax(
-            "key [NOMKSTREAM] [KEEPREF|DELREF|ACKED] \
+            "key [NOMKSTREAM] [KEEPREF|DELREF|ACKED] [IDMPAUTO pid|IDMP pid iid] \
              [(MAXLEN [=|~] length:int|MINID [=|~] min-id) [LIMIT limit:int]] \
              (*|id) (field value)...",
         )
@@ -63,7 +64,7 @@ impl NewId {
 
 fn xadd(cx: &mut Context, args: Args) -> Outcome {
     let (key, mut options) = (args[1], Options::new(&args[2..]));
-    let (mut trimming, mut may_create) = (TrimOptions::default(), true);
+    let (mut trimming, mut may_create, mut sender) = (TrimOptions::default(), true, None);
     let new_id = loop {
         let argument = match options.value() {
             Ok(b"*") | Err(_) => break NewId::Auto,
@@ -71,11 +72,17 @@ fn xadd(cx: &mut Context, args: Args) -> Outcome {
         };
         match &*Keyword::new(argument) {
             "NOMKSTREAM" => may_create = false,
-            option @ ("IDMP" | "IDMPAUTO") => return Err(unsupported(option, "XADD")),
+            option if Sender::accept(&mut sender, option, &mut options)? => {}
             option if trimming.accept(option, &mut options)? => {}
             _ => break NewId::parse(argument)?,
         }
     };
+    let is_replaying = cx.db.is_replaying();
+    if sender.is_some() && new_id != NewId::Auto && !is_replaying {
+        return Err(Error::fixed(
+            "ERR syntax error, IDMP/IDMPAUTO can be used only with auto-generated IDs",
+        ));
+    }
     let (trimming, fields) = (trimming.finish(&cx.db)?, options.rest);
     if fields.is_empty() || !fields.len().is_multiple_of(2) {
         return Err(Error::arity("xadd"));
@@ -89,6 +96,15 @@ fn xadd(cx: &mut Context, args: Args) -> Outcome {
         cx.reply.null();
         return Ok(());
     }
+    let message = sender.map(|sender| sender.message(fields));
+    // Redis logs a new message with its ID, and a duplicate as it came.
+    if let Some(message) = message.as_ref().filter(|_| new_id == NewId::Auto)
+        && let Some(id) = message.find(&stream).or(is_replaying.then_some(StreamId::ZERO))
+    {
+        count_duplicate(&mut stream);
+        reply::id(cx.reply, id);
+        return Ok(());
+    }
     let log = &stream.get().log;
     let id = new_id.resolve(log.last_id, stream.entry.now_ms())?;
     if total_len(fields) > MAX_ENTRY_BYTES {
@@ -100,17 +116,23 @@ fn xadd(cx: &mut Context, args: Args) -> Outcome {
     stream.push(id, fields);
     stream.announce("xadd");
 
-    let id = id.text();
+    let id_text = id.text();
     let cut = trimming.map(|trimming| trimming.plan(stream.get())).unwrap_or_default();
     if stream.entry.is_logging() {
         let len = IntText::new(stream.get().log.len() - cut.head);
-        let trim: &[&[u8]] = if cut.head > 0 { &[b"MAXLEN", &len] } else { &[] };
-        stream.entry.log(&[&[b"XADD", key], trim, &[&id], fields].concat());
+        // A message can be recorded only while its entry is there.
+        let trims = cut.head > 0 && message.is_none();
+        let trim: &[&[u8]] = if trims { &[b"MAXLEN", &len] } else { &[] };
+        stream.entry.log(&[&[b"XADD", key], trim, &[&id_text], fields].concat());
+    }
+    if let Some(message) = message {
+        message.remember(&mut stream, key, id);
+        trim::log_head(&mut stream, key, &cut);
     }
     if let Some(trimming) = trimming {
         trim::apply(&mut stream, key, &cut, trimming.references);
     }
-    cx.reply.bulk(&*id);
+    cx.reply.bulk(&*id_text);
     Ok(())
 }
 

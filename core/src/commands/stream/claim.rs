@@ -63,7 +63,7 @@ impl Terms {
             return Attempt::Gone;
         };
         let deliveries = match visit.group.pending().get(&id) {
-            Some(earlier) if earlier.idle_ms(visit.now_ms) >= self.min_idle_ms => earlier.count,
+            Some(earlier) if earlier.has_been_idle(self.min_idle_ms, visit.now_ms) => earlier.count,
             None if self.is_forced => 1,
             _ => return Attempt::Refused,
         };

@@ -5,7 +5,7 @@
 use super::effects::{log_ids, log_progress};
 use crate::keyspace::values::stream::StreamMut;
 use crate::text::IntText;
-use crate::types::stream::{ConsumerId, Delivery, Group, Log, StreamId};
+use crate::types::stream::{ConsumerId, Group, Log, StreamId};
 
 pub struct Visitor<'a> {
     pub key: &'a [u8],
@@ -18,23 +18,25 @@ pub struct Visit<'a> {
     pub group: &'a mut Group,
     pub consumer: ConsumerId,
     pub now_ms: u64,
+    has_delivered: bool,
     /// `None` while nobody wants the effects.
     changes: &'a mut Option<Changes>,
 }
 
 #[derive(Default)]
 struct Changes {
-    delivered: Vec<(StreamId, Delivery)>,
+    /// With the time and the count of each delivery.
+    delivered: Vec<(StreamId, (u64, i64))>,
     forgotten: Vec<StreamId>,
 }
 
 impl Visit<'_> {
     /// Makes an entry of the log pending for this consumer.
     pub fn deliver(&mut self, id: StreamId, time_ms: u64, count: i64) {
-        let delivery = Delivery { consumer: self.consumer, time_ms, count };
-        self.group.deliver(id, delivery);
+        self.group.deliver(id, self.consumer, time_ms, count);
+        self.has_delivered = true;
         if let Some(changes) = self.changes {
-            changes.delivered.push((id, delivery));
+            changes.delivered.push((id, (time_ms, count)));
         }
     }
 
@@ -57,12 +59,20 @@ impl Visitor<'_> {
     pub fn visit<R>(&self, stream: &mut StreamMut, act: impl FnOnce(&mut Visit) -> R) -> Option<R> {
         let now_ms = stream.entry.now_ms();
         let mut changes = stream.entry.is_logging().then(Changes::default);
+        let mut has_reordered_queue = false;
         let (result, is_new, before, after) = stream.update_group(self.group, |group, log| {
             let (before, consumer_count) = (group.progress, group.consumers().len());
             let consumer = group.see_consumer(self.consumer, now_ms);
-            let result = act(&mut Visit { log, group, consumer, now_ms, changes: &mut changes });
+            let changes = &mut changes;
+            let mut visit = Visit { log, group, consumer, now_ms, has_delivered: false, changes };
+            let result = act(&mut visit);
+            has_reordered_queue = visit.has_delivered && group.has_queue();
             (result, group.consumers().len() > consumer_count, before, group.progress)
         })?;
+        if has_reordered_queue {
+            // Whoever waits to claim has to reckon again when that will be.
+            stream.entry.wake_waiters();
+        }
         if is_new {
             stream.announce("xgroup-createconsumer");
             stream.entry.log(&[b"XGROUP", b"CREATECONSUMER", self.key, self.group, self.consumer]);
@@ -78,7 +88,8 @@ impl Visitor<'_> {
 
     fn log_changes(&self, stream: &mut StreamMut, changes: Changes, last_delivered: StreamId) {
         for alike in changes.delivered.chunk_by(|one, next| one.1 == next.1) {
-            let (time, count) = (IntText::new(alike[0].1.time_ms), IntText::new(alike[0].1.count));
+            let (_, (time_ms, count)) = alike[0];
+            let (time, count) = (IntText::new(time_ms), IntText::new(count));
             let last = last_delivered.text();
             log_ids(
                 stream,

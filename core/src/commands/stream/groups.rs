@@ -99,7 +99,7 @@ fn create(cx: &mut Context, args: Args) -> Outcome {
     let progress = placement.at(id, log);
     if is_new {
         // The change that makes the empty stream a key.
-        stream.log_mut();
+        stream.open();
     }
     if !stream.housekeep(|stream| stream.groups.create(name, progress)) {
         return Err(Error::fixed("BUSYGROUP Consumer Group name already exists"));

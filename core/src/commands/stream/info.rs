@@ -26,16 +26,6 @@ pub const ROWS: &[Row<Handler>] = &[
 /// How many items each list of FULL has, unless COUNT says.
 const DEFAULT_COUNT: usize = 10;
 
-/// Redis's fields for idempotent producers, of which there are none here.
-const IDEMPOTENCY_FIELDS: [&str; 6] = [
-    "idmp-duration",
-    "idmp-maxsize",
-    "pids-tracked",
-    "iids-tracked",
-    "iids-added",
-    "iids-duplicates",
-];
-
 const fn info(name: &'static str, arity: i32) -> Spec {
     command(name, arity, READONLY).key(2, RO | ACCESS)
 }
@@ -51,6 +41,7 @@ fn field<'a>(out: &'a mut Writer, name: &str) -> &'a mut Writer {
 }
 
 fn stream(cx: &mut Context, args: Args) -> Outcome {
+    let now_ms = cx.db.now_ms();
     let (stream, out) = (read(&mut cx.db, args[2])?, &mut *cx.reply);
     let full_count = match &args[3..] {
         [] => None,
@@ -60,15 +51,15 @@ fn stream(cx: &mut Context, args: Args) -> Outcome {
         }
         _ => return Err(Error::subcommand_syntax(args)),
     };
-    let Stream { log, groups } = stream;
+    let Stream { log, groups, .. } = stream;
     if let Some(count) = full_count {
-        start_description(out, log, 2);
+        start_description(out, stream, now_ms, 2);
         reply::each(field(out, "entries"), log.ascending(StreamId::ZERO).take(count), reply::entry);
         field(out, "groups").array(groups.iter().len());
         groups.iter().for_each(|(name, group)| write_full_group(out, name, group, log, count));
         return Ok(());
     }
-    start_description(out, log, 3);
+    start_description(out, stream, now_ms, 3);
     field(out, "groups").count(groups.iter().len());
     for (name, entry) in [("first-entry", log.first()), ("last-entry", log.last())] {
         match entry {
@@ -80,8 +71,9 @@ fn stream(cx: &mut Context, args: Args) -> Outcome {
 }
 
 /// Opens the map of XINFO STREAM, leaving room for `more` fields.
-fn start_description(out: &mut Writer, log: &Log, more: usize) {
-    out.map(7 + IDEMPOTENCY_FIELDS.len() + more);
+fn start_description(out: &mut Writer, stream: &Stream, now_ms: u64, more: usize) {
+    let Stream { log, producers, .. } = stream;
+    out.map(13 + more);
     field(out, "length").count(log.len());
     // There is no tree: each chunk is both a key of the index and a node of it.
     field(out, "radix-tree-keys").count(log.chunk_count());
@@ -90,7 +82,12 @@ fn start_description(out: &mut Writer, log: &Log, more: usize) {
     reply::id(field(out, "max-deleted-entry-id"), log.max_deleted_id);
     field(out, "entries-added").int(log.entries_added);
     reply::id(field(out, "recorded-first-entry-id"), log.first_id());
-    IDEMPOTENCY_FIELDS.iter().for_each(|name| field(out, name).count(0));
+    field(out, "idmp-duration").int(producers.retention().seconds.into());
+    field(out, "idmp-maxsize").int(producers.retention().messages.into());
+    field(out, "pids-tracked").count(producers.counts(now_ms).count());
+    field(out, "iids-tracked").count(producers.counts(now_ms).sum());
+    field(out, "iids-added").int(producers.totals().added as i64);
+    field(out, "iids-duplicates").int(producers.totals().duplicates as i64);
 }
 
 /// Three fields of a group's map.
@@ -109,14 +106,14 @@ fn write_full_group(out: &mut Writer, name: &[u8], group: &Group, log: &Log, cou
     field(out, "name").bulk(name);
     write_progress(out, group.progress, log);
     field(out, "pel-count").count(group.pending().len());
-    field(out, "nacked-count").count(0);
+    field(out, "nacked-count").count(group.released_count());
     reply::each(
         field(out, "pending"),
         group.pending().iter().take(count),
         |out, (id, delivery)| {
             out.array(4);
             reply::id(out, *id);
-            out.bulk(&group.consumer(delivery.consumer).name);
+            out.bulk(group.owner_name(delivery));
             out.int(delivery.time_ms as i64);
             out.int(delivery.count);
         },

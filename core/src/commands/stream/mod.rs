@@ -6,11 +6,13 @@ mod consumer;
 mod delete;
 mod effects;
 mod groups;
+mod idempotence;
 mod ids;
 mod info;
 mod pending;
 mod range;
 mod read;
+mod release;
 mod reply;
 mod taken;
 mod trim;
@@ -31,6 +33,8 @@ pub const ROWS: super::Rows = &[
     groups::ROWS,
     pending::ROWS,
     claim::ROWS,
+    release::ROWS,
+    idempotence::ROWS,
     info::ROWS,
 ];
 
@@ -47,9 +51,4 @@ fn no_key_or_group(key: &[u8], group: &[u8], context: &str) -> Error {
 fn no_group(key: &[u8], group: &[u8]) -> Error {
     let start = Error::quoting("NOGROUP No such consumer group '", group, "' for key name '");
     Error::new([start.text(), Error::quoting("", key, "'").text()].concat())
-}
-
-/// For an option of Redis 8.8's that is not implemented.
-fn unsupported(option: &str, command: &str) -> Error {
-    Error::new(format!("ERR the {option} option of {command} is not supported"))
 }

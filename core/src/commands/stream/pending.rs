@@ -83,12 +83,13 @@ impl<'a> Listing<'a> {
         now_ms: u64,
     ) {
         let in_range = pending.take_while(|(id, _)| **id <= self.end);
-        let idle = in_range.filter(|(_, delivery)| delivery.idle_ms(now_ms) >= self.min_idle_ms);
+        let idle =
+            in_range.filter(|(_, delivery)| delivery.has_been_idle(self.min_idle_ms, now_ms));
         reply::each(out, idle.take(self.count), |out, (id, delivery)| {
             out.array(4);
             reply::id(out, *id);
-            out.bulk(&group.consumer(delivery.consumer).name);
-            out.int(delivery.idle_ms(now_ms) as i64);
+            out.bulk(group.owner_name(delivery));
+            out.int(delivery.consumer.map_or(-1, |_| delivery.idle_ms(now_ms) as i64));
             out.int(delivery.count);
         });
     }

@@ -3,13 +3,14 @@
 use std::ops::Bound::{Excluded, Unbounded};
 
 use super::consumer::{Visit, Visitor};
-use super::{TakenEntries, ids, no_key_or_group, read_group, reply, unsupported};
+use super::{TakenEntries, ids, no_key_or_group, read_group, reply};
 use crate::commands::args::{Keyword, Options, int, timeout_millis};
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome, Taken, Wait};
 use crate::keyspace::values::ValueType;
 use crate::keyspace::values::stream::StreamMut;
 use crate::resp::Writer;
+use crate::text::parse_int;
 use crate::types::stream::{Log, Stream, StreamId};
 
 pub const ROWS: &[Row<Handler>] = &[
@@ -22,8 +23,8 @@ pub const ROWS: &[Row<Handler>] = &[
         .key_spec(KeyStart::After("STREAMS", 4), FIRST_HALF, RO | ACCESS)
         .key_finder(xreadgroup_keys)
         .syntax(
-            "GROUP group consumer [COUNT count:int] [BLOCK milliseconds:int] [NOACK] \
-             STREAMS key... id...",
+            "GROUP group consumer [COUNT count:int] [BLOCK milliseconds:int] \
+             [CLAIM min-idle-time:int] [NOACK] STREAMS key... id...",
         )
         .summary("Gives a consumer entries that are new to its group, or its pending ones again.")
         .run(xreadgroup),
@@ -39,6 +40,8 @@ struct Request<'a> {
     /// With BLOCK, its timeout.
     block: Option<Option<u64>>,
     group_and_consumer: Option<[&'a [u8]; 2]>,
+    /// With CLAIM, how long an entry must have been idle.
+    claim_ms: Option<u64>,
     is_noack: bool,
 }
 
@@ -62,7 +65,7 @@ impl<'a> Request<'a> {
                 ("GROUP", _) => {
                     request.group_and_consumer = Some([options.value()?, options.value()?]);
                 }
-                ("CLAIM", [_, ..]) => return Err(unsupported("CLAIM", "XREADGROUP")),
+                ("CLAIM", [_, ..]) => request.claim_ms = Some(min_idle_ms(options.value()?)?),
                 ("NOACK", _) => request.is_noack = true,
                 _ => return Err(Error::SYNTAX),
             }
@@ -110,6 +113,12 @@ impl<'a> Request<'a> {
         }
         Ok(None)
     }
+}
+
+fn min_idle_ms(argument: &[u8]) -> Outcome<u64> {
+    let malformed = Error::fixed("ERR min-idle-time is not an integer or out of range");
+    let negative = Error::fixed("ERR min-idle-time must be a positive integer");
+    parse_int(argument).ok_or(malformed)?.try_into().or(Err(negative))
 }
 
 /// The ID after which XREAD reads.
@@ -193,6 +202,7 @@ fn xreadgroup(cx: &mut Context, args: Args) -> Outcome {
         history_position(id)?;
     }
     let (may_block, mut taken) = (cx.may_block && request.block.is_some(), Vec::new());
+    let mut claimable_in_ms = Vec::new();
     let wait = request.serve(cx, |cx, key, id| {
         let position = history_position(id)?;
         let Some(mut stream) = cx.db.edit::<StreamMut>(key)? else { return Ok(false) };
@@ -201,15 +211,21 @@ fn xreadgroup(cx: &mut Context, args: Args) -> Outcome {
                 deliver_again(visit, cx.reply, position, request.count);
                 return true;
             }
+            let (start, mut served) = (cx.reply.mark(), 0);
+            if let Some(min_idle_ms) = request.claim_ms {
+                served = claim_idle(visit, cx.reply, min_idle_ms, request.count);
+                claimable_in_ms.extend(until_claimable(visit, min_idle_ms));
+            }
             let (before, pending) = (visit.group.progress, visit.group.pending().len());
-            let is_served = deliver_new(visit, cx.reply, &request);
-            if is_served && may_block {
+            served += deliver_new(visit, cx.reply, &request, request.count - served);
+            cx.reply.insert_at(start, |out| out.array(served));
+            if may_block && visit.group.progress != before {
                 let (key, group, consumer) = (key.into(), group.into(), consumer.into());
                 let (after, pending) =
                     (visit.group.progress, visit.group.pending().len() - pending);
                 taken.push(TakenEntries { key, group, consumer, before, after, pending });
             }
-            is_served
+            served > 0
         });
         Ok(is_served == Some(true))
     })?;
@@ -217,22 +233,50 @@ fn xreadgroup(cx: &mut Context, args: Args) -> Outcome {
     if let Some(timeout_ms) = wait {
         let wait = cx.wait.insert(Wait::new(args, request.keys, ValueType::Stream, timeout_ms));
         wait.wakes_on_any_change = true;
+        wait.retry_in_ms = claimable_in_ms.into_iter().min();
     }
     Ok(())
 }
 
-/// False if nothing is new to the group.
-fn deliver_new(visit: &mut Visit, out: &mut Writer, request: &Request) -> bool {
+/// Writes up to `count` of the pending entries that have been idle for long enough, and counts them.
+fn claim_idle(visit: &mut Visit, out: &mut Writer, min_idle_ms: u64, count: usize) -> usize {
+    visit.group.keep_queue();
+    let (log, now_ms) = (visit.log, visit.now_ms);
+    let queue = visit.group.queue().map(|id| (id, visit.group.pending()[&id]));
+    let idle = queue.take_while(|(_, delivery)| delivery.idle_ms(now_ms) >= min_idle_ms);
+    let present = idle.filter_map(|(id, delivery)| Some((log.get(id)?, delivery)));
+    let claimed: Vec<_> = present.take(count).collect();
+    let claimed_count = claimed.len();
+    for (entry, earlier) in claimed {
+        visit.deliver(entry.id, now_ms, earlier.count.saturating_add(1));
+        visit.note_activity();
+        reply::entry_with_history(out, entry, earlier.idle_ms(now_ms), earlier.count);
+    }
+    claimed_count
+}
+
+/// How long it is until the next pending entry has been idle for long enough.
+fn until_claimable(visit: &Visit, min_idle_ms: u64) -> Option<u64> {
+    let id = visit.group.queue().find(|&id| visit.log.get(id).is_some())?;
+    let time_ms = visit.group.pending()[&id].time_ms;
+    Some(time_ms.saturating_add(min_idle_ms).saturating_sub(visit.now_ms))
+}
+
+/// Writes up to `count` of the entries that are new to the group, and counts them.
+fn deliver_new(visit: &mut Visit, out: &mut Writer, request: &Request, count: usize) -> usize {
     let (log, start) = (visit.log, visit.group.progress.last_delivered);
-    reply::each(out, log.after(start).take(request.count), |out, entry| {
+    let deliveries = log.after(start).take(count).map(|entry| {
         visit.group.progress.advance(entry.id, log);
         if !request.is_noack {
             visit.deliver(entry.id, visit.now_ms, 1);
             visit.note_activity();
         }
-        reply::entry(out, entry);
+        match request.claim_ms {
+            Some(_) => reply::entry_with_history(out, entry, 0, 0),
+            None => reply::entry(out, entry),
+        }
     });
-    visit.group.progress.last_delivered != start
+    deliveries.count()
 }
 
 fn deliver_again(visit: &mut Visit, out: &mut Writer, after: StreamId, count: usize) {

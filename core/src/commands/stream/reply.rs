@@ -12,6 +12,19 @@ pub fn id(reply: &mut Writer, id: StreamId) {
 #[inline]
 pub fn entry(reply: &mut Writer, entry: StreamEntry) {
     reply.array(2);
+    id_and_fields(reply, entry);
+}
+
+/// An entry as CLAIM gives it: with how long it was idle, and how often it had been delivered.
+pub fn entry_with_history(reply: &mut Writer, entry: StreamEntry, idle_ms: u64, count: i64) {
+    reply.array(4);
+    id_and_fields(reply, entry);
+    reply.int(idle_ms as i64);
+    reply.int(count);
+}
+
+#[inline]
+fn id_and_fields(reply: &mut Writer, entry: StreamEntry) {
     id(reply, entry.id);
     reply.array(2 * entry.field_count());
     entry.fields().flatten().for_each(|string| reply.bulk(string));

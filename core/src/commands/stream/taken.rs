@@ -38,8 +38,10 @@ impl TakenEntries {
     fn untouched(&self, group: &Group) -> Option<Vec<StreamId>> {
         let consumer = group.consumer_id(&self.consumer)?;
         let read = self.before.last_delivered.next()?..=self.after.last_delivered;
-        let own =
-            group.pending().range(read).filter(|(_, it)| it.consumer == consumer && it.count == 1);
+        let own = group
+            .pending()
+            .range(read)
+            .filter(|(_, it)| it.consumer == Some(consumer) && it.count == 1);
         let ids: Vec<_> = own.map(|(id, _)| *id).collect();
         (group.progress == self.after && ids.len() == self.pending).then_some(ids)
     }

@@ -99,6 +99,14 @@ impl Trimming {
     }
 }
 
+/// Logs the removal of a cut's head, before it is made.
+pub fn log_head(stream: &mut StreamMut, key: &[u8], cut: &Cut) {
+    if cut.head > 0 {
+        let len = IntText::new(stream.get().log.len() - cut.head);
+        stream.entry.log(&[b"XTRIM", key, b"MAXLEN", &len]);
+    }
+}
+
 /// Makes a cut. The caller has logged the removal of its head, and this logs the rest.
 pub fn apply(stream: &mut StreamMut, key: &[u8], cut: &Cut, references: References) {
     if cut.is_empty() {
@@ -142,10 +150,7 @@ fn xtrim(cx: &mut Context, args: Args) -> Outcome {
         return Ok(());
     };
     let cut = trimming.plan(stream.get());
-    if cut.head > 0 {
-        let len = IntText::new(stream.get().log.len() - cut.head);
-        stream.entry.log(&[b"XTRIM", key, b"MAXLEN", &len]);
-    }
+    log_head(&mut stream, key, &cut);
     apply(&mut stream, key, &cut, trimming.references);
     cx.reply.count(cut.len());
     Ok(())

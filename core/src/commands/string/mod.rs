@@ -1,5 +1,6 @@
 //! String commands.
 
+mod bounded;
 mod counters;
 mod lcs;
 mod ranges;
@@ -7,4 +8,5 @@ mod reads;
 mod write_options;
 mod writes;
 
-pub const ROWS: super::Rows = &[reads::ROWS, writes::ROWS, counters::ROWS, ranges::ROWS, lcs::ROWS];
+pub const ROWS: super::Rows =
+    &[reads::ROWS, writes::ROWS, counters::ROWS, bounded::ROWS, ranges::ROWS, lcs::ROWS];

@@ -24,6 +24,8 @@ pub mod version {
     pub const PORTABLE: u16 = 11;
     /// Redis 7.4's, which added deadlines on hash fields.
     pub const FIELD_DEADLINES: u16 = 12;
+    /// Redis 8.8's, which added arrays, and the producers and released entries of streams.
+    pub const ARRAYS: u16 = 14;
     /// Redis 8.10's.
     pub const NEWEST_REDIS: u16 = 15;
     /// Valkey 9's. It continues from [`PORTABLE`], and gives later numbers meanings of its own.

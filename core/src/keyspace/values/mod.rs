@@ -107,7 +107,10 @@ impl Large {
             Self::Hash(hash::LargeHash(dict)) => dict.len(),
             Self::Set(set) => set.heap_bytes() / 512,
             Self::SortedSet(set) => set.heap_bytes() / 512,
-            Self::Stream(stream) => stream.log.chunk_count() + stream.groups.heap_bytes() / 256,
+            Self::Stream(stream) => {
+                let other_bytes = stream.groups.heap_bytes() + stream.producers.heap_bytes();
+                stream.log.chunk_count() + other_bytes / 256
+            }
             Self::Extension(held) => return held.value.is_slow_to_free(),
         };
         allocations > 64
@@ -125,7 +128,8 @@ impl Large {
             Self::Set(set) => of(set.into_alone().map(MemberSet::into_pieces)),
             Self::SortedSet(set) => of(set.into_alone().map(Indexed::into_pieces)),
             Self::Stream(stream) => {
-                Box::new(stream.log.into_pieces().chain(stream.groups.into_pieces()))
+                let others = stream.groups.into_pieces().chain(stream.producers.into_pieces());
+                Box::new(stream.log.into_pieces().chain(others))
             }
             Self::Extension(held) => held.value.into_pieces(),
         }

@@ -1,16 +1,16 @@
 //! Streams, which are always boxed and may be empty.
 
 use super::{Editor, Large, LargeValue, Record, ValueType, View};
-use crate::config::EventClass;
+use crate::config::{Config, EventClass};
 use crate::keyspace::Entry;
-use crate::types::stream::{ChunkLimits, Group, Log, Stream, StreamId};
+use crate::types::stream::{ChunkLimits, Group, Log, Producers, Retention, Stream, StreamId};
 
 pub type LargeStream = Stream;
 
 impl LargeValue for Stream {
     #[inline]
     fn heap_bytes(&self) -> usize {
-        self.log.heap_bytes() + self.groups.heap_bytes()
+        self.log.heap_bytes() + self.groups.heap_bytes() + self.producers.heap_bytes()
     }
 
     fn is_spent(&self) -> bool {
@@ -26,6 +26,10 @@ impl<'a> View<'a> for &'a Stream {
         let Some(Large::Stream(stream)) = record.as_boxed() else { unreachable!("not a stream") };
         stream
     }
+}
+
+pub fn default_retention(config: &Config) -> Retention {
+    Retention { seconds: config.stream_idmp_seconds, messages: config.stream_idmp_messages }
 }
 
 #[inline]
@@ -67,7 +71,23 @@ impl StreamMut<'_> {
     pub fn push(&mut self, id: StreamId, fields: &[&[u8]]) {
         let config = self.entry.config();
         let (entries, bytes) = (config.stream_node_max_entries, config.stream_node_max_bytes);
-        self.log_mut().push(id, fields, ChunkLimits { entries, bytes });
+        let now_ms = self.entry.now_ms();
+        let stream = self.open();
+        stream.log.push(id, fields, ChunkLimits { entries, bytes });
+        if stream.producers.is_used() {
+            stream.producers.sweep(now_ms);
+        }
+    }
+
+    /// To call this is to change the key. A new one takes the server's retention.
+    #[inline]
+    pub fn open(&mut self) -> &mut Stream {
+        let retention = self.entry.is_new().then(|| default_retention(self.entry.config()));
+        let stream = stream_mut(self.entry.record_mut());
+        if let Some(retention) = retention {
+            stream.producers = Producers::unused(retention);
+        }
+        stream
     }
 
     /// Changes anything but the entries. WATCH does not count that, and the caller logs it.
@@ -82,7 +102,7 @@ impl StreamMut<'_> {
         name: &[u8],
         change: impl FnOnce(&mut Group, &Log) -> R,
     ) -> Option<R> {
-        self.housekeep(|Stream { log, groups }| groups.update(name, |group| change(group, log)))
+        self.housekeep(|Stream { log, groups, .. }| groups.update(name, |group| change(group, log)))
     }
 
     #[inline]

@@ -83,12 +83,12 @@ fn a_group_matches_a_map_of_owners() {
             1..8 => assert_eq!(group.acknowledge(id), model.remove(&id).is_some()),
             _ => {
                 let consumer = group.see_consumer(&name, 0);
-                group.deliver(id, Delivery { consumer, time_ms: 0, count: 1 });
+                group.deliver(id, consumer, 0, 1);
                 model.insert(id, name);
             }
         });
         let group = groups.get(b"g").unwrap();
-        let owner = |delivery: &Delivery| [group.consumer(delivery.consumer).name[0]];
+        let owner = |delivery: &Delivery| [group.owner_name(delivery)[0]];
         assert!(group.pending().iter().map(|(id, sent)| (*id, owner(sent))).eq(model.clone()));
         for consumer in group.consumers() {
             let owned = model.iter().filter(|(_, owner)| **owner == *consumer.name);

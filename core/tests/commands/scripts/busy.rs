@@ -70,6 +70,29 @@ fn a_function_is_described_and_killed_by_its_own_commands() {
 }
 
 #[test]
+fn a_claim_that_falls_due_waits_for_the_end_of_the_script() {
+    let mut session = timed_session();
+    session.run(
+        r#"
+        CONFIG SET busy-reply-threshold 5 => OK
+        XGROUP CREATE s g 0 MKSTREAM => OK
+        XADD s 1 f v => "1-0"
+        XCLAIM s g ann 0 1 FORCE JUSTID LASTID 1 => ["1-0"]
+        @bob XREADGROUP GROUP g bob BLOCK 0 CLAIM 10 STREAMS s > =>
+        "#,
+    );
+    let (bob, (paused, has_paused)) = (session.client("bob"), mpsc::channel());
+    session.skip(10);
+    session.engine.set_script_pump(move |engine, _| {
+        engine.handle_timeout();
+        paused.send(engine.output(bob).is_empty()).unwrap();
+    });
+    eval(&mut session, "for i = 1, 1e5 do end");
+    assert_eq!(has_paused.try_iter().min(), Some(true));
+    session.run("+0ms\n @bob => {\"s\": [[\"1-0\", …]]}");
+}
+
+#[test]
 fn a_pause_leaves_the_script_atomic() {
     let mut session = timed_session();
     let finish = interject(&mut session, "UNWATCH => OK\nSCRIPT KILL => (error) UNKILLABLE");

@@ -6,13 +6,14 @@ use ruddle_core::{Engine, Reply};
 use super::{eval, timed_session};
 use crate::support::Session;
 
-const TYPES: [&str; 7] = ["str", "list", "hash", "set", "zset", "stream", "bloom"];
+const TYPES: [&str; 8] = ["array", "str", "list", "hash", "set", "zset", "stream", "bloom"];
 
 /// Key 0 of each type is large, key 1 is small, and key 2 is missing.
 const FILL: &str = "
     for number, count in pairs({[0] = 700, 3}) do for i = 1, count do
         redis.call('APPEND', 'str' .. number, 'text' .. i)
         redis.call('RPUSH', 'list' .. number, string.rep('e', 20) .. i)
+        redis.call('ARINSERT', 'array' .. number, 'text' .. i)
         redis.call('HSET', 'hash' .. number, i, i)
         redis.call('SADD', 'set' .. number, i)
         redis.call('ZADD', 'zset' .. number, i, i)
@@ -27,6 +28,9 @@ const FILL: &str = "
 
 /// `#` stands for 0, 1 or 2, and `@` for a type.
 const WRITES: &str = "SET str# v PX 50; APPEND str# more; SETRANGE str# 10# x; SETBIT str# 9000# 1; \
+    ARSET array# #99 a b; ARRING array# #5 r; ARDELRANGE array# # #00; ARSEEK array# #; INCREX n# EX 9; \
+    XADD stream# IDMP p# m# * f v; XCFGSET stream# IDMP-MAXSIZE 1#; XNACK stream# g FAIL IDS 1 #-0; \
+    XREADGROUP GROUP g c# CLAIM 0 COUNT 2 STREAMS stream# >; \
     INCR n#; LPUSH list# a b; RPOP list# #00; LTRIM list# # 1#; LSET list# # z; LREM list# 0 a; \
     LMOVE list# list# LEFT RIGHT; HSET hash# # new x# y; HDEL hash# 1 2 3; \
     HPEXPIRE hash# 50 FIELDS 1 #; HPERSIST hash# FIELDS 1 2; SADD set# m#; SPOP set# #00; \
@@ -55,7 +59,9 @@ fn random_calls(rng: &mut Rng) -> String {
 fn picture(session: &mut Session) -> Vec<Reply> {
     let mut picture = vec![session.call("DEBUG DIGEST")];
     for key in TYPES.iter().flat_map(|name| (0..3).map(move |number| format!("{name}{number}"))) {
-        for question in ["PEXPIRETIME ?", "OBJECT ENCODING ?", "XINFO STREAM ? FULL COUNT 0"] {
+        for question in
+            ["PEXPIRETIME ?", "OBJECT ENCODING ?", "ARNEXT ?", "XINFO STREAM ? FULL COUNT 0"]
+        {
             picture.push(session.call(&question.replace('?', &key)));
         }
     }

@@ -15,12 +15,14 @@ const DATA: &[(&str, &str)] = &[
     ("set", "SADD k 1 2;SADD l a b c 1 2"),
     ("sorted-set", "ZADD k 1 a 2.5 b;ZADD l 0 a 0 b 1 c inf d -3 e"),
     ("geo", "GEOADD k 1 2 a;GEOADD l 1 2 a 1.1 2 b 179 85 c -179 -85 d 0 0 e"),
+    ("array", "ARINSERT k a 1 2.5;ARMSET l 0 a 2 -1 300 b 18446744073709551614 1.0;ARSEEK l 2"),
     ("hyperloglog", "PFADD k a b c;PFADD l d"),
     ("bf", "BF.RESERVE k 0.01 2;BF.MADD k a b c;BF.ADD l a"),
     (
         "stream",
         "XADD k 1-1 a 1;XADD k 2-0 a 2;XADD k 2-1 b 3;XADD k 3-0 a 4;XGROUP CREATE k a 0;\
-         XREADGROUP GROUP a b COUNT 3 STREAMS k >;XDEL k 2-0;XGROUP CREATE l a $ MKSTREAM",
+         XREADGROUP GROUP a b COUNT 3 STREAMS k >;XDEL k 2-0;XGROUP CREATE l a $ MKSTREAM;\
+         XADD l IDMP a b * a 1;XREADGROUP GROUP a b STREAMS l >;XNACK l a FAIL IDS 1 1700000000000",
     ),
 ];
 
@@ -32,9 +34,9 @@ macro_rules! tests_of {
 }
 
 const TRANSCRIPTS: &[&str] = &tests_of!(
-    "access" "bitmaps" "blocking" "bloom" "config" "connection" "expiry" "functions" "geo" "hash_ttls"
+    "access" "arrays" "bitmaps" "blocking" "bloom" "config" "connection" "expiry" "functions" "geo" "hash_ttls"
     "hashes" "hyperloglog" "keys" "lists" "observing" "pauses" "pubsub" "scripts" "sets" "sort"
-    "sorted_sets" "streams" "strings" "throttle" "tracking" "transactions"
+    "sorted_sets" "stream_delivery" "streams" "strings" "throttle" "tracking" "transactions"
 );
 
 /// Each is a line of requests for each line of a transcript, or a few drawn for one command.

@@ -196,6 +196,32 @@ fn a_replica_that_could_not_load_the_data_is_told_why() {
 }
 
 #[test]
+fn only_redis_8_may_follow_what_came_with_it() {
+    for write in [
+        "ARSET a 0 x => 1",
+        "XADD a IDMP p m * f v => …",
+        "XCFGSET a IDMP-MAXSIZE 5 => OK",
+        "XNACK a g FAIL IDS 1 1 FORCE => 1",
+    ] {
+        let made = if write.starts_with('X') {
+            "XADD a 1 f v; XGROUP CREATE a g 0 => …"
+        } else {
+            "PING => PONG"
+        };
+        group(0, "").run(&format!(
+            "a {made}
+            a/old PSYNC ? -1 => FULLRESYNC …
+            a/new REPLCONF capa rdb-channel-repl; PSYNC ? -1 => OK; FULLRESYNC …
+            a INCREX n => [1, 1]
+            a info connected_slaves => 2
+            a {write}
+            a info connected_slaves => 1
+            a/late PSYNC ? -1 => (error) NOMASTERLINK …came with Redis 8…"
+        ));
+    }
+}
+
+#[test]
 fn a_log_that_has_been_edited_has_no_place_in_the_stream() {
     let mut world = group(1, "appendonly yes");
     world.run("a SET k 1 => OK\n a FLUSHDB => OK\n a SHUTDOWN => closed");

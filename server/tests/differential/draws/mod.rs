@@ -3,6 +3,7 @@
 //! Each family's module may supply the value of an argument, by its name. What it leaves out is
 //! drawn here by kind. One request in eight is then damaged.
 
+mod array;
 mod bitmap;
 mod geo;
 mod hash;
@@ -161,6 +162,7 @@ impl Dice {
             ("list-max-listpack-size", -2, 1..6),
             ("list-compress-depth", 0, 0..3),
             ("stream-node-max-entries", 100, 1..6),
+            ("array-slice-size", 4096, 256..257),
             ("hll-sparse-max-bytes", 3000, 20..90),
         ] {
             line += &format!(" {name} {}", if is_small { self.rng.i32(small) } else { default });
@@ -246,6 +248,7 @@ impl Dice {
     fn value(&mut self, command: &Command, name: &str, kind: ValueKind) -> Vec<u8> {
         let family = family_of(command);
         let special = match family {
+            "array" => array::value,
             "bitmap" => bitmap::value,
             "geo" => geo::value,
             "hash" => hash::value,
@@ -286,6 +289,8 @@ impl Dice {
             ("db" | "db1" | "db2", _) => self.pick(&["0", "0", "0", "1", "1", "16"]),
             ("type", _) => self.pick(&["string", "LIST", "set", "zset", "hash", "stream", "other"]),
             ("channel" | "shardchannel", _) => self.pick(&["news", "a", "b"]),
+            ("lowerbound", _) if is_usual => self.pick(&["-9", "0", "0", "2", "-0.5", "-inf"]),
+            ("upperbound", _) if is_usual => self.pick(&["1", "5", "10", "70002", "2.5", "inf"]),
             ("digest", _) => {
                 self.pick(&["e6c632b61e964e1f", "E6C632B61E964E1F", "0000000000000000"])
             }

@@ -29,6 +29,8 @@ pub fn value(dice: &mut Dice, command: &str, name: &str) -> Option<Vec<u8>> {
         ("xgroup|delconsumer", "consumer") => dice.pick(&["", "other"]),
         (_, "group") => dice.pick(&["g", "g", "g", "h"]),
         (_, "consumer") => dice.pick(&["ann", "bob", ""]),
+        (_, "pid" | "iid") if dice.rng.u8(..16) > 0 => dice.pick(&["p", "q", "r"]),
+        (_, "idmp-duration") if is_usual => dice.pick(&["100", "1000", "86400", "86401"]),
         (_, "field") if is_usual => b"name".into(),
         ("xadd", "value") if dice.rng.u8(..16) == 0 => vec![b'v'; dice.rng.usize(..3000)],
         (_, "length") if is_usual => dice.number(2..=12),
@@ -44,7 +46,7 @@ pub fn value(dice: &mut Dice, command: &str, name: &str) -> Option<Vec<u8>> {
         (_, "start" | "end") if !is_usual => [b"(", &id(dice, 20)[..]].concat(),
         ("xadd", "id") | ("xsetid", "last-id") if is_usual => later_id(dice),
         (_, "min-id") => id(dice, 30),
-        (_, "id" | "start" | "end" | "last-id" | "max-deleted-id") => id(dice, 6),
+        (_, "id" | "start" | "end" | "stream-id" | "last-id" | "max-deleted-id") => id(dice, 6),
         _ => return None,
     })
 }

@@ -87,7 +87,7 @@ pub fn begin(
         | kind::TEMPLATED_HASH_LISTPACK => template::begin(kind, templates, input),
 
         kind::STREAM_1 | kind::STREAM_2 | kind::STREAM_3 | kind::STREAM_4 | kind::STREAM_5 => {
-            stream::begin(kind, input)
+            stream::begin(kind, input, db)
         }
         kind::MODULE => {
             let id = input.length()?;

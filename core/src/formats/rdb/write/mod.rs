@@ -1,6 +1,7 @@
 //! Writing RDB: a [`Snapshot`] of the keyspace, or the [`payload`] of one value.
 //!
-//! Both are version 11, which Redis and Valkey read, unless a hash has fields with deadlines.
+//! Both have the lowest version that holds their data. That is 11, which Redis and Valkey read, unless
+//! a hash has fields with deadlines, or there is something that came with Redis 8.8.
 
 mod encoder;
 mod extension;
@@ -15,13 +16,18 @@ mod value;
 
 pub use snapshot::{Omission, Omitted, Options, Snapshot};
 
-use super::format::{CHECKSUM, version};
+use super::format::{CHECKSUM, kind, version};
 use crate::keyspace::values::{Record, hash};
 use encoder::Encoder;
 use lzf::Compressor;
 
-fn version_for(has_field_deadlines: bool) -> u16 {
-    if has_field_deadlines { version::FIELD_DEADLINES } else { version::PORTABLE }
+/// The lowest version that is written for a value of this kind.
+fn version_for(kind: u8) -> u16 {
+    match kind {
+        kind::TIMED_HASH | kind::TIMED_HASH_LISTPACK => version::FIELD_DEADLINES,
+        kind::STREAM_5 | kind::ARRAY => version::ARRAYS,
+        _ => version::PORTABLE,
+    }
 }
 
 /// A value as DUMP gives it.
@@ -29,9 +35,10 @@ pub fn payload(record: &Record, compress: bool) -> Vec<u8> {
     let (mut out, mut compressor) = (Vec::new(), compress.then(Compressor::default));
     let deadline_floor = hash::field_deadline_floor(record);
     let mut encoder = Encoder::new(&mut out, compressor.as_mut());
-    encoder.byte(value::kind(record, deadline_floor));
+    let kind = value::kind(record, deadline_floor);
+    encoder.byte(kind);
     value::write(&mut encoder, record, deadline_floor);
-    seal(out, version_for(deadline_floor.is_some()))
+    seal(out, version_for(kind))
 }
 
 /// What FUNCTION DUMP gives.
@@ -42,7 +49,7 @@ pub fn libraries_payload<'a>(sources: impl Iterator<Item = &'a [u8]>) -> Vec<u8>
         encoder.byte(super::format::opcode::LIBRARY);
         encoder.string(source);
     }
-    seal(out, version_for(false))
+    seal(out, version::PORTABLE)
 }
 
 fn seal(mut out: Vec<u8>, version: u16) -> Vec<u8> {

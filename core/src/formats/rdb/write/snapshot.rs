@@ -10,11 +10,13 @@ use crc::{Digest, Table};
 use super::encoder::Encoder;
 use super::lzf::Compressor;
 use super::value::{self, Cursor};
-use crate::formats::rdb::format::{CHECKSUM, REDIS_MAGIC, opcode};
+use crate::formats::rdb::format::{CHECKSUM, REDIS_MAGIC, opcode, version};
+use crate::formats::rdb::rdb_kind;
 use crate::keyspace::values::extension::Kind;
-use crate::keyspace::values::frozen::Frozen;
-use crate::keyspace::values::{Record, hash};
-use crate::keyspace::{Database, Keyspace, Owed};
+use crate::keyspace::values::frozen::{Frozen, FrozenValue};
+use crate::keyspace::values::{Large, Record, hash};
+use crate::keyspace::{Database, Keyspace, Needs, Owed};
+use crate::types::stream::Stream;
 
 /// For each byte that writers surrender, a step does this much work beyond its budget. So the queue
 /// empties, and behind a large value it grows to no more than a fraction of that value.
@@ -27,8 +29,35 @@ pub struct Options {
     pub compress: bool,
     /// The values that neither Redis nor Valkey reads.
     pub omits_unportable: bool,
+    /// The types that came with Redis 8, and what it added to streams.
+    pub omits_redis_8: bool,
     /// Valkey does not read them.
     pub omits_field_ttls: bool,
+}
+
+impl Options {
+    pub const WHOLE: Self = Self {
+        compress: false,
+        omits_unportable: false,
+        omits_redis_8: false,
+        omits_field_ttls: false,
+    };
+
+    fn omits(&self, kind: &Kind) -> bool {
+        if kind.needs() == Needs::Redis8 { self.omits_redis_8 } else { self.omits_unportable }
+    }
+
+    /// The lowest that holds what is not left out.
+    fn version(&self, database: &Database) -> u16 {
+        let kinds = database.kinds_held().filter(|kind| !self.omits(kind));
+        let others = [
+            (database.has_field_deadlines() && !self.omits_field_ttls, version::FIELD_DEADLINES),
+            (database.has_newer_streams() && !self.omits_redis_8, version::ARRAYS),
+        ];
+        let others = others.into_iter().filter_map(|(has, version)| has.then_some(version));
+        let versions = kinds.map(|kind| super::version_for(rdb_kind(kind.stored_as))).chain(others);
+        versions.fold(version::PORTABLE, u16::max)
+    }
 }
 
 /// Something that a snapshot was told to leave out, and did.
@@ -44,6 +73,8 @@ pub enum Omitted {
     Key(&'static str),
     /// Only the deadlines: the hash has all its fields.
     FieldTtls,
+    /// What a stream knows of its producers, and that some of its entries were released.
+    StreamAdditions,
 }
 
 pub struct Snapshot {
@@ -60,6 +91,7 @@ pub struct Snapshot {
 /// Writes keys, each after all that has to precede it.
 struct Keys {
     options: Options,
+    started_ms: u64,
     selected: Option<usize>,
     /// For each database its keys and those with a deadline, until it is first selected.
     sizes: Vec<Option<[usize; 2]>>,
@@ -84,8 +116,7 @@ impl Snapshot {
     ) -> Self {
         keyspace.start_snapshot();
         let databases = keyspace.databases();
-        let has_field_deadlines = databases.iter().any(Database::has_field_deadlines);
-        let version = super::version_for(has_field_deadlines && !options.omits_field_ttls);
+        let version = databases.iter().map(|db| options.version(db)).fold(0, u16::max);
 
         let mut preamble = [REDIS_MAGIC, format!("{version:04}").as_bytes()].concat();
         let mut compressor = options.compress.then(Compressor::default);
@@ -102,6 +133,7 @@ impl Snapshot {
 
         let keys = Keys {
             options,
+            started_ms: keyspace.now_ms,
             selected: None,
             sizes: databases.iter().map(|db| Some([db.len(), db.expiring()])).collect(),
             unfinished: None,
@@ -183,14 +215,31 @@ impl Keys {
 
     #[inline]
     fn write(&mut self, encoder: &mut Encoder, db: usize, record: &Record) {
-        if !self.omits_key(db, record.key(), record.value_type().extension()) {
+        if self.options.omits_redis_8
+            && let Some(Large::Stream(stream)) = record.as_boxed()
+            && stream.needs_redis_8()
+        {
+            let mut stream = stream.clone();
+            self.fit_redis_7(db, record.key(), &mut stream);
+            let older = Record::boxed(record.key(), Large::Stream(stream), record.deadline());
+            self.write(encoder, db, &older);
+        } else if !self.omits_key(db, record.key(), record.value_type().extension()) {
             let floor = self.unless_omitted(hash::field_deadline_floor(record), db, record.key());
             self.head(encoder, db, record.deadline(), value::kind(record, floor), record.key());
             value::write(encoder, record, floor);
         }
     }
 
-    fn begin(&mut self, encoder: &mut Encoder, keyspace: &mut Keyspace, Owed { db, frozen }: Owed) {
+    fn begin(&mut self, encoder: &mut Encoder, keyspace: &mut Keyspace, owed: Owed) {
+        let Owed { db, mut frozen } = owed;
+        if self.options.omits_redis_8 {
+            let key = frozen.key().to_vec();
+            if let Some(FrozenValue::Stream(stream)) = frozen.value_mut()
+                && stream.needs_redis_8()
+            {
+                self.fit_redis_7(db, &key, stream);
+            }
+        }
         let (record, Some(value)) = frozen.parts() else {
             return self.write(encoder, db, frozen.parts().0);
         };
@@ -203,6 +252,12 @@ impl Keys {
         self.unfinished = Some(Unfinished { frozen, deadline_floor, cursor: Cursor::default() });
     }
 
+    #[cold]
+    fn fit_redis_7<L>(&mut self, db: usize, key: &[u8], stream: &mut Stream<L>) {
+        stream.fit_redis_7(self.started_ms);
+        self.omissions.push(Omission { db, key: key.into(), what: Omitted::StreamAdditions });
+    }
+
     fn finish_value(&mut self, keyspace: &mut Keyspace) {
         if let Some(unfinished) = self.unfinished.take() {
             keyspace.let_go(unfinished.frozen);
@@ -211,8 +266,7 @@ impl Keys {
 
     #[inline]
     fn omits_key(&mut self, db: usize, key: &[u8], kind: Option<&Kind>) -> bool {
-        let omitted =
-            kind.filter(|kind| self.options.omits_unportable && kind.unportable.is_some());
+        let omitted = kind.filter(|kind| self.options.omits(kind));
         if let Some(kind) = omitted {
             self.omissions.push(Omission { db, key: key.into(), what: Omitted::Key(kind.noun) });
         }

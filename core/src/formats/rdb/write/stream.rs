@@ -1,19 +1,25 @@
-//! A stream: its nodes, what it remembers of entries that are gone, and its groups.
+//! A stream: its nodes, what it remembers of entries that are gone, its groups, and its
+//! producers. What is in brackets is written only for a stream that needs Redis 8.
 //!
 //! ```text
 //! node     = first ID, and a listpack of: entries, deleted entries, name count, names, 0, entry…
 //! entry    = flags, ms and seq from the first ID, values or (count, names and values), its length
-//! group    = name, last ID, entries read, pending entries, consumers
+//! group    = name, last ID, entries read, pending entries, consumers, [released IDs]
 //! pending  = ID, time of delivery, deliveries
 //! consumer = name, time seen, time active, pending IDs
+//! the end  = [seconds, messages, producers, messages added, duplicates]
+//! producer = name, and for each message its name and its entry's ID
 //! ```
 
 use std::ops::{Bound, ControlFlow};
+use std::sync::Arc;
 
 use super::encoder::Encoder;
 use super::listpack::Listpack;
-use crate::formats::rdb::format::entry_flag;
-use crate::types::stream::{Chunk, Consumer, Group, Groups, Log, Stream, StreamEntry, StreamId};
+use crate::formats::rdb::format::{entry_flag, kind};
+use crate::types::stream::{
+    Chunk, Consumer, Group, Groups, Log, Producers, Stream, StreamEntry, StreamId,
+};
 use crate::types::versioned::chunks::Chunks;
 
 /// Minus one, which stands for a count or a time that is not known.
@@ -21,10 +27,14 @@ const UNKNOWN: u64 = u64::MAX;
 /// A piece of the groups ends at the first pending entry after this much work.
 const PIECE_COST: usize = 16 << 10;
 
+pub fn kind<L>(stream: &Stream<L>) -> u8 {
+    if stream.needs_redis_8() { kind::STREAM_5 } else { kind::STREAM_3 }
+}
+
 /// Writes a chunk, or some of what follows the last, and says whether that ends the stream.
 pub fn write_piece(
     encoder: &mut Encoder,
-    Stream { log, groups }: &Stream<Log<impl Chunks<Chunk>>>,
+    stream @ Stream { log, groups, producers }: &Stream<Log<impl Chunks<Chunk>>>,
     piece: usize,
     cursor: &mut GroupsCursor,
 ) -> bool {
@@ -47,7 +57,9 @@ pub fn write_piece(
         encoder.number(log.entries_added as u64);
         encoder.count(groups.iter().len());
     }
-    cursor.advance(encoder, groups).is_continue()
+    let is_newer = stream.needs_redis_8();
+    cursor.advance(encoder, groups, is_newer).is_continue()
+        && (!is_newer || cursor.write_producer(encoder, producers))
 }
 
 fn id_bytes(id: StreamId) -> [u8; 16] {
@@ -84,19 +96,25 @@ fn entry(listpack: &mut Listpack, entry: StreamEntry, base: StreamId) {
     }
 }
 
-/// How much of a stream's groups has been written.
+/// How much of a stream's groups and producers has been written.
 #[derive(Default)]
 pub struct GroupsCursor {
     groups_done: usize,
     /// There once the group's own pending entries are done.
     consumers_done: Option<usize>,
-    /// The pending ID that the last piece ended with, in the group or the consumer that is next.
+    /// The pending ID that the last piece ended with, in the list that is next.
     last_id: Option<StreamId>,
+    last_producer: Option<Arc<[u8]>>,
 }
 
 impl GroupsCursor {
     /// Breaks if there is more to write.
-    fn advance(&mut self, encoder: &mut Encoder, groups: &Groups) -> ControlFlow<()> {
+    fn advance(
+        &mut self,
+        encoder: &mut Encoder,
+        groups: &Groups,
+        is_newer: bool,
+    ) -> ControlFlow<()> {
         let limit = encoder.cost + PIECE_COST;
         for (name, group) in groups.iter().skip(self.groups_done) {
             if self.consumers_done.is_none() {
@@ -119,9 +137,40 @@ impl GroupsCursor {
                     self.pause_if(encoder.cost > limit, id)?;
                 }
             }
+            if is_newer {
+                self.consumers_done = Some(group.consumers().len());
+                let last_id = self.last_id;
+                self.resume(|| encoder.count(group.released_count()));
+                for id in group.released_after(last_id) {
+                    encoder.bytes(&id_bytes(id));
+                    self.pause_if(encoder.cost > limit, id)?;
+                }
+            }
             (self.groups_done, self.consumers_done) = (self.groups_done + 1, None);
         }
         ControlFlow::Continue(())
+    }
+
+    /// Writes the next producer, or else what ends the stream, and says whether it was that.
+    fn write_producer(&mut self, encoder: &mut Encoder, producers: &Producers) -> bool {
+        if self.last_producer.is_none() {
+            encoder.number(producers.retention().seconds.into());
+            encoder.number(producers.retention().messages.into());
+            encoder.count(producers.len());
+        }
+        let Some((name, producer)) = producers.after(self.last_producer.take()).next() else {
+            encoder.number(producers.totals().added);
+            encoder.number(producers.totals().duplicates);
+            return true;
+        };
+        encoder.string(name);
+        encoder.count(producer.messages().len());
+        for (message, id) in producer.messages() {
+            encoder.string(message);
+            id_as_numbers(encoder, id);
+        }
+        self.last_producer = Some(Arc::clone(name));
+        false
     }
 
     /// The pending IDs that are left to write. If that is all of them, their head goes first.

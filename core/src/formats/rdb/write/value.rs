@@ -34,7 +34,7 @@ pub fn kind(record: &Record, deadline_floor: Option<u64>) -> u8 {
         (ValueType::Set, _) => kind::SET_LISTPACK,
         (ValueType::SortedSet, None) => kind::SORTED_SET,
         (ValueType::SortedSet, _) => kind::SORTED_SET_LISTPACK,
-        (ValueType::Stream, _) => kind::STREAM_3,
+        (ValueType::Stream, _) => stream::kind(<&Stream>::new(record)),
         (ValueType::Extension(held), _) => rdb_kind(held.stored_as),
     }
 }
@@ -70,7 +70,7 @@ pub fn frozen_kind(value: &FrozenValue, deadline_floor: Option<u64>) -> u8 {
         FrozenValue::Hash { .. } => large_hash_kind(deadline_floor),
         FrozenValue::Set { .. } => kind::SET,
         FrozenValue::SortedSet { .. } => kind::SORTED_SET,
-        FrozenValue::Stream(_) => kind::STREAM_3,
+        FrozenValue::Stream(frozen) => stream::kind(frozen),
         FrozenValue::Extension(held) => rdb_kind(held.kind.stored_as),
     }
 }

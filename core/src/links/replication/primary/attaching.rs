@@ -7,20 +7,34 @@ use crate::commands::args::{Keyword, int, int_within, is_keyword};
 use crate::commands::{Args, Error, Outcome};
 use crate::config::replication::{Address, parse_host};
 use crate::engine::{ClientId, Engine, LinkRole};
-use crate::keyspace::Database;
+use crate::keyspace::{Database, Needs};
 use crate::links::replication::{Replication, with_state};
 
 const HAS_FIELD_DEADLINES: &str =
     "the data has hash fields with TTLs, which Valkey cannot load from this server's snapshot";
+const NEEDS_REDIS_8: &str = "the data has what came with Redis 8, such as arrays, idempotent producers or \
+    released entries, and this replica has not said `capa rdb-channel-repl`, as Redis 8 does";
 
 /// What a replica runs, as far as its handshake tells.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Software {
     #[default]
-    Redis,
+    Redis7,
+    Redis8,
     Valkey,
     /// Or a tool that only stores what it is sent.
     Ruddle,
+}
+
+impl Software {
+    /// Why it falls short, if it does.
+    pub fn lacks(self, needs: Needs) -> Option<&'static str> {
+        match (self, needs) {
+            (Self::Ruddle, _) | (Self::Redis8, Needs::Redis8) | (_, Needs::Nothing) => None,
+            (_, Needs::Redis8) => Some(NEEDS_REDIS_8),
+            (_, Needs::Ruddle(reason)) => Some(reason),
+        }
+    }
 }
 
 /// What a client has said of itself.
@@ -39,22 +53,18 @@ pub struct Offer {
     wants_no_libraries: bool,
 }
 
-/// Why only Ruddle can load the data, if that is so.
-pub fn unportable(engine: &Engine) -> Option<&'static str> {
-    engine.keyspace.databases().iter().find_map(Database::unportable)
+/// What it takes to load the data.
+pub fn needs(engine: &Engine) -> Needs {
+    engine.keyspace.databases().iter().map(Database::needs).max().unwrap_or_default()
 }
 
 impl Offer {
     /// Why a snapshot that began now would be of no use to it.
     pub fn obstacle(&self, engine: &Engine) -> Option<&'static str> {
         let mut databases = engine.keyspace.databases().iter();
-        match self.software {
-            Software::Ruddle => None,
-            Software::Valkey if databases.any(Database::has_field_deadlines) => {
-                unportable(engine).or(Some(HAS_FIELD_DEADLINES))
-            }
-            _ => unportable(engine),
-        }
+        let lacks_field_deadlines =
+            self.software == Software::Valkey && databases.any(Database::has_field_deadlines);
+        self.software.lacks(needs(engine)).or(lacks_field_deadlines.then_some(HAS_FIELD_DEADLINES))
     }
 
     fn add(&mut self, option: &[u8], value: &[u8]) -> Outcome {
@@ -67,7 +77,10 @@ impl Offer {
             ("CAPA", "EOF") => self.takes_end_mark = true,
             ("CAPA", "PSYNC2") => self.takes_new_id = true,
             ("CAPA", "RUDDLE") => self.software = Software::Ruddle,
-            ("VERSION", _) if self.software == Software::Redis => self.software = Software::Valkey,
+            ("CAPA", "RDB-CHANNEL-REPL") if self.software == Software::Redis7 => {
+                self.software = Software::Redis8;
+            }
+            ("VERSION", _) if self.software == Software::Redis7 => self.software = Software::Valkey,
             ("CAPA" | "VERSION", _) => {}
             ("RDB-ONLY", _) => self.wants_only_snapshot = int_within(value, 0..=1)? == 1,
             ("RDB-FILTER-ONLY", "") if value.is_empty() => {
@@ -124,8 +137,9 @@ pub fn psync(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
         let offer = state.downstream.offers.remove(&id).unwrap_or_default();
         let offer = Offer { acknowledges: true, ..offer };
         let can_follow = |offset: &u64| {
-            offer.software == Software::Ruddle
-                || unportable(engine).is_none() && *offset >= state.downstream.unportable_until
+            let lacks = |needs| offer.software.lacks(needs).is_some();
+            let mut stretches = state.downstream.needed_until.iter();
+            !lacks(needs(engine)) && !stretches.any(|(&needs, end)| offset < end && lacks(needs))
         };
         let offset = offset.filter(can_follow).filter(|_| !offer.wants_only_snapshot);
         let Some(missing) = offset.and_then(|offset| state.history.since(history, offset)) else {

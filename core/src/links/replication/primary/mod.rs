@@ -17,7 +17,7 @@ use crate::commands::Args;
 use crate::commands::args::is_keyword;
 use crate::config::replication::Address;
 use crate::engine::{Acknowledged, AddField, ClientId, Engine, LinkEvent};
-use crate::keyspace::Reader;
+use crate::keyspace::{Needs, Reader};
 use crate::resp::{Frame, parse_request};
 
 const PING: &[u8] = b"*1\r\n$4\r\nping\r\n";
@@ -34,8 +34,8 @@ pub struct Downstream {
     /// What clients have said with REPLCONF, until they ask to sync.
     offers: BTreeMap<ClientId, Offer>,
     transfer: Option<Transfer>,
-    /// Up to here, the stream may hold commands that only Ruddle knows.
-    unportable_until: u64,
+    /// Up to which offset the stream may hold commands with each of these needs.
+    needed_until: BTreeMap<Needs, u64>,
     /// On the monotonic clock, as are all times here.
     last_ping_ms: u64,
     last_tick_ms: u64,
@@ -207,7 +207,10 @@ impl Replication {
     }
 
     pub(super) fn audience(&self) -> Audience {
-        if self.replicas().any(|replica| replica.offer.software == Software::Redis) {
+        if self
+            .replicas()
+            .any(|replica| matches!(replica.offer.software, Software::Redis7 | Software::Redis8))
+        {
             return Audience::IncludesRedis;
         }
         let served = self.replicas().filter(|it| !matches!(it.stage, Stage::Waiting { .. }));
@@ -249,7 +252,7 @@ impl Replication {
     pub(super) fn start_stream(&mut self, engine: &mut Engine) {
         self.history.keep();
         engine.keyspace.effects.set_on(Reader::Replicas, true);
-        engine.keyspace.effects.unportable = None;
+        engine.keyspace.effects.needs = Needs::Nothing;
         let replicas = &mut engine.holds.replicas;
         (replicas.taken, replicas.last_effect) = (self.history.offset(), self.history.offset());
         self.downstream.last_used_ms = engine.now.monotonic_ms();
@@ -278,17 +281,15 @@ impl Replication {
     pub(super) fn pass_on(&mut self, engine: &mut Engine, bytes: &[u8]) {
         self.history.append(bytes);
         engine.holds.replicas.taken = self.history.offset();
-        let unportable = engine.keyspace.effects.unportable.take();
-        let unportable = unportable.or_else(|| attaching::unportable(engine));
-        if unportable.is_some() {
-            self.downstream.unportable_until = self.history.offset();
+        let needs = mem::take(&mut engine.keyspace.effects.needs).max(attaching::needs(engine));
+        if needs != Needs::Nothing {
+            self.downstream.needed_until.insert(needs, self.history.offset());
         }
         self.drop_replicas_if(engine, |replica, engine| {
+            let obstacle = replica.offer.software.lacks(needs);
             match replica.stage {
                 Stage::Waiting { .. } => return None,
-                _ if unportable.is_some() && replica.offer.software != Software::Ruddle => {
-                    return unportable;
-                }
+                _ if obstacle.is_some() => return obstacle,
                 _ if replica.offer.wants_only_snapshot => {}
                 Stage::Streaming { .. } => engine.send(replica.id, bytes),
                 _ => replica.withheld.extend_from_slice(bytes),
@@ -299,7 +300,7 @@ impl Replication {
 
     /// For data that has come whole from another history.
     pub(super) fn restart_downstream(&mut self, engine: &mut Engine) {
-        self.downstream.unportable_until = 0;
+        self.downstream.needed_until.clear();
         self.drop_replicas(engine);
     }
 

@@ -168,7 +168,7 @@ impl Replication {
     ) {
         let (mut blank, mut file) = (engine.keyspace.blank(), Vec::new());
         let libraries: Vec<_> = engine.library_sources().filter(|_| has_libraries).collect();
-        let options = Options { compress: false, omits_unportable: false, omits_field_ttls: false };
+        let options = Options::WHOLE;
         let mut snapshot = Snapshot::start(&mut blank, &[], &libraries, options);
         while !snapshot.step(&mut blank, SLICE_BYTES, &mut file) {}
         let end_mark = random_id(&mut engine.rng);

@@ -1,27 +1,30 @@
 //! Joining a group's pending entries to their consumers, which the file lists apart.
-//!
-//! Every pending entry here has a consumer. Those that XNACK has released get one with the empty
-//! name, which is what XPENDING shows for them in Redis.
 
 use std::collections::BTreeMap;
 
 use crate::formats::rdb::read::input::{Parsed, damaged, require};
-use crate::types::stream::{ConsumerId, Delivery, Group, Groups, StreamId};
+use crate::types::stream::{Group, Groups, StreamId};
 
 #[derive(Default)]
 pub struct PartialGroup {
     name: Vec<u8>,
-    /// The time and the count of each entry's deliveries.
-    pending: BTreeMap<StreamId, (u64, i64)>,
+    pending: BTreeMap<StreamId, Pending>,
     consumers: Vec<Owner>,
-    released: Vec<StreamId>,
+    /// In the order in which they are claimed.
+    released: Vec<(StreamId, i64)>,
+}
+
+struct Pending {
+    time_ms: u64,
+    count: i64,
+    /// Its consumer's place among them.
+    owner: Option<usize>,
 }
 
 struct Owner {
     name: Vec<u8>,
     seen_ms: u64,
     active_ms: Option<u64>,
-    ids: Vec<StreamId>,
 }
 
 impl PartialGroup {
@@ -30,49 +33,46 @@ impl PartialGroup {
     }
 
     pub fn add_pending(&mut self, id: StreamId, time_ms: u64, count: i64) -> Parsed {
-        let earlier = self.pending.insert(id, (time_ms, count));
+        let earlier = self.pending.insert(id, Pending { time_ms, count, owner: None });
         require(earlier.is_none(), "a pending entry appears twice")
     }
 
     pub fn add_consumer(&mut self, name: &[u8], seen_ms: u64, active_ms: Option<u64>) {
-        self.consumers.push(Owner { name: name.to_vec(), seen_ms, active_ms, ids: Vec::new() });
+        self.consumers.push(Owner { name: name.to_vec(), seen_ms, active_ms });
     }
 
     /// Gives an entry to the latest consumer.
-    pub fn add_owned(&mut self, id: StreamId) {
-        self.consumers.last_mut().expect("a consumer comes before its IDs").ids.push(id);
+    pub fn add_owned(&mut self, id: StreamId) -> Parsed {
+        let entry = self.pending.get_mut(&id).filter(|entry| entry.owner.is_none());
+        let entry = entry.ok_or(damaged("a consumer owns an entry that is not free"))?;
+        entry.owner = self.consumers.len().checked_sub(1);
+        Ok(())
     }
 
-    pub fn add_released(&mut self, id: StreamId) {
-        self.released.push(id);
+    pub fn add_released(&mut self, id: StreamId) -> Parsed {
+        let entry = self.pending.remove(&id).filter(|entry| entry.owner.is_none());
+        self.released.push((id, entry.ok_or(damaged("a released entry is not free"))?.count));
+        Ok(())
     }
 
     /// Fills the group of its name, which is among `groups`.
-    pub fn finish(self, groups: &mut Groups, now_ms: u64) -> Parsed {
-        let Self { name, mut pending, consumers, released } = self;
-        let mut assign = |group: &mut Group, consumer: ConsumerId, ids: &[StreamId]| {
-            for id in ids {
-                let (time_ms, count) = pending
-                    .remove(id)
-                    .ok_or(damaged("a consumer owns an entry that is not free"))?;
-                group.deliver(*id, Delivery { consumer, time_ms, count });
-            }
-            Ok(())
-        };
+    pub fn finish(self, groups: &mut Groups) -> Parsed {
+        let Self { name, pending, consumers, released } = self;
         let fill = |group: &mut Group| {
-            for Owner { name, seen_ms, active_ms, ids } in consumers {
+            let mut owners = Vec::new();
+            for Owner { name, seen_ms, active_ms } in consumers {
                 require(group.consumer_id(&name).is_none(), "a consumer appears twice")?;
                 let consumer = group.see_consumer(&name, seen_ms);
                 active_ms.inspect(|&time_ms| group.note_activity(consumer, time_ms));
-                assign(group, consumer, &ids)?;
+                owners.push(consumer);
             }
-            if !released.is_empty() {
-                let nobody = group.see_consumer(b"", now_ms);
-                assign(group, nobody, &released)?;
+            for (id, Pending { time_ms, count, owner }) in pending {
+                let owner = owner.ok_or(damaged("a pending entry has no consumer"))?;
+                group.deliver(id, owners[owner], time_ms, count);
             }
+            released.into_iter().for_each(|(id, count)| group.release(id, count));
             Ok(())
         };
-        groups.update(&name, fill).expect("the group was created first")?;
-        require(pending.is_empty(), "a pending entry has no consumer")
+        groups.update(&name, fill).expect("the group was created first")
     }
 }

@@ -6,23 +6,23 @@
 //! consumer  name  times  IDs of its pending entries
 //! producer  name  messages
 //! ```
-//!
-//! What idempotent producers have sent has no counterpart here, and is passed over.
 
 mod group;
 mod node;
 
 use std::cmp::Ordering;
 use std::mem;
+use std::ops::RangeInclusive;
 
 use group::PartialGroup;
 
-use super::input::{Input, Parsed, require};
+use super::input::{Input, Parsed, damaged, require};
 use super::value::{Begun, ValueReader};
 use crate::formats::rdb::format::kind;
 use crate::keyspace::Db;
+use crate::keyspace::values::stream::default_retention;
 use crate::keyspace::values::{Large, Record};
-use crate::types::stream::{Log, Progress, Stream, StreamId};
+use crate::types::stream::{Log, Producers, Progress, Retention, Stream, StreamId, Totals};
 
 /// What one step reads.
 #[derive(Clone, Copy)]
@@ -49,11 +49,14 @@ struct StreamReader {
     /// The parts to come and how many of each, the next on top. No count is zero.
     agenda: Vec<(Part, u64)>,
     group: PartialGroup,
+    producer: Vec<u8>,
 }
 
-pub fn begin(kind: u8, input: &mut Input) -> Begun {
-    let (stream, agenda, group) = Default::default();
-    let mut reader = StreamReader { kind, stream, agenda, group };
+pub fn begin(kind: u8, input: &mut Input, db: &Db) -> Begun {
+    let stream =
+        Stream { producers: Producers::unused(default_retention(db.config)), ..Stream::default() };
+    let (agenda, group, producer) = Default::default();
+    let mut reader = StreamReader { kind, stream, agenda, group, producer };
     reader.expect(&[(Part::Node, input.length()?), (Part::Counters, 1)]);
     Ok(Box::new(reader))
 }
@@ -63,9 +66,9 @@ impl ValueReader for StreamReader {
         self.agenda.is_empty()
     }
 
-    fn step(&mut self, input: &mut Input, db: &mut Db) -> Parsed {
+    fn step(&mut self, input: &mut Input, _: &mut Db) -> Parsed {
         let place = self.agenda.len() - 1;
-        self.read(self.agenda[place].0, input, db.now_ms())?;
+        self.read(self.agenda[place].0, input)?;
         self.agenda[place].1 -= 1;
         if self.agenda[place].1 == 0 {
             self.agenda.remove(place);
@@ -84,7 +87,7 @@ impl StreamReader {
         self.agenda.extend(parts.iter().rev().filter(|(_, count)| *count > 0));
     }
 
-    fn read(&mut self, part: Part, input: &mut Input, now_ms: u64) -> Parsed {
+    fn read(&mut self, part: Part, input: &mut Input) -> Parsed {
         match part {
             Part::Node => node::read(input, &mut self.stream.log)?,
             Part::Counters => self.read_counters(input)?,
@@ -95,20 +98,34 @@ impl StreamReader {
             }
             Part::ConsumerCount => self.expect(&[(Part::Consumer, input.length()?)]),
             Part::Consumer => self.read_consumer(input)?,
-            Part::OwnedId => self.group.add_owned(raw_id(input.array()?)),
+            Part::OwnedId => self.group.add_owned(raw_id(input.array()?))?,
             Part::ReleasedCount => self.expect(&[(Part::ReleasedId, input.length()?)]),
-            Part::ReleasedId => self.group.add_released(raw_id(input.array()?)),
-            Part::GroupEnd => mem::take(&mut self.group).finish(&mut self.stream.groups, now_ms)?,
+            Part::ReleasedId => self.group.add_released(raw_id(input.array()?))?,
+            Part::GroupEnd => mem::take(&mut self.group).finish(&mut self.stream.groups)?,
             Part::ProducerCount => {
-                let (_duration, _max_size) = (input.length()?, input.length()?);
+                let seconds = setting(input, Retention::SECONDS)?;
+                let retention =
+                    Retention { seconds, messages: setting(input, Retention::MESSAGES)? };
                 self.expect(&[(Part::Producer, input.length()?), (Part::ProducerTotals, 1)]);
+                if retention != self.stream.producers.retention() {
+                    self.stream.producers.set_retention(retention);
+                }
             }
             Part::Producer => {
-                input.string()?;
+                self.producer = input.string()?.to_vec();
                 self.expect(&[(Part::Message, input.length()?)]);
             }
-            Part::Message => _ = (input.string()?, id(input)?),
-            Part::ProducerTotals => _ = (input.length()?, input.length()?),
+            Part::Message => {
+                let (message, id) = (input.string()?, id(input)?);
+                self.stream.producers.remember(&self.producer, &message, id);
+            }
+            Part::ProducerTotals => {
+                let totals =
+                    Totals { added: count(input)? as u64, duplicates: count(input)? as u64 };
+                if totals != self.stream.producers.totals() {
+                    *self.stream.producers.totals_mut() = totals;
+                }
+            }
         }
         Ok(())
     }
@@ -169,6 +186,11 @@ fn guess_entries_read(last_delivered: StreamId, log: &Log) -> Option<i64> {
         Ordering::Equal => Some(1),
         Ordering::Greater => None,
     }
+}
+
+fn setting(input: &mut Input, range: RangeInclusive<i64>) -> Parsed<u32> {
+    let value = Some(count(input)?).filter(|value| range.contains(value));
+    Ok(value.ok_or(damaged("a stream's setting for producers is out of range"))? as u32)
 }
 
 fn count(input: &mut Input) -> Parsed<i64> {

@@ -7,8 +7,7 @@ use super::{Omitted, Options, Snapshot};
 use crate::keyspace::values::frozen::MAX_COPIED_BYTES;
 use store::{DATABASES, Store};
 
-const PLAIN: Options =
-    Options { compress: false, omits_unportable: false, omits_field_ttls: false };
+const PLAIN: Options = Options::WHOLE;
 
 fn start(store: &mut Store, options: Options) -> Snapshot {
     Snapshot::start(&mut store.space, &[], &[], options)

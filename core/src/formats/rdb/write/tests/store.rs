@@ -133,7 +133,7 @@ fn digest(record: &Record) -> u64 {
     }
 }
 
-fn stream_digest(Stream { log, groups }: &Stream) -> u64 {
+fn stream_digest(Stream { log, groups, producers }: &Stream) -> u64 {
     let mut digest =
         digest_of(format!("{:?}", (log.last_id, log.max_deleted_id, log.entries_added)));
     for entry in log.ascending(StreamId::ZERO) {
@@ -146,6 +146,10 @@ fn stream_digest(Stream { log, groups }: &Stream) -> u64 {
             .consumers()
             .map(|c| (&c.name, c.seen_ms, c.active_ms, Vec::from_iter(c.pending().iter())));
         let state = (name, progress, Vec::from_iter(pending), Vec::from_iter(consumers));
+        digest = digest_of((digest, format!("{state:?} {:?}", Vec::from_iter(group.released()))));
+    }
+    for (name, producer) in producers.after(None) {
+        let state = (name, producers.retention(), Vec::from_iter(producer.messages()));
         digest = digest_of((digest, format!("{state:?}")));
     }
     digest

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::store::DATABASES;
 
 /// A key's first letter tells what it is made to hold, until RENAME or COPY says otherwise.
-const TYPES: [char; 7] = ['t', 'l', 'h', 's', 'z', 'x', 'b'];
+const TYPES: [char; 8] = ['a', 't', 'l', 'h', 's', 'z', 'x', 'b'];
 const PLAIN_KEYS: usize = 2_500;
 /// Enough for several segments, pages or chunks.
 const LARGE_LEN: usize = 2_000;
@@ -29,6 +29,7 @@ pub fn large(key: &str, rng: &mut Rng) -> Vec<String> {
         "t" => {
             vec![format!("set {key} {}", String::from_iter((0..140_000).map(|_| rng.alphabetic())))]
         }
+        "a" => each("arinsert", name),
         "l" => each("rpush", name),
         "h" => each("hset", |n| format!("{} {n}", name(n))),
         "s" => each("sadd", name),
@@ -84,6 +85,14 @@ pub fn edit(key: &str, rng: &mut Rng) -> String {
         ("k", _) => format!("incrby {key} {}", rng.i64(..) >> rng.u32(..64)),
         ("t", 0..4) => format!("append {key} {name}"),
         ("t", _) => format!("setbit {key} {} 1", n * 3),
+        ("a", 0..3) => format!("arset {key} {n} {name} {ttl}"),
+        ("a", 3) => format!("arset {key} {} far", rng.u64(..u64::MAX) >> rng.u32(..64)),
+        ("a", 4) => format!("ardelrange {key} {n} {}", n + n % 300),
+        ("a", _) => format!("arinsert {key} {n}"),
+        ("x", 0) if n % 2 == 0 => format!("xadd {key} IDMP p{consumer} {n} * f {name}"),
+        ("x", 5) if n % 2 == 0 => {
+            format!("xnack {key} g0 FAIL IDS 1 1700000000000-{} FORCE", ttl % 20)
+        }
         ("l", 0..3) => format!("lpush {key} {name} {n}"),
         ("l", 3) => format!("rpop {key} {}", n % 300),
         ("l", 4) => format!("lrem {key} 0 {name}"),
