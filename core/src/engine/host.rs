@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Engine;
 
 /// The version of Redis that Ruddle claims to be.
-pub const REDIS_VERSION: &str = "7.4.0";
+pub const REDIS_VERSION: &str = "8.8.0";
 
 /// A reading of the host's two clocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

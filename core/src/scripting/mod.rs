@@ -24,7 +24,7 @@ use interpreter::{Failure, Interpreter, Job, Kind};
 use crate::engine::REDIS_VERSION;
 use crate::resp::{Protocol, Writer};
 
-const REDIS_VERSION_NUMBER: u32 = 0x07_04_00;
+const REDIS_VERSION_NUMBER: u32 = 0x08_08_00;
 
 /// What a running script may ask of the engine.
 pub trait Host {

@@ -6,7 +6,8 @@ use crate::support::{Session, check};
 fn the_handshake_of_a_client_library() {
     check(
         r#"
-        HELLO 3 AUTH default any SETNAME app => {"server": "redis", "version": "7.4.0", "proto": 3, "id": 1, "mode": "standalone", "role": "master", "modules": […]}
+        EVAL "return {redis.REDIS_VERSION, string.format('%06x', redis.REDIS_VERSION_NUM)}" 0 => ["8.8.0", "080800"]
+        HELLO 3 AUTH default any SETNAME app => {"server": "redis", "version": "8.8.0", "proto": 3, "id": 1, "mode": "standalone", "role": "master", "modules": […]}
         CLIENT SETINFO LIB-NAME lib => OK
         CLIENT MAINT_NOTIFICATIONS ON => (error) ERR unknown subcommand 'MAINT_NOTIFICATIONS'. Try CLIENT HELP.
         CLIENT GETNAME => "app"

@@ -181,7 +181,7 @@ fn lolwut_marks_one_sheep_at_any_size() {
     for sizes in ["", "VERSION 5", "-1 0", "9999999999 9999999999"] {
         let picture = session.strings(&format!("LOLWUT {sizes}")).concat();
         assert_eq!(picture.matches('#').count(), 1);
-        assert!(picture.ends_with("Redis ver. 7.4.0\n") && picture.len() < 250_000);
+        assert!(picture.ends_with("Redis ver. 8.8.0\n") && picture.len() < 250_000);
     }
 }
 

@@ -117,7 +117,7 @@ fn a_broadcast_has_one_message_for_each_prefix() {
 fn a_redirection_reaches_a_subscriber_until_it_breaks() {
     check(
         r#"
-        @ear HELLO 2 => ["server", "redis", "version", "7.4.0", "proto", 2, "id", 1, "mode", "standalone", "role", "master", "modules", […]]
+        @ear HELLO 2 => ["server", "redis", "version", "8.8.0", "proto", 2, "id", 1, "mode", "standalone", "role", "master", "modules", […]]
         @ear SUBSCRIBE __redis__:invalidate => ["subscribe", "__redis__:invalidate", 1]
         @ann CLIENT TRACKING ON REDIRECT 9 => (error) ERR The client ID you want redirect to does not exist
         @ann CLIENT TRACKING ON REDIRECT 1 => OK
