@@ -141,22 +141,29 @@ on_path_or_from_conda() {
 
 provide_openssl() { on_path_or_from_conda openssl openssl=3; }
 
-# The folder has a link named chromium, whatever the browser is called here.
-provide_chromium() {
-    local names=(chromium chromium-browser google-chrome) browser
+# browser "PROGRAM..." PACKAGE...: the folder has a link called $name, whatever the program is here.
+browser() {
+    local names program
+    read -ra names <<<"$1"
     if [ -z "$(type -P "${names[@]}")" ]; then
         [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null ||
             fail "it needs one of these on PATH: ${names[*]}"
-        echo "installing Debian's chromium" >&2
+        echo "installing Debian's $2" >&2
         apt-get update -qq >&2 && DEBIAN_FRONTEND=noninteractive apt-get install -qq \
-            -o DPkg::Lock::Timeout=300 --no-install-recommends chromium fonts-{inter,jetbrains-mono} >&2 ||
+            -o DPkg::Lock::Timeout=300 --no-install-recommends "${@:2}" >&2 ||
             fail "apt-get could not install it"
     fi
-    browser=$(type -P "${names[@]}" || true)
-    mkdir -p "$cache/chromium"
-    ln -sf "${browser%%$'\n'*}" "$cache/chromium/chromium"
-    echo "$cache/chromium"
+    program=$(type -P "${names[@]}" || true)
+    mkdir -p "$cache/$name"
+    ln -sf "${program%%$'\n'*}" "$cache/$name/$name"
+    echo "$cache/$name"
 }
+
+provide_chromium() {
+    browser "chromium chromium-browser google-chrome" chromium fonts-{inter,jetbrains-mono}
+}
+
+provide_firefox() { browser "firefox-esr firefox" firefox-esr; }
 
 provide_cxx() {
     local compiler

@@ -8,7 +8,7 @@ cd "$(dirname "$0")/.." || exit
 # The first suite keeps every core busy. The others spend much of their time waiting, so two lanes
 # of them run side by side. Those in one lane share what they build.
 first=rust
-lanes=("differential interop replication clients rust-example c" "python node patterns")
+lanes=("differential interop replication clients rust-example c" "python node firefox patterns")
 all_suites="$first ${lanes[*]}"
 target=${CARGO_TARGET_DIR:-$PWD/target}
 run=$(mktemp -d)
@@ -97,6 +97,12 @@ suite_node() {
     RUDDLE_SERVER=$run/ruddle-server RUDDLE_CHROMIUM=$chromium/chromium \
         node --test --test-concurrency=2 bindings-wasm/test/*.test.js
     run_example bindings-wasm/test/install.sh
+}
+
+suite_firefox() {
+    need wasm node node_tests firefox
+    once build_npm
+    RUDDLE_FIREFOX=$firefox/firefox node --test bindings-wasm/test/{browser,tabs}.test.js
 }
 
 suite_patterns() {

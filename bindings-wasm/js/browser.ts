@@ -1,4 +1,4 @@
-// The package's entry point in a page or a worker.
+// What both builds export in a page or a worker.
 
 import { browser } from "./browser/platform.js";
 import { startEngine } from "./browser/start.js";
@@ -10,7 +10,7 @@ import {
   TransportDatabase,
 } from "./database.js";
 import { Engine } from "./engine.js";
-import { wrongType } from "./errors.js";
+import { RuddleError, wrongType } from "./errors.js";
 import { type Options, toLocation, toSettings } from "./options.js";
 import { CountingCustody } from "./watches/by-count.js";
 
@@ -32,7 +32,38 @@ export async function open(path?: string, options: Options = {}): Promise<Databa
   const engine = await (location === undefined
     ? Engine.start(browser, settings, undefined)
     : startEngine(location, settings));
-  return new EngineDatabase(engine, new CountingCustody(false)) as unknown as Database;
+  return new PageDatabase(engine) as unknown as Database;
+}
+
+/** As `open`, in memory. In a browser, an earlier `open` must have loaded the module. */
+export function openSync(path?: string, options: Options = {}): Database {
+  if (toLocation(path) !== undefined) {
+    throw new RangeError(`here only open, and not openSync, can wait for '${path}'`);
+  }
+  const engine = Engine.startSync(browser, toSettings(options), undefined);
+  return new PageDatabase(engine) as unknown as Database;
+}
+
+function needsNode(method: string): RuddleError {
+  return new RuddleError(`${method} works only in Node, Bun and Deno`);
+}
+
+class PageDatabase extends EngineDatabase {
+  constructor(engine: Engine) {
+    super(engine, new CountingCustody(false));
+  }
+
+  ioredisOptions(): never {
+    throw needsNode("ioredisOptions");
+  }
+
+  nodeRedisOptions(): never {
+    throw needsNode("nodeRedisOptions");
+  }
+
+  async listen(): Promise<never> {
+    throw needsNode("listen");
+  }
 }
 
 class TabDatabase extends TransportDatabase {

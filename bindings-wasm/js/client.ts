@@ -15,10 +15,12 @@ import {
 import { type Commands, FORMS } from "./commands/table.js";
 import { QueuedCommands, type Transaction } from "./commands/transaction.js";
 import type { List, Now, Scored, Spread } from "./commands/types.js";
+import { DISPOSE } from "./disposal.js";
 import { wrongType } from "./errors.js";
 import { type Decode, type Reply, asBytes, asPushes, asText } from "./reply.js";
 import { type Argument, type Word, toWords } from "./request.js";
 import { type WaitOptions, signalIn } from "./signals.js";
+import { soon } from "./soon.js";
 import type { Transport } from "./transport.js";
 import { type Custody, OwnCustody, Watch } from "./watches/watch.js";
 
@@ -28,6 +30,8 @@ type Items<M extends Timing, T> = M extends "async" ? AsyncGenerator<T, void> : 
 export interface Subscription {
   /** Ends it. Its listener is not called again. */
   unsubscribe(): void;
+  /** The same, for `using`. */
+  [Symbol.dispose](): void;
 }
 
 /** The commands of a database. A stored string is an `S`. */
@@ -235,15 +239,16 @@ export class TransportClient extends Methods {
         // A subscription that a pause has held back is confirmed here.
         if (!Array.isArray(push) || typeof push.at(-1) === "number") continue;
         // A task each, so that a listener that throws loses no other message.
-        queueMicrotask(() => isActive && listener(push.at(-1), push.at(-2)));
+        soon(() => isActive && listener(push.at(-1), push.at(-2)));
       }
     });
-    const wrap = (end: () => void): Subscription => ({
-      unsubscribe() {
+    const wrap = (end: () => void): Subscription => {
+      const unsubscribe = (): void => {
         isActive = false;
         end();
-      },
-    });
+      };
+      return { unsubscribe, [DISPOSE]: unsubscribe };
+    };
     return stop instanceof Promise ? stop.then(wrap) : wrap(stop);
   }
 

@@ -1,6 +1,9 @@
 // What the package exports on every platform.
 
+/// <reference lib="esnext.disposable" preserve="true" />
+
 export type { Client, Subscription, Watcher } from "./client.js";
+export type { IoredisOptions, ListenOptions, NodeRedisOptions } from "./clients.js";
 export type { Transaction } from "./commands/transaction.js";
 export { ClosedError, ReplyError, RuddleError, StorageError } from "./errors.js";
 export type { Options } from "./options.js";

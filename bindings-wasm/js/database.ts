@@ -1,4 +1,6 @@
 import { type Client, TransportClient } from "./client.js";
+import type { ClientAccess } from "./clients.js";
+import { ASYNC_DISPOSE } from "./disposal.js";
 import type { Engine } from "./engine.js";
 import { wrongType } from "./errors.js";
 import { asBytes, asText } from "./reply.js";
@@ -28,10 +30,13 @@ export interface BaseDatabase<M extends "sync" | "async"> extends Client<string,
    * lets go of what is not stored.
    */
   close(options?: { force?: boolean }): Promise<void>;
+
+  /** Closes it, for `await using`. */
+  [Symbol.asyncDispose](): Promise<void>;
 }
 
 /** A database whose engine is in this thread. */
-export interface LocalDatabase extends BaseDatabase<"sync"> {
+export interface LocalDatabase extends BaseDatabase<"sync">, ClientAccess {
   /** Moves the database's clock forward, so that keys expire and blocked commands time out. */
   advance(seconds: number): void;
 }
@@ -60,6 +65,11 @@ export abstract class TransportDatabase extends TransportClient {
   }
 
   abstract close(options?: { force?: boolean }): Promise<void>;
+
+  /** @internal */
+  [ASYNC_DISPOSE](): Promise<void> {
+    return this.close();
+  }
 }
 
 /** @internal */

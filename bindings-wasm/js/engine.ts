@@ -1,11 +1,10 @@
 // One engine in an instance of its own, with its clock, timer and storage.
 
-import { createBindings } from "#bindings";
-import { compileModule } from "#module";
-
 import type { Host } from "../generated/ruddle_wasm.js";
 import { Alarm } from "./alarm.js";
+import { Clock } from "./clock.js";
 import { ClosedError, ReplyError, RuddleError, StorageError } from "./errors.js";
+import { type Instance, instantiate, instantiateSync, recycle } from "./instance.js";
 import type { Platform } from "./platform.js";
 import type { Decode, Frames } from "./reply.js";
 import { type Word, maxRequestLength, maxWordLength, writeRequest, writeWord } from "./request.js";
@@ -46,8 +45,6 @@ const MAX_IDLE_BUFFER_BYTES = 2 ** 20;
 /** Long work, such as loading, yields to the program this often. */
 const SLICE_MS = 4;
 
-let compiled: Promise<WebAssembly.Module> | undefined;
-
 export class Engine {
   readonly storage: Storage | undefined;
   /** While any client is in here, the timer keeps Node alive. */
@@ -55,16 +52,14 @@ export class Engine {
   /** Each is called once the engine has gone. */
   readonly endListeners = new Set<() => void>();
   #host: Host | undefined;
-  #memory: WebAssembly.Memory | undefined;
+  #instance: Instance | undefined;
   #frames: Memory;
   readonly #platform: Platform;
+  readonly #clock: Clock;
   readonly #alarm: Alarm;
   readonly #listeners = new Map<number, Listener>();
   #bufferAddress = 0;
   #bufferLength = 0;
-  #nowMs = 0;
-  /** What `Date.now` gave at the last tick. */
-  #tickDateMs = 0;
   /** Whoever waits for the end of opening or closing. */
   #transition: { resolve(): void; reject(error: Error): void } | undefined;
   #closing: Promise<void> | undefined;
@@ -78,8 +73,25 @@ export class Engine {
   ): Promise<Engine> {
     const engine = new Engine(platform, store);
     try {
-      await engine.#instantiate(settings);
+      engine.#moveInto(await instantiate(), settings);
       if (store) await engine.#transit(() => undefined);
+      return engine;
+    } catch (error) {
+      engine.abandon();
+      throw error;
+    }
+  }
+
+  /** As `start`, for a store that can be hurried through each step. */
+  static startSync(
+    platform: Platform,
+    settings: Map<string, string>,
+    store: Store | undefined,
+  ): Engine {
+    const engine = new Engine(platform, store);
+    try {
+      engine.#moveInto(instantiateSync(), settings);
+      if (store) engine.#loadAtOnce();
       return engine;
     } catch (error) {
       engine.abandon();
@@ -90,23 +102,45 @@ export class Engine {
   private constructor(platform: Platform, store: Store | undefined) {
     this.#platform = platform;
     this.#frames = this.#view(new ArrayBuffer(0));
-    this.#alarm = new Alarm(platform, () => this.#resume(() => undefined));
+    this.#clock = new Clock(platform);
+    this.#alarm = new Alarm(platform, this.#clock, () => this.#resume(() => undefined));
     this.storage = store && new Storage(store, (work) => this.#resume(work));
   }
 
-  /** With an instance each, databases share neither memory's ceiling nor a crash. */
-  async #instantiate(settings: Map<string, string>): Promise<void> {
-    const module = await (compiled ??= compileModule().catch((error: unknown) => {
-      // One failed download must not fail every later `open`.
-      compiled = undefined;
-      throw error;
-    }));
-    const bindings = createBindings();
-    this.#memory = (await bindings.default({ module_or_path: module })).memory;
-    const halves = crypto.getRandomValues(new BigUint64Array(2));
-    const seed = halves.reduce((high, low) => (high << 64n) | low);
-    const nowMs = this.#platform.monotonicMs();
-    this.#host = new bindings.Host(settings, this.storage !== undefined, seed, Date.now(), nowMs);
+  #moveInto(instance: Instance, settings: Map<string, string>): void {
+    const [high = 0n, low = 0n] = crypto.getRandomValues(new BigUint64Array(2));
+    const { dateMs, monotonicMs } = this.#clock;
+    const words = [...settings].flat();
+    const { Host } = instance.bindings;
+    this.#instance = instance;
+    this.#host = new Host(words, this.storage !== undefined, (high << 64n) | low, dateMs, monotonicMs);
+  }
+
+  #loadAtOnce(): void {
+    let failure: Error | undefined;
+    this.#transition = { resolve: () => undefined, reject: (error) => (failure ??= error) };
+    for (;;) {
+      this.drive((host) => this.finishStorage(host, () => false));
+      if (failure) throw failure;
+      if (!this.#transition) return;
+      if (!this.#sleepUntilDue(this.host)) throw new StorageError("this store needs an await to open");
+    }
+  }
+
+  /** False if nothing is due, or if the thread may not be held up. */
+  #sleepUntilDue(host: Host): boolean {
+    const delayMs = host.timeoutMs();
+    if (!this.#platform.sleep || delayMs === Infinity) return false;
+    const dueMs = this.#clock.monotonicMs + delayMs;
+    this.#platform.sleep(delayMs);
+    this.#clock.reach(dueMs);
+    this.#tick(host);
+    return true;
+  }
+
+  /** Waits in real time. */
+  delay(ms: number): Promise<void> {
+    return new Promise((resolve) => this.#platform.startTimer(resolve, ms, true));
   }
 
   get isOpen(): boolean {
@@ -135,12 +169,12 @@ export class Engine {
   ): T | Promise<T> {
     const host = this.#openHost();
     try {
-      if (Date.now() !== this.#tickDateMs) this.#tick(host);
+      if (Date.now() !== this.#clock.dateMs) this.#tick(host);
       const length = host.exchange(client, this.write(host, words));
       const start = this.#bufferAddress;
       if (length >= 0) return decode(this.#current(), start, start + length);
       this.#tick(host);
-      this.storage?.advance(host, this.#nowMs);
+      this.storage?.advance(host, this.#clock.monotonicMs);
       return finish(host, decode);
     } catch (cause) {
       throw this.#diagnose(host, cause);
@@ -152,7 +186,7 @@ export class Engine {
   /** A shortcut for GET. Undefined means that nothing was done, and that the command must be run. */
   readString(client: number, key: string, isBinary: boolean): Stored | null | undefined {
     const host = this.#openHost();
-    if (Date.now() !== this.#tickDateMs) return undefined;
+    if (Date.now() !== this.#clock.dateMs) return undefined;
     try {
       const at = this.#reserve(host, ADDRESS_BYTES + maxWordLength(key));
       const { bytes, text, view } = this.#current();
@@ -192,9 +226,9 @@ export class Engine {
   }
 
   #tick(host: Host): void {
-    this.#nowMs = this.#platform.monotonicMs();
-    this.#tickDateMs = Date.now();
-    host.tick(this.#tickDateMs, this.#nowMs);
+    const clock = this.#clock;
+    clock.read();
+    host.tick(clock.dateMs, clock.monotonicMs);
     const warning = host.keepHeadroom();
     if (warning !== undefined) this.#warn(warning);
   }
@@ -206,11 +240,11 @@ export class Engine {
   #settle(host: Host): void {
     try {
       // What a listener does may give the log more to take.
-      do this.storage?.advance(host, this.#nowMs);
+      do this.storage?.advance(host, this.#clock.monotonicMs);
       while (this.#wakeClients(host));
       if (this.storage || this.#listeners.size > 1) this.#takeNotices(host);
       const isAwaited = this.waiting.size > 0 || this.#transition !== undefined;
-      if (this.#host) this.#alarm.set(this.#nowMs, host.timeoutMs(), isAwaited);
+      if (this.#host) this.#alarm.set(host.timeoutMs(), isAwaited);
     } catch (cause) {
       throw this.#diagnose(host, cause);
     }
@@ -262,8 +296,10 @@ export class Engine {
   #resume(work: (host: Host) => void): void {
     this.driveIfAlive((host) => {
       work(host);
-      for (const endMs = this.#nowMs + SLICE_MS; this.#nowMs < endMs; this.#tick(host)) {
-        this.storage?.advance(host, this.#nowMs);
+      const platform = this.#platform;
+      const endMs = platform.monotonicMs() + SLICE_MS;
+      for (; platform.monotonicMs() < endMs; this.#tick(host)) {
+        this.storage?.advance(host, this.#clock.monotonicMs);
         if (host.timeoutMs() > 0) break;
       }
     });
@@ -282,7 +318,7 @@ export class Engine {
       if (refusal !== undefined) throw new StorageError(refusal);
       do {
         this.#tick(host);
-        this.storage?.advance(host, this.#nowMs);
+        this.storage?.advance(host, this.#clock.monotonicMs);
       } while (host.timeoutMs() === 0);
     });
   }
@@ -341,11 +377,11 @@ export class Engine {
 
   /** Does storage, without yielding, until `isDone`. False if the store cannot be waited for. */
   finishStorage(host: Host, isDone: () => boolean): boolean {
-    this.storage?.advance(host, this.#nowMs);
+    this.storage?.advance(host, this.#clock.monotonicMs);
     while (!isDone()) {
       if (!this.storage?.hurry(host) && host.timeoutMs() > 0) return false;
       this.#tick(host);
-      this.storage?.advance(host, this.#nowMs);
+      this.storage?.advance(host, this.#clock.monotonicMs);
     }
     return true;
   }
@@ -363,10 +399,7 @@ export class Engine {
     const isDone = (): boolean => (host.state(client) & AWAITS_STORAGE) === 0;
     while (!this.finishStorage(host, isDone)) {
       // Under `appendfsync always`, a write that has run returns only once a retry has stored it.
-      const delayMs = host.timeoutMs();
-      if (!this.#platform.sleep || delayMs === Infinity) return false;
-      this.#platform.sleep(delayMs);
-      this.#tick(host);
+      if (!this.#sleepUntilDue(host)) return false;
     }
     return true;
   }
@@ -396,10 +429,11 @@ export class Engine {
     this.abandon();
   }
 
-  /** Gives up the store as it is, and ends every wait. The collector frees the instance. */
+  /** Gives up the store as it is, and ends every wait. The instance goes to the next, or is collected. */
   abandon(): void {
     const reason = this.#crash ?? new ClosedError("the database is closed");
-    this.#host = this.#memory = undefined;
+    if (this.#instance && this.#host && !this.#crash) recycle(this.#instance, this.#host);
+    this.#host = this.#instance = undefined;
     this.#frames = this.#view(new ArrayBuffer(0));
     this.#alarm.clear();
     this.storage?.store.release();
@@ -425,8 +459,8 @@ export class Engine {
 
   #current(): Memory {
     // When the memory grows, its old views become empty.
-    if (this.#frames.bytes.length === 0 && this.#memory) {
-      this.#frames = this.#view(this.#memory.buffer);
+    if (this.#frames.bytes.length === 0 && this.#instance) {
+      this.#frames = this.#view(this.#instance.memory.buffer);
     }
     return this.#frames;
   }

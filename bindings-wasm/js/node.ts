@@ -1,14 +1,15 @@
-// The package's entry point in Node.
+// What both builds export in Node.
 
-import { performance } from "node:perf_hooks";
-import { clearTimeout, setTimeout } from "node:timers";
-
+import type { IoredisOptions, ListenOptions, NodeRedisOptions } from "./clients.js";
 import { EngineDatabase, type LocalDatabase } from "./database.js";
 import { Engine } from "./engine.js";
+import { loadModule } from "./instance.js";
 import { Folder } from "./node/folder.js";
-import { type IoredisOptions, ioredisOptions } from "./node/ioredis.js";
-import { type ListenOptions, listen } from "./node/listen.js";
+import { ioredisOptions } from "./node/ioredis.js";
+import { listen } from "./node/listen.js";
+import { nodeRedisOptions } from "./node/node-redis.js";
 import { sleep } from "./node/sleep.js";
+import { clearTimeout, setTimeout } from "./node/timers.js";
 import { type Options, toLocation, toSettings } from "./options.js";
 import type { Platform } from "./platform.js";
 import { TaskCustody } from "./watches/by-task.js";
@@ -16,16 +17,7 @@ import { TaskCustody } from "./watches/by-task.js";
 export * from "./common.js";
 
 /** A database, as `open` gives it. */
-export interface Database extends LocalDatabase {
-  /** Options for ioredis 5 or 6, or for BullMQ, whose clients then connect within this process. */
-  ioredisOptions(): IoredisOptions;
-
-  /**
-   * Accepts connections until `close`, and resolves to their URL. Unless `options` say otherwise,
-   * it takes a free TCP port on 127.0.0.1. If no password is set, the URL has one that is made up.
-   */
-  listen(options?: ListenOptions): Promise<string>;
-}
+export type Database = LocalDatabase;
 
 const node: Platform = {
   startTimer(ring, delayMs, keepsProcessAlive) {
@@ -72,6 +64,10 @@ class NodeDatabase extends EngineDatabase {
     return ioredisOptions(this.#engine);
   }
 
+  nodeRedisOptions(): NodeRedisOptions {
+    return nodeRedisOptions(this.#engine);
+  }
+
   listen(options: ListenOptions = {}): Promise<string> {
     return listen(this.#engine, options);
   }
@@ -82,11 +78,26 @@ class NodeDatabase extends EngineDatabase {
  * too. Without a path, it opens a new database in memory.
  */
 export async function open(path?: string, options: Options = {}): Promise<Database> {
+  const [settings, folder] = prepare(path, options);
+  if (folder) return toDatabase(await Engine.start(node, settings, folder));
+  await loadModule();
+  return toDatabase(Engine.startSync(node, settings, undefined));
+}
+
+/** As `open`, but it holds up the thread while a folder loads. */
+export function openSync(path?: string, options: Options = {}): Database {
+  return toDatabase(Engine.startSync(node, ...prepare(path, options)));
+}
+
+function prepare(path: unknown, options: Options): [Map<string, string>, Folder | undefined] {
   const location = toLocation(path);
   const settings = toSettings(options);
   const folder = location === undefined ? undefined : new Folder(location);
   if (folder) settings.set("dir", folder.name);
-  const engine = await Engine.start(node, settings, folder);
-  if (folder) closeOnExit(engine);
+  return [settings, folder];
+}
+
+function toDatabase(engine: Engine): Database {
+  if (engine.storage) closeOnExit(engine);
   return new NodeDatabase(engine) as unknown as Database;
 }

@@ -1,9 +1,9 @@
 // From the options of `open` to the engine's settings.
 
 import { wrongType } from "./errors.js";
+import type { Options } from "./settings.js";
 
-/** Settings of redis.conf, under their own names or in camel case: `hashMaxListpackEntries`. */
-export type Options = Readonly<Record<string, string | number | bigint | boolean | undefined>>;
+export type { Options };
 
 export function toSettings(options: Options): Map<string, string> {
   if (typeof options !== "object" || options === null) {

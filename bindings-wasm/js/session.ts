@@ -9,6 +9,7 @@ import { MultiTracker } from "./multi-tracker.js";
 import { type Decode, asText } from "./reply.js";
 import type { Word } from "./request.js";
 import { onAbort } from "./signals.js";
+import { soon } from "./soon.js";
 import type { Terms, Transport } from "./transport.js";
 
 /** How long an export waits before it looks again whether a snapshot has ended. */
@@ -137,7 +138,7 @@ export class Session implements Transport {
       engine.attach(client, {
         onOutput: () => {
           const pushes = engine.take(host, client, decode);
-          queueMicrotask(() => receive(pushes));
+          soon(() => receive(pushes));
           if (host.state(client) & CLOSING) end(host);
         },
         onEnd: () => undefined,
@@ -161,7 +162,7 @@ export class Session implements Transport {
     await engine.drive((host) => {
       const client = this.#startAside(host, hasLog ? ["WAITAOF", "1", "0", "0"] : ["SAVE"]);
       const failure = new AbortController();
-      const fail = (error: Error): void => queueMicrotask(() => failure.abort(error));
+      const fail = (error: Error): void => soon(() => failure.abort(error));
       failureListeners.add(fail);
       return this.#awaitOther(client, asText, failure.signal)
         .catch((cause: unknown) => {
@@ -174,7 +175,7 @@ export class Session implements Transport {
   async exportRdb(): Promise<Uint8Array<ArrayBuffer>> {
     const rdb = this.#engine.drive((host) => host.exportRdb());
     if (rdb) return rdb as Uint8Array<ArrayBuffer>;
-    await new Promise((resolve) => setTimeout(resolve, EXPORT_RETRY_MS));
+    await this.#engine.delay(EXPORT_RETRY_MS);
     return this.exportRdb();
   }
 
@@ -269,7 +270,7 @@ export class Session implements Transport {
     const [promise, listener] = this.#listen(caller, decode, signal, () => {
       this.#held = undefined;
       engine.waiting.delete(caller);
-      queueMicrotask(() => {
+      soon(() => {
         for (const go of line) {
           if (this.#held) return;
           line.delete(go);

@@ -4,6 +4,8 @@
 //! wrote them, which is several times faster than converting arrays. A request is RESP, or words
 //! that each follow their length as a little-endian `u32`. A client is known by its slot.
 
+mod edition;
+mod growth;
 mod room;
 mod sessions;
 mod settings;
@@ -18,12 +20,6 @@ use ruddle_core::{AdvanceError, ClientId, ConfigError, Engine, Event, Now, Peer}
 use wasm_bindgen::prelude::*;
 
 use crate::settings::DEFAULT_MAX_MEMORY;
-
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(js_namespace = performance, js_name = now)]
-    fn monotonic_now_ms() -> f64;
-}
 
 #[wasm_bindgen]
 pub struct Host {
@@ -41,21 +37,20 @@ pub struct Host {
 
 #[wasm_bindgen]
 impl Host {
-    /// `settings` is a `Map` from Redis's names to values as text.
+    /// `settings` has each of Redis's names, and then its value as text.
     #[wasm_bindgen(constructor)]
     pub fn new(
-        settings: JsValue,
+        settings: Vec<String>,
         has_storage: bool,
         seed: u128,
         unix_ms: f64,
         monotonic_ms: f64,
     ) -> Result<Self, JsValue> {
-        let refusal = |error: ConfigError| RangeError::new(&format!("setting {error}"));
-        let settings = serde_wasm_bindgen::from_value(settings)?;
+        let refusal =
+            |error: ConfigError| RangeError::new(&edition::explain(format!("setting {error}")));
         let config = settings::configure(&settings, has_storage).map_err(refusal)?;
-        let mut engine = Engine::new(config, seed, now(unix_ms, monotonic_ms));
+        let mut engine = edition::new_engine(config, seed, now(unix_ms, monotonic_ms));
         engine.on_reconfigure(|_, new| settings::admit(new));
-        engine.set_script_clock(|| (monotonic_now_ms() * 1e6) as u64);
         engine.host_info_mut().has_room = Some(room::for_script);
         if has_storage {
             engine.open_storage();
@@ -207,7 +202,10 @@ impl Host {
         // The old data, the new and a transaction that holds it are all in memory at once.
         let limit = self.setting("maxmemory").and_then(|bytes| bytes.parse().ok());
         let limit = limit.unwrap_or(usize::MAX).min(DEFAULT_MAX_MEMORY);
-        self.engine.import_rdb(&self.buffer[..length], room::for_data(limit)).err()
+        self.engine
+            .import_rdb(&self.buffer[..length], room::for_data(limit))
+            .err()
+            .map(edition::explain)
     }
 }
 

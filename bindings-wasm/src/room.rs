@@ -15,7 +15,8 @@ pub const HEADROOM: usize = 576 << 20;
 /// A word may be in the data, in the effects, and twice on its way to the log.
 const COPIES_OF_A_REQUEST: usize = 4;
 
-fn claimed_bytes() -> u64 {
+#[inline(always)]
+pub fn claimed_bytes() -> u64 {
     #[cfg(target_arch = "wasm32")]
     return (std::arch::wasm32::memory_size::<0>() as u64) << 16;
     #[cfg(not(target_arch = "wasm32"))]

@@ -139,7 +139,7 @@ impl Host {
     /// The names of those that `giveBack` is for, with spaces between.
     #[wasm_bindgen(js_name = takingCommands)]
     pub fn taking_commands(&self) -> String {
-        let commands = ruddle_core::commands().iter().filter(|command| takes_when_served(command));
+        let commands = self.engine.commands().iter().filter(|command| takes_when_served(command));
         commands.map(|command| command.name()).collect::<Vec<_>>().join(" ")
     }
 }

@@ -1,20 +1,16 @@
 //! From the options of `open` to settings, without those that this host cannot honour.
 
-use std::collections::BTreeMap;
-
 use ruddle_core::{Config, ConfigError};
 
 /// The module can have 4 GB. Snapshots, requests, replies and fragmentation need room too.
 pub const DEFAULT_MAX_MEMORY: usize = 1 << 30;
 const LARGEST_MAX_MEMORY: u64 = 3 << 30;
 
-pub fn configure(
-    settings: &BTreeMap<String, String>,
-    has_storage: bool,
-) -> Result<Config, ConfigError> {
-    let mut config = Config::default();
+/// `settings` has each name, and then its value.
+pub fn configure(settings: &[String], has_storage: bool) -> Result<Config, ConfigError> {
+    let mut config = crate::edition::default_config();
     config.set("maxmemory", &DEFAULT_MAX_MEMORY.to_string())?;
-    settings.iter().try_for_each(|(name, value)| config.set(name, value))?;
+    settings.as_chunks().0.iter().try_for_each(|[name, value]| config.set(name, value))?;
     admit(&mut config)?;
     if has_storage {
         config.default_to_log();

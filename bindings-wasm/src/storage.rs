@@ -7,6 +7,7 @@ use ruddle_core::storage::{Answer, FileInfo, FinalSave, Lane, Notice, Step};
 use wasm_bindgen::prelude::*;
 
 use crate::Host;
+use crate::edition::explain;
 
 macro_rules! array {
     ($($element:expr),*) => { [$(JsValue::from($element)),*].into_iter().collect::<Array>() };
@@ -60,7 +61,9 @@ impl Host {
         loop {
             let (kind, text) = match self.engine.poll_notice()? {
                 Notice::Warning(line) => ("warning", Some(line)),
-                Notice::Opened(end) => ("opened", end.err().map(|error| error.to_string())),
+                Notice::Opened(end) => {
+                    ("opened", end.err().map(|error| explain(error.to_string())))
+                }
                 Notice::Closed(end) => ("closed", end.err().map(|error| error.to_string())),
                 _ => continue,
             };

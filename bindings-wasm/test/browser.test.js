@@ -1,4 +1,4 @@
-// One page at a time, in Chromium.
+// One page at a time, in a browser.
 
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
@@ -6,7 +6,7 @@ import { test } from "node:test";
 
 import { open } from "ruddle";
 
-import { ORIGIN, PACKAGE, load, newProfile, newTab } from "./pages.js";
+import { NEEDS_DEVTOOLS, ORIGIN, PACKAGE, load, newProfile, newTab } from "./pages.js";
 import { until } from "./support.js";
 
 /**
@@ -134,7 +134,7 @@ for (const opening of /** @type {const} */ (["open", "openShared"])) {
     assert.equal(await page.evaluate(() => db.get("n")), "3");
   });
 
-  test(`${opening} stores everything again when the browser has cleared its storage`, async (context) => {
+  test(`${opening} stores everything again when the browser has cleared its storage`, NEEDS_DEVTOOLS, async (context) => {
     const page = await newTab(await newProfile(context));
     await page.evaluate(async (name) => {
       window.shared = /** @type {typeof shared} */ (await ruddle[name]("idb://app"));
@@ -192,7 +192,7 @@ async function overfill(/** @type {import("./pages.js").Page} */ page) {
   await assert.rejects(page.evaluate(() => db.flush()), /StorageError: cannot store .*quota/i);
 }
 
-test("a full quota refuses writes, and loses nothing stored", async (context) => {
+test("a full quota refuses writes, and loses nothing stored", NEEDS_DEVTOOLS, async (context) => {
   const page = await newTab(await newProfile(context));
   await (await quotaOf(page))(1_000_000);
   await overfill(page);
@@ -203,7 +203,7 @@ test("a full quota refuses writes, and loses nothing stored", async (context) =>
   assert.deepEqual(await page.evaluate(() => db.keys("*")), ["small"]);
 });
 
-test("what a full quota held back is stored once there is room", async (context) => {
+test("what a full quota held back is stored once there is room", NEEDS_DEVTOOLS, async (context) => {
   const page = await newTab(await newProfile(context));
   const setQuota = await quotaOf(page);
   await setQuota(1_000_000);

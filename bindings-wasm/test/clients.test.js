@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { existsSync, statSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { after, describe, test } from "node:test";
 
@@ -56,6 +56,41 @@ test("an ioredis client keeps the process alive only while it waits", () => {
     await client.set("k", "v", "EX", 3600);
     process.stdout.write(String(await client.blpop("jobs", 0.05)));`;
   assert.equal(runAlone(source), "null");
+});
+
+test("a loop of ioredis's calls starves no timer", async () => {
+  const db = await opened();
+  const client = new Redis6(db.ioredisOptions());
+  await client.ping();
+  setTimeout(() => db.set("stop", 1), 5);
+  let calls = 0;
+  while (!(await client.get("stop"))) assert.ok(++calls < 1e6);
+  await client.quit();
+});
+
+test("an ioredis client that is ended before it has connected leaves nothing", async () => {
+  const db = await opened();
+  const client = new Redis6(db.ioredisOptions());
+  await once(client, "connecting");
+  client.disconnect();
+  await once(client, "end");
+  assert.match(db.info("clients"), /connected_clients:1\r/);
+});
+
+test("node-redis connects with no port, through a folder that is private and goes", async () => {
+  const db = await opened();
+  const folder = dirname(db.nodeRedisOptions().socket.path);
+  assert.equal(statSync(folder).mode & 0o777, 0o700);
+  const client = await createClient(db.nodeRedisOptions()).connect();
+  const subscriber = await client.duplicate().connect();
+  const heard = new Promise((resolve) => subscriber.subscribe("news", resolve));
+  await until(() => client.publish("news", "hello"));
+  assert.equal(await heard, "hello");
+  await Promise.all([subscriber.close(), client.close()]);
+  await db.close();
+  assert.equal(existsSync(folder), false);
+  const source = "process.stdout.write((await open()).nodeRedisOptions().socket.path);";
+  assert.equal(existsSync(dirname(runAlone(source))), false);
 });
 
 for (const place of ["a port", "a unix socket"]) {

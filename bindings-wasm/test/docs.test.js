@@ -1,30 +1,20 @@
 // Runs the manual's snippets. In them, `expression; // => value` is an assertion.
 
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { newApp, runJest, runOffline, runVitest } from "./apps.js";
 import { PACKAGE, newProfile, newTab } from "./pages.js";
-import { ROOT, newFolder, run } from "./support.js";
+import { ROOT, run } from "./support.js";
 
-const PACKAGES = {
-  ruddle: "bindings-wasm",
-  redis: "bindings-wasm/test/node_modules/redis",
-  ioredis: "bindings-wasm/test/node_modules/ioredis",
-  bullmq: "tests/clients/bullmq/node_modules/bullmq",
-};
 const OPENING = 'import { open } from "ruddle"; const db = await open();';
 
-async function runInNode(/** @type {string} */ source) {
-  const folder = newFolder();
-  mkdirSync(join(folder, "node_modules"));
-  for (const [name, path] of Object.entries(PACKAGES)) {
-    symlinkSync(join(ROOT, path), join(folder, "node_modules", name));
-  }
+function runInNode(/** @type {string} */ source) {
   const check = 'import { deepStrictEqual as check } from "node:assert";';
-  writeFileSync(join(folder, "snippet.mjs"), check + source);
-  await run(folder, process.execPath, "snippet.mjs");
+  const app = newApp({ "snippet.mjs": check + source });
+  return source.includes("listen(") ? run(app, process.execPath, "snippet.mjs") : runOffline(app, "snippet.mjs");
 }
 
 /**
@@ -45,6 +35,8 @@ for (const page of ["README.md", "docs/javascript.md", "bindings-wasm/README.md"
   assert.notEqual(snippets.length, 0);
   for (const [index, [, snippet = ""]] of snippets.entries()) {
     test(`snippet ${index + 1} of ${page}`, async (context) => {
+      if (snippet.includes("jest.")) return void (await runJest(newApp({ "a.test.js": snippet })));
+      if (snippet.includes('"vitest"')) return void (await runVitest(newApp({ "a.test.mjs": snippet })));
       const checked = snippet.replace(/^(.*); \/\/ => (.*)$/gm, "check($1, $2);");
       assert.notEqual(checked, snippet);
       const source = snippet.startsWith("import") ? checked : OPENING + checked;

@@ -1,9 +1,13 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { test } from "node:test";
+import { join } from "node:path";
+import { mock, test } from "node:test";
 import { fileURLToPath } from "node:url";
 
-import { ClosedError, open } from "ruddle";
+import { ClosedError, open, openSync } from "ruddle";
+
+import { newFolder } from "./support.js";
 
 test("each database has its own keys and its own seed", async () => {
   const [first, second] = await Promise.all([open(":memory:"), open(":memory:")]);
@@ -22,7 +26,9 @@ test("options are settings", async () => {
 });
 
 test("a bad option is named", async () => {
+  // @ts-expect-error There is no such setting.
   await assert.rejects(open(undefined, { noSuch: 1 }), /^RangeError: setting 'no-such': unknown/);
+  // @ts-expect-error Only a server has it.
   await assert.rejects(open(undefined, { port: 1 }), /^RangeError: setting 'port': use listen/);
   // @ts-expect-error An array is no setting.
   await assert.rejects(open(undefined, { databases: [] }), /^TypeError: databases must be/);
@@ -49,6 +55,69 @@ test("use after close throws", async () => {
   await db.close();
   await db.close();
   assert.throws(() => db.call("PING"), ClosedError);
+});
+
+test("openSync opens memory and folders, and fails as open does", async () => {
+  assert.equal(openSync().incr("n"), 1);
+  const folder = newFolder();
+  for (const appendonly of [true, true, false, true]) {
+    const db = openSync(folder, { appendonly });
+    db.rpush("opens", "x".repeat(2_000_000));
+    await db[Symbol.asyncDispose]();
+    assert.throws(() => db.ping(), ClosedError);
+  }
+  const db = openSync(folder);
+  assert.equal(db.llen("opens"), 4);
+  await db.close();
+  const damaged = newFolder();
+  writeFileSync(join(damaged, "dump.rdb"), "REDIS0011 and then nonsense");
+  assert.throws(() => openSync(damaged), /^StorageError: cannot open/);
+  assert.throws(() => openSync(undefined, { databases: 0 }), /^RangeError: setting 'databases'/);
+});
+
+test("a database has nothing of the one that was closed before it", async () => {
+  const first = openSync(undefined, { maxmemory: "2mb" });
+  first.multi().set("k", "v").scriptLoad("return 1").call("ACL", "SETUSER", "ann").exec();
+  const [news, handle] = [first.subscribe("news", assert.fail), first.watch("k")];
+  await first.close();
+  const second = openSync();
+  const [sha, watcher] = ["e0e1f9fabfc9d4800c877a703b823ac0578ff8db", second.watch("k")];
+  news.unsubscribe();
+  assert.throws(() => handle.unwatch(), ClosedError);
+  assert.throws(() => first.set("k", "late"), ClosedError);
+  assert.deepEqual(watcher.multi().dbsize().scriptExists(sha).configGet("maxmemory").call("ACL", "USERS").exec(), [
+    0,
+    [0],
+    { maxmemory: String(2 ** 30) },
+    ["default"],
+  ]);
+});
+
+test("memory grows in few steps", () => {
+  const [db, value] = [openSync(), "v".repeat(10_000)];
+  // Each step leaves the old views of the memory empty, so the package makes new ones.
+  const views = mock.method(Buffer, "from");
+  for (let key = 0; key < 5000; key++) db.set(key, value);
+  const steps = views.mock.callCount();
+  views.mock.restore();
+  assert.ok(steps > 0 && steps < 30, `${steps} steps`);
+});
+
+test("node:test's mock timers move expiry and timeouts alike", async (context) => {
+  context.mock.timers.enable({ apis: ["Date", "setTimeout"], now: Date.now() });
+  const db = openSync();
+  db.set("k", "v", { ex: 7 });
+  context.mock.timers.tick(2000);
+  const popped = db.blpop("jobs", 5);
+  context.mock.timers.tick(4990);
+  assert.deepEqual([db.get("k"), db.info("clients").includes("blocked_clients:1")], ["v", true]);
+  context.mock.timers.tick(20);
+  assert.deepEqual([await popped, db.get("k")], [null, null]);
+});
+
+test("a wait ends although a test holds the date still", async (context) => {
+  context.mock.method(Date, "now", () => 1e12);
+  assert.equal(await openSync().blpop("jobs", 0.02), null);
 });
 
 test("require and import give the same classes", () => {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { cpSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { test } from "node:test";
 
 import { newProfile, serve } from "./pages.js";
@@ -41,12 +41,15 @@ async function pageFor(/** @type {string} */ folder) {
   return serve(join(app, folder));
 }
 
-test("it has one module, no dependency and no install script", () => {
+test("it has a module for each build, no dependency and no install script", () => {
   const installed = join(app, "node_modules/ruddle");
   const { dependencies, scripts } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
   assert.deepEqual([dependencies, scripts], [undefined, undefined]);
   const files = readdirSync(installed, { recursive: true, encoding: "utf8" });
-  assert.deepEqual(files.filter((name) => name.endsWith(".wasm")), ["dist/ruddle.wasm"]);
+  assert.deepEqual(files.filter((name) => name.endsWith(".wasm")).toSorted(), [
+    "dist/lite/ruddle.wasm",
+    "dist/ruddle.wasm",
+  ]);
 });
 
 test("Node takes it by import, by require, and in a bundle", async () => {
@@ -61,16 +64,18 @@ test("Node takes it by import, by require, and in a bundle", async () => {
   }
 });
 
-test("its types serve Node and bundlers", async () => {
-  const use = "const value: string | null = db.get('k');\n// @ts-expect-error\ndb.get();";
-  const node = `import { open } from "ruddle"; open().then((db) => { db.listen(); ${use} });`;
-  const page = `import { open, openShared } from "ruddle"; const db = await open(); ${use}`;
-  writeFileSync(join(app, "imported.mts"), node);
-  writeFileSync(join(app, "required.cts"), node);
-  writeFileSync(join(app, "page.ts"), page);
-  const check = (/** @type {string[]} */ ...args) => run(app, `${TOOLS}/tsc`, "--noEmit", ...args);
-  await check("--module", "nodenext", "imported.mts", "required.cts");
-  await check("--module", "preserve", "page.ts");
+test("a bundle holds only the build that it imports", async () => {
+  const targets = [["--platform=node"], [], ["--conditions=workerd", "--loader:.wasm=file"]];
+  for (const [entry, folder] of Object.entries({ ruddle: "dist", "ruddle/lite": "dist/lite" })) {
+    writeFileSync(join(app, "one.js"), `export { open } from "${entry}";`);
+    for (const target of targets) {
+      const flags = ["--bundle", "--format=esm", `--outdir=${newFolder()}`, "--metafile=meta.json"];
+      await run(app, `${TOOLS}/esbuild`, "one.js", ...flags, ...target);
+      const { inputs } = JSON.parse(readFileSync(join(app, "meta.json"), "utf8"));
+      const folders = new Set(Object.keys(inputs).map((path) => dirname(path)));
+      assert.deepEqual(folders, new Set([".", `node_modules/ruddle/${folder}`]));
+    }
+  }
 });
 
 test("a bare module script", async (context) => {

@@ -1,4 +1,4 @@
-// Chromium, and a server of static files for it.
+// Chromium, or Firefox if RUDDLE_FIREFOX names one, and a server of static files for it.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
@@ -7,7 +7,7 @@ import { createServer } from "node:http";
 import { extname, join } from "node:path";
 import { after } from "node:test";
 
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 import { DEADLINE_MS, ROOT } from "./support.js";
 
@@ -36,12 +36,26 @@ export async function serve(/** @type {string} */ folder) {
   return `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}`;
 }
 
-assert.ok(process.env.RUDDLE_CHROMIUM, "RUDDLE_CHROMIUM names a Chromium");
-const browser = await chromium.launch({
-  executablePath: process.env.RUDDLE_CHROMIUM,
-  args: ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-  timeout: DEADLINE_MS,
-});
+const { RUDDLE_CHROMIUM, RUDDLE_FIREFOX } = process.env;
+assert.ok(RUDDLE_CHROMIUM ?? RUDDLE_FIREFOX, "RUDDLE_CHROMIUM or RUDDLE_FIREFOX names a browser");
+
+/** The options of a test that sets a quota, clears storage or freezes a tab. */
+export const NEEDS_DEVTOOLS = { skip: Boolean(RUDDLE_FIREFOX) && "it needs Chromium's DevTools" };
+
+// Neither browser can look up a name.
+const browser = await (RUDDLE_FIREFOX
+  ? firefox.launch({
+      // An ordinary Firefox, through WebDriver BiDi.
+      channel: "moz-firefox",
+      executablePath: RUDDLE_FIREFOX,
+      firefoxUserPrefs: { "network.dns.disabled": true },
+      timeout: DEADLINE_MS,
+    })
+  : chromium.launch({
+      executablePath: RUDDLE_CHROMIUM,
+      args: ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+      timeout: DEADLINE_MS,
+    }));
 after(() => browser.close());
 
 /** The repository. */

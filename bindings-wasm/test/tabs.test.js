@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { ORIGIN, PACKAGE, newProfile, newTab } from "./pages.js";
+import { NEEDS_DEVTOOLS, ORIGIN, PACKAGE, newProfile, newTab } from "./pages.js";
 import { until } from "./support.js";
 
 /** @typedef {import("./pages.js").Page} Page */
@@ -175,7 +175,7 @@ async function freeze(page) {
   };
 }
 
-test("what a tab closes without having received goes back, and nothing else does", async (context) => {
+test("what a tab closes without having received goes back, and nothing else does", NEEDS_DEVTOOLS, async (context) => {
   const [leader, follower] = await twoTabs(context);
   await leader.evaluate(() => shared.rpush("jobs", "received"));
   await follower.evaluate(async () => {
@@ -201,7 +201,7 @@ test("what a tab closes without having received goes back, and nothing else does
   assert.deepEqual(await leader.evaluate(() => shared.lrange("jobs", 0, -1)), ["a", "b", "c"]);
 });
 
-test("a frozen leader is replaced, and follows when it wakes", async (context) => {
+test("a frozen leader is replaced, and follows when it wakes", NEEDS_DEVTOOLS, async (context) => {
   const [leader, follower] = await twoTabs(context);
   await leader.evaluate(() => shared.incr("n"));
   await leader.evaluate(() => shared.subscribe("news", (message) => heard.push(message)));
@@ -264,7 +264,7 @@ test("a leader that stops without a word is replaced, and can store nothing more
   assert.deepEqual(await newcomer.evaluate(() => shared.mget("n", "after")), ["11", "v"]);
 });
 
-test("a write that finds the quota full gets its reply, and the next is refused", async (context) => {
+test("a write that finds the quota full gets its reply, and the next is refused", NEEDS_DEVTOOLS, async (context) => {
   const page = await newTab(await newProfile(context));
   const session = await page.context().newCDPSession(page);
   await session.send("Storage.overrideQuotaForOrigin", { origin: ORIGIN, quotaSize: 1_000_000 });

@@ -88,6 +88,17 @@ static PARTS: &[&Part] = &[
     &ext::bloom::PART,
 ];
 
+/// Those of `ruddle/lite`. A program that asks only for these is linked without the others.
+static LITE_PARTS: &[&Part] = &[
+    &engine::PART,
+    &sharing::PART,
+    &storage::PART,
+    #[cfg(not(feature = "links"))]
+    &links::PART,
+    &acl::PART,
+    &admin::PART,
+];
+
 /// That of any server but a sentinel.
 fn table() -> &'static CommandTable {
     static TABLE: LazyLock<CommandTable> = LazyLock::new(|| {
@@ -113,7 +124,21 @@ impl Default for Config {
     }
 }
 
+impl Config {
+    /// The defaults, for [`Engine::lite`].
+    pub fn lite() -> Self {
+        Part::default_config(LITE_PARTS)
+    }
+}
+
 impl Engine {
+    /// As [`Engine::new`], with only the classic types, transactions, pub/sub and storage.
+    pub fn lite(config: Config, seed: u128, now: Now) -> Self {
+        static TABLE: LazyLock<CommandTable> =
+            LazyLock::new(|| CommandTable::build(LITE_PARTS, |_| true, &[]));
+        Self::assemble(&TABLE, config, seed, now)
+    }
+
     /// `seed` is the source of all randomness, and keys the hash function. It should be secret and
     /// random wherever clients are not trusted.
     pub fn new(config: Config, seed: u128, now: Now) -> Self {

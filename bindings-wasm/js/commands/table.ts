@@ -54,15 +54,17 @@ export interface Commands<S, M extends T.Mode> {
   /** Returns the settings whose names match. */
   configGet(...parameters: T.Spread<readonly A[]>): T.Now<M, Record<string, S>>;
   /** Changes settings: all of them, or on an error none. */
-  configSet(...parameters: T.Spread<T.Pairs>): T.Now<M, "OK">;
+  configSet<Pairs extends T.Pairs<Pairs>>(...parameters: T.Spread<Pairs>): T.Now<M, "OK">;
   /** Copies a key, within a database or to another. */
   copy(source: A, destination: A, options?: { db?: T.Int; replace?: boolean }): T.Now<M, number>;
   /** Counts the keys in the database. */
   dbsize(): T.Now<M, number>;
   /** Subtracts one from an integer, which starts at zero. */
-  decr(key: A): T.Now<M, number | bigint>;
+  decr(key: A): T.Now<M, number>;
   /** Subtracts from an integer, which starts at zero. */
-  decrby(key: A, decrement: T.Int): T.Now<M, number | bigint>;
+  decrby(key: A, decrement: bigint): T.Now<M, number | bigint>;
+  /** Subtracts from an integer, which starts at zero. */
+  decrby(key: A, decrement: T.Int): T.Now<M, number>;
   /** Deletes keys, and returns how many there were. */
   del(...keys: T.Spread<readonly A[]>): T.Now<M, number>;
   /** Deletes a key if its value or digest meets a condition. */
@@ -162,7 +164,9 @@ export interface Commands<S, M extends T.Mode> {
   /** Returns the values of fields and changes their deadlines. */
   hgetex(key: A, ...fields: T.Then<T.Spread<readonly A[]>, { ex?: T.Int; px?: T.Int; exat?: T.Int; pxat?: T.Int; persist?: boolean }>): T.Now<M, (S | null)[]>;
   /** Adds to the integer in a field, which starts at zero. */
-  hincrby(key: A, field: A, increment: T.Int): T.Now<M, number | bigint>;
+  hincrby(key: A, field: A, increment: bigint): T.Now<M, number | bigint>;
+  /** Adds to the integer in a field, which starts at zero. */
+  hincrby(key: A, field: A, increment: T.Int): T.Now<M, number>;
   /** Adds to the decimal number in a field, which starts at zero. */
   hincrbyfloat(key: A, field: A, increment: T.Float): T.Now<M, S>;
   /** Returns the names of all fields. */
@@ -172,7 +176,7 @@ export interface Commands<S, M extends T.Mode> {
   /** Returns the values of several fields, with null for a missing one. */
   hmget(key: A, ...fields: T.Spread<readonly A[]>): T.Now<M, (S | null)[]>;
   /** Sets fields. */
-  hmset(key: A, ...fields: T.Spread<T.Pairs>): T.Now<M, "OK">;
+  hmset<Pairs extends T.Pairs<Pairs>>(key: A, ...fields: T.Spread<Pairs>): T.Now<M, "OK">;
   /** Takes away the deadlines of fields. */
   hpersist(key: A, ...fields: T.Spread<readonly A[]>): T.Now<M, number[]>;
   /** Makes fields expire after some milliseconds. */
@@ -192,9 +196,9 @@ export interface Commands<S, M extends T.Mode> {
   /** Returns the fields of a hash, a page at a time. */
   hscan(key: A, cursor: A, options?: { match?: A; count?: T.Int; novalues?: boolean }): T.Now<M, [cursor: S, items: S[]]>;
   /** Sets fields, and returns how many were new. */
-  hset(key: A, ...fields: T.Spread<T.Pairs>): T.Now<M, number>;
+  hset<Pairs extends T.Pairs<Pairs>>(key: A, ...fields: T.Spread<Pairs>): T.Now<M, number>;
   /** Sets fields with one deadline, optionally only if none or all of them exist. */
-  hsetex(key: A, ...fields: T.Then<T.Spread<T.Pairs>, { fnx?: boolean; fxx?: boolean; ex?: T.Int; px?: T.Int; exat?: T.Int; pxat?: T.Int; keepttl?: boolean }>): T.Now<M, number>;
+  hsetex<Pairs extends T.Pairs<Pairs>>(key: A, ...fields: T.Then<T.Spread<Pairs>, { fnx?: boolean; fxx?: boolean; ex?: T.Int; px?: T.Int; exat?: T.Int; pxat?: T.Int; keepttl?: boolean }>): T.Now<M, number>;
   /** Sets a field unless it exists. */
   hsetnx(key: A, field: A, value: A): T.Now<M, number>;
   /** Returns the length of a field's value in bytes. */
@@ -204,9 +208,11 @@ export interface Commands<S, M extends T.Mode> {
   /** Returns the values of all fields. */
   hvals(key: A): T.Now<M, S[]>;
   /** Adds one to an integer, which starts at zero. */
-  incr(key: A): T.Now<M, number | bigint>;
+  incr(key: A): T.Now<M, number>;
   /** Adds to an integer, which starts at zero. */
-  incrby(key: A, increment: T.Int): T.Now<M, number | bigint>;
+  incrby(key: A, increment: bigint): T.Now<M, number | bigint>;
+  /** Adds to an integer, which starts at zero. */
+  incrby(key: A, increment: T.Int): T.Now<M, number>;
   /** Adds to a decimal number, which starts at zero. */
   incrbyfloat(key: A, increment: T.Float): T.Now<M, S>;
   /** Returns facts and counters about the server. */
@@ -256,11 +262,11 @@ export interface Commands<S, M extends T.Mode> {
   /** Moves a key to another database, unless that has one of its name. */
   move(key: A, db: T.Int): T.Now<M, number>;
   /** Stores several strings at once. */
-  mset(...keys: T.Spread<T.Pairs>): T.Now<M, "OK">;
+  mset<Pairs extends T.Pairs<Pairs>>(...keys: T.Spread<Pairs>): T.Now<M, "OK">;
   /** Stores several strings with one deadline. */
-  msetex(...keys: T.Then<T.Spread<T.Pairs>, { nx?: boolean; xx?: boolean; ex?: T.Int; px?: T.Int; exat?: T.Int; pxat?: T.Int; keepttl?: boolean }>): T.Now<M, number>;
+  msetex<Pairs extends T.Pairs<Pairs>>(...keys: T.Then<T.Spread<Pairs>, { nx?: boolean; xx?: boolean; ex?: T.Int; px?: T.Int; exat?: T.Int; pxat?: T.Int; keepttl?: boolean }>): T.Now<M, number>;
   /** Stores several strings, unless any of the keys exists. */
-  msetnx(...keys: T.Spread<T.Pairs>): T.Now<M, number>;
+  msetnx<Pairs extends T.Pairs<Pairs>>(...keys: T.Spread<Pairs>): T.Now<M, number>;
   /** Returns Redis's name for the form that a value is kept in. */
   objectEncoding(key: A): T.Now<M, S | null>;
   /** Returns how often a key is used, on a logarithmic scale. Needs an LFU policy. */
@@ -410,7 +416,7 @@ export interface Commands<S, M extends T.Mode> {
   /** Acknowledges a group's pending entries and deletes them from the stream. */
   xackdel(key: A, group: A, ...ids: T.Then<T.Spread<readonly A[]>, { keepref?: boolean; delref?: boolean; acked?: boolean }>): T.Now<M, number[]>;
   /** Appends an entry to a stream and returns its ID, trimming the stream if asked. */
-  xadd(key: A, id: A, ...fields: T.Then<T.Spread<T.Pairs>, { nomkstream?: boolean; keepref?: boolean; delref?: boolean; acked?: boolean; maxlen?: T.Int | readonly [T.Word<"=" | "~">, T.Int]; minid?: A | readonly [T.Word<"=" | "~">, A]; limit?: T.Int }>): T.Now<M, S | null>;
+  xadd<Pairs extends T.Pairs<Pairs>>(key: A, id: A, ...fields: T.Then<T.Spread<Pairs>, { nomkstream?: boolean; keepref?: boolean; delref?: boolean; acked?: boolean; maxlen?: T.Int | readonly [T.Word<"=" | "~">, T.Int]; minid?: A | readonly [T.Word<"=" | "~">, A]; limit?: T.Int }>): T.Now<M, S | null>;
   /** Scans a group's pending entries, and gives the idle ones to a consumer. */
   xautoclaim(key: A, group: A, consumer: A, minIdleTime: T.Int, start: A, options?: { count?: T.Int; justid?: boolean }): T.Now<M, T.Reply<S>[]>;
   /** Gives pending entries to another consumer, if they have been idle long enough. */
@@ -458,9 +464,9 @@ export interface Commands<S, M extends T.Mode> {
   /** Removes a stream's oldest entries, down to a length or up to an ID. */
   xtrim(key: A, options?: { maxlen?: T.Int | readonly [T.Word<"=" | "~">, T.Int]; minid?: A | readonly [T.Word<"=" | "~">, A]; limit?: T.Int; keepref?: boolean; delref?: boolean; acked?: boolean }): T.Now<M, number>;
   /** Adds members to a sorted set, or changes their scores. */
-  zadd(key: A, ...scores: [...T.Spread<T.Scores>, { nx?: boolean; xx?: boolean; gt?: boolean; lt?: boolean; ch?: boolean; incr: true }]): T.Now<M, number | null>;
+  zadd<Scores extends T.Scores<Scores>>(key: A, ...scores: [...T.Spread<Scores>, { nx?: boolean; xx?: boolean; gt?: boolean; lt?: boolean; ch?: boolean; incr: true }]): T.Now<M, number | null>;
   /** Adds members to a sorted set, or changes their scores. */
-  zadd(key: A, ...scores: T.Then<T.Spread<T.Scores>, { nx?: boolean; xx?: boolean; gt?: boolean; lt?: boolean; ch?: boolean; incr?: boolean }>): T.Now<M, number>;
+  zadd<Scores extends T.Scores<Scores>>(key: A, ...scores: T.Then<T.Spread<Scores>, { nx?: boolean; xx?: boolean; gt?: boolean; lt?: boolean; ch?: boolean; incr?: boolean }>): T.Now<M, number>;
   /** Counts the members of a sorted set. */
   zcard(key: A): T.Now<M, number>;
   /** Counts the members in a range of scores. */

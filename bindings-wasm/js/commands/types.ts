@@ -33,12 +33,12 @@ export type Word<W extends string> = W | Lowercase<W>;
 
 /** One, or an array. */
 export type List<T> = T | readonly T[];
-export type Pairs =
-  | Readonly<Record<string, Argument>>
-  | Iterable<readonly [name: Argument, value: Argument]>;
-export type Scores =
-  | Readonly<Record<string, Float>>
-  | Iterable<readonly [member: Argument, score: Float]>;
+/** What the object `O` must be for each of its properties to be a `Value`. */
+type Fields<O, Value> = object & { readonly [Name in keyof O]: Value } & {
+  readonly [Symbol.iterator]?: never;
+};
+export type Pairs<O> = Fields<O, Argument> | Iterable<readonly [name: Argument, value: Argument]>;
+export type Scores<O> = Fields<O, Float> | Iterable<readonly [member: Argument, score: Float]>;
 export type Places = Iterable<readonly [longitude: Float, latitude: Float, member: Argument]>;
 
 /** One collection, or its words one by one, in the command's own order. */

@@ -7,6 +7,12 @@ declare module "#bindings" {
 
 declare module "#module" {
   export function compileModule(): Promise<WebAssembly.Module>;
+  export function compileModuleSync(): WebAssembly.Module;
+}
+
+declare module "#compiled" {
+  const module: WebAssembly.Module;
+  export default module;
 }
 
 declare module "#inline" {

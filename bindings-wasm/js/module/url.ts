@@ -2,6 +2,8 @@
 
 import { RuddleError } from "../errors.js";
 
+export { compileModuleSync } from "./unloaded.js";
+
 export async function compileModule(): Promise<WebAssembly.Module> {
   const url = new URL("./ruddle.wasm", import.meta.url);
   const response = await fetch(url);

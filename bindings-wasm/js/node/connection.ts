@@ -1,13 +1,20 @@
 // A client of the engine as a stream of RESP, for a socket or for a library in this process.
 
 import { Duplex } from "node:stream";
-import { setImmediate } from "node:timers";
 
 import type { Host } from "../../generated/ruddle_wasm.js";
 import { AWAITS_STORAGE, BLOCKED, CLOSING, type Engine } from "../engine.js";
-import { asRaw } from "../reply.js";
+import type { Decode } from "../reply.js";
+import { setImmediate } from "./timers.js";
 
 type Callback = (error?: Error | null) => void;
+
+/** A small one comes from Node's pool, which is much quicker than memory of its own. */
+const asBuffer: Decode<Buffer> = ({ bytes }, start, end) => {
+  const buffer = Buffer.allocUnsafe(end - start);
+  buffer.set(bytes.subarray(start, end));
+  return buffer;
+};
 
 export class Connection extends Duplex {
   readonly #engine: Engine;
@@ -68,23 +75,30 @@ export class Connection extends Duplex {
   }
 
   /** As over a socket, a reply takes a turn of the event loop, so a busy client starves nothing. */
+  protected later(work: () => void): void {
+    setImmediate(work);
+  }
+
   #deliverSoon(): void {
     if (this.#isDeliveryDue) return;
     this.#isDeliveryDue = true;
-    setImmediate(() => {
-      this.#isDeliveryDue = false;
-      if (!this.#mustPoll) return this.#deliver();
-      this.#mustPoll = false;
-      this.#deliverSoon();
-    });
+    if (this.#mustPoll) setImmediate(this.#deliverUnlessPolling);
+    else this.later(this.#deliverUnlessPolling);
   }
+
+  readonly #deliverUnlessPolling = (): void => {
+    this.#isDeliveryDue = false;
+    if (!this.#mustPoll) return this.#deliver();
+    this.#mustPoll = false;
+    this.#deliverSoon();
+  };
 
   #deliver(): void {
     let output: Uint8Array | undefined;
     let hasEnded = false;
     this.#drive((host, client) => {
       if (this.#isWanted && host.outputLength(client) > 0) {
-        output = this.#engine.take(host, client, asRaw);
+        output = this.#engine.take(host, client, asBuffer);
         this.#isServed = false;
       }
       hasEnded = (host.state(client) & CLOSING) !== 0 && host.outputLength(client) === 0;
@@ -92,7 +106,7 @@ export class Connection extends Duplex {
     });
     if (output) {
       this.#isWanted = false;
-      this.push(output);
+      if (this.push(output)) this.#isWanted = true;
     }
     if (hasEnded) this.push(null);
   }

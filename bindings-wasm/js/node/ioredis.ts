@@ -1,23 +1,43 @@
 // Plugs the engine in under ioredis, in the place of a socket.
 
+import { type IoredisOptions, RECONNECT_DELAY_MS } from "../clients.js";
 import type { Engine } from "../engine.js";
+import { soon } from "../soon.js";
 import { Connection } from "./connection.js";
+import { setImmediate } from "./timers.js";
 
-export interface IoredisOptions {
-  /** ioredis's type for a connector has private members, which only `never` can satisfy. */
-  Connector: new () => never;
-  retryStrategy(): number | null;
-}
+/** How many replies may go out before timers and I/O get a turn, so a busy client starves nothing. */
+const REPLIES_PER_TURN = 128;
 
-const RECONNECT_DELAY_MS = 50;
+let repliesInTurn = 0;
 
 /** With the methods of a socket that ioredis and BullMQ call. */
 class SocketLike extends Connection {
+  connecting = true;
   setNoDelay = (): this => this;
   setKeepAlive = (): this => this;
   setTimeout = (): this => this;
   ref = (): this => this;
   unref = (): this => this;
+
+  constructor(engine: Engine) {
+    super(engine, (host) => host.connectEmbedded());
+    this.allowHalfOpen = false;
+    // With one that is connected already, ioredis would wait for a tick that fake timers hold back.
+    setImmediate(() => {
+      this.connecting = false;
+      if (this.destroyed || this.writableEnded) return;
+      this.emit("connect");
+      this.emit("secureConnect");
+    });
+  }
+
+  /** A turn of the event loop costs more than most commands. */
+  protected override later(work: () => void): void {
+    if (repliesInTurn++ === 0) setImmediate(() => (repliesInTurn = 0));
+    if (repliesInTurn <= REPLIES_PER_TURN) soon(work);
+    else setImmediate(work);
+  }
 }
 
 /** @internal */
@@ -32,13 +52,13 @@ export function ioredisOptions(engine: Engine): IoredisOptions {
     }
 
     async connect(): Promise<SocketLike> {
-      const stream = new SocketLike(engine, (host) => host.connectEmbedded());
-      stream.allowHalfOpen = false;
-      return (this.#stream = stream);
+      return (this.#stream = new SocketLike(engine));
     }
 
     disconnect(): void {
-      this.#stream?.end();
+      // Nobody reads from one that is still connecting, so its end would never be seen.
+      if (this.#stream?.connecting) this.#stream.destroy();
+      else this.#stream?.end();
     }
   }
 

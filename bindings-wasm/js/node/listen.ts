@@ -5,13 +5,11 @@ import { lstatSync, rmSync } from "node:fs";
 import { type Socket, connect, createServer, isIPv6 } from "node:net";
 import { pipeline } from "node:stream";
 
+import type { ListenOptions } from "../clients.js";
 import type { Engine } from "../engine.js";
 import { wrongType } from "../errors.js";
 import { Connection } from "./connection.js";
 import { absolute } from "./files.js";
-
-/** A TCP address, in which port 0 is any free one, or the path of a unix socket. */
-export type ListenOptions = { host?: string; port?: number } | { path: string };
 
 type Place = { host?: string; port?: number; path?: string };
 
@@ -27,10 +25,9 @@ export async function listen(engine: Engine, options: ListenOptions): Promise<st
   const password = engine.drive((it) => (path ? undefined : it.guardPort()));
   if (path) await removeIfAbandoned(path);
 
-  const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
-    if (engine.isOpen) serve(engine, socket, path);
-    else socket.destroy();
-  });
+  const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) =>
+    serve(engine, socket, path),
+  );
   // An empty host would mean every interface. Unless it is exclusive, the workers of a cluster
   // share one port, and a client reaches any of their databases.
   server.listen({ ...(path ? { path } : { host: host || "127.0.0.1", port }), exclusive: true });
@@ -60,7 +57,9 @@ async function removeIfAbandoned(path: string): Promise<void> {
   }
 }
 
-function serve(engine: Engine, socket: Socket, path: string | undefined): void {
+/** @internal */
+export function serve(engine: Engine, socket: Socket, path: string | undefined): void {
+  if (!engine.isOpen) return void socket.destroy();
   const remote = path ? `${path}:0` : endpoint(socket.remoteAddress, socket.remotePort);
   const local = path ? `${path}:0` : endpoint(socket.localAddress, socket.localPort);
   const connection = new Connection(engine, (host) => host.connectRemote(remote, local));

@@ -1,30 +1,20 @@
-// What a pattern needs of a server, through an embedded database or an ioredis client.
+// What a pattern needs of a server, through an embedded database or a Redis client.
 
 import prelude from "#lua/prelude.lua";
 import wake from "#lua/wake.lua";
 
 import { wrongType } from "../errors.js";
+import { type Command, type Driver, type Word, driverFor } from "./drivers.js";
 import { nextTask, now, startBackgroundTimer, within } from "./time.js";
 
-type Word = string | number | Uint8Array;
-
-/** A database from `open` or `openShared`, or an ioredis `Redis` or `Cluster`. */
+/** A database from `open` or `openShared`, or a client or cluster of ioredis or node-redis. */
 export type PatternClient =
   | { scanIterator: unknown; bytes: unknown }
-  | { duplicate: unknown; evalsha: unknown };
+  | { duplicate: unknown; evalsha: unknown }
+  | { duplicate: unknown; withTypeMapping: unknown };
 
 interface Database {
   call(command: string, ...args: Word[]): unknown;
-}
-
-type Command = "get" | "unlink" | "eval" | "evalsha" | "blpop";
-
-interface Ioredis extends Record<Command, (...args: Word[]) => Promise<unknown>> {
-  readonly isCluster: boolean;
-  readonly options: { redisOptions?: object };
-  duplicate(...args: object[]): Ioredis;
-  disconnect(): void;
-  on(event: string, listener: () => void): void;
 }
 
 /** A wake-up is lost if the process that got it dies, so no waiter trusts in one for longer. */
@@ -136,35 +126,32 @@ class EmbeddedServer extends Server {
 }
 
 /** A blocked command would hold up all the client's others, so it gets a connection of its own. */
-class IoredisServer extends Server {
-  readonly #client: Ioredis;
-  readonly #blocked = new Set<Ioredis>();
+class RemoteServer extends Server {
+  readonly #client: Driver;
+  readonly #blocked = new Set<Driver>();
   /** Each with the function that cancels its closing. */
-  readonly #idle = new Map<Ioredis, () => void>();
+  readonly #idle = new Map<Driver, () => void>();
 
-  constructor(client: Ioredis) {
+  constructor(client: Driver) {
     super();
     this.#client = client;
-    client.on("end", () => {
+    client.onEnd(() => {
       for (const connection of [...this.#blocked, ...this.#idle.keys()]) this.#close(connection);
     });
   }
 
   override call(command: Command, ...args: Word[]): Promise<unknown> {
-    // ioredis would send a plain Uint8Array as a list of numbers.
-    const { Buffer } = globalThis as unknown as { Buffer: { from(bytes: Uint8Array): Uint8Array } };
-    const words = args.map((arg) => (typeof arg === "object" ? Buffer.from(arg) : arg));
-    return this.#client[command](...words);
+    return this.#client.call(command, ...args);
   }
 
   protected override async pop(waiters: string, ms: number): Promise<boolean> {
-    const [connection = this.#open()] = this.#idle.keys();
+    const [connection = this.#client.duplicate()] = this.#idle.keys();
     this.#idle.get(connection)?.();
     this.#idle.delete(connection);
     this.#blocked.add(connection);
     let isFree = false;
     try {
-      const popping = connection.blpop(waiters, ms / 1000);
+      const popping = connection.call("blpop", waiters, ms / 1000);
       isFree = await within(ms + LATENESS_MS, popping);
       return isFree && Boolean(await popping);
     } finally {
@@ -177,21 +164,7 @@ class IoredisServer extends Server {
     }
   }
 
-  #open(): Ioredis {
-    const client = this.#client;
-    const patient = { commandTimeout: undefined, socketTimeout: undefined };
-    const connection = client.isCluster
-      ? client.duplicate([], {
-          enableOfflineQueue: true,
-          redisOptions: { ...client.options.redisOptions, ...patient },
-        })
-      : client.duplicate({ enableOfflineQueue: true, ...patient });
-    // The client itself reports an outage.
-    connection.on("error", () => undefined);
-    return connection;
-  }
-
-  #close(connection: Ioredis): void {
+  #close(connection: Driver): void {
     this.#idle.get(connection)?.();
     this.#idle.delete(connection);
     this.#blocked.delete(connection);
@@ -213,7 +186,8 @@ function adapt(client: unknown): Server {
     if ("scanIterator" in client && "bytes" in client) {
       return new EmbeddedServer(client as unknown as Database);
     }
-    if ("duplicate" in client && "evalsha" in client) return new IoredisServer(client as Ioredis);
+    const driver = driverFor(client);
+    if (driver) return new RemoteServer(driver);
   }
-  throw wrongType("client", "a Ruddle database or an ioredis client", client);
+  throw wrongType("client", "a Ruddle database, or a client of ioredis or node-redis", client);
 }

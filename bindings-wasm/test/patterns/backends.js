@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
 import { Redis } from "ioredis";
+import { RESP_TYPES, createClient } from "redis";
 
 import { DEADLINE_MS, freePort, newFolder, opened, start, until } from "../support.js";
 
@@ -34,6 +35,16 @@ async function startEmbedded() {
   return { client: db, raw: connect(url), url, stop: () => db.close() };
 }
 
+/** @returns {Promise<Backend>} */
+async function startUnderNodeRedis() {
+  const backend = await startEmbedded();
+  const db = /** @type {import("ruddle").Database} */ (backend.client);
+  const commandOptions = { typeMapping: { [RESP_TYPES.BLOB_STRING]: Buffer } };
+  const client = createClient({ ...db.nodeRedisOptions(), commandOptions });
+  client.on("error", () => undefined);
+  return { ...backend, client: await client.connect() };
+}
+
 export async function startRedis() {
   const program = process.env.RUDDLE_REDIS_SERVER;
   assert.ok(program);
@@ -50,8 +61,9 @@ export async function startRedis() {
  * @param {string} name
  * @param {(backend: Backend, startAnother: () => Promise<Backend>) => Promise<void>} body
  */
-export function testOnBoth(name, body) {
-  for (const [kind, begin] of Object.entries({ embedded: startEmbedded, redis: startRedis })) {
+export function testOnEach(name, body) {
+  const backends = { embedded: startEmbedded, ioredis: startRedis, "node-redis": startUnderNodeRedis };
+  for (const [kind, begin] of Object.entries(backends)) {
     test(`${name} (${kind})`, { timeout: DEADLINE_MS }, async () => body(await begin(), begin));
   }
 }

@@ -6,7 +6,7 @@ import { setTimeout } from "node:timers/promises";
 import { Lock, LockLostError, LockNotOwnedError, LockTimeoutError, Redlock } from "ruddle/patterns";
 
 import { DEADLINE_MS, opened, runAlone, start, until } from "../support.js";
-import { blocked, connect, startRedis, testOnBoth, together } from "./backends.js";
+import { blocked, connect, startRedis, testOnEach, together } from "./backends.js";
 
 const KEY = "ruddle:{lock:a}";
 const LEASE_MS = 600_000;
@@ -29,14 +29,14 @@ async function assertExcludes(lock, count, during = () => undefined) {
   assert.equal(turns, count);
 }
 
-testOnBoth("calls take turns at one lock, and wait on one connection", async (backend) => {
+testOnEach("calls take turns at one lock, and wait on one connection", async (backend) => {
   await assertExcludes(new Lock(backend.client, "a"), 50, async (turn) => {
     if (turn === 1) await until(() => blocked(backend));
     assert.ok((await blocked(backend)) <= 1);
   });
 });
 
-testOnBoth("a wait ends with its timeout or its signal, and strands nobody", async (backend) => {
+testOnEach("a wait ends with its timeout or its signal, and strands nobody", async (backend) => {
   const lock = new Lock(backend.client, "a");
   const hold = await lock.acquire();
   assert.equal(await lock.tryAcquire(), null);
@@ -51,7 +51,7 @@ testOnBoth("a wait ends with its timeout or its signal, and strands nobody", asy
   await (await staying).release();
 });
 
-testOnBoth("a hold is entered again, and released as often", async ({ client, raw }) => {
+testOnEach("a hold is entered again, and released as often", async ({ client, raw }) => {
   const hold = await new Lock(client, "a").run(async (outer) => {
     await new Lock(client, "a", { timeoutMs: 0 }).run((inner) => assert.equal(inner, outer));
     await new Lock(client, "b").run((other) => assert.notEqual(other, outer));
@@ -63,7 +63,7 @@ testOnBoth("a hold is entered again, and released as often", async ({ client, ra
   await assert.rejects(hold.release(), LockNotOwnedError);
 });
 
-testOnBoth("calls within one hold take turns too", async ({ client }) => {
+testOnEach("calls within one hold take turns too", async ({ client }) => {
   const lock = new Lock(client, "a");
   let inside = 0;
   await lock.run(() =>
@@ -85,7 +85,7 @@ test("a loop of calls on an embedded database lets the timers that renew leases 
   while (!timer.aborted) await lock.run(() => assert.ok(performance.now() < end));
 });
 
-testOnBoth("a late release leaves the new holder alone", async ({ client }) => {
+testOnEach("a late release leaves the new holder alone", async ({ client }) => {
   const late = await new Lock(client, "a", { leaseMs: 50, renew: false }).acquire();
   await new Lock(client, "a").run(async (hold) => {
     assert.ok(!late.held && hold.token > late.token);
@@ -96,7 +96,7 @@ testOnBoth("a late release leaves the new holder alone", async ({ client }) => {
   });
 });
 
-testOnBoth("a lock is renewed until its holder is killed", async ({ client, raw, url }) => {
+testOnEach("a lock is renewed until its holder is killed", async ({ client, raw, url }) => {
   // Its timers ring early, and a signal moves its clock on by half of the lease.
   const source = `
     import { Redis } from "ioredis";
@@ -118,7 +118,7 @@ testOnBoth("a lock is renewed until its holder is killed", async ({ client, raw,
   await lock.run(() => undefined);
 });
 
-testOnBoth("the holder learns of a loss, which hides no error of its own", async (backend) => {
+testOnEach("the holder learns of a loss, which hides no error of its own", async (backend) => {
   const lock = new Lock(backend.client, "a", { leaseMs: 900 });
   const lose = (/** @type {import("ruddle/patterns").Hold} */ hold) =>
     Promise.all([once(hold.signal, "abort"), backend.raw.del(KEY)]);
@@ -159,13 +159,13 @@ test("a lock that is held does not keep a program alive, and can be required", (
   assert.equal(runAlone(source), "true\n");
 });
 
-testOnBoth("a Redlock excludes while a server goes down", async (first, startAnother) => {
+testOnEach("a Redlock excludes while a server goes down", async (first, startAnother) => {
   const clients = [first, await startAnother(), await startAnother()].map((it) => it.client);
   const lock = new Redlock(clients, "a", { leaseMs: 10_000 });
   await assertExcludes(lock, 10, (turn) => turn === 3 && first.stop());
 });
 
-testOnBoth("a Redlock undoes a partial acquisition", async (free, startAnother) => {
+testOnEach("a Redlock undoes a partial acquisition", async (free, startAnother) => {
   const taken = await together(2, startAnother);
   await Promise.all(taken.map(({ raw }) => raw.set(KEY, "another")));
   const clients = [free, ...taken].map(({ client }) => client);
@@ -173,7 +173,7 @@ testOnBoth("a Redlock undoes a partial acquisition", async (free, startAnother) 
   await until(async () => (await free.raw.exists(`${KEY}:fence`)) && !(await free.raw.exists(KEY)));
 });
 
-testOnBoth("a Redlock's tokens grow, and it needs a majority", async (ahead, startAnother) => {
+testOnEach("a Redlock's tokens grow, and it needs a majority", async (ahead, startAnother) => {
   const [second, third] = [await startAnother(), await startAnother()];
   const lock = new Redlock([ahead.client, second.client, third.client], "a");
   const fence = (Date.now() + 1e6) * 1000;
@@ -188,7 +188,7 @@ testOnBoth("a Redlock's tokens grow, and it needs a majority", async (ahead, sta
   assert.equal(await lock.tryAcquire(), null);
 });
 
-testOnBoth("the allowance for drift ends a hold before its lease", async ({ client, raw }) => {
+testOnEach("the allowance for drift ends a hold before its lease", async ({ client, raw }) => {
   const options = { leaseMs: 600_000, drift: 0.999, renew: false };
   const hold = await new Redlock([client], "a", options).acquire();
   await until(() => hold.signal.aborted);

@@ -8,12 +8,12 @@ import { mock, test } from "node:test";
 import { BloomFilter, Cache, DelayQueue, Lock, RateLimiter, Redlock } from "ruddle/patterns";
 
 import { opened, until } from "../support.js";
-import { blocked, connect, testOnBoth, together } from "./backends.js";
+import { blocked, connect, testOnEach, together } from "./backends.js";
 
 const DAY_MS = 86_400_000;
 const never = () => assert.fail("it was loaded");
 
-testOnBoth("callers get the limit between them", async ({ client, raw }) => {
+testOnEach("callers get the limit between them", async ({ client, raw }) => {
   for (const algorithm of /** @type {const} */ (["fixed_window", "sliding_window", "funnel"])) {
     const limiter = new RateLimiter(client, "api", { limit: 5, periodMs: DAY_MS, algorithm });
     const first = await limiter.hit(7, { cost: 2 });
@@ -27,7 +27,7 @@ testOnBoth("callers get the limit between them", async ({ client, raw }) => {
   }
 });
 
-testOnBoth("each job goes to one of the workers that wait", async (backend) => {
+testOnEach("each job goes to one of the workers that wait", async (backend) => {
   const clients = [backend.client, connect(backend.url)];
   const queues = clients.map((client) => new DelayQueue(client, "q"));
   const claims = Promise.all(queues.map((queue) => together(15, () => queue.claim())));
@@ -41,7 +41,7 @@ testOnBoth("each job goes to one of the workers that wait", async (backend) => {
   assert.deepEqual(await queue.counts(), { waiting: 0, claimed: 0, dead: 0 });
 });
 
-testOnBoth("a job is cancelled, returns, dies and is revived", async ({ client }) => {
+testOnEach("a job is cancelled, returns, dies and is revived", async ({ client }) => {
   const queue = new DelayQueue(client, "q", { ackTimeoutMs: 20, maxAttempts: 2 });
   await queue.put("later", { at: new Date(Date.now() + DAY_MS), id: 1 });
   assert.equal(await queue.claim({ timeoutMs: 10 }), null);
@@ -55,7 +55,7 @@ testOnBoth("a job is cancelled, returns, dies and is revived", async ({ client }
   assert.equal((await queue.claim())?.attempts, 1);
 });
 
-testOnBoth("a payload that cannot be read is named, and listed as stored", async ({ client }) => {
+testOnEach("a payload that cannot be read is named, and listed as stored", async ({ client }) => {
   const codec = { stringify: String, parse: String };
   await new DelayQueue(client, "q", { codec }).put("not JSON", { id: "odd" });
   const queue = new DelayQueue(client, "q", { ackTimeoutMs: 1, maxAttempts: 1 });
@@ -63,7 +63,7 @@ testOnBoth("a payload that cannot be read is named, and listed as stored", async
   await until(async () => (await queue.deadLetters())[0]?.payload === "not JSON");
 });
 
-testOnBoth("one caller loads, and keeps its lease, and one takes over if it fails", async (backend) => {
+testOnEach("one caller loads, and keeps its lease, and one takes over if it fails", async (backend) => {
   // The timer that renews the lease rings at once.
   const later = globalThis.setTimeout;
   /** @type {(ring: () => void, ms: number) => unknown} */
@@ -92,7 +92,7 @@ testOnBoth("one caller loads, and keeps its lease, and one takes over if it fail
   for (const value of await others) assert.deepEqual(value, { loads: 2 });
 });
 
-testOnBoth("a cache remembers misses, and drops a load that is overtaken", async (backend) => {
+testOnEach("a cache remembers misses, and drops a load that is overtaken", async (backend) => {
   const bloom = new BloomFilter(backend.client, "b", { capacity: 100, errorRate: 1e-9 });
   const cache = new Cache(backend.client, "c", { ttlMs: DAY_MS, jitter: 0.5, bloom });
   assert.equal(await cache.get("unknown", never), null);
@@ -110,7 +110,7 @@ testOnBoth("a cache remembers misses, and drops a load that is overtaken", async
   assert.equal(await cache.get(0, () => "new"), "new");
 });
 
-testOnBoth("a Bloom filter takes text, bytes and batches, of one shape", async ({ client }) => {
+testOnEach("a Bloom filter takes text, bytes and batches, of one shape", async ({ client }) => {
   const bloom = new BloomFilter(client, "b", { capacity: 1000, errorRate: 1e-6 });
   const items = Array.from({ length: 300 }, (_, index) => index);
   assert.ok((await bloom.addMany(new Set([...items, "é"]))).every(Boolean));

@@ -56,8 +56,9 @@ fn set(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     let mut directives = Vec::<Directive>::new();
     for [name, _] in pairs {
         let unknown = "ERR Unknown option or number of arguments for CONFIG SET - '";
-        let directive = Directive::find_parameter(&engine.config, name)
-            .ok_or_else(|| Error::quoting(unknown, name, "'"))?;
+        let directive = Directive::find_parameter(&engine.config, name).ok_or_else(|| {
+            Error::quoting(unknown, name, &format!("'{}", engine.host.advice_on_unknown))
+        })?;
         if let Directive::Setting(setting) = directive {
             if !setting.is_live {
                 return Err(failure(name, "can't set immutable config"));

@@ -62,8 +62,9 @@ impl Engine {
     /// The bytes that Lua holds, for scripts and for functions.
     pub(super) fn lua_heaps(&self) -> [usize; 2] {
         #[cfg(feature = "lua")]
-        return crate::scripting::heap_bytes(self);
-        #[cfg(not(feature = "lua"))]
+        if self.parts.scripts.is_some() {
+            return crate::scripting::heap_bytes(self);
+        }
         [0; 2]
     }
 

@@ -33,6 +33,18 @@ pub fn manual(defaults: &Config) -> String {
     )
 }
 
+impl Config {
+    /// For each setting that an option may give: its heading in the manual, its names, what it takes
+    /// and its summary.
+    #[doc(hidden)]
+    pub fn describe(&self) -> Vec<(&'static str, Vec<&'static str>, String, &'static str)> {
+        let all = self.groups().flat_map(|(title, rows)| rows.iter().map(move |row| (title, row)));
+        all.filter(|(_, row)| !row.is_file_only)
+            .map(|(title, row)| (title, row.names().collect(), (row.takes)(self), row.summary))
+            .collect()
+    }
+}
+
 fn row(setting: &Setting, defaults: &Config) -> String {
     let marks = [
         (setting.is_file_only, " *File or flag only.*"),

@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use super::Engine;
+use super::{Command, Engine};
 
 /// The version of Redis that Ruddle claims to be.
 pub const REDIS_VERSION: &str = "8.8.0";
@@ -64,6 +64,8 @@ pub struct HostInfo {
     /// For a host whose memory has an end: whether a script may go on adding data, and this many
     /// bytes of effects still be logged.
     pub has_room: Option<fn(usize) -> bool>,
+    /// For a build that leaves parts out: what follows the error for an unknown command or setting.
+    pub advice_on_unknown: &'static str,
 }
 
 /// What the system says of the whole process, and of its machine.
@@ -93,6 +95,11 @@ impl Engine {
 
     pub(crate) fn files(&self) -> Option<&dyn Files> {
         self.files.as_deref()
+    }
+
+    /// Every command that it knows, in alphabetical order.
+    pub fn commands(&self) -> &'static [Command] {
+        self.table.commands()
     }
 
     pub fn host_info_mut(&mut self) -> &mut HostInfo {

@@ -3,6 +3,8 @@
 //! A cluster node's database puts a key's slot in the top bits of its hash, and its table has a part
 //! for each value of those. So a slot's keys are found without looking at any others.
 
+use std::sync::LazyLock;
+
 use crc::{CRC_16_XMODEM, Crc, Table};
 use memchr::memchr;
 
@@ -13,7 +15,9 @@ use crate::types::table::PART_BITS;
 pub type Slot = u16;
 pub const SLOT_COUNT: usize = 1 << PART_BITS;
 
-static CHECKSUM: Crc<u16, Table<16>> = Crc::<u16, Table<16>>::new(&CRC_16_XMODEM);
+/// Made at first use, since its 8 KB would add to the download of a page, which has no slots.
+static CHECKSUM: LazyLock<Crc<u16, Table<16>>> =
+    LazyLock::new(|| Crc::<u16, Table<16>>::new(&CRC_16_XMODEM));
 
 /// What stands between the first `{` and the next `}`, unless that is nothing.
 #[inline]

@@ -3,6 +3,7 @@
 mod manual;
 mod python;
 mod typescript;
+mod typescript_options;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -20,6 +21,7 @@ const FILES: &[(&str, Generate)] = &[
     ("bindings-python/python/ruddle/_awaited_commands.pyi", |_| python::module(Form::Awaited)),
     ("bindings-python/python/ruddle/_queued_commands.pyi", |_| python::module(Form::Queued)),
     ("bindings-wasm/js/commands/table.ts", |_| typescript::table()),
+    ("bindings-wasm/js/settings.ts", |_| typescript_options::interface()),
 ];
 
 fn locate(name: &str) -> PathBuf {

@@ -42,7 +42,7 @@ const EXCEPT: &str =
     "wait migrate restore- pfdebug pfselftest script|debug script|kill function|kill";
 
 /// The table does not describe replies, so their types are here, each with its methods. After a
-/// colon is an option or parameter whose presence gives that type. Any other has `Reply`.
+/// colon is an option or parameter whose presence gives that type, or `bigint` for such an amount. Any other has `Reply`.
 const REPLIES: &[(&str, &str)] = &[
     (
         "number",
@@ -57,7 +57,9 @@ const REPLIES: &[(&str, &str)] = &[
          pubsubNumpat lcs:len sort:store",
     ),
     ("number", "arset armset arring arseek ardel ardelrange arcount xnack"),
-    ("number | bigint", "decr decrby incr incrby hincrby"),
+    // Only a count beyond 2^53 is a bigint, which the caller who adds bigints is the one to expect.
+    ("number", "decr decrby incr incrby hincrby"),
+    ("number | bigint", "decrby:bigint incrby:bigint hincrby:bigint"),
     (
         "number | null",
         "lpos zadd:incr zrank zrevrank zscore objectFreq objectIdletime objectRefcount memoryUsage",
@@ -163,7 +165,7 @@ fn has_method(command: &&Command) -> bool {
     ALSO.split(' ').any(|also| also == name) || is_data && !is_excepted
 }
 
-fn camel_case(name: &str) -> String {
+pub fn camel_case(name: &str) -> String {
     let mut parts = name.split(['|', '.', '_', '-']);
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |name, part| name + &part[..1].to_uppercase() + &part[1..])
@@ -260,9 +262,9 @@ impl Method {
     fn add_list(&mut self, argument: &Argument, is_optional: bool) {
         let (width, name, kind, spread) = match parts(argument) {
             [score, _] if name_of(score) == "score" => {
-                ("z", "scores".into(), "T.Scores".into(), "T.Spread<T.Scores>".into())
+                ("z", "scores".into(), "Scores".into(), "T.Spread<Scores>".into())
             }
-            [first, _] => ("2", name_of(first) + "s", "T.Pairs".into(), "T.Spread<T.Pairs>".into()),
+            [first, _] => ("2", name_of(first) + "s", "Pairs".into(), "T.Spread<Pairs>".into()),
             [_, _, _] => ("3", "places".into(), "T.Places".into(), "T.Spread<T.Places>".into()),
             _ => {
                 let is_value = matches!(argument.shape, Shape::Value { .. });
@@ -286,6 +288,17 @@ impl Method {
         };
         self.form.push(format!("{sign}{name}"));
         self.options.push((name, kind));
+    }
+
+    /// An interface has no index signature, so the type of an object of pairs has to be inferred.
+    fn type_parameters(&self) -> &'static str {
+        let has = |kind| self.parameters.iter().any(|parameter| parameter.kind == kind);
+        match (has("Pairs"), has("Scores")) {
+            (false, false) => "",
+            (true, false) => "<Pairs extends T.Pairs<Pairs>>",
+            (false, true) => "<Scores extends T.Scores<Scores>>",
+            (true, true) => "<Pairs extends T.Pairs<Pairs>, Scores extends T.Scores<Scores>>",
+        }
     }
 
     /// The parameters, for calls that give the option or parameter `present`.
@@ -313,6 +326,7 @@ impl Method {
                 return list.join(", ");
             }
             let mark = if *is_optional && name != present && !needs_options { "?" } else { "" };
+            let kind = if present == "bigint" && kind == "T.Int" { present } else { kind };
             list.push(format!("{name}{mark}: {kind}"));
         }
         if !options.is_empty() {
@@ -348,7 +362,8 @@ pub fn table() -> String {
             let arrival = if blocks || present == "block" { "Later" } else { "Now" };
             let (summary, signature) = (command.summary(), method.signature(present));
             writeln!(types, "  /** {summary} */").unwrap();
-            writeln!(types, "  {name}({signature}): T.{arrival}<M, {reply}>;").unwrap();
+            let generics = method.type_parameters();
+            writeln!(types, "  {name}{generics}({signature}): T.{arrival}<M, {reply}>;").unwrap();
         }
         method.form.extend(blocks.then(|| "&".into()));
         method.form.extend(overloads(&name)[0].1.starts_with("Uint8Array").then(|| "$".into()));
@@ -362,7 +377,7 @@ fn every_reply_type_belongs_to_a_method() {
     let table = table();
     for entry in REPLIES.iter().flat_map(|(_, names)| names.split(' ')) {
         let (name, present) = entry.split_once(':').unwrap_or((entry, ""));
-        let is_its = |line: &&str| line.starts_with(&format!("  {name}("));
+        let is_its = |line: &&str| line.split(['(', '<']).next() == Some(&format!("  {name}"));
         let line = table.lines().find(is_its).unwrap_or_else(|| panic!("no method {name}"));
         assert!(line.contains(present), "{name} has no {present}");
     }

@@ -11,6 +11,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     Ok(Bindgen::new()
         .input_path(module)
+        .out_name("ruddle_wasm")
         .web(true)?
         .omit_default_module_path(true)
         .typescript(true)

@@ -156,7 +156,7 @@ impl Engine {
         }
         let after = if listed.is_empty() { "'" } else { "', with args beginning with: " };
         let start = quote("ERR unknown command '", args[0], MAX_QUOTED_BYTES, after);
-        Error::new([start.text(), &listed].concat())
+        Error::new([start.text(), &listed, self.host.advice_on_unknown.as_bytes()].concat())
     }
 }
 

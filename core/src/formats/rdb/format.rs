@@ -9,10 +9,15 @@
 //!
 //! Lengths and stream IDs are big-endian. Every other number of fixed width is little-endian.
 
+use std::sync::LazyLock;
+
 use crc::{CRC_64_REDIS, Crc, Table};
 
 /// Covers all that comes before it. In a file, zero means that none was computed.
-pub static CHECKSUM: Crc<u64, Table<16>> = Crc::<u64, Table<16>>::new(&CRC_64_REDIS);
+///
+/// Its table is made at first use, since 32 KB that do not compress would add to a page's download.
+pub static CHECKSUM: LazyLock<Crc<u64, Table<16>>> =
+    LazyLock::new(|| Crc::<u64, Table<16>>::new(&CRC_64_REDIS));
 
 pub const REDIS_MAGIC: &[u8] = b"REDIS";
 pub const VALKEY_MAGIC: &[u8] = b"VALKEY";

@@ -1,0 +1,3 @@
+// What only the full build exports, on every platform.
+
+export {};
