@@ -40,8 +40,11 @@ impl Parameter {
         self.default.as_deref() == Some("None")
     }
 
-    /// Gives it a type, unless it has one.
+    /// Gives it a type, unless it has one or is the lone star before those that go only by name.
     pub fn infer(&mut self, annotation: &str) {
+        if self.name == "*" {
+            return;
+        }
         let or_none = if self.defaults_to_none() { " | None" } else { "" };
         self.annotation.get_or_insert_with(|| format!("{annotation}{or_none}"));
     }
