@@ -19,6 +19,7 @@ import redis
 HOST = "127.0.0.1"
 RUDDLE = "RUDDLE_SERVER"
 REDIS_74 = "RUDDLE_REDIS_74"
+REDIS_88 = "RUDDLE_REDIS_BIN"
 # No node fails for being slow on a busy machine. A test of failure lowers the timeout.
 FLAGS = ["--cluster-node-timeout", "60000", "--repl-diskless-sync-delay", "0", "--save", ""]
 
@@ -35,8 +36,9 @@ def wait_until(condition):
 
 
 def locate(program):
-    """A program is a path, or the name of a variable that has one."""
-    return (program if isinstance(program, Path) else Path(os.environ[program])).absolute()
+    """A program is the name of a variable that has its path, or for Redis 8.8 its folder."""
+    path = Path(os.environ[program]).absolute()
+    return path / "redis-server" if program == REDIS_88 else path
 
 
 class Node:
@@ -47,7 +49,7 @@ class Node:
         words = [locate(program), "--bind", HOST, *ports]
         words += ["--cluster-enabled", "yes", "--cluster-port", bus_port, *FLAGS, *flags]
         self.command = [str(word) for word in words]
-        self.process = None
+        self.process = self.password = None
 
     def start(self):
         self.process = subprocess.Popen(self.command, cwd=self.folder)
@@ -67,7 +69,7 @@ class Node:
         """A bare connection, which follows no redirect and converts no reply."""
         kind = redis.SSLConnection if self.tls else redis.Connection
         options = {"protocol": 2, "decode_responses": True, "socket_timeout": 120, **self.tls}
-        return kind(host=HOST, port=self.port, **options)
+        return kind(host=HOST, port=self.port, password=self.password, **options)
 
     def call(self, *words):
         connection = self.connect()

@@ -1,80 +1,26 @@
 """Clusters with Redis 7.4 among their nodes, run by redis-cli and used by cluster clients."""
 
-import json
 import os
 import signal
 import socket
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
-from threading import Event
 
 import pytest
 import redis
-from clusters import HOST, REDIS_74, RUDDLE, Cluster, locate, wait_until
-from redis.backoff import ConstantBackoff
+from cluster_writers import MOVED_SLOTS, MOVED_TAGS, writers
+from clusters import HOST, REDIS_74, REDIS_88, RUDDLE, Cluster, locate, wait_until
 from redis.crc import key_slot
-from redis.retry import Retry
 
 HERE = Path(__file__).parent
 MIXED = [RUDDLE, RUDDLE, REDIS_74, RUDDLE, RUDDLE, RUDDLE]
-# `redis-cli --cluster reshard` moves a node's lowest slots first.
-MOVED_SLOTS = 8
-MOVED_TAGS = [tag for tag in range(40_000) if key_slot(b"%d" % tag) < MOVED_SLOTS]
 
 
 @pytest.fixture
 def cluster(tmp_path):
     with Cluster(tmp_path, "--appendonly", "yes", "--enable-debug-command", "yes") as cluster:
         yield cluster
-
-
-def patient_client(cluster):
-    return cluster.client(decode_responses=True, retry=Retry(ConstantBackoff(0.1), 1000))
-
-
-@contextmanager
-def writers(cluster, tags, may_repeat=False):
-    """redis-py and ioredis write, and none of it may be lost. Yields a wait for more of each."""
-    keys = {name: [f"{{{tag}}}{name}" for tag in tags] for name in ["python", "node"]}
-    acknowledged = {name: [] for name in keys}
-    client, has_ended = patient_client(cluster), Event()
-    plan = json.dumps({"ports": [node.port for node in cluster.nodes], "keys": keys["node"]})
-    command = ["node", HERE / "transports" / "cluster-writer.js", plan]
-
-    def write():
-        for number in range(1_000_000):
-            if has_ended.wait(0.002):
-                return
-            client.rpush(keys["python"][number % len(tags)], number)
-            acknowledged["python"].append(number)
-
-    def listen(output):
-        for line in output:
-            acknowledged["node"].append(int(line))
-
-    def wait_for_writes():
-        goals = [(numbers, len(numbers) + len(tags)) for numbers in acknowledged.values()]
-        wait_until(lambda: writing.done() or all(len(it) > goal for it, goal in goals))
-
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with ThreadPoolExecutor(2) as pool, subprocess.Popen(command, **pipes) as node:
-        writing, listening = pool.submit(write), pool.submit(listen, node.stdout)
-        try:
-            wait_for_writes()
-            yield wait_for_writes
-            wait_for_writes()
-            node.stdin.close()
-            assert node.wait(120) == 0
-        finally:
-            has_ended.set()
-            node.kill()
-        writing.result()
-        listening.result()
-    for name, lists in keys.items():
-        found = [int(number) for key in lists for number in client.lrange(key, 0, -1)]
-        assert sorted(set(found) if may_repeat else found) == acknowledged[name]
 
 
 def reshard(cluster, source, target):
@@ -284,6 +230,26 @@ CLUSTER GETKEYSINSLOT 15495 9; CLUSTER GETKEYSINSLOT 15495 0; CLUSTER GETKEYSINS
 CLUSTER FLUSHSLOTS; CLUSTER RESET; ASKING; READONLY; READWRITE; SELECT 1; SELECT x; MOVE a 1
 SWAPDB 0 0; COPY a {a}b DB 1; COPY a {a}b DB 0; REPLICAOF NO ONE; FAILOVER; SORT c GET x*
 SORT c GET #; SORT c BY nosort; SPUBLISH a b; EVAL return 2 a b; RESTORE-ASKING c 0 x
+CLUSTER MIGRATION x; CLUSTER MIGRATION x y; CLUSTER MIGRATION IMPORT 1; CLUSTER MIGRATION IMPORT 1 2
+CLUSTER MIGRATION IMPORT 2 1; CLUSTER MIGRATION IMPORT 1 x; CLUSTER MIGRATION IMPORT 5 9 1 5
+CLUSTER MIGRATION STATUS ALL; CLUSTER MIGRATION STATUS ID; CLUSTER MIGRATION STATUS ID x
+CLUSTER MIGRATION STATUS x; CLUSTER MIGRATION CANCEL ALL; CLUSTER MIGRATION CANCEL ALL x
+CLUSTER MIGRATION CANCEL x y z; CLUSTER SYNCSLOTS x; TRIMSLOTS x 1 1 1; TRIMSLOTS RANGES x 1 1
+TRIMSLOTS RANGES 2 1 1; TRIMSLOTS RANGES 1 2 1; TRIMSLOTS RANGES 1 1 1
+CLUSTER SLOT-STATS SLOTSRANGE 15494 15495; CLUSTER SLOT-STATS SLOTSRANGE 2 1
+CLUSTER SLOT-STATS SLOTSRANGE 1 x; CLUSTER SLOT-STATS x y; CLUSTER SLOT-STATS ORDERBY x
+CLUSTER SLOT-STATS ORDERBY key-count LIMIT 3; CLUSTER SLOT-STATS ORDERBY key-count LIMIT 2 ASC
+CLUSTER SLOT-STATS ORDERBY key-count LIMIT 0; CLUSTER SLOT-STATS ORDERBY key-count LIMIT
+CLUSTER SLOT-STATS ORDERBY key-count ASC DESC; CONFIG SET cluster-slot-stats-enabled net
+SET a 22; GET a; LPUSH a 1; MSET {a}1 1 {a}2 2; EVAL return 1 a; CONFIG GET cluster-slot-stats-*
+CLUSTER SLOT-STATS ORDERBY network-bytes-out LIMIT 2; HOTKEYS GET; HOTKEYS STOP; HOTKEYS RESET
+HOTKEYS START; HOTKEYS START METRICS 3; HOTKEYS START METRICS 2 NET; HOTKEYS START METRICS 1 x
+HOTKEYS START METRICS 2 CPU CPU; HOTKEYS START METRICS 1 NET COUNT 65; HOTKEYS START METRICS 1 NET x
+HOTKEYS START METRICS 1 NET DURATION 0; HOTKEYS START METRICS 1 NET SAMPLE 0
+HOTKEYS START METRICS 1 NET SLOTS 0; HOTKEYS START METRICS 1 NET SLOTS 2 1
+HOTKEYS START METRICS 1 NET SLOTS 2 1 1; HOTKEYS START METRICS 1 NET SLOTS 1 x
+HOTKEYS START METRICS 1 NET SLOTS 1 1 SLOTS 1 2; HOTKEYS START METRICS 2 CPU NET; HOTKEYS RESET
+HOTKEYS START METRICS 1 NET; HOTKEYS STOP; HOTKEYS RESET
 """
 
 
@@ -298,7 +264,7 @@ def test_a_lone_node_answers_as_redis_does(cluster):
             except redis.ResponseError as error:
                 yield line, repr(error), str(error)
 
-    reference = cluster.add(Path(os.environ["RUDDLE_REDIS_BIN"]) / "redis-server")
+    reference = cluster.add(REDIS_88)
     pairs = zip(replies(cluster.add()), replies(reference), strict=True)
     assert [(ours, theirs) for ours, theirs in pairs if ours != theirs] == []
 

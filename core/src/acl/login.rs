@@ -11,7 +11,7 @@ use super::user::User;
 use super::{ACL, Access, DEFAULT_USER};
 use crate::commands::{Error, Outcome};
 use crate::engine::client::{Client, PeerKind};
-use crate::engine::login::{Clearance, Identity, Login};
+use crate::engine::login::{Clearance, INTERNAL_USER, Identity, Login};
 use crate::engine::pubsub::Topic;
 use crate::engine::{ClientId, Engine, Peer};
 
@@ -80,6 +80,9 @@ impl Engine {
     ) -> Outcome {
         // Hashed first, so that the time taken does not tell whether the user exists.
         let password = PasswordHash::of(password);
+        if name == INTERNAL_USER {
+            return self.log_in_as_node(id, password);
+        }
         let (access, peer) = (&self.parts[ACL], &self.clients[id].peer);
         let user = access.users.get(name).filter(|user| access.accepts(user, peer, password));
         let Some(login) = user.map(|user| access.login(user, peer, true)) else {
@@ -101,6 +104,7 @@ impl Engine {
             let client = &mut self.clients[id];
             let Some(old) = user_of(&client.login) else { continue };
             match self.parts[ACL].users.get(&old.name) {
+                None if *old.name == *INTERNAL_USER => {}
                 Some(new) if ptr::eq(old, &**new) && client.login.is_authenticated => {}
                 Some(new) if may_keep_listening(new, client) => {
                     client.login =

@@ -8,6 +8,7 @@ mod checks;
 mod command;
 mod command_rules;
 mod file;
+mod internal;
 mod log;
 mod login;
 mod password;

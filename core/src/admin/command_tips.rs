@@ -7,7 +7,7 @@ const TIPS: &[(&str, &str)] = &[
         "nondeterministic_output",
         "client|info client|list cluster|bumpepoch cluster|count-failure-reports \
          cluster|getkeysinslot cluster|info cluster|links cluster|myshardid cluster|nodes \
-         cluster|replicas cluster|shards cluster|slaves cluster|slots dump hpttl hrandfield \
+         cluster|replicas cluster|shards cluster|slaves cluster|slots cluster|syncslots dump hpttl hrandfield \
          hscan httl lastsave migrate object|encoding object|freq object|idletime \
          object|refcount pttl spop srandmember sscan time ttl xadd xautoclaim xclaim \
          xinfo|consumers xpending xtrim zrandmember zscan",
@@ -20,7 +20,9 @@ const TIPS: &[(&str, &str)] = &[
         "nondeterministic_output request_policy:all_shards response_policy:special",
         "function|stats info memory|doctor memory|malloc-stats memory|stats",
     ),
-    ("nondeterministic_output request_policy:special response_policy:special", "scan"),
+    ("nondeterministic_output request_policy:special response_policy:special", "scan hotkeys|get"),
+    ("nondeterministic_output request_policy:all_shards", "cluster|slot-stats"),
+    ("request_policy:special", "hotkeys|reset hotkeys|start hotkeys|stop"),
     (
         "nondeterministic_output_order",
         "command command|docs command|info command|list function|list hgetall hkeys hvals \

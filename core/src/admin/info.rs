@@ -24,6 +24,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("Stats", sections::stats),
     ("Replication", |_, _| {}),
     ("CPU", sections::cpu),
+    ("Hotkeys", |_, _| {}),
     ("Modules", super::modules::report),
     ("Commandstats", sections::commandstats),
     ("Errorstats", sections::errorstats),
@@ -32,6 +33,7 @@ const SECTIONS: &[(&str, Section)] = &[
         report.add("cluster_enabled", u8::from(engine.config.is_cluster_node()))
     }),
     ("Keyspace", sections::keyspace),
+    ("Keysizes", super::key_sizes::report),
 ];
 
 const SECTIONS_OF_SENTINEL: &[(&str, Section)] = &[

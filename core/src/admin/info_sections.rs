@@ -5,6 +5,7 @@ use crate::engine::client::Client;
 use crate::engine::link::LinkRole;
 use crate::engine::pause::Scope;
 use crate::engine::pubsub::Topic;
+use crate::engine::stats::SlowTotals;
 use crate::engine::{Engine, REDIS_VERSION};
 
 pub fn server(engine: &Engine, report: &mut Report) {
@@ -68,7 +69,9 @@ pub fn stats(engine: &Engine, report: &mut Report) {
     report.add("total_writes_processed", stats.writes);
     report.add("rejected_connections", stats.rejected_connections);
     report.add("expired_subkeys", keys.expired_fields);
+    report.add("expired_subkeys_active", keys.swept_fields);
     report.add("expired_keys", keys.expired_keys);
+    report.add("expired_keys_active", keys.swept_keys);
     if engine.host.stopwatch.is_some() {
         let sweeping_ns = stats.background_ns.get("expire-cycle").unwrap_or(&0);
         report.add("expire_cycle_cpu_milliseconds", sweeping_ns / 1_000_000);
@@ -88,8 +91,18 @@ pub fn stats(engine: &Engine, report: &mut Report) {
     report.add("tracking_total_items", engine.tracking.reading_count());
     report.add("tracking_total_prefixes", engine.tracking.prefix_count());
     report.add("total_error_replies", stats.errors.values().sum::<u64>());
+    if engine.host.stopwatch.is_some() {
+        let slow = stats.slow.values().fold(SlowTotals::default(), SlowTotals::plus);
+        report.add("slowlog_commands_count", slow.count);
+        report.add("slowlog_commands_time_ms_max", milliseconds(slow.max_us));
+        report.add("slowlog_commands_time_ms_sum", milliseconds(slow.sum_us));
+    }
     report.add("client_query_buffer_limit_disconnections", stats.input_overflows);
     report.add("client_output_buffer_limit_disconnections", stats.output_overflows);
+}
+
+fn milliseconds(microseconds: u64) -> String {
+    format!("{:.2}", microseconds as f64 / 1000.0)
 }
 
 pub fn cpu(engine: &Engine, report: &mut Report) {
@@ -112,9 +125,14 @@ pub fn commandstats(engine: &Engine, report: &mut Report) {
         let time = format!(",usec={},usec_per_call={each:.2}", stats.nanoseconds / 1000);
         let time = if engine.host.stopwatch.is_some() { &time } else { "" };
         let (calls, rejected, failed) = (stats.calls, stats.rejected, stats.failed);
+        let slow = engine.stats.slow.get(&command.id).map_or(String::new(), |slow| {
+            let (count, sum, max) =
+                (slow.count, milliseconds(slow.sum_us), milliseconds(slow.max_us));
+            format!(",slowlog_count={count},slowlog_time_ms_sum={sum},slowlog_time_ms_max={max}")
+        });
         report.add(
             format!("cmdstat_{}", command.name()),
-            format!("calls={calls}{time},rejected_calls={rejected},failed_calls={failed}"),
+            format!("calls={calls}{time},rejected_calls={rejected},failed_calls={failed}{slow}"),
         );
     }
 }

@@ -12,8 +12,10 @@ mod configuring;
 mod connection;
 mod debug;
 mod digest;
+pub mod hotkeys;
 mod info;
 mod info_sections;
+mod key_sizes;
 mod latency;
 mod lolwut;
 mod memory;
@@ -50,5 +52,6 @@ pub static PART: Part = Part {
         (Family::Server, slowlog::ROWS),
     ],
     state: Some(|_| Box::new(configuring::Hooks::default())),
+    follow_settings: key_sizes::follow_settings,
     ..Part::NONE
 };

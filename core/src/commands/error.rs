@@ -19,6 +19,7 @@ impl Error {
     pub const NOT_POSITIVE: Self = Self::fixed("ERR value is out of range, must be positive");
     pub const OVERFLOW: Self = Self::fixed("ERR increment or decrement would overflow");
     pub const NOT_FINITE: Self = Self::fixed("ERR increment would produce NaN or Infinity");
+    pub const INVALID_SLOT: Self = Self::fixed("ERR Invalid or out of range slot");
     pub const NO_SUCH_KEY: Self = Self::fixed("ERR no such key");
     pub const STRING_TOO_LONG: Self =
         Self::fixed("ERR string exceeds maximum allowed size (proto-max-bulk-len)");

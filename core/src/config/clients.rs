@@ -20,6 +20,8 @@ pub struct ClientsConfig {
     tracking_max_keys: usize,
     slowlog_threshold_us: i64,
     pub slowlog_max_len: usize,
+    pub slowlog_max_words: usize,
+    pub slowlog_max_word_bytes: usize,
     /// Zero for none.
     pub spike_threshold_ms: u64,
     pub tracks_latency: bool,
@@ -85,6 +87,8 @@ impl Default for ClientsConfig {
             tracking_max_keys: 1_000_000,
             slowlog_threshold_us: 10_000,
             slowlog_max_len: 128,
+            slowlog_max_words: 32,
+            slowlog_max_word_bytes: 128,
             spike_threshold_ms: 0,
             tracks_latency: true,
             latency_percentiles: vec![50.0, 99.0, 99.9],
@@ -161,6 +165,18 @@ pub static SETTINGS: &[Setting] = &[
         clients.slowlog_max_len,
         Integer(ANY_SIZE),
         "How many entries SLOWLOG keeps."
+    ),
+    setting!(
+        "slowlog-entry-max-argc",
+        clients.slowlog_max_words,
+        Integer(2..=INT_MAX),
+        "How many words of a command an entry keeps."
+    ),
+    setting!(
+        "slowlog-entry-max-string-len",
+        clients.slowlog_max_word_bytes,
+        Integer(1..=i64::MAX),
+        "How many bytes of each word it keeps."
     ),
     setting!(
         "latency-monitor-threshold",

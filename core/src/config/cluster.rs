@@ -35,6 +35,14 @@ pub enum Endpoint {
     Unknown,
 }
 
+/// What is counted for each slot, beside its keys.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct SlotStats {
+    pub cpu: bool,
+    pub network: bool,
+    pub memory: bool,
+}
+
 #[derive(Clone, Debug)]
 pub struct ClusterConfig {
     pub is_enabled: bool,
@@ -60,6 +68,10 @@ pub struct ClusterConfig {
     pub announced_tls_port: u16,
     pub announced_bus_port: u16,
     pub endpoint: Endpoint,
+    pub max_handoff_lag: u64,
+    pub max_hold_ms: u64,
+    pub max_archived_moves: usize,
+    pub slot_stats: SlotStats,
 }
 
 impl Default for ClusterConfig {
@@ -87,6 +99,10 @@ impl Default for ClusterConfig {
             announced_tls_port: 0,
             announced_bus_port: 0,
             endpoint: Endpoint::Ip,
+            max_handoff_lag: 1 << 20,
+            max_hold_ms: 10_000,
+            max_archived_moves: 32,
+            slot_stats: SlotStats::default(),
         }
     }
 }
@@ -209,6 +225,26 @@ const ENDPOINT: OneOf<Endpoint> = OneOf(&[
     ("hostname", Endpoint::Hostname),
     ("unknown-endpoint", Endpoint::Unknown),
 ]);
+
+const SLOT_STATS: Custom<SlotStats> = Custom {
+    takes: "`no`, `yes`, or any of `cpu`, `net` and `mem`",
+    parse: |text| {
+        const WORDS: OneOf<u8> =
+            OneOf(&[("no", 0), ("yes", 7), ("cpu", 1), ("net", 2), ("mem", 4)]);
+        let add = |bits: u8, word| WORDS.parse(word).map(|more| bits | more);
+        let bits = text.split(' ').try_fold(0, add)?;
+        Ok(SlotStats { cpu: bits & 1 != 0, network: bits & 2 != 0, memory: bits & 4 != 0 })
+    },
+    show: |stats| {
+        let words = [(stats.cpu, "cpu"), (stats.network, "net"), (stats.memory, "mem")];
+        let words: Vec<_> = words.iter().filter(|it| it.0).map(|it| it.1).collect();
+        match words.len() {
+            0 => "no".into(),
+            3 => "yes".into(),
+            _ => words.join(" "),
+        }
+    },
+};
 
 /// A host without links knows none of them.
 pub static SETTINGS: &[Setting] = if cfg!(feature = "links") { ROWS } else { &[] };
@@ -344,4 +380,30 @@ const ROWS: &[Setting] = &[
         ENDPOINT,
         "How redirections and CLUSTER SLOTS name a node."
     ),
+    setting!(
+        "cluster-slot-migration-handoff-max-lag-bytes",
+        cluster.max_handoff_lag,
+        Bytes(ANY_SIZE),
+        "The source of a move holds back writes to its slots once the destination is no further \
+         behind than this."
+    ),
+    setting!(
+        "cluster-slot-migration-write-pause-timeout",
+        cluster.max_hold_ms,
+        Integer(0..=MAX_MILLIS),
+        "For how many milliseconds it holds them back at most."
+    ),
+    setting!(
+        "cluster-slot-migration-max-archived-tasks",
+        cluster.max_archived_moves,
+        Integer(1..=INT_MAX),
+        "How many moves that have ended CLUSTER MIGRATION STATUS remembers."
+    ),
+    setting!(
+        "cluster-slot-stats-enabled",
+        cluster.slot_stats,
+        SLOT_STATS,
+        "What CLUSTER SLOT-STATS counts beside keys: time, traffic, memory, or with `yes` all three."
+    )
+    .of_words(),
 ];

@@ -25,9 +25,14 @@ pub enum EventClass {
     /// Not a kind of event, but publishing on `__keyevent@…`.
     KeyeventChannel,
     KeyMiss,
+    // Publishing the events on a hash's fields, with their names, in each of Redis 8.8's four ways.
+    SubkeyspaceChannel,
+    SubkeyeventChannel,
+    SubkeyItemChannel,
+    SubkeyspaceEventChannel,
 }
 
-const LETTERS: &str = "g$lshzxetdanocKEm";
+const LETTERS: &str = "g$lshzxetdanocKEmSTIV";
 /// The classes that `A` stands for.
 const ALL: u32 = (1 << EventClass::NewKey as u32) - 1;
 
@@ -39,7 +44,15 @@ impl EventFilter {
         let bits =
             |letter| if letter == 'A' { Some(ALL) } else { Some(1 << LETTERS.find(letter)?) };
         let filter = letters.chars().try_fold(0, |filter, letter| Some(filter | bits(letter)?));
-        filter.map(Self).ok_or("Invalid event class character. Use 'Ag$lshzxeKEtmdnoca'.".into())
+        filter
+            .map(Self)
+            .ok_or("Invalid event class character. Use 'Ag$lshzxeKEtmdnocaSTIV'.".into())
+    }
+
+    /// Whether the fields of a hash that an event is about are wanted.
+    #[inline]
+    pub fn names_fields(self) -> bool {
+        self.has(EventClass::Hash) && self.0 >> EventClass::SubkeyspaceChannel as u32 != 0
     }
 
     #[inline]

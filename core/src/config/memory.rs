@@ -12,6 +12,7 @@ pub struct MemoryConfig {
     pub lfu_log_factor: u32,
     pub lfu_decay_minutes: u32,
     pub flushes_lazily: bool,
+    pub counts_sizes: bool,
 }
 
 impl Default for MemoryConfig {
@@ -23,6 +24,7 @@ impl Default for MemoryConfig {
             lfu_log_factor: 10,
             lfu_decay_minutes: 1,
             flushes_lazily: false,
+            counts_sizes: false,
         }
     }
 }
@@ -85,6 +87,12 @@ pub static SETTINGS: &[Setting] = &[
         memory.samples,
         Integer(1..=64),
         "How many keys are looked at for each eviction."
+    ),
+    setting!(
+        "key-memory-histograms",
+        memory.counts_sizes,
+        YES_NO,
+        "Whether `INFO keysizes` counts the keys of each type by their length and their memory."
     ),
     setting!(
         "lfu-log-factor",

@@ -141,6 +141,14 @@ pub enum Replies {
     SkipNext,
 }
 
+/// What a client has sent so far.
+#[derive(Default)]
+pub struct Traffic {
+    pub input_bytes: u64,
+    pub reads: u64,
+    pub commands: u64,
+}
+
 pub struct Client {
     pub id: ClientId,
     pub peer: Peer,
@@ -179,6 +187,7 @@ pub struct Client {
     pub name: String,
     pub library_name: String,
     pub library_version: String,
+    pub traffic: Traffic,
     pub connected: Now,
     pub last_active: Now,
     pub last_command: Option<&'static Command>,
@@ -303,6 +312,7 @@ impl Clients {
             name: String::new(),
             library_name: String::new(),
             library_version: String::new(),
+            traffic: Traffic::default(),
             connected: now,
             last_active: now,
             last_command: None,

@@ -2,6 +2,7 @@
 
 use super::client::Client;
 use super::link::LinkRole;
+use super::login::INTERNAL_USER;
 use super::pubsub::Topic;
 use super::tracking::Mode;
 use super::{ClientId, Engine};
@@ -24,6 +25,7 @@ pub fn describe(engine: &Engine, client: &Client, caller: ClientId) -> String {
         ('U', client.peer.socket_path().is_some()),
         ('r', client.reads_replicas),
         ('e', client.is_unevictable),
+        ('I', client.login.user_name() == INTERNAL_USER),
         ('T', engine.observers.untouching.contains(&client.id)),
     ];
     let flags: String = states.iter().filter(|(_, is_so)| *is_so).map(|(flag, _)| flag).collect();
@@ -56,6 +58,10 @@ pub fn describe(engine: &Engine, client: &Client, caller: ClientId) -> String {
         format!("redir={}", redirect_number(engine, client.id)),
         format!("resp={}", if client.reply.is_resp3() { 3 } else { 2 }),
         format!("lib-name={} lib-ver={}", client.library_name, client.library_version),
+        // Thread 0 is the one that runs commands.
+        format!("io-thread=0 tot-net-in={}", client.traffic.input_bytes),
+        format!("tot-net-out={}", client.pending.delivered),
+        format!("tot-cmds={} read-events={}", client.traffic.commands, client.traffic.reads),
     ];
     fields.join(" ") + "\n"
 }

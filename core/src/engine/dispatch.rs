@@ -168,7 +168,7 @@ impl Engine {
             self.end_timing(timing, id, command, args, (!has_blocked).then_some(reply_bytes));
         }
         if self.gates.contains(Gates::OBSERVERS) {
-            self.after_observed(id, command, args);
+            self.after_observed(id, command, args, outcome.as_ref().err());
         }
         match outcome {
             Ok(None) => {}
@@ -180,6 +180,7 @@ impl Engine {
             }
         }
         self.stats.commands[command.id].calls += 1;
+        self.clients[id].traffic.commands += 1;
         None
     }
 

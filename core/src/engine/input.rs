@@ -17,6 +17,8 @@ impl Engine {
         self.limits.note_activity(client, self.now);
         self.stats.input_bytes += bytes.len() as u64;
         self.stats.reads += 1;
+        client.traffic.input_bytes += bytes.len() as u64;
+        client.traffic.reads += 1;
         if client.link.is_some() {
             self.tell_owner(id, LinkEvent::Input(bytes));
         } else if client.input.pending().is_empty() {

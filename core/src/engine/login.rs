@@ -3,6 +3,9 @@
 use std::any::Any;
 use std::sync::Arc;
 
+/// Whom a cluster's nodes log in to each other as. No other user can have a space in its name.
+pub const INTERNAL_USER: &[u8] = b"internal connection";
+
 pub trait Identity: Any + Send + Sync {
     fn name(&self) -> &[u8];
 }

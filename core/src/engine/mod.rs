@@ -6,6 +6,7 @@ mod backlog;
 mod batch;
 mod blocking;
 pub(crate) mod client;
+mod command_keys;
 mod congestion;
 pub(crate) mod description;
 mod dispatch;
@@ -19,6 +20,8 @@ mod limits;
 pub(crate) mod link;
 pub(crate) mod login;
 pub(crate) mod memory;
+pub(crate) mod metering;
+mod notifying;
 mod observers;
 mod part;
 pub(crate) mod pause;
@@ -69,7 +72,7 @@ pub(crate) use {
     batch::Batch,
     holds::Acknowledged,
     link::{LinkEvent, LinkRole},
-    part::LoadedFields,
+    part::{LoadedFields, Membership},
 };
 
 use crate::commands::spec::Family;

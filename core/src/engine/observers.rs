@@ -1,4 +1,4 @@
-//! What follows commands for the sake of some clients: MONITOR, tracking and NO-TOUCH.
+//! What follows commands for the sake of some clients: MONITOR, tracking, NO-TOUCH and meters.
 //!
 //! Dispatch calls in here only while some client uses one of them.
 
@@ -6,10 +6,11 @@ use std::collections::BTreeSet;
 use std::io::Write;
 
 use super::client::Replies;
+use super::metering::Meters;
 use super::redaction::redacted;
 use super::{ClientId, Command, Engine};
-use crate::commands::Args;
 use crate::commands::spec::{ADMIN, SKIP_MONITOR};
+use crate::commands::{Args, Error};
 use crate::resp::Writer;
 
 #[derive(Default)]
@@ -19,12 +20,16 @@ pub struct Observers {
     pub untouching: BTreeSet<ClientId>,
     /// The running command is a blocked one's second try, which monitors have seen already.
     pub is_retrying: bool,
+    pub meters: Meters,
 }
 
 impl Engine {
     pub(crate) fn has_observers(&self) -> bool {
-        let Observers { monitors, untouching, .. } = &self.observers;
-        !monitors.is_empty() || !untouching.is_empty() || self.tracking.is_on()
+        let Observers { monitors, untouching, meters, .. } = &self.observers;
+        !monitors.is_empty()
+            || !untouching.is_empty()
+            || !meters.is_empty()
+            || self.tracking.is_on()
     }
 
     /// To be called when a client starts or stops observing.
@@ -65,10 +70,18 @@ impl Engine {
         if command.spec.flags & SKIP_MONITOR != 0 {
             self.feed_monitors(id, command, args);
         }
+        self.start_metering(id);
     }
 
     #[cold]
-    pub(crate) fn after_observed(&mut self, id: ClientId, command: &Command, args: Args) {
+    pub(crate) fn after_observed(
+        &mut self,
+        id: ClientId,
+        command: &Command,
+        args: Args,
+        error: Option<&Error>,
+    ) {
+        self.end_metering(id, command, args, error);
         self.keyspace.leaves_access = false;
         if command.spec.flags & (SKIP_MONITOR | ADMIN) == 0 && !self.observers.is_retrying {
             self.feed_monitors(id, command, args);

@@ -14,6 +14,7 @@ use crate::commands::args::is_keyword;
 use crate::commands::spec::{Family, Row};
 use crate::commands::{self, Args, Error, Outcome};
 use crate::config::{Config, SettingGroup};
+use crate::keyspace::slots::SlotSet;
 use crate::keyspace::values::extension::Kind;
 
 /// The handler of a command that works on connections or on the engine, rather than on keys.
@@ -56,10 +57,13 @@ pub struct Part {
     pub spread: fn(&mut Engine, bool, &[u8], &[u8]),
     /// Hears that a command has emptied a database, or with `true` all of them.
     pub note_flush: fn(&mut Engine, bool),
+    /// Hears that a replica's data has been replaced by a snapshot, which had these fields.
+    pub note_full_sync: fn(&mut Engine, LoadedFields),
 
     // At most one part has each of these.
     pub logins: Option<Logins>,
     pub scripts: Option<Scripts>,
+    pub membership: Option<Membership>,
     pub guests: Option<Guests>,
     /// Call [`Engine::refresh_gates`] when its answer changes.
     pub stored: Option<fn(&Engine) -> Stored>,
@@ -127,6 +131,14 @@ pub struct Guests {
     pub leave: fn(&mut Engine, ClientId),
 }
 
+/// Each gives `None` unless the engine is a cluster's node.
+pub struct Membership {
+    /// Those of its shard.
+    pub slots: fn(&Engine) -> Option<&SlotSet>,
+    /// What other nodes log in with.
+    pub secret: fn(&Engine) -> Option<&[u8]>,
+}
+
 impl Part {
     /// The settings of an engine that has these parts, each at its default.
     pub fn default_config(parts: &[&Self]) -> Config {
@@ -151,6 +163,8 @@ impl Part {
         load_file: |_, _| Ok(()),
         spread: |_, _, _, _| {},
         note_flush: |_, _| {},
+        note_full_sync: |_, _| {},
+        membership: None,
         logins: None,
         scripts: None,
         guests: None,
@@ -260,6 +274,19 @@ impl Engine {
 
     pub(crate) fn tell_parts_of_opening(&mut self, fields: LoadedFields) {
         self.parts.all.iter().for_each(|part| (part.open)(self, fields));
+    }
+
+    pub(crate) fn tell_parts_of_full_sync(&mut self, fields: LoadedFields) {
+        self.parts.all.iter().for_each(|part| (part.note_full_sync)(self, fields));
+    }
+
+    /// See [`Membership`].
+    pub(crate) fn served_slots(&self) -> Option<&SlotSet> {
+        self.parts.all.iter().find_map(|part| (part.membership.as_ref()?.slots)(self))
+    }
+
+    pub(crate) fn cluster_secret(&self) -> Option<&[u8]> {
+        self.parts.all.iter().find_map(|part| (part.membership.as_ref()?.secret)(self))
     }
 
     pub(super) fn spread_by_parts(&mut self, is_for_shard: bool, channel: &[u8], payload: &[u8]) {

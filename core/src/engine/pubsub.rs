@@ -5,8 +5,6 @@ use std::collections::BTreeSet;
 use super::client::Clients;
 use super::recent_messages::RecentMessages;
 use super::{ClientId, Engine};
-use crate::config::EventClass;
-use crate::keyspace::Notification;
 use crate::resp::{Mark, Protocol, Writer};
 use crate::text::glob_matches;
 use crate::types::hasher::{Hasher, SeededMap};
@@ -180,20 +178,6 @@ impl Engine {
         self.settle_pushes();
         behind.into_iter().for_each(|id| self.limit_output(id));
         deliveries
-    }
-
-    pub(crate) fn publish_notifications(&mut self, sender: Option<ClientId>) {
-        while let Some(Notification { db, key, event }) = self.keyspace.notifications.pop_front() {
-            for (class, prefix, subject, payload) in [
-                (EventClass::KeyspaceChannel, "keyspace", &*key, event.as_bytes()),
-                (EventClass::KeyeventChannel, "keyevent", event.as_bytes(), &*key),
-            ] {
-                if self.config.events.has(class) {
-                    let channel = [format!("__{prefix}@{db}__:").as_bytes(), subject].concat();
-                    self.publish(sender, Topic::Channel, &channel, payload);
-                }
-            }
-        }
     }
 }
 

@@ -59,6 +59,18 @@ impl Engine {
         }
     }
 
+    /// As [`Engine::delete_moved_keys`], but with no notification, and whether or not they are due.
+    pub(crate) fn discard_keys(&mut self, keys: &[Box<[u8]>]) {
+        self.keyspace.is_replaying = true;
+        let mut db = self.keyspace.db(0, &self.config);
+        let discarded = keys.iter().map(|key| &**key).filter(|key| db.discard(key).is_some());
+        let effect: Vec<_> = [&b"DEL"[..]].into_iter().chain(discarded).collect();
+        if effect.len() > 1 {
+            db.log(&effect);
+        }
+        self.keyspace.is_replaying = false;
+    }
+
     /// Does what FLUSHDB would, as part of the open unit.
     pub(crate) fn empty_first_database(&mut self) {
         let command: Args = &[b"FLUSHDB"];

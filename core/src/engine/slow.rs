@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::redaction::redacted;
+use super::stats::SlowTotals;
 use super::{ClientId, Command, Engine};
 use crate::commands::Args;
 
-const MAX_WORDS: usize = 32;
-const MAX_WORD_BYTES: usize = 128;
 const MAX_SPIKES: usize = 160;
 
 pub struct Entry {
@@ -72,9 +71,12 @@ impl Engine {
         elapsed_us: u64,
         others: usize,
     ) {
-        let shown = redacted(command, args);
-        let kept = if shown.len() > MAX_WORDS { MAX_WORDS - 1 } else { shown.len() };
-        let mut words: Vec<_> = shown[..kept].iter().map(|word| shorten(word)).collect();
+        let totals = self.stats.slow.entry(command.id).or_default();
+        *totals = totals.plus(&SlowTotals { count: 1, sum_us: elapsed_us, max_us: elapsed_us });
+        let (shown, config) = (redacted(command, args), &self.config.clients);
+        let (max_words, max_bytes) = (config.slowlog_max_words, config.slowlog_max_word_bytes);
+        let kept = if shown.len() > max_words { max_words - 1 } else { shown.len() };
+        let mut words: Vec<_> = shown[..kept].iter().map(|word| shorten(word, max_bytes)).collect();
         if kept < shown.len() {
             words.push(format!("... ({} more arguments)", shown.len() - kept).into_bytes());
         }
@@ -95,8 +97,8 @@ impl Engine {
     }
 }
 
-fn shorten(word: &[u8]) -> Vec<u8> {
-    match word.split_at_checked(MAX_WORD_BYTES) {
+fn shorten(word: &[u8], max_bytes: usize) -> Vec<u8> {
+    match word.split_at_checked(max_bytes) {
         Some((kept, rest @ [_, ..])) => {
             [kept, format!("... ({} more bytes)", rest.len()).as_bytes()].concat()
         }

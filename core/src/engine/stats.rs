@@ -25,10 +25,36 @@ pub struct CommandStats {
     pub nanoseconds: u64,
 }
 
+/// Of the commands that were slow enough for SLOWLOG.
+#[derive(Clone, Copy, Default)]
+pub struct SlowTotals {
+    pub count: u64,
+    pub sum_us: u64,
+    pub max_us: u64,
+}
+
+impl SlowTotals {
+    pub fn plus(self, other: &Self) -> Self {
+        let (count, sum_us) = (self.count + other.count, self.sum_us + other.sum_us);
+        Self { count, sum_us, max_us: self.max_us.max(other.max_us) }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct SlotUsage {
+    pub nanoseconds: u64,
+    pub input_bytes: u64,
+    pub output_bytes: u64,
+}
+
 #[derive(Default)]
 pub struct Stats {
     /// By command id.
     pub commands: Vec<CommandStats>,
+    /// By command id.
+    pub slow: BTreeMap<usize, SlowTotals>,
+    /// Empty until something has been counted.
+    pub by_slot: Vec<SlotUsage>,
     /// By code, such as `ERR`.
     pub errors: BTreeMap<String, u64>,
     pub connections: u64,

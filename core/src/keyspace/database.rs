@@ -7,6 +7,7 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 
+use super::census::{Census, CensusScope};
 use super::snapshot::Walk;
 use super::totals::Totals;
 use super::values::Record;
@@ -104,6 +105,22 @@ impl Database {
     #[inline]
     pub fn may_expire_by(&self, unix_ms: u64) -> bool {
         self.table.deadline_hint().is_some_and(|deadline| deadline <= unix_ms)
+    }
+
+    pub fn census(&self) -> Option<&Census> {
+        self.totals.census.as_deref()
+    }
+
+    pub(super) fn keep_census(&mut self, scope: CensusScope) {
+        if scope != self.census().map_or(CensusScope::default(), |census| census.scope) {
+            self.totals.census = (scope != CensusScope::default()).then(|| {
+                let mut census = Box::new(Census::new(scope));
+                self.table
+                    .iter()
+                    .for_each(|record| census.count(record, record.heap_bytes(), true));
+                census
+            });
+        }
     }
 
     pub fn mean_deadline(&self) -> Option<u64> {

@@ -293,7 +293,8 @@ impl<'a> Db<'a> {
 
     /// Empties the database. Its memory is freed in steps.
     pub fn flush(&mut self) {
-        let emptied = Database::new(self.space.hasher.clone());
+        let mut emptied = Database::new(self.space.hasher.clone());
+        emptied.keep_census(self.space.census_scope);
         let old = std::mem::replace(self.database_mut(), emptied);
         self.space.feed.note_reset(self.index);
         self.space.interests.touch_where(self.index, |key| old.find(key).is_some());
@@ -304,8 +305,9 @@ impl<'a> Db<'a> {
     }
 
     /// A flush, and then a write of each key in `database`.
-    pub(super) fn replace_with(&mut self, database: Database) {
+    pub(super) fn replace_with(&mut self, mut database: Database) {
         self.flush();
+        database.keep_census(self.space.census_scope);
         self.space.interests.touch_where(self.index, |key| database.find(key).is_some());
         *self.database_mut() = database;
         self.space.occupy(self.index);
@@ -339,13 +341,17 @@ impl<'a> Db<'a> {
     }
 
     pub fn records(&self) -> impl Iterator<Item = &Record> {
-        self.database().table.iter().filter(|record| !self.is_expired(record))
+        self.database()
+            .table
+            .iter()
+            .filter(|record| !self.is_expired(record) && !self.space.hides(record))
     }
 
     /// Visits about `count` keys and returns the next cursor: zero at the end.
     pub fn scan(&mut self, cursor: u64, count: usize, mut visit: impl FnMut(&Record)) -> u64 {
         let mut expired = Vec::new();
         let next = self.database().scan(cursor, count, |record| match self.is_expired(record) {
+            _ if self.space.hides(record) => {}
             true => expired.push(record.key().to_vec()),
             false => visit(record),
         });
@@ -356,10 +362,13 @@ impl<'a> Db<'a> {
     pub fn random(&mut self, rng: &mut Rng) -> Option<&Record> {
         loop {
             let place = self.database().random(rng)?;
-            if let Some(place) = self.unless_expired(place) {
+            let is_hidden = self.space.hides(self.at(place));
+            if !is_hidden && let Some(place) = self.unless_expired(place) {
                 return Some(self.at(place));
-            } else if (self.space.is_paused || self.space.hides_expired) && rng.u8(..) == 0 {
-                // Expired keys stay just now, and there may be no others.
+            } else if (is_hidden || self.space.is_paused || self.space.hides_expired)
+                && rng.u8(..) == 0
+            {
+                // Such keys stay just now, and there may be no others.
                 return self.records().next();
             }
         }

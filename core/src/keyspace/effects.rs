@@ -15,6 +15,9 @@ use crate::text::IntText;
 pub enum Reader {
     Storage,
     Replicas,
+    /// The node that some slots are moving to. It gets every effect, whatever a script says, and
+    /// needs neither units nor databases.
+    Departure,
 }
 
 /// A set of readers, as `redis.set_repl` numbers them.
@@ -43,7 +46,7 @@ pub struct Feed {
 type Unit = (Mark, usize);
 
 /// A moment within a unit, to go back to. For each feed: its end, its selection and its unit.
-pub struct Savepoint([(Mark, Option<usize>, Option<Unit>); 2]);
+pub struct Savepoint([(Mark, Option<usize>, Option<Unit>); 2], Mark);
 
 #[derive(Default)]
 pub struct Effects {
@@ -51,6 +54,7 @@ pub struct Effects {
     /// How many bytes storage has taken, which is the offset at which `stored` begins.
     pub taken: u64,
     pub streamed: Feed,
+    pub departing: Writer,
     on: Readers,
     /// Those of them that the running command's effects go to.
     listening: Readers,
@@ -70,6 +74,7 @@ impl Effects {
             match reader {
                 Reader::Storage => self.stored = Feed::default(),
                 Reader::Replicas => self.streamed = Feed::default(),
+                Reader::Departure => self.departing = Writer::default(),
             }
         }
     }
@@ -77,7 +82,7 @@ impl Effects {
     /// Keeps effects from the other readers, until it is called with [`Readers::ALL`].
     #[inline]
     pub fn limit_to(&mut self, readers: Readers) {
-        self.listening.0 = self.on.0 & readers.0;
+        self.listening.0 = self.on.0 & (readers.0 | 1 << Reader::Departure as u8);
     }
 
     #[inline]
@@ -97,6 +102,9 @@ impl Effects {
             // Outside the unit, so that deleting a transaction by hand moves no later command.
             self.stored.select(db);
             self.stored.append(db, command);
+        }
+        if self.listening.has(Reader::Departure) {
+            self.departing.bulk_array(command.iter());
         }
         self.tell_replicas(db, command);
         self.command_is_logged = true;
@@ -121,10 +129,11 @@ impl Effects {
     #[inline]
     pub(super) fn savepoint(&self) -> Savepoint {
         let of = |feed: &Feed| (feed.commands.mark(), feed.selected, feed.unit);
-        Savepoint([of(&self.stored), of(&self.streamed)])
+        Savepoint([of(&self.stored), of(&self.streamed)], self.departing.mark())
     }
 
-    pub(super) fn roll_back(&mut self, Savepoint(places): Savepoint) {
+    pub(super) fn roll_back(&mut self, Savepoint(places, departing): Savepoint) {
+        self.departing.rewind(departing);
         for (feed, (end, selected, unit)) in
             [&mut self.stored, &mut self.streamed].into_iter().zip(places)
         {

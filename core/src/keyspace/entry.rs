@@ -36,7 +36,7 @@ impl<'a> Entry<'a> {
     #[inline]
     pub(super) fn created(db: Db<'a>, place: Place) -> Self {
         let mut entry = Self::new(db, place, true);
-        entry.note_in_journal();
+        entry.note_old_value();
         entry.note_change();
         entry
     }
@@ -74,7 +74,7 @@ impl<'a> Entry<'a> {
 
     #[inline(never)]
     fn open(&mut self) {
-        self.note_in_journal();
+        self.note_old_value();
         let (db, record) = self.parts();
         db.surrender_if_owed(record);
         db.database_mut().uncount(record);
@@ -82,9 +82,13 @@ impl<'a> Entry<'a> {
     }
 
     #[inline(always)]
-    fn note_in_journal(&mut self) {
+    fn note_old_value(&mut self) {
+        let is_new = self.is_new;
+        if self.db.space.departures.walk.is_some() {
+            let (db, record) = self.parts();
+            db.spare_from_departure(record, is_new);
+        }
         if self.db.space.journal.is_open() {
-            let is_new = self.is_new;
             let (db, record) = self.parts();
             db.space.journal.note(db.index, record, is_new);
         }
@@ -114,7 +118,7 @@ impl<'a> Entry<'a> {
         if self.is_changed {
             return change(self.parts().1);
         }
-        self.note_in_journal();
+        self.note_old_value();
         let slot = self.place.slot;
         let (db, record) = self.parts();
         db.surrender_if_owed(record);
@@ -184,6 +188,26 @@ impl<'a> Entry<'a> {
         if self.db.config.events.has(event.0) {
             self.queue_notification(event);
         }
+    }
+
+    /// As [`Entry::announce`], for an event on some fields of a hash.
+    #[inline]
+    pub fn announce_fields<T: AsRef<[u8]>>(
+        &mut self,
+        event: &'static str,
+        names: impl Iterator<Item = T>,
+    ) {
+        self.announce((EventClass::Hash, event));
+        if self.db.config.events.names_fields()
+            && let Some(notification) = self.db.space.notifications.back_mut()
+        {
+            notification.fields = names.map(|name| name.as_ref().into()).collect();
+        }
+    }
+
+    /// Whether [`Entry::log`] or [`Entry::announce_fields`] would do anything with the names of fields.
+    pub fn wants_field_names(&self) -> bool {
+        self.is_logging() || self.db.config.events.names_fields()
     }
 
     /// Apart, so that with notifications off a write inlines one test and makes no call.

@@ -15,6 +15,8 @@ use crate::config::memory::{Order, Policy};
 use crate::config::{Config, EventClass};
 
 const POOL_LEN: usize = 32;
+/// After a round of the hand that met only hidden keys, there is no other for this long.
+const BARREN_MS: u64 = 1000;
 
 /// What a key is worth under the policy. The lowest goes first.
 type Worth = u64;
@@ -34,6 +36,10 @@ pub(super) struct Pool {
     policy: Policy,
     /// How many keys have been looked at for evictions still to come.
     spare_samples: usize,
+    /// How many hidden keys the hand has passed since it last met any other.
+    hidden_run: usize,
+    /// The Unix millisecond until which it is taken that all keys which could go are hidden.
+    barren_until_ms: u64,
 }
 
 impl Pool {
@@ -69,7 +75,8 @@ impl Keyspace {
     pub fn evict(&mut self, config: &Config) -> bool {
         let policy = config.memory.policy;
         let has_victims = |&index: &usize| self.databases[index].has_victims(policy);
-        if !self.occupied.iter().any(has_victims) {
+        let is_barren = self.hidden_slots.is_some() && self.now_ms < self.pool.barren_until_ms;
+        if is_barren || !self.occupied.iter().any(has_victims) {
             return false;
         }
         let mut pool = std::mem::take(&mut self.pool);
@@ -80,6 +87,12 @@ impl Keyspace {
             while pool.spare_samples < config.memory.samples || pool.candidates.is_empty() {
                 for at in 0..self.occupied.len() {
                     self.db(self.occupied[at], config).sample(&mut pool);
+                }
+                // Only a cluster's node hides keys, and it has one database.
+                if pool.hidden_run > self.databases[0].len() {
+                    self.pool =
+                        Pool { barren_until_ms: self.now_ms + BARREN_MS, ..Pool::default() };
+                    return false;
                 }
             }
             let candidate = pool.candidates.pop().expect("the pool has been filled");
@@ -132,10 +145,16 @@ impl Db<'_> {
         }
         let Database { table, hand, .. } = self.database_mut();
         let Some(stripe) = table.next_stripe(hand, policy.is_volatile) else { return };
+        let table = &self.database().table;
+        // The keys of a stripe are all in one slot.
+        if table.stripe(stripe).next().is_some_and(|record| self.space.hides(record)) {
+            pool.hidden_run += table.stripe(stripe).count();
+            return;
+        }
         let mut rng = self.space.rng.fork();
         for record in self.database().table.stripe(stripe) {
             let Some(worth) = self.worth(record, || rng.u64(..)) else { continue };
-            pool.spare_samples += 1;
+            (pool.spare_samples, pool.hidden_run) = (pool.spare_samples + 1, 0);
             if pool.wants(worth) {
                 let hash = self.database().hash(record.key());
                 pool.add(Candidate { worth, db: self.index, hash });
@@ -147,7 +166,8 @@ impl Db<'_> {
     fn confirm(&self, Candidate { worth, hash, .. }: Candidate) -> Option<Place> {
         let database = self.database();
         let slot = database.table.find(hash, |record| database.hash(record.key()) == hash)?;
-        (self.worth(&database.table[slot], || 0)? <= worth).then_some(Place { slot, hash })
+        let record = Some(&database.table[slot]).filter(|record| !self.space.hides(record))?;
+        (self.worth(record, || 0)? <= worth).then_some(Place { slot, hash })
     }
 
     fn evict_at(&mut self, place: Place) {

@@ -65,7 +65,7 @@ impl Db<'_> {
     /// Also returns how many keys or fields went: for fields, not many more than `budget`.
     #[cold]
     fn expire(&mut self, place: Place, budget: usize) -> (Option<Place>, usize) {
-        if self.space.is_paused {
+        if self.space.is_paused || self.space.hides(self.at(place)) {
             return ((!self.is_expired(self.at(place))).then_some(place), 0);
         }
         // Expiry is not the doing of the command that happened to notice it.
@@ -129,9 +129,17 @@ impl Keyspace {
     /// Expires what is due, going on from the last call, until it has examined about `budget`
     /// records or has been round every database.
     pub fn sweep(&mut self, config: &Config, budget: usize) -> Sweep {
-        if self.hides_expired {
-            return self.sweep_own_keys(config, budget);
-        }
+        let before = self.stats;
+        let step = match self.hides_expired {
+            true => self.sweep_own_keys(config, budget),
+            false => self.sweep_all_keys(config, budget),
+        };
+        self.stats.swept_keys += self.stats.expired_keys - before.expired_keys;
+        self.stats.swept_fields += self.stats.expired_fields - before.expired_fields;
+        step
+    }
+
+    fn sweep_all_keys(&mut self, config: &Config, budget: usize) -> Sweep {
         self.own_deadlines = Default::default();
         let mut total = Sweep::default();
         let mut rounds_ended = 0;

@@ -9,6 +9,7 @@ impl super::Keyspace {
     pub fn blank(&mut self) -> Self {
         let mut blank = Self::new(self.databases.len(), self.hasher.clone(), self.kinds.clone());
         (blank.now_ms, blank.hashers_derived) = (self.now_ms, self.hashers_derived);
+        blank.keep_census(self.census_scope);
         blank
     }
 

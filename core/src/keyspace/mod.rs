@@ -5,9 +5,11 @@
 //! accounting, deadlines, WATCH, the feed of changes, snapshots, undoing a script, waking blocked
 //! clients, and deleting an emptied collection.
 
+mod census;
 mod compaction;
 mod database;
 mod db;
+mod departure;
 mod effects;
 mod entry;
 mod eviction;
@@ -21,6 +23,7 @@ mod needs;
 mod prefetch;
 mod replica_deadlines;
 mod room;
+mod slot_set;
 pub mod slots;
 mod snapshot;
 mod totals;
@@ -29,6 +32,7 @@ pub mod values;
 
 use std::collections::VecDeque;
 
+pub use census::{COUNTED_TYPES, CensusScope, Histogram};
 pub use compaction::Compaction;
 pub use database::Database;
 pub use db::{Db, Ttl, WrongType};
@@ -49,6 +53,8 @@ pub struct Notification {
     pub db: usize,
     pub key: Box<[u8]>,
     pub event: &'static str,
+    /// Those of a hash that the event is about, if anybody wants to know.
+    pub fields: Vec<Box<[u8]>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -57,6 +63,9 @@ pub struct Stats {
     pub misses: u64,
     pub expired_keys: u64,
     pub expired_fields: u64,
+    /// Those of the last two that the sweep found.
+    pub swept_keys: u64,
+    pub swept_fields: u64,
     pub evicted_keys: u64,
     pub lazily_freed: u64,
 }
@@ -99,6 +108,11 @@ pub struct Keyspace {
     /// There while a snapshot runs.
     ledger: Option<snapshot::Ledger>,
     journal: journal::Journal,
+    departures: departure::Departures,
+    /// The slots whose keys are on their way to or from another node. Nothing lists, expires or
+    /// evicts them.
+    hidden_slots: Option<slots::SlotSet>,
+    census_scope: CensusScope,
 }
 
 impl Keyspace {
@@ -129,6 +143,9 @@ impl Keyspace {
             sweep_at: 0,
             ledger: None,
             journal: Default::default(),
+            departures: Default::default(),
+            hidden_slots: None,
+            census_scope: CensusScope::default(),
         }
     }
 
@@ -151,7 +168,12 @@ impl Keyspace {
         key: &[u8],
     ) {
         if config.events.has(class) {
-            notifications.push_back(Notification { db, key: key.into(), event });
+            notifications.push_back(Notification {
+                db,
+                key: key.into(),
+                event,
+                fields: Vec::new(),
+            });
         }
     }
 }

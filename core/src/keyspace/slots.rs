@@ -3,13 +3,16 @@
 //! A cluster node's database puts a key's slot in the top bits of its hash, and its table has a part
 //! for each value of those. So a slot's keys are found without looking at any others.
 
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use crc::{CRC_16_XMODEM, Crc, Table};
 use memchr::memchr;
 
-use super::Database;
+pub use super::slot_set::SlotSet;
 use super::values::Record;
+use super::{Database, Db, Keyspace};
+use crate::text::parse_int;
 use crate::types::table::PART_BITS;
 
 pub type Slot = u16;
@@ -18,6 +21,14 @@ pub const SLOT_COUNT: usize = 1 << PART_BITS;
 /// Made at first use, since its 8 KB would add to the download of a page, which has no slots.
 static CHECKSUM: LazyLock<Crc<u16, Table<16>>> =
     LazyLock::new(|| Crc::<u16, Table<16>>::new(&CRC_16_XMODEM));
+
+pub fn as_slot(number: i64) -> Option<Slot> {
+    Slot::try_from(number).ok().filter(|&slot| usize::from(slot) < SLOT_COUNT)
+}
+
+pub fn parse_slot(text: &[u8]) -> Option<Slot> {
+    parse_int(text).and_then(as_slot)
+}
 
 /// What stands between the first `{` and the next `}`, unless that is nothing.
 #[inline]
@@ -42,6 +53,36 @@ pub(super) fn slotted(key: &[u8], hash: u64) -> u64 {
     u64::from(key_slot(key)) << (u64::BITS - PART_BITS) | hash >> PART_BITS
 }
 
+/// Those that [`slotted`] gives for a slot's keys.
+pub(super) fn hashes_of(slot: Slot) -> RangeInclusive<u64> {
+    let first = u64::from(slot) << (u64::BITS - PART_BITS);
+    first..=first | u64::MAX >> PART_BITS
+}
+
+impl Keyspace {
+    pub fn hide_slots(&mut self, slots: SlotSet) {
+        self.hidden_slots = (!slots.is_empty()).then_some(slots);
+    }
+
+    pub fn hides_slot(&self, slot: Slot) -> bool {
+        self.hidden_slots.as_ref().is_some_and(|slots| slots.contains(slot))
+    }
+
+    #[inline]
+    pub(super) fn hides(&self, record: &Record) -> bool {
+        self.hidden_slots.as_ref().is_some_and(|slots| slots.contains(key_slot(record.key())))
+    }
+}
+
+impl Db<'_> {
+    /// How many keys there are outside the hidden slots.
+    pub fn visible_len(&self) -> usize {
+        let (database, hidden) = (self.database(), self.space.hidden_slots.iter());
+        database.len()
+            - hidden.flat_map(SlotSet::iter).map(|it| database.slot_len(it)).sum::<usize>()
+    }
+}
+
 /// These count keys that are past their deadline but not yet removed, as Redis does.
 impl Database {
     pub fn slot_len(&self, slot: Slot) -> usize {
@@ -50,6 +91,10 @@ impl Database {
 
     pub fn slot_keys(&self, slot: Slot) -> impl Iterator<Item = &[u8]> {
         self.table.part(slot.into()).flat_map(|segment| segment.items()).map(Record::key)
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &[u8]> {
+        self.table.iter().map(Record::key)
     }
 
     /// Whether `key` is there and within its deadline. It changes nothing, not even a count.

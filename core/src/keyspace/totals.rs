@@ -1,5 +1,6 @@
 //! Running totals over a database's records. Every write takes one record out and puts it back.
 
+use super::census::Census;
 use super::values::extension::Kind;
 use super::values::hash::{self, LargeHash};
 use super::values::{Form, Large, Record};
@@ -18,6 +19,7 @@ pub(super) struct Totals {
     pub newer_streams: usize,
     /// How many keys there are of each extension's type that has had any.
     pub extensions: Vec<(&'static Kind, usize)>,
+    pub census: Option<Box<Census>>,
 }
 
 impl Totals {
@@ -38,6 +40,10 @@ impl Totals {
         if record.deadline().is_some() {
             self.expiring_bytes = self.expiring_bytes - old_bytes + bytes;
         }
+        if let Some(census) = &mut self.census {
+            census.count(record, old_bytes, false);
+            census.count(record, bytes, true);
+        }
     }
 
     #[inline(never)]
@@ -55,6 +61,9 @@ impl Totals {
         let change = |total: &mut usize, by| if ADDS { *total += by } else { *total -= by };
         let bytes = record.heap_bytes();
         change(&mut self.record_bytes, bytes);
+        if let Some(census) = &mut self.census {
+            census.count(record, bytes, ADDS);
+        }
         match record.as_boxed() {
             Some(Large::Extension(held)) => change(self.count_of(held.kind), 1),
             None if record.form() == Some(Form::Extension) => {

@@ -23,6 +23,12 @@ pub(super) fn wait(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
 }
 
 impl Engine {
+    /// Has all that has been written so far synced, whatever `appendfsync` says.
+    pub(crate) fn sync_log_soon(&mut self) {
+        let offset = self.effects_offset();
+        self.parts[STORAGE].log.appender.sync_soon(offset);
+    }
+
     /// A wait for all that has been written so far.
     pub(super) fn sync_of(
         &self,

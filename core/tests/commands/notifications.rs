@@ -47,3 +47,20 @@ fn the_life_of_a_key() {
     let heard = events.map(|event| format!(r#">["message", "__keyspace@0__:k", "{event}"]"#));
     session.run(&format!("=> {}", heard.join("; ")));
 }
+
+#[test]
+fn the_fields_of_a_hash_are_named_in_each_of_four_ways() {
+    check(
+        r#"
+        CONFIG SET notify-keyspace-events hSTIV => OK
+        @ear PSUBSCRIBE * => >["psubscribe", "*", 1]
+        HSET k a 1 bc 2 => 2
+        @ear => >["pmessage", "*", "__subkeyspace@0__:k", "hset|1:a,2:bc"]; >["pmessage", "*", "__subkeyevent@0__:hset", "1:k|1:a,2:bc"]; >["pmessage", "*", "__subkeyspaceitem@0__:k\na", "hset"]; >["pmessage", "*", "__subkeyspaceitem@0__:k\nbc", "hset"]; >["pmessage", "*", "__subkeyspaceevent@0__:hset|k", "1:a,2:bc"]
+        CONFIG SET notify-keyspace-events AS => OK
+        HDEL k a missing => 1
+        HPEXPIRE k 10 FIELDS 2 bc missing => [1, -2]
+        +100ms
+        @ear => >["pmessage", "*", "__subkeyspace@0__:k", "hdel|1:a"]; >["pmessage", "*", "__subkeyspace@0__:k", "hexpire|2:bc"]; >["pmessage", "*", "__subkeyspace@0__:k", "hexpired|2:bc"]
+        "#,
+    );
+}

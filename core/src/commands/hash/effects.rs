@@ -3,7 +3,6 @@
 //! The log gets only HSET, HDEL, HPEXPIREAT and HPERSIST, which name the fields that did change.
 
 use crate::commands::Args;
-use crate::config::EventClass;
 use crate::keyspace::values::hash::{Field, HashMut};
 use crate::keyspace::{Db, Entry};
 use crate::resp::Writer;
@@ -37,7 +36,7 @@ impl Change {
         let Some(hash) = hash else {
             return names.iter().for_each(|_| _ = answer(reply, None));
         };
-        let (mut has_changed, mut logged) = (false, Vec::new());
+        let (mut has_changed, mut named) = (false, Vec::new());
         for &name in names {
             let field = hash.view().field(name);
             let can_change =
@@ -51,21 +50,21 @@ impl Change {
                 Self::ExpireAt(deadline) => hash.set_deadline(name, Some(deadline)),
             }
             has_changed = true;
-            logged.extend(hash.entry.is_logging().then_some(name));
+            named.extend(hash.entry.wants_field_names().then_some(name));
         }
         if has_changed {
-            self.announce(&mut hash.entry);
-            self.log(&mut hash.entry, key, logged.into_iter());
+            self.announce(&mut hash.entry, named.iter().copied());
+            self.log(&mut hash.entry, key, named.into_iter());
         }
     }
 
-    pub fn announce(self, entry: &mut Entry) {
+    pub fn announce<'a>(self, entry: &mut Entry, names: impl Iterator<Item = &'a [u8]>) {
         let event = match self {
             Self::Delete => "hdel",
             Self::Persist => "hpersist",
             Self::ExpireAt(_) => "hexpire",
         };
-        entry.announce((EventClass::Hash, event));
+        entry.announce_fields(event, names);
     }
 
     pub fn log<'a>(

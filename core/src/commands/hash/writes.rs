@@ -5,7 +5,6 @@ use super::field_args::{Access, WithExpiry, only_fields};
 use crate::commands::args::int;
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
-use crate::config::EventClass;
 use crate::keyspace::values::MAX_ELEMENTS;
 use crate::keyspace::values::hash::HashMut;
 use crate::keyspace::{Db, Ttl};
@@ -70,7 +69,7 @@ fn store(
         return Err(Error::TOO_MANY_ELEMENTS);
     }
     let added = hash.put(pairs, ttl);
-    hash.entry.announce((EventClass::Hash, event));
+    hash.entry.announce_fields(event, pairs.iter().map(|[name, _]| name));
     Ok(added)
 }
 
@@ -119,7 +118,7 @@ fn hsetex(cx: &mut Context, args: Args) -> Outcome {
             log_stored(&mut hash, key, pairs);
         }
         if let Some(expiry) = expiry {
-            expiry.announce(&mut hash.entry);
+            expiry.announce(&mut hash.entry, pairs.iter().map(|&[name, _]| name));
         }
     }
     cx.reply.flag(proceeds);
@@ -157,9 +156,13 @@ fn hincrbyfloat(cx: &mut Context, args: Args) -> Outcome {
 fn hdel(cx: &mut Context, args: Args) -> Outcome {
     let mut removed = 0;
     if let Some(mut hash) = cx.db.edit::<HashMut>(args[1])? {
-        removed = args[2..].iter().filter(|name| hash.remove(name)).count();
+        let (is_named, mut named) = (hash.entry.config().events.names_fields(), Vec::new());
+        for &name in args[2..].iter().filter(|name| hash.remove(name)) {
+            removed += 1;
+            named.extend(is_named.then_some(name));
+        }
         if removed > 0 {
-            Change::Delete.announce(&mut hash.entry);
+            Change::Delete.announce(&mut hash.entry, named.into_iter());
         }
     }
     cx.reply.count(removed);

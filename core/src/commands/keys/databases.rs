@@ -34,7 +34,7 @@ fn existing_index(index: i32, config: &Config) -> Outcome<usize> {
 }
 
 fn dbsize(cx: &mut Context, _: Args) -> Outcome {
-    cx.reply.count(cx.db.database().len());
+    cx.reply.count(cx.db.visible_len());
     Ok(())
 }
 

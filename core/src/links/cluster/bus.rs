@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::mem;
 
 use super::message::{Body, Header, Kind, Malformed, Message, frame_len};
+use super::moves::Standing;
 use super::node::{Node, NodeId};
 use super::{Cluster, STATE, TICK_MS, with_cluster};
 use crate::engine::{ClientId, DialTarget, Engine, LinkEvent, LinkRole, Now, Peer};
@@ -228,6 +229,8 @@ impl Cluster {
             is_paused: self.is_yielding(),
             is_forced: kind == Kind::VoteRequest && self.is_taking_over(),
             knows_extensions: true,
+            takes_secret: true,
+            is_in_doubt: self.topology.standing.as_ref().is_some_and(Standing::is_doubt),
         };
         Message { kind, header, body }.encode(config.uses_tls)
     }

@@ -3,10 +3,9 @@
 use super::Cluster;
 use super::message::{Body, Header, Kind};
 use super::node::{Node, NodeId, Role};
-use super::slots::SlotSet;
 use crate::engine::{ClientId, Engine};
 use crate::keyspace::Database;
-use crate::keyspace::slots::{SLOT_COUNT, Slot};
+use crate::keyspace::slots::{SLOT_COUNT, Slot, SlotSet};
 
 /// The one database of a cluster's node.
 pub fn database(engine: &Engine) -> &Database {
@@ -26,15 +25,18 @@ impl Cluster {
         }
         let old_role = node.role;
         (node.offset, node.never_stands) = (header.offset, header.never_stands);
+        node.is_in_doubt = header.is_in_doubt;
         let epoch = header.current_epoch.max(header.config_epoch);
         if epoch > self.topology.current_epoch {
             self.topology.current_epoch = epoch;
             self.saving.note_change();
         }
         self.hear_of_pause(header);
+        self.hear_agreement(header);
         match header.primary {
             None => {
-                self.weigh_claim(engine, sender, header.config_epoch, &header.slots);
+                let is_sure = !header.is_in_doubt;
+                self.weigh_claim(engine, sender, header.config_epoch, &header.slots, is_sure);
                 if old_role != Role::Primary && header.slots.is_empty() {
                     // It has been reset. One from before Redis 7.2 will not say to which shard.
                     self.topology.set_shard(sender, NodeId::random(&mut engine.rng));
@@ -68,12 +70,19 @@ impl Cluster {
         let node = self.topology.peers.get(&owner);
         if node.is_some_and(|node| !node.is_stranger() && node.config_epoch < epoch) {
             self.topology.current_epoch = self.topology.current_epoch.max(epoch);
-            self.weigh_claim(engine, owner, epoch, slots);
+            self.weigh_claim(engine, owner, epoch, slots, false);
         }
     }
 
     /// `owner` is a primary with just these slots, as of an epoch no lower than it was known to have.
-    fn weigh_claim(&mut self, engine: &mut Engine, owner: NodeId, epoch: u64, slots: &SlotSet) {
+    fn weigh_claim(
+        &mut self,
+        engine: &mut Engine,
+        owner: NodeId,
+        epoch: u64,
+        slots: &SlotSet,
+        is_sure: bool,
+    ) {
         let topology = &mut self.topology;
         let Some(node) = topology.peers.get_mut(&owner) else { return };
         let is_same_node = node.is_primary() && node.config_epoch == epoch;
@@ -91,6 +100,7 @@ impl Cluster {
                 won = won.without(&rival.slots.without(&topology.disowned));
             }
         }
+        let won = self.defend_claim(owner, is_sure, won);
         if !won.is_empty() {
             self.transfer(engine, &won, owner);
         }
@@ -138,6 +148,7 @@ impl Cluster {
             self.topology.set_shard(self.topology.me.id, NodeId::random(&mut engine.rng));
         }
         let winner = &self.topology.peers[&winner];
+        let lost = lost.without(&self.topology.strays);
         let held: Vec<_> =
             lost.iter().filter(|&slot| database(engine).slot_len(slot) > 0).collect();
         if held.is_empty() {
@@ -165,10 +176,11 @@ impl Cluster {
 
     /// Follows the node that has taken the last slot of this one's shard, unless keys would be lost.
     pub(super) fn leave_if_bare(&mut self, engine: &Engine, winner: NodeId) {
-        let me = &self.topology.me;
+        let (me, database) = (&self.topology.me, database(engine));
+        let strays = || self.topology.hidden_slots().iter().map(|it| database.slot_len(it)).sum();
         if self.is_bare(self.topology.head_of(me))
             && engine.config.cluster.migrates_replicas
-            && (me.is_replica() || database(engine).is_empty())
+            && (me.is_replica() || database.len() == strays())
         {
             self.follow(winner, "it has the last slots of this shard");
         }
@@ -240,7 +252,7 @@ impl Cluster {
             let topology = &mut self.topology;
             match topology.owner(slot).map(|owner| owner.id) {
                 Some(owner) if owner == topology.me.id => {}
-                _ if topology.importing.contains_key(&slot) => {}
+                _ if topology.importing.contains_key(&slot) || topology.strays.contains(slot) => {}
                 Some(owner) => {
                     opened += usize::from(topology.importing.insert(slot, owner).is_none())
                 }

@@ -151,8 +151,9 @@ impl Cluster {
 
     /// Takes the primary's slots, under an epoch that the caller has made the latest.
     pub(super) fn take_over(&mut self, engine: &mut Engine) {
-        let topology = &mut self.topology;
-        let slots = topology.head_of(&topology.me).slots.without(&topology.disowned);
+        let (pledged, topology) = (self.slots_to_claim(), &mut self.topology);
+        let slots =
+            topology.head_of(&topology.me).slots.without(&topology.disowned).union(&pledged);
         topology.set_role(topology.me.id, Role::Primary);
         topology.assign(&slots, topology.me.id);
         topology.migrating.retain(|&slot, _| slots.contains(slot));

@@ -113,6 +113,7 @@ impl Cluster {
         if let Some(node) = self.topology.peers.get_mut(&sender).filter(|_| is_believed) {
             node.contact.heard_ms = Some(self.now_ms);
             node.contact.knows_extensions |= header.knows_extensions;
+            node.contact.takes_secret |= header.takes_secret;
         }
         is_believed
     }
@@ -204,6 +205,13 @@ impl Cluster {
     ) {
         let sender = header.sender;
         let Some(node) = self.topology.peers.get_mut(&sender) else { return };
+        if kind == Kind::Pong {
+            // Another program may have taken its place.
+            node.contact.takes_secret = header.takes_secret;
+        }
+        if let Some(secret) = heartbeat.secret {
+            (self.secret, node.contact.takes_secret) = (self.secret.min(secret), true);
+        }
         // A first ping has no extensions, since its sender cannot tell that they would be read.
         let has_names = heartbeat.shard.is_some() || kind == Kind::Pong;
         if has_names && (&node.hostname, &node.name) != (&heartbeat.hostname, &heartbeat.name) {
@@ -304,6 +312,8 @@ impl Cluster {
             let me = &self.topology.me;
             (heartbeat.hostname, heartbeat.name) = (me.hostname.clone(), me.name.clone());
             heartbeat.shard = Some(me.shard);
+            let node = receiver.and_then(|id| self.topology.peers.get(&id));
+            heartbeat.secret = node.filter(|it| it.contact.takes_secret).map(|_| self.secret);
             let seconds_left = |until_ms: u64| until_ms.saturating_sub(self.now_ms) / 1000;
             let bans = self.banned.iter().map(|(&id, &until_ms)| (id, seconds_left(until_ms)));
             heartbeat.forgotten = bans.filter(|ban| ban.1 > 0).take(MAX_NODES).collect();

@@ -13,6 +13,7 @@
 //! | `election`, `handover`, `orphans` | replacing a primary, and moving a replica |
 //! | `saving`, `nodes_file` | nodes.conf, and what has to wait for it |
 //! | `open_slots` | what replicas know of a migration |
+//! | `moves` | atomic slot migration |
 //! | `routing`, `commands`, `migrate` | clients |
 //!
 //! Those change the topology and set `is_rearranged`. [`Cluster::settle`] then brings replication
@@ -27,13 +28,13 @@ mod handover;
 mod health;
 mod message;
 pub mod migrate;
+mod moves;
 mod node;
 mod nodes_file;
 mod open_slots;
 mod orphans;
 mod routing;
 mod saving;
-mod slots;
 mod topology;
 
 use std::collections::BTreeMap;
@@ -43,18 +44,20 @@ use bus::Bus;
 use election::Election;
 use handover::Handover;
 use message::{Body, Kind};
+use moves::Moves;
 use node::NodeId;
 use open_slots::Told;
 use saving::Saving;
 use topology::Topology;
 
 use crate::commands::spec::Family;
-use crate::engine::{AddField, Engine, Gate, Part, Slot, Timer};
+use crate::engine::{AddField, Engine, Gate, Membership, Part, Slot, Timer};
+use crate::keyspace::slots::SlotSet;
 use crate::links::replication::role;
 
 pub static PART: Part = Part {
-    commands: &[(Family::Cluster, commands::ROWS)],
-    state: Some(|_| Box::new(State::default())),
+    commands: &[(Family::Cluster, commands::ROWS), (Family::Server, commands::SERVER_ROWS)],
+    state: Some(|setup| Box::new(State(None, NodeId::secret(setup.seed)))),
     gate: Some(Gate { is_raised: |engine| engine.config.is_cluster_node(), admit: routing::admit }),
     timer: Some(Timer {
         deadline_ms: |engine| engine.parts[STATE].0.as_ref()?.deadline_ms(engine),
@@ -75,6 +78,15 @@ pub static PART: Part = Part {
     },
     spread,
     report,
+    note_flush: moves::note_flush,
+    note_full_sync: moves::note_full_sync,
+    membership: Some(Membership {
+        slots: |engine| {
+            let topology = &engine.parts[STATE].0.as_ref()?.topology;
+            Some(&topology.head_of(&topology.me).slots)
+        },
+        secret: |engine| Some(engine.parts[STATE].0.as_ref()?.secret.as_ref()),
+    }),
     ..Part::NONE
 };
 
@@ -82,9 +94,9 @@ const STATE: Slot<State> = Slot::NEW;
 
 const TICK_MS: u64 = 100;
 
-/// There in cluster mode, except while it works on the engine.
-#[derive(Default)]
-struct State(Option<Box<Cluster>>);
+/// The first is there in cluster mode, except while it works on the engine. The second is the secret
+/// that it starts with.
+struct State(Option<Box<Cluster>>, NodeId);
 
 /// Times are on the monotonic clock.
 struct Cluster {
@@ -100,6 +112,11 @@ struct Cluster {
     /// The primary that replication has been told to follow.
     followed: Option<NodeId>,
     told: Told,
+    moves: Moves,
+    /// What nodes log in to each other with. Each takes the lowest that it hears of.
+    secret: NodeId,
+    /// The shard's slots, as they were when statistics were last reset for those that had moved.
+    counted_slots: SlotSet,
 
     now_ms: u64,
     /// `cluster-node-timeout`.
@@ -139,9 +156,10 @@ fn follow_settings(engine: &mut Engine) {
     if !engine.config.is_cluster_node() {
         return;
     }
+    commands::slot_stats::follow_settings(engine);
     if engine.parts[STATE].0.is_none() {
         let topology = Topology::lone(&mut engine.rng);
-        engine.parts[STATE].0 = Some(Box::new(Cluster::new(topology)));
+        engine.parts[STATE].0 = Some(Box::new(Cluster::new(topology, engine.parts[STATE].1)));
         return;
     }
     with_cluster(engine, |cluster, engine| {
@@ -165,13 +183,16 @@ fn report(engine: &Engine, section: &str, add: AddField) {
     let Some(cluster) = &engine.parts[STATE].0 else { return };
     match section {
         "Clients" => add("cluster_connections", &cluster.bus.links.len()),
-        "Memory" => add("mem_cluster_links", &cluster.bus.heap_bytes(engine)),
+        "Memory" => {
+            add("mem_cluster_links", &cluster.bus.heap_bytes(engine));
+            cluster.moves.report_memory(engine, add);
+        }
         _ => {}
     }
 }
 
 impl Cluster {
-    fn new(topology: Topology) -> Self {
+    fn new(topology: Topology, secret: NodeId) -> Self {
         Self {
             topology,
             bus: Bus::default(),
@@ -182,6 +203,9 @@ impl Cluster {
             orphan: None,
             followed: None,
             told: Told::default(),
+            moves: Moves::default(),
+            secret,
+            counted_slots: SlotSet::default(),
             now_ms: 0,
             timeout_ms: 0,
             last_tick_ms: None,
@@ -208,6 +232,7 @@ impl Cluster {
                 || self.has_lost_slots
                 || self.has_caught_up(engine)
                 || self.has_new_replica(engine)
+                || self.has_move_due(engine)
         };
         engine.is_in_service().then(|| if is_due() { 0 } else { self.next_tick_ms() })
     }
@@ -219,6 +244,7 @@ impl Cluster {
                 self.tick(engine);
             }
             self.advance_handover(engine);
+            self.advance_moves(engine);
             self.settle(engine);
             if self.has_new_replica(engine) {
                 self.tell_open_slots(engine);
@@ -238,6 +264,7 @@ impl Cluster {
         self.describe_myself(engine);
         self.tend_links(engine);
         self.ping_the_overdue(engine);
+        self.ping_the_unconvinced(engine);
         self.suspect_the_silent(engine);
         if self.next_round_ms <= self.now_ms {
             self.next_round_ms = self.now_ms + 1000;
@@ -277,6 +304,8 @@ impl Cluster {
         self.redirect_blocked(engine, |_| false);
         self.direct_replication(engine);
         self.tell_open_slots(engine);
+        self.settle_moves(engine);
+        self.reset_stats_of_moved_slots(engine);
     }
 
     fn direct_replication(&mut self, engine: &mut Engine) {

@@ -5,8 +5,8 @@ use std::fmt;
 
 use fastrand::Rng;
 
-use super::slots::SlotSet;
 use crate::engine::ClientId;
+use crate::keyspace::slots::SlotSet;
 
 pub const ID_BYTES: usize = 40;
 
@@ -17,6 +17,13 @@ pub struct NodeId([u8; ID_BYTES]);
 impl NodeId {
     pub fn random(rng: &mut Rng) -> Self {
         Self(std::array::from_fn(|_| rng.digit(16) as u8))
+    }
+
+    /// A password of the same form. The engine's generator will not do, since replies reveal it.
+    pub fn secret(seed: u128) -> Self {
+        let digest =
+            sha1_smol::Sha1::from([&b"cluster"[..], &seed.to_le_bytes()].concat()).digest();
+        Self::parse(digest.to_string().as_bytes()).expect("SHA-1 has 40 digits")
     }
 
     pub fn parse(text: &[u8]) -> Option<Self> {
@@ -106,6 +113,8 @@ pub struct Node {
     /// How far it is in its shard's replication stream.
     pub offset: u64,
     pub never_stands: bool,
+    /// It has last said that some of its slots may have moved without its knowing.
+    pub is_in_doubt: bool,
     /// Other primaries should spare it a replica, although it has none that has failed.
     pub merits_replica: bool,
     pub health: Health,
@@ -132,6 +141,8 @@ pub struct Contact {
     pub needs_introduction: bool,
     /// Redis 6 ignores a heartbeat that has extensions.
     pub knows_extensions: bool,
+    /// It is Ruddle or Redis 8. Redis 7 would log the secret's extension, and Valkey misread it.
+    pub takes_secret: bool,
 }
 
 impl Node {
@@ -147,6 +158,7 @@ impl Node {
             slots: SlotSet::default(),
             offset: 0,
             never_stands: false,
+            is_in_doubt: false,
             merits_replica: false,
             health: Health::Sound,
             failed_ms: 0,

@@ -3,7 +3,7 @@
 use super::claims::database;
 use super::node::Node;
 use super::{Cluster, cluster};
-use crate::commands::spec::{ASKING, MOVABLE_KEYS, PUBSUB};
+use crate::commands::spec::{ASKING, PUBSUB, WRITE};
 use crate::commands::{Args, Error, Outcome};
 use crate::config::cluster::Endpoint;
 use crate::engine::{self, ClientId, Command, Demands, Engine, Origin};
@@ -18,26 +18,14 @@ enum Refusal<'a> {
     DownToWrites,
     /// Some of its keys have been migrated, and some have not.
     Unstable,
+    /// Its slot is changing hands, and it may write.
+    Held,
     Ask(Slot, &'a Node),
     Moved(Slot, &'a Node),
 }
 
-/// Calls `visit` with each key or shard channel of a request.
-#[inline]
-pub fn for_each_key<'a>(command: &Command, args: Args<'a>, mut visit: impl FnMut(&'a [u8])) {
-    let keys = command.key_range;
-    if command.spec.flags & MOVABLE_KEYS != 0 {
-        // A request that does not fit its command is left to that command to refuse.
-        command.spec.find_keys(args).into_iter().flatten().for_each(|(at, _)| visit(args[at]));
-    } else if keys.first != 0 {
-        let last = if keys.last < 0 { args.len() as isize + keys.last } else { keys.last };
-        let keys = args.iter().take(last as usize + 1).skip(keys.first).step_by(keys.step);
-        keys.for_each(|key| visit(key));
-    }
-}
-
 pub fn admit(engine: &Engine, request: &engine::Request) -> Outcome {
-    let &engine::Request { origin, id, command, args, .. } = request;
+    let &engine::Request { origin, id, command, args, demands } = request;
     // A blocked request is redirected as soon as its slot moves.
     if !engine.config.is_cluster_node() || origin == Origin::Retry {
         return Ok(());
@@ -53,21 +41,40 @@ pub fn admit(engine: &Engine, request: &engine::Request) -> Outcome {
                 queue.iter().map(|(command, args)| (*command, &args[..])).collect();
             cluster.route(engine, id, &requests)
         }
-        Some(_) => cluster.route(engine, id, &[(command, args)]),
+        Some(_) => {
+            let routed = cluster.route(engine, id, &[(command, args)]);
+            return routed.map(drop).map_err(|refusal| cluster.refuse(engine, id, refusal));
+        }
         None => {
             // ASKING is good for one command, or one transaction.
             client.is_asking.set(client.last_command.is_some_and(|last| last.name() == "asking"));
             cluster.route(engine, id, &[(command, args)])
         }
     };
-    routed.map(drop).map_err(|refusal| match refusal {
-        // After a restart, this node must still know where the key may be.
-        Refusal::Ask(..) if cluster.saving.is_catching_up() => Error::LATER,
-        _ => refusal.for_client(engine, id),
-    })
+    let slot = routed.map_err(|refusal| cluster.refuse(engine, id, refusal))?;
+    match &cluster.moves.hold {
+        Some(hold) if demands.contains(Demands::REPLICATES) && command.spec.flags & PUBSUB == 0 => {
+            // What names no key, as a script need not, may be about any slot.
+            match (slot.map(|slot| hold.slots.contains(slot)), hold.is_overdue) {
+                (Some(true) | None, false) => Err(Error::LATER),
+                (Some(true), true) => Err(Refusal::Held.for_client(engine, id)),
+                _ => Ok(()),
+            }
+        }
+        _ => Ok(()),
+    }
 }
 
 impl Cluster {
+    #[cold]
+    fn refuse(&self, engine: &Engine, id: ClientId, refusal: Refusal) -> Error {
+        match refusal {
+            // After a restart, this node must still know where the key may be.
+            Refusal::Ask(..) if self.saving.is_catching_up() => Error::LATER,
+            _ => refusal.for_client(engine, id),
+        }
+    }
+
     /// Returns the slot that the requests are about, if they name any key.
     #[inline]
     fn route(
@@ -78,7 +85,7 @@ impl Cluster {
     ) -> Result<Option<Slot>, Refusal<'_>> {
         let (mut found, mut is_mixed) = (None, false);
         for (command, args) in requests {
-            for_each_key(command, args, |key| {
+            command.for_each_key(args, |key| {
                 let slot = key_slot(key);
                 is_mixed |= *found.get_or_insert(slot) != slot;
             });
@@ -153,6 +160,12 @@ impl Cluster {
     fn admit_call(&self, engine: &Engine, caller: ClientId, request: Request) -> Outcome {
         let routed = self.route(engine, caller, &[request]);
         let slot = routed.map_err(|refusal| refusal.for_script(request.0))?;
+        if let Some((slot, hold)) = slot.zip(self.moves.hold.as_ref())
+            && hold.slots.contains(slot)
+            && request.0.spec.flags & WRITE != 0
+        {
+            return Err(Refusal::Held.for_script(request.0));
+        }
         if let Some((slot, sole_slot)) = slot.zip(engine.slot_of_script()) {
             if sole_slot.get().is_some_and(|sole| sole != slot) {
                 return Err(Error::fixed(
@@ -170,7 +183,7 @@ impl Cluster {
         let mut redirected = Vec::new();
         for (id, command, args) in engine.blocked_requests() {
             let mut is_deserted = false;
-            for_each_key(command, &args, |key| is_deserted |= has_left(key));
+            command.for_each_key(&args, |key| is_deserted |= has_left(key));
             match self.route(engine, id, &[(command, &args)]) {
                 Err(Refusal::Ask(..) | Refusal::Unstable) if !is_deserted => {}
                 Err(refusal) => redirected.push((id, refusal.for_client(engine, id))),
@@ -202,7 +215,7 @@ impl Presence {
     fn of(engine: &Engine, requests: &[Request]) -> Self {
         let (mut presence, mut first) = (Self::default(), None);
         for (command, args) in requests.iter().filter(|it| it.0.spec.flags & PUBSUB == 0) {
-            for_each_key(command, args, |key| {
+            command.for_each_key(args, |key| {
                 let is_here = database(engine).has_live(key, engine.now.unix_ms());
                 presence.has_present |= is_here;
                 presence.has_missing |= !is_here;
@@ -245,6 +258,7 @@ impl Refusal<'_> {
             Self::Down => "CLUSTERDOWN The cluster is down",
             Self::DownToWrites => "CLUSTERDOWN The cluster is down and only accepts read commands",
             Self::Unstable => "TRYAGAIN Multiple keys request during rehashing of slot",
+            Self::Held => "TRYAGAIN The slot is being handed over to another node",
             Self::Ask(slot, node) => return redirect("ASK", slot, node),
             Self::Moved(slot, node) => return redirect("MOVED", slot, node),
         })
@@ -271,7 +285,7 @@ impl Refusal<'_> {
                  readonly"
                     .into()
             }
-            Self::Ask(..) | Self::Moved(..) => {
+            Self::Ask(..) | Self::Moved(..) | Self::Held => {
                 "ERR Script attempted to access a non local key in a cluster node".into()
             }
         })

@@ -96,7 +96,7 @@ impl Cluster {
         match nodes_file::parse(text, engine.config.cluster.uses_tls, &mut engine.rng)? {
             Some(topology) => {
                 log::info!("This is node {} of a cluster", topology.me.id);
-                self.topology = topology;
+                (self.topology, self.moves) = (topology, Default::default());
             }
             None => log::info!("This is a new cluster node, {}", self.topology.me.id),
         }

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
+use super::moves::Standing;
 use super::node::{Address, Node, NodeId, Role};
-use super::slots::SlotSet;
-use crate::keyspace::slots::Slot;
+use crate::keyspace::slots::{Slot, SlotSet};
 
 /// More than one for each slot would serve nobody.
 pub const MAX_NODES: usize = 16_384;
@@ -28,6 +28,10 @@ pub struct Topology {
     /// Slots that their last known owner no longer claims. Clients are still sent there, since it
     /// knows better, but any claim to them wins.
     pub disowned: SlotSet,
+    /// This shard's part in an atomic move.
+    pub standing: Option<Standing>,
+    /// Slots whose keys here are mere copies, unless this shard owns or imports them.
+    pub strays: SlotSet,
 }
 
 impl Topology {
@@ -40,6 +44,8 @@ impl Topology {
             migrating: BTreeMap::new(),
             importing: BTreeMap::new(),
             disowned: SlotSet::default(),
+            standing: None,
+            strays: SlotSet::default(),
         }
     }
 
@@ -88,6 +94,12 @@ impl Topology {
 
     pub fn owner(&self, slot: Slot) -> Option<&Node> {
         self.nodes().find(|node| node.slots.contains(slot))
+    }
+
+    /// The strays that are no client's business.
+    pub fn hidden_slots(&self) -> SlotSet {
+        let open = self.importing.keys().copied().collect();
+        self.strays.without(&self.head_of(&self.me).slots).without(&open)
     }
 
     /// The nodes that hold some of `slots` by a later claim than one at `epoch`.

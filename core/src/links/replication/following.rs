@@ -30,10 +30,24 @@ impl Engine {
         (client.peer.kind, client.db) = (PeerKind::Replay, db);
     }
 
-    /// Runs a primary's command, which no check may refuse, and takes its reply back.
-    /// [`Engine::end_followed_unit`] must follow it, or the last of its transaction.
+    /// As [`Engine::run_unanswered`]. Replicas get the primary's own bytes in place of the effects.
     #[inline]
     pub(super) fn follow_command(
+        &mut self,
+        id: ClientId,
+        command: &'static Command,
+        args: Args,
+    ) -> Outcome {
+        self.keyspace.effects.limit_to(Readers::STORAGE);
+        let outcome = self.run_unanswered(id, command, args);
+        self.keyspace.effects.limit_to(Readers::ALL);
+        outcome
+    }
+
+    /// Runs another server's command, which no check may refuse, and takes its reply back.
+    /// [`Engine::end_followed_unit`] must follow it, or the last of its transaction.
+    #[inline]
+    pub(in crate::links) fn run_unanswered(
         &mut self,
         id: ClientId,
         command: &'static Command,
@@ -42,9 +56,7 @@ impl Engine {
         let client = &mut self.clients[id];
         client.last_command = Some(command);
         let start = client.reply.mark();
-        self.keyspace.effects.limit_to(Readers::STORAGE);
         self.run(id, command, args, false);
-        self.keyspace.effects.limit_to(Readers::ALL);
         let reply = &mut self.clients[id].reply;
         let error =
             reply.since(start).strip_prefix(b"-").map(<[u8]>::trim_ascii_end).map(Error::new);
@@ -53,7 +65,7 @@ impl Engine {
     }
 
     #[inline]
-    pub(super) fn end_followed_unit(&mut self, id: ClientId) {
+    pub(in crate::links) fn end_followed_unit(&mut self, id: ClientId) {
         if self.holds.next_wait.take().is_some() {
             self.refresh_gates();
         }

@@ -25,6 +25,11 @@ pub fn audience(engine: &Engine) -> Audience {
     state(engine).audience()
 }
 
+/// The last to come of the replicas that get what is added to the stream now.
+pub fn newest_replica(engine: &Engine) -> Option<ClientId> {
+    state(engine).newest_replica()
+}
+
 /// As REPLICAOF. False if it follows that address already, and so does nothing.
 pub fn follow(engine: &mut Engine, host: &str, port: u16) -> bool {
     let is_same = |known: &Address| known.host.eq_ignore_ascii_case(host) && known.port == port;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::operator::{Move, Progress, fix};
 use super::writers::Writers;
-use super::{form, obeys, owner, settle, view};
+use super::{await_equal_replicas, form, obeys, owner, settle, view};
 use crate::trace::for_seeds;
 use crate::world::{Node, World};
 
@@ -86,13 +86,7 @@ impl Scenario {
         let primaries: Vec<_> = view.iter().filter(|(_, it)| it.flags == "master").collect();
         let epochs: BTreeSet<_> = primaries.iter().map(|(_, it)| it.epoch).collect();
         assert_eq!(epochs.len(), primaries.len(), "two primaries have one epoch");
-        for &(&primary, member) in &primaries {
-            for (&replica, _) in view.iter().filter(|(_, it)| it.primary == member.id) {
-                world.wait_until("a replica has its primary's data", |world| {
-                    world.call(replica, "DEBUG DIGEST") == world.call(primary, "DEBUG DIGEST")
-                });
-            }
-        }
+        await_equal_replicas(world, &view);
         tally.promoted += primaries.iter().filter(|(node, _)| **node >= shards).count();
         tally.acknowledged += writers.acknowledged();
         tally.lost += lost.len();

@@ -5,8 +5,10 @@ mod failovers;
 mod figures;
 mod membership;
 mod migrating;
+mod moving;
 mod operator;
 mod routing;
+mod slot_stats;
 mod writers;
 
 use std::collections::BTreeMap;
@@ -154,4 +156,15 @@ fn settle(world: &mut World) -> View {
             && (0..size).all(|node| view(world, node).as_ref() == Some(agreed))
     });
     agreed.unwrap()
+}
+
+#[track_caller]
+fn await_equal_replicas(world: &mut World, view: &View) {
+    for (&primary, member) in view {
+        for (&replica, _) in view.iter().filter(|(_, it)| it.primary == member.id) {
+            world.wait_until("a replica has its primary's data", |world| {
+                world.call(replica, "DEBUG DIGEST") == world.call(primary, "DEBUG DIGEST")
+            });
+        }
+    }
 }

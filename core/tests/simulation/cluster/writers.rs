@@ -85,7 +85,7 @@ impl Writers {
                 }
                 self.send(world, Write { client, redirects: write.redirects + 1, ..write });
             }
-            [_, "MOVED" | "ASK" | "CLUSTERDOWN" | "NOREPLICAS" | "LOADING", ..] => {}
+            [_, "MOVED" | "ASK" | "CLUSTERDOWN" | "NOREPLICAS" | "LOADING" | "TRYAGAIN", ..] => {}
             _ => panic!("a write was answered with {reply}"),
         }
     }

@@ -9,12 +9,14 @@ mod list;
 mod listpack;
 mod lzf;
 mod snapshot;
+mod stepped;
 mod stream;
 #[cfg(test)]
 mod tests;
 mod value;
 
 pub use snapshot::{Omission, Omitted, Options, Snapshot};
+pub use stepped::SteppedPayload;
 
 use super::format::{CHECKSUM, kind, version};
 use crate::keyspace::values::{Record, hash};

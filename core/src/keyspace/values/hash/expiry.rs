@@ -1,7 +1,6 @@
 //! The hooks through which the keyspace finds and expires fields with deadlines.
 
 use super::{LargeHash, dict_mut, timed};
-use crate::config::EventClass;
 use crate::keyspace::Entry;
 use crate::keyspace::values::{Form, Large, Record};
 use crate::types::buffer::Buffer;
@@ -37,34 +36,35 @@ pub fn field_deadline_floor(record: &Record) -> Option<u64> {
 /// Removes, logs and announces the fields whose deadline is before now, stopping soon after
 /// `budget` of them or as much other work, and returns how many went.
 pub fn expire_due_fields(mut entry: Entry, budget: usize) -> usize {
+    let mut names = Vec::new();
     let expired = match field_deadline_hint(entry.record()) {
         None => 0,
-        Some(_) if entry.record().is_boxed() => expire_large(&mut entry, budget),
-        Some(_) => expire_packed(&mut entry),
+        Some(_) if entry.record().is_boxed() => expire_large(&mut entry, budget, &mut names),
+        Some(_) => expire_packed(&mut entry, &mut names),
     };
     if expired > 0 {
-        entry.announce((EventClass::Hash, "hexpired"));
+        entry.announce_fields("hexpired", names.iter());
     }
     expired
 }
 
 /// The due rows are a prefix, and go in one move however many they are.
-fn expire_packed(entry: &mut Entry) -> usize {
+fn expire_packed(entry: &mut Entry, names: &mut Vec<Vec<u8>>) -> usize {
     let now = entry.now_ms();
     let rows = Packed::<3>(entry.record().bytes()).rows();
     let due: Vec<_> =
         rows.take_while(|row| timed::deadline(row).is_some_and(|at| at < now)).collect();
     let (Some(first), Some(last)) = (due.first(), due.last()) else { return 0 };
     let (span, count) = (first.span.start..last.span.end, due.len());
-    if entry.is_logging() {
-        let names: Vec<_> = due.iter().map(|row| row.cells[0].to_vec()).collect();
-        log_removal(entry, &names);
+    if entry.wants_field_names() {
+        names.extend(due.iter().map(|row| row.cells[0].to_vec()));
+        log_removal(entry, names);
     }
     Packed::<3>::remove(entry.record_mut(), span, count);
     count
 }
 
-fn expire_large(entry: &mut Entry, budget: usize) -> usize {
+fn expire_large(entry: &mut Entry, budget: usize, names: &mut Vec<Vec<u8>>) -> usize {
     let (now, mut expired, mut read) = (entry.now_ms(), 0, 0);
     while expired + read / READS_PER_EXPIRY < budget
         && field_deadline_hint(entry.record()).is_some_and(|hint| hint < now)
@@ -79,6 +79,7 @@ fn expire_large(entry: &mut Entry, budget: usize) -> usize {
             let dict = dict_mut(entry.record_mut());
             expired += due.iter().filter(|name| dict.remove(name)).count();
             log_removal(entry, &due);
+            names.append(&mut due);
         }
     }
     expired

@@ -2,10 +2,11 @@
 
 mod membership;
 mod reports;
-mod slots;
+pub mod slot_stats;
+pub mod slots;
 
 use super::node::{Node, NodeId};
-use super::{Cluster, cluster, with_cluster};
+use super::{Cluster, cluster, moves, with_cluster};
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome};
 use crate::engine::{Builtin, ClientId, Engine, help};
@@ -66,6 +67,14 @@ pub const ROWS: &[Row<Builtin>] = &[
             true => slots::follow(engine, args),
             false => change(engine, id, args, slots::set),
         }),
+    command("cluster|migration", -4, CHANGING)
+        .syntax("(IMPORT (start:int end:int)...|CANCEL (ID task|ALL)|STATUS (ID task|ALL))")
+        .summary("Moves slots to this node at one moment, calls such a move off, or reports on it.")
+        .run(moves::commands::migration),
+    command("cluster|syncslots", -3, CHANGING)
+        .syntax("(SYNC task (start:int end:int)...|RDBCHANNEL task|CONF (option value)...)")
+        .summary("Is what the two nodes of a CLUSTER MIGRATION send each other.")
+        .run(moves::commands::syncslots),
     command("cluster|bumpepoch", 2, CHANGING)
         .summary("Makes this node's claims the latest, without asking the others.")
         .run(change!(slots::bump_epoch)),
@@ -139,14 +148,24 @@ pub const ROWS: &[Row<Builtin>] = &[
         .syntax("slot:int count:int")
         .summary("Lists some of this node's keys in a slot.")
         .run(report!(slots::list_keys)),
+    command("cluster|slot-stats", -4, LOADING | STALE)
+        .syntax("(SLOTSRANGE start:int end:int|ORDERBY metric [LIMIT limit:int] [ASC|DESC])")
+        .summary("Returns the keys, the memory, the time and the traffic of this shard's slots.")
+        .run(report!(slot_stats::report)),
     help::row("cluster|help"),
 ];
+
+pub const SERVER_ROWS: &[Row<Builtin>] = &[command("trimslots", -5, WRITE)
+    .syntax("RANGES numranges:count (start:int end:int)...")
+    .summary("Deletes a cluster node's keys in slots that it does not serve.")
+    .categories(acl::KEYSPACE | acl::DANGEROUS)
+    .run(moves::trimming::trimslots)];
 
 const fn listing_replicas(name: &'static str) -> Spec {
     command(name, 3, ADMIN | LOADING | STALE).syntax("node")
 }
 
-fn require_cluster(engine: &Engine) -> Outcome {
+pub fn require_cluster(engine: &Engine) -> Outcome {
     let disabled = Error::fixed("ERR This instance has cluster support disabled");
     if engine.config.is_cluster_node() { Ok(()) } else { Err(disabled) }
 }
@@ -188,7 +207,7 @@ fn change(
 }
 
 /// What a command that only reports has to go on.
-struct Inquiry<'a> {
+pub struct Inquiry<'a> {
     cluster: &'a Cluster,
     engine: &'a Engine,
     args: Args<'a>,

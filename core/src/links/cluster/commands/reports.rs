@@ -37,6 +37,7 @@ pub fn info(Inquiry { cluster, engine, reply, .. }: Inquiry) -> Outcome {
         add(&format!("cluster_stats_messages_{way}"), &counts.iter().sum::<u64>());
     }
     add("total_cluster_links_buffer_limit_exceeded", &bus.overflows);
+    cluster.moves.report(&mut add);
     reply.verbatim(text);
     Ok(())
 }

@@ -6,22 +6,16 @@ use super::{Inquiry, Status, ok};
 use crate::commands::args::{Keyword, int, to_usize};
 use crate::commands::{Args, Error, Outcome};
 use crate::engine::Engine;
-use crate::keyspace::slots::{SLOT_COUNT, Slot, key_slot};
+use crate::keyspace::slots::{Slot, SlotSet, as_slot, key_slot, parse_slot};
 use crate::links::cluster::claims::database;
 use crate::links::cluster::node::{Node, NodeId};
 use crate::links::cluster::open_slots::Mark;
-use crate::links::cluster::slots::SlotSet;
 use crate::links::cluster::{Cluster, with_cluster};
-use crate::text::parse_int;
 
 type Ranges = Vec<RangeInclusive<Slot>>;
 
-fn as_slot(number: i64) -> Option<Slot> {
-    Slot::try_from(number).ok().filter(|&slot| usize::from(slot) < SLOT_COUNT)
-}
-
-fn slot(argument: &[u8]) -> Outcome<Slot> {
-    parse_int(argument).and_then(as_slot).ok_or(Error::fixed("ERR Invalid or out of range slot"))
+pub fn slot(argument: &[u8]) -> Outcome<Slot> {
+    parse_slot(argument).ok_or(Error::INVALID_SLOT)
 }
 
 pub fn listed(args: Args) -> Outcome<Ranges> {
@@ -29,10 +23,12 @@ pub fn listed(args: Args) -> Outcome<Ranges> {
 }
 
 pub fn paired(args: Args) -> Outcome<Ranges> {
-    let (pairs, []) = args[2..].as_chunks() else {
-        let name = String::from_utf8_lossy(args[1]).to_lowercase();
-        return Err(Error::arity(&format!("cluster|{name}")));
-    };
+    ranges(&args[2..], &format!("cluster|{}", String::from_utf8_lossy(args[1]).to_lowercase()))
+}
+
+/// Pairs of a first slot and a last one.
+pub fn ranges(words: Args, command: &str) -> Outcome<Ranges> {
+    let (pairs, []) = words.as_chunks() else { return Err(Error::arity(command)) };
     let range = |&[start, end]: &[&[u8]; 2]| match (slot(start)?, slot(end)?) {
         (start, end) if start <= end => Ok(start..=end),
         (start, end) => Err(Error::new(format!(
@@ -89,6 +85,19 @@ pub fn set(cluster: &mut Cluster, engine: &mut Engine, args: Args) -> Outcome<St
         return Err(Error::fixed("ERR Please use SETSLOT only with masters."));
     }
     let slot = slot(args[2])?;
+    if cluster.moves.is_moving(slot) {
+        return Err(Error::new(format!(
+            "ERR Slot {slot} is currently in an active atomic slot migration. CLUSTER SETSLOT cannot \
+             be used at this time. To perform a legacy slot migration instead, first cancel the \
+             ongoing task with CLUSTER MIGRATION CANCEL"
+        )));
+    } else if engine.keyspace.hides_slot(slot) && database(engine).slot_len(slot) > 0 {
+        return Err(Error::new(format!(
+            "ERR There is a pending trim job for slot {slot}. Most probably, this is due to a failed \
+             atomic slot migration. CLUSTER SETSLOT cannot be used at this time. Please retry later \
+             once the trim job is completed."
+        )));
+    }
     let is_mine = cluster.topology.me.slots.contains(slot);
     let partner = |id: &[u8]| {
         let node = cluster.find_node(id);
@@ -204,7 +213,7 @@ pub fn of_key(Inquiry { args, reply, .. }: Inquiry) -> Outcome {
 
 pub fn count_keys(Inquiry { engine, args, reply, .. }: Inquiry) -> Outcome {
     let slot = as_slot(int(args[2])?).ok_or(Error::fixed("ERR Invalid slot"))?;
-    reply.count(database(engine).slot_len(slot));
+    reply.count(if engine.keyspace.hides_slot(slot) { 0 } else { database(engine).slot_len(slot) });
     Ok(())
 }
 
@@ -212,7 +221,8 @@ pub fn list_keys(Inquiry { engine, args, reply, .. }: Inquiry) -> Outcome {
     let (slot, count) = (as_slot(int(args[2])?), int(args[3])?);
     let slot =
         slot.filter(|_| count >= 0).ok_or(Error::fixed("ERR Invalid slot or number of keys"))?;
-    let keys: Vec<_> = database(engine).slot_keys(slot).take(to_usize(count)).collect();
+    let count = if engine.keyspace.hides_slot(slot) { 0 } else { to_usize(count) };
+    let keys: Vec<_> = database(engine).slot_keys(slot).take(count).collect();
     reply.bulk_array(keys.into_iter());
     Ok(())
 }

@@ -19,7 +19,7 @@ mod write;
 pub use read::{Malformed, frame_len};
 
 use super::node::{Address, Health, NodeId, Role};
-use super::slots::SlotSet;
+use crate::keyspace::slots::SlotSet;
 
 const SIGNATURE: &[u8; 4] = b"RCmb";
 const VERSION: u16 = 1;
@@ -44,12 +44,19 @@ mod message_flag {
     pub const KNOWS_EXTENSIONS: u8 = 4;
 }
 
-/// Redis and Valkey give the numbers after these different meanings, so those are skipped.
+/// In the last byte of the message flags, which neither Redis nor Valkey reads.
+mod own_flag {
+    pub const TAKES_SECRET: u8 = 128;
+    pub const IN_DOUBT: u8 = 64;
+}
+
 mod extension {
     pub const HOSTNAME: u16 = 0;
     pub const NAME: u16 = 1;
     pub const FORGOTTEN: u16 = 2;
     pub const SHARD: u16 = 3;
+    /// Valkey has an IPv4 address under this number, which never looks like a secret.
+    pub const SECRET: u16 = 4;
 }
 
 /// In the order of their numbers on the bus.
@@ -115,6 +122,10 @@ pub struct Header {
     /// It asks for votes although its primary has not failed.
     pub is_forced: bool,
     pub knows_extensions: bool,
+    /// Only Ruddle says so. Redis 8 shows it by sending a secret.
+    pub takes_secret: bool,
+    /// Some of `slots` may have moved without its knowing.
+    pub is_in_doubt: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -141,6 +152,7 @@ pub struct Heartbeat {
     pub hostname: String,
     pub name: String,
     pub shard: Option<NodeId>,
+    pub secret: Option<NodeId>,
     /// Nodes to forget, and for how many seconds not to learn of them again.
     pub forgotten: Vec<(NodeId, u64)>,
 }

@@ -55,7 +55,7 @@ impl<'a> Message<'a> {
         let (ip, extension_count) = (fields.ip()?, fields.u16()?);
         fields.take(SPARE_BYTES)?;
         let (other_port, bus_port, node_flags) = (fields.u16()?, fields.u16()?, fields.u16()?);
-        let &[state, flags, _, _] = fields.array()?;
+        let &[state, flags, _, own_flags] = fields.array()?;
         if primary == Some(sender) {
             return Err(Malformed("its sender is a replica of itself"));
         }
@@ -72,6 +72,8 @@ impl<'a> Message<'a> {
             is_paused: flags & message_flag::PAUSED != 0,
             is_forced: flags & message_flag::FORCED != 0,
             knows_extensions: flags & message_flag::KNOWS_EXTENSIONS != 0,
+            takes_secret: own_flags & own_flag::TAKES_SECRET != 0,
+            is_in_doubt: own_flags & own_flag::IN_DOUBT != 0,
         };
         let body = match kind {
             Kind::Ping | Kind::Pong | Kind::Meet => {
@@ -153,6 +155,7 @@ impl<'a> Fields<'a> {
                 extension::NAME => heartbeat.name = name(data),
                 extension::FORGOTTEN => heartbeat.forgotten.push((data.id()?, data.u64()?)),
                 extension::SHARD => heartbeat.shard = Some(data.id()?),
+                extension::SECRET => heartbeat.secret = data.id().ok(),
                 _ => {}
             }
         }

@@ -19,6 +19,7 @@ fn samples(rng: &mut Rng) -> Vec<Message<'static>> {
         hostname: "eight.ch".into(),
         name: "left".into(),
         shard: Some(id()),
+        secret: Some(id()),
         forgotten: vec![(id(), 60)],
     };
     let bodies = [
@@ -44,6 +45,8 @@ fn samples(rng: &mut Rng) -> Vec<Message<'static>> {
             is_paused: kind == Kind::Ping,
             is_forced: kind == Kind::VoteRequest,
             knows_extensions: true,
+            takes_secret: kind != Kind::Meet,
+            is_in_doubt: kind == Kind::Publish,
         };
         Message { kind, header, body }
     };

@@ -26,7 +26,7 @@ impl Message<'_> {
         shorts(&mut out, &[extensions.len() as u16]);
         out.extend_from_slice(&[0; SPARE_BYTES]);
         shorts(&mut out, &[address.client_port(!uses_tls), address.bus_port, header.node_flags()]);
-        out.extend_from_slice(&[header.is_cluster_down.into(), header.message_flags(), 0, 0]);
+        out.extend([header.is_cluster_down.into(), header.message_flags(), 0, header.own_flags()]);
 
         match &self.body {
             Body::Empty => {}
@@ -59,6 +59,11 @@ impl Header {
         node_flag::MYSELF | role | (u16::from(self.never_stands) * node_flag::NEVER_STANDS)
     }
 
+    fn own_flags(&self) -> u8 {
+        (u8::from(self.takes_secret) * own_flag::TAKES_SECRET)
+            | (u8::from(self.is_in_doubt) * own_flag::IN_DOUBT)
+    }
+
     fn message_flags(&self) -> u8 {
         (u8::from(self.is_paused) * message_flag::PAUSED)
             | (u8::from(self.is_forced) * message_flag::FORCED)
@@ -74,8 +79,9 @@ impl Heartbeat {
             padded(extension::FORGOTTEN, &[id.as_ref(), &seconds.to_be_bytes()])
         });
         let shard = self.shard.map(|shard| padded(extension::SHARD, &[shard.as_ref()]));
+        let secret = self.secret.map(|secret| padded(extension::SECRET, &[secret.as_ref()]));
         let texts = texts.map(|(kind, text)| padded(kind, &[text.as_bytes(), b"\0"]));
-        texts.chain(forgotten).chain(shard).collect()
+        texts.chain(forgotten).chain(shard).chain(secret).collect()
     }
 }
 

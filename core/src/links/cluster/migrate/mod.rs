@@ -12,7 +12,6 @@ use std::mem;
 use flight::{Flight, Progress};
 use request::Request;
 
-use super::routing::for_each_key;
 use super::with_cluster;
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome};
@@ -89,7 +88,7 @@ fn admit(engine: &Engine, request: &engine::Request) -> Outcome {
     }
     let disturbs = |command: &Command, args: Args| {
         let (mut has_keys, mut meets_flight) = (false, false);
-        for_each_key(command, args, |key| {
+        command.for_each_key(args, |key| {
             has_keys = true;
             meets_flight |= flights.iter().any(|flight| flight.carries(key));
         });

@@ -2,8 +2,10 @@
 //!
 //! ```text
 //! <id> <ip>:<port>@<bus port>,<hostname>[,<name>=<value>]… <flags> <primary> <ping> <pong> <epoch> <link> <slot>…
-//! vars currentEpoch <n> lastVoteEpoch <n>
+//! vars currentEpoch <n> lastVoteEpoch <n> [slotMove <move>] [straySlots <ranges>]
 //! ```
+//!
+//! The last two are Ruddle's own, for an atomic move. Redis skips them.
 
 mod read;
 #[cfg(test)]
@@ -44,8 +46,14 @@ pub fn render(topology: &Topology, uses_tls: bool, link: impl Fn(&Node) -> LinkS
         _ = writeln!(text, "{}", Line { topology, node, link: link(node), audience });
     }
     let Topology { current_epoch, last_vote_epoch, .. } = topology;
-    _ = writeln!(text, "vars currentEpoch {current_epoch} lastVoteEpoch {last_vote_epoch}");
-    text
+    _ = write!(text, "vars currentEpoch {current_epoch} lastVoteEpoch {last_vote_epoch}");
+    if let Some(standing) = &topology.standing {
+        _ = write!(text, " slotMove {}", standing.describe().replace(' ', ","));
+    }
+    if !topology.strays.is_empty() {
+        _ = write!(text, " straySlots {}", topology.strays.to_string().replace(' ', ","));
+    }
+    text + "\n"
 }
 
 impl Line<'_> {

@@ -6,9 +6,9 @@ use std::str::FromStr;
 use fastrand::Rng;
 
 use crate::config::cluster::{parse_ip, parse_name};
-use crate::keyspace::slots::{SLOT_COUNT, Slot};
+use crate::keyspace::slots::{SLOT_COUNT, Slot, SlotSet};
+use crate::links::cluster::moves::Standing;
 use crate::links::cluster::node::{Address, Health, Node, NodeId, Role};
-use crate::links::cluster::slots::SlotSet;
 use crate::links::cluster::topology::{MAX_NODES, Topology};
 
 type Parsed<T = ()> = Result<T, String>;
@@ -41,6 +41,8 @@ struct Reader {
     importing: BTreeMap<Slot, NodeId>,
     /// The current one, and that of the last vote.
     epochs: Option<(u64, u64)>,
+    standing: Option<Standing>,
+    strays: SlotSet,
 }
 
 impl Reader {
@@ -79,9 +81,18 @@ impl Reader {
     fn read_vars(&mut self, words: &[&str]) -> Parsed {
         let value = |name: &str| {
             let pair = words.chunks_exact(2).find(|pair| pair[0].eq_ignore_ascii_case(name));
-            number(pair.ok_or_else(|| format!("it has no {name}"))?[1], "epoch")
+            pair.map(|pair| pair[1])
         };
-        self.epochs = Some((value("currentEpoch")?, value("lastVoteEpoch")?));
+        let epoch = |name| number(value(name).ok_or_else(|| format!("it has no {name}"))?, "epoch");
+        self.epochs = Some((epoch("currentEpoch")?, epoch("lastVoteEpoch")?));
+        if let Some(word) = value("slotMove") {
+            let standing = Standing::parse(&word.replace(',', " "));
+            self.standing = Some(standing.ok_or_else(|| invalid(word, "move of slots"))?);
+        }
+        if let Some(word) = value("straySlots") {
+            let slots = SlotSet::parse(&word.replace(',', " "));
+            self.strays = slots.ok_or_else(|| invalid(word, "list of slots"))?;
+        }
         Ok(())
     }
 
@@ -157,6 +168,7 @@ impl Reader {
             return Err(format!("line {}: this node is no primary, and has none", self.my_line));
         }
         (topology.migrating, topology.importing) = (self.migrating, self.importing);
+        (topology.standing, topology.strays) = (self.standing, self.strays);
         let epochs = topology.nodes().map(|node| node.config_epoch);
         topology.current_epoch = epochs.fold(current_epoch, u64::max);
         topology.last_vote_epoch = last_vote_epoch;

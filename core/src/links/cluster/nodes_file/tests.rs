@@ -81,3 +81,17 @@ fn a_damaged_file_is_refused_or_reads_as_a_sound_one() {
     }
     assert!((250..500).contains(&refused), "{refused}");
 }
+
+#[test]
+fn a_move_of_slots_is_kept_among_the_vars() {
+    let [id, source, dest] = ["a", "b", "c"].map(|digit| digit.repeat(40));
+    let with = |vars: &str| format!("{} {vars}\n", RELEASED.trim_end());
+    for standing in ["import:connecting", "import:takeover", "migrate:stream-eof"] {
+        let text =
+            with(&format!("slotMove {id}:{source}:{dest}:{standing}:0-5,9-9 straySlots 0-9"));
+        assert_eq!(rewrite(&text).unwrap(), text);
+    }
+    let refusal = |vars| rewrite(with(vars)).unwrap_err();
+    assert!(refusal("slotMove a:b").ends_with("'a:b' is not a valid move of slots"));
+    assert!(refusal("straySlots 0-5,5-6").ends_with("'0-5,5-6' is not a valid list of slots"));
+}

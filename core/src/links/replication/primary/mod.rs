@@ -213,8 +213,12 @@ impl Replication {
         {
             return Audience::IncludesRedis;
         }
+        self.newest_replica().map_or(Audience::Nobody, Audience::Newest)
+    }
+
+    pub(super) fn newest_replica(&self) -> Option<ClientId> {
         let served = self.replicas().filter(|it| !matches!(it.stage, Stage::Waiting { .. }));
-        served.map(|replica| replica.id).max().map_or(Audience::Nobody, Audience::Newest)
+        served.map(|replica| replica.id).max()
     }
 
     /// One that has come back before its old link was seen to be dead is given once.

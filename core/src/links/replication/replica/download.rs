@@ -89,6 +89,7 @@ impl Download {
         engine.replace_data(self.data, &summary.libraries).map_err(|error| {
             Failure::Lasting(format!("a function library fails: {}", quote(error.text())))
         })?;
+        engine.tell_parts_of_full_sync(&summary.aux);
         log::info!("Loaded {} keys from the primary", summary.keys_loaded);
         history.restart(self.id, self.offset, db);
         Ok(())

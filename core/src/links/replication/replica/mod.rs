@@ -14,6 +14,7 @@ use stream::Stream;
 
 use super::{Replication, with_state};
 use crate::engine::{AddField, ClientId, DialTarget, Engine, LinkEvent, LinkRole};
+use crate::links::quote;
 
 /// The first try after a loss is at once. Each that fails makes the pause longer, up to a second.
 const RETRY_PAUSE_MS: u64 = 100;
@@ -149,11 +150,6 @@ fn handle_link(engine: &mut Engine, id: ClientId, event: LinkEvent) {
             }
         }
     });
-}
-
-/// Text from another server, made safe for a line of the log or of INFO.
-fn quote(text: &[u8]) -> String {
-    text[..text.len().min(200)].escape_ascii().to_string().replace("\\'", "'")
 }
 
 impl Replication {

@@ -13,7 +13,7 @@ use crate::links::replication::Replication;
 use crate::resp::{Frame, Progress};
 
 /// What a primary sends besides writes. Redis 6 may send scripts as they came.
-const OTHER_COMMANDS: [&str; 9] = [
+const OTHER_COMMANDS: [&str; 10] = [
     "select",
     "publish",
     "spublish",
@@ -23,6 +23,7 @@ const OTHER_COMMANDS: [&str; 9] = [
     "script|load",
     "script|flush",
     "cluster|setslot",
+    "cluster|syncslots",
 ];
 /// In errors that no local write can have caused.
 const INABILITIES: [&str; 5] =

@@ -3,9 +3,10 @@
 //! Slot `n` is bit `n % 128` of word `n / 128`, so the words in little-endian order are the bitmap
 //! that the bus carries. `len` is always the number of bits that are set.
 
+use std::fmt;
 use std::ops::RangeInclusive;
 
-use crate::keyspace::slots::{SLOT_COUNT, Slot};
+use super::slots::{SLOT_COUNT, Slot, parse_slot};
 
 const WORD_BITS: usize = u128::BITS as usize;
 const WORDS: usize = SLOT_COUNT / WORD_BITS;
@@ -36,6 +37,17 @@ impl SlotSet {
     pub fn from_bitmap(bitmap: &[u8; BITMAP_BYTES]) -> Self {
         let (words, _) = bitmap.as_chunks();
         Self::from_words(|at| u128::from_le_bytes(words[at]))
+    }
+
+    /// Reads what [`Display`](fmt::Display) gives. No slot may come twice.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut set = Self::default();
+        for range in text.split(' ') {
+            let (first, last) = range.split_once('-')?;
+            let mut range = parse_slot(first.as_bytes())?..=parse_slot(last.as_bytes())?;
+            (!range.is_empty() && range.all(|slot| set.insert(slot))).then_some(())?;
+        }
+        Some(set)
     }
 
     pub fn write_bitmap(&self, out: &mut Vec<u8>) {
@@ -80,6 +92,10 @@ impl SlotSet {
         Self::from_words(|at| self.words[at] & !other.words[at])
     }
 
+    pub fn covers(&self, other: &Self) -> bool {
+        (0..WORDS).all(|at| other.words[at] & !self.words[at] == 0)
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
         !self.is_empty() && (0..WORDS).any(|at| self.words[at] & other.words[at] != 0)
     }
@@ -109,6 +125,14 @@ impl SlotSet {
 
     pub fn iter(&self) -> impl Iterator<Item = Slot> {
         self.ranges().flatten()
+    }
+}
+
+/// As `0-5 9-9`.
+impl fmt::Display for SlotSet {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let ranges = self.ranges().map(|range| format!("{}-{}", range.start(), range.end()));
+        out.write_str(&ranges.collect::<Vec<_>>().join(" "))
     }
 }
 
@@ -143,6 +167,9 @@ mod tests {
             assert_eq!(ours.intersection(&other), (&left & &right).into_iter().collect());
             assert_eq!(ours.without(&other), (&left - &right).into_iter().collect());
             assert_eq!(ours.overlaps(&other), !left.is_disjoint(&right));
+            assert_eq!(ours.covers(&other), left.is_superset(&right));
+            assert_eq!(SlotSet::parse(&ours.to_string()).as_ref(), Some(&ours));
+            assert!(ours.union(&other).covers(&other));
             assert!(!ours.without(&other).overlaps(&other));
         }
     }
