@@ -19,14 +19,16 @@ pub enum Reason {
     Command,
     Key,
     Channel,
+    Certificate,
 }
 
 /// By [`Reason`]: its name in an entry, and its field in INFO.
-const REASON_NAMES: [(&str, &str); 4] = [
+const REASON_NAMES: [(&str, &str); 5] = [
     ("auth", "acl_access_denied_auth"),
     ("command", "acl_access_denied_cmd"),
     ("key", "acl_access_denied_key"),
     ("channel", "acl_access_denied_channel"),
+    ("tls-cert", "acl_access_denied_tls_cert"),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,7 +62,7 @@ pub struct Log {
     entries: VecDeque<Entry>,
     entries_made: u64,
     /// By [`Reason`].
-    totals: [u64; 4],
+    totals: [u64; REASON_NAMES.len()],
 }
 
 impl Log {

@@ -96,6 +96,20 @@ impl Engine {
         Ok(())
     }
 
+    /// Under `tls-auth-clients-user`, makes a client the user that its verified certificate names. If
+    /// there is none, or it is off, the client stays as it is.
+    pub fn log_in_by_certificate(&mut self, id: ClientId, name: &str) {
+        let (access, name) = (&self.parts[ACL], name.as_bytes());
+        let Some(client) = self.clients.get_mut(id).filter(|it| it.link.is_none()) else { return };
+        match access.users.get(name).filter(|user| user.is_on) {
+            Some(user) => {
+                client.login = access.login(user, &client.peer, true);
+                client.refresh_gates();
+            }
+            None => self.log_denial(id, Reason::Certificate, Place::TopLevel, b"", name),
+        }
+    }
+
     /// Gives each client its user's present rules. Drops one whose user is gone, or which listens to
     /// a channel that is no longer allowed.
     pub(super) fn refresh_logins(&mut self, caller: Option<ClientId>) {

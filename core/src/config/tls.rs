@@ -17,6 +17,8 @@ pub struct TlsConfig {
     pub ciphersuites: String,
     pub prefers_server_ciphers: bool,
     pub caches_sessions: bool,
+    /// Whether a client is the user that the common name of its certificate names.
+    pub logs_in_by_name: bool,
     /// Goes up whenever one of these is set, even to what it was: a file's contents may be new.
     pub edition: u64,
     pub(super) port: Port,
@@ -146,6 +148,12 @@ pub static SETTINGS: &[Setting] = &[
         client_certificates,
         CLIENT_CERTIFICATES,
         "Whether a client needs a certificate. One that is `optional` is checked if it is sent."
+    ),
+    setting!(
+        "tls-auth-clients-user",
+        network.tls.logs_in_by_name,
+        OneOf(&[("CN", true), ("off", false)]),
+        "With `CN`, a client is logged in as the user that its certificate's common name names."
     ),
     tls_setting!("tls-protocols", protocols, PROTOCOLS, "The versions to speak. Empty is both."),
     tls_setting!(

@@ -65,6 +65,18 @@ impl Connection {
         }
     }
 
+    /// To be called after each read, before the engine gets what that has brought.
+    #[inline]
+    pub fn introduce(&mut self, engine: &mut Engine) {
+        if let Some(tls) = &mut self.tls
+            && tls.has_just_begun()
+            && engine.config().tls().logs_in_by_name
+            && let Some(name) = tls.common_name()
+        {
+            engine.log_in_by_certificate(self.id, &name);
+        }
+    }
+
     /// Whether TLS has something to send, even if the engine has not.
     #[inline]
     fn has_unsent(&self) -> bool {

@@ -275,6 +275,7 @@ impl Sockets {
         if connection.is_readable {
             self.readers.push_back(slot);
         }
+        connection.introduce(engine);
         let id = connection.id;
         if connection.is_due_a_write(engine) {
             self.write(engine, slot);

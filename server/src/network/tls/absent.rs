@@ -40,6 +40,14 @@ impl Session {
         match *self {}
     }
 
+    pub fn has_just_begun(&mut self) -> bool {
+        match *self {}
+    }
+
+    pub fn common_name(&self) -> Option<String> {
+        match *self {}
+    }
+
     pub fn has_unsent(&self) -> bool {
         match *self {}
     }

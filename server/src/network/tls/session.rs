@@ -2,22 +2,40 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 
+use x509_cert::Certificate;
+use x509_cert::der::Decode;
+
 use crate::network::Socket;
 
-pub struct Session(rustls::Connection);
+pub struct Session {
+    connection: rustls::Connection,
+    /// The end of the handshake has been told.
+    is_introduced: bool,
+}
 
 impl Session {
     pub(super) fn new(connection: rustls::Connection) -> Box<Self> {
-        Box::new(Self(connection))
+        Box::new(Self { connection, is_introduced: false })
     }
 
     pub fn is_handshaking(&self) -> bool {
-        self.0.is_handshaking()
+        self.connection.is_handshaking()
+    }
+
+    /// True once, when the handshake has ended.
+    pub fn has_just_begun(&mut self) -> bool {
+        !self.is_handshaking() && !std::mem::replace(&mut self.is_introduced, true)
+    }
+
+    /// That of the peer's certificate, which an authority has vouched for.
+    pub fn common_name(&self) -> Option<String> {
+        let certificate = Certificate::from_der(self.connection.peer_certificates()?.first()?).ok()?;
+        Some(certificate.tbs_certificate().subject().common_name().ok()??.value().into_owned())
     }
 
     /// Whether records wait to be sent, which may be the session's own.
     pub fn has_unsent(&self) -> bool {
-        self.0.wants_write()
+        self.connection.wants_write()
     }
 
     /// As a plain socket's read: it fills less than `buffer` only if nothing more has come. Sets
@@ -30,7 +48,7 @@ impl Session {
     ) -> io::Result<usize> {
         let mut count = 0;
         while count < buffer.len() {
-            match self.0.reader().read(&mut buffer[count..]) {
+            match self.connection.reader().read(&mut buffer[count..]) {
                 Ok(more @ 1..) => count += more,
                 Err(error) if error.kind() == ErrorKind::WouldBlock => match self.decrypt(socket) {
                     Err(error) if error.kind() == ErrorKind::WouldBlock && count > 0 => break,
@@ -48,17 +66,17 @@ impl Session {
     }
 
     fn decrypt(&mut self, socket: &mut Socket) -> io::Result<()> {
-        self.0.read_tls(socket)?;
-        let processed = self.0.process_new_packets();
+        self.connection.read_tls(socket)?;
+        let processed = self.connection.process_new_packets();
         processed.map(drop).map_err(|error| io::Error::new(ErrorKind::InvalidData, error))
     }
 
     /// Either sends records or encrypts some of `bytes`, and returns how many of those it took.
     pub fn write(&mut self, socket: &mut Socket, bytes: &[u8]) -> io::Result<usize> {
         if self.has_unsent() {
-            return self.0.write_tls(socket).map(|_| 0);
+            return self.connection.write_tls(socket).map(|_| 0);
         }
-        match self.0.writer().write(bytes)? {
+        match self.connection.writer().write(bytes)? {
             0 => Err(ErrorKind::WriteZero.into()),
             count => Ok(count),
         }
@@ -66,7 +84,7 @@ impl Session {
 
     /// Tells the peer that this is the end, or what went wrong, if the socket has room.
     pub fn take_leave(&mut self, socket: &mut Socket) {
-        self.0.send_close_notify();
-        _ = self.0.write_tls(socket);
+        self.connection.send_close_notify();
+        _ = self.connection.write_tls(socket);
     }
 }
