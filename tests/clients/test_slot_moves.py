@@ -19,13 +19,14 @@ for size, count in pairs{small = 3, large = 1500} do
         call('SADD', size .. 'set', text)
         call('ZADD', size .. 'sorted', n / 8, text)
         call('XADD', size .. 'stream', n, 'f', text)
+        call('ARSET', size .. 'array', n * 7, text)
         if n % 3 == 0 then call('HEXPIRE', size .. 'hash', 10000, 'FIELDS', 1, text) end
     end
     call('EXPIRE', size .. 'list', 10000)
     redis.call('XGROUP', 'CREATE', KEYS[1] .. size .. 'stream', 'g', 0)
 end
 """
-KINDS = ["string", "list", "hash", "set", "sorted", "stream"]
+KINDS = ["string", "list", "hash", "set", "sorted", "stream", "array"]
 KEYS = [TAG + size + kind for size in ["small", "large"] for kind in KINDS]
 
 
@@ -164,6 +165,16 @@ def test_a_key_that_redis_cannot_take_stops_the_move(cluster):
     wait_until(lambda: "not Ruddle" in status(source).get("last_error", ""))
     dest.call("CLUSTER", "MIGRATION", "CANCEL", "ALL")
     assert source.call("BF.EXISTS", TAG, "x") == 1
+
+
+def test_redis_is_asked_whether_it_has_skipped_a_key(cluster):
+    """This Redis has no JSON module."""
+    source, dest = pair(cluster, [RUDDLE, REDIS_88])
+    source.call("JSON.SET", TAG, "$", "[1]")
+    begin(dest)
+    wait_until(lambda: "could not run" in status(source).get("last_error", ""))
+    dest.call("CLUSTER", "MIGRATION", "CANCEL", "ALL")
+    assert source.call("JSON.GET", TAG) == "[1]"
 
 
 def test_passwords_are_no_obstacle(cluster):

@@ -63,6 +63,12 @@ impl Engine {
         self.refresh_gates();
     }
 
+    /// What this server's subscribers are sent for a message on a shard channel.
+    pub(crate) fn shard_message_bytes(&self, channel: &[u8], payload: &[u8]) -> u64 {
+        let listeners = self.pubsub.listeners(Topic::Shard).get(channel);
+        listeners.map_or(0, |it| it.len() as u64) * resp_len(&[b"smessage", channel, payload])
+    }
+
     fn is_metered(&self) -> bool {
         !self.observers.meters.is_empty() && self.script.caller.is_none() && !self.stored.is_loading
     }
@@ -98,9 +104,7 @@ impl Engine {
             self.keyspace.effects.streamed.pending().len().saturating_sub(start.stream_len);
         let mut relayed_bytes = (streamed * self.holds.replicas.count()) as u64;
         if let ("spublish", &[_, channel, payload]) = (command.name(), args) {
-            let listeners = self.pubsub.listeners(Topic::Shard).get(channel);
-            let count = listeners.map_or(0, |listeners| listeners.len() as u64);
-            relayed_bytes += count * resp_len(&[b"smessage", channel, payload]);
+            relayed_bytes += self.shard_message_bytes(channel, payload);
         }
         let usage = Usage {
             command,

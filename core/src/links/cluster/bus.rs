@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::mem;
 
+use super::commands::slot_stats;
 use super::message::{Body, Header, Kind, Malformed, Message, frame_len};
 use super::moves::Standing;
 use super::node::{Node, NodeId};
@@ -188,6 +189,9 @@ impl Cluster {
                 }
                 Body::Failed(id) => self.hear_of_failure(id),
                 Body::Published { channel, payload } => {
+                    if kind == Kind::ShardPublish {
+                        slot_stats::note_shard_message(engine, channel, payload);
+                    }
                     engine.deliver(kind == Kind::ShardPublish, channel, payload);
                 }
                 Body::Claim { owner, epoch, slots } => {

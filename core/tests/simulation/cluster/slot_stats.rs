@@ -19,17 +19,22 @@ fn keys_are_always_counted_and_slots_can_be_ranked() {
 #[test]
 fn traffic_is_counted_until_the_slot_moves_or_the_counts_are_reset() {
     let counts = |input, output| format!(r#"…-in", {input}, "network-bytes-out", {output}]]]"#);
-    three_shards(3, "cluster-slot-stats-enabled net").run(&format!(
+    three_shards(4, "cluster-slot-stats-enabled net").run(&format!(
         r#"a SET bar 1; PING => OK; PONG
         a {OF_BAR} => {}
         a/listener SSUBSCRIBE bar => …
+        d/listener SSUBSCRIBE bar => …
+        d CONFIG RESETSTAT => OK
         a CONFIG RESETSTAT; SPUBLISH bar x => OK; 1
         a {OF_BAR} => {}
+        d {OF_BAR} => {}
         b CLUSTER MIGRATION IMPORT 5061 5061 => …
         +200ms
         b {OF_BAR} => {}"#,
-        counts(29, 5),
+        // The replica is sent a SELECT too.
+        counts(29, 5 + 23 + 29),
         counts(34, 4 + 34),
+        counts(0, 34),
         counts(0, 0),
     ));
 }
