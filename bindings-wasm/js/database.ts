@@ -51,6 +51,11 @@ export abstract class TransportDatabase extends TransportClient {
     this.#transport = transport;
   }
 
+  /** @internal */
+  static transportOf(db: TransportDatabase): Transport {
+    return db.#transport;
+  }
+
   async flush(options?: WaitOptions): Promise<void> {
     return unlessAborted(signalIn(options, "flush"), () => this.#transport.flush());
   }

@@ -4,6 +4,8 @@
 //! wrote them, which is several times faster than converting arrays. A request is RESP, or words
 //! that each follow their length as a little-endian `u32`. A client is known by its slot.
 
+#[cfg(feature = "full")]
+mod cli;
 mod edition;
 mod growth;
 mod room;

@@ -1,3 +1,4 @@
 // What only the full build exports, on every platform.
 
-export {};
+export type { Cli, CliLine, CliOptions, PrintRole, Printout } from "../cli.js";
+export { openCli } from "../cli.js";

@@ -4,6 +4,8 @@ use crate::resp::{ReadError, Token, read_token};
 
 /// The deepest nesting that is followed.
 const MAX_DEPTH: usize = 1024;
+/// The same for [`Value::parse`], which WebAssembly's small stack must hold. Ruddle nests less.
+const MAX_PARSED_DEPTH: usize = 300;
 const ATTRIBUTES: u8 = b'|';
 
 #[derive(Debug, PartialEq, Eq)]
@@ -33,7 +35,7 @@ impl Value {
 
     /// Reads a reply that is all there, and moves `input` past it.
     pub fn parse(input: &mut &[u8]) -> Result<Self, ReadError> {
-        Self::read(|| {
+        let mut next_frame = || {
             let whole = *input;
             if whole.first() == Some(&ATTRIBUTES) {
                 let end = whole.iter().position(|&byte| byte == b'\n');
@@ -42,7 +44,8 @@ impl Value {
                 read_token(input)?;
             }
             Ok(whole[..whole.len() - input.len()].to_vec())
-        })
+        };
+        Self::read_nested(&mut next_frame, MAX_PARSED_DEPTH)
     }
 
     fn read_nested<E: From<ReadError>>(
