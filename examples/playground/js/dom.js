@@ -46,15 +46,23 @@ export function inputById(id) {
 }
 
 /**
- * Replaces only the children that differ, so that a refresh keeps selected text and focus.
+ * Changes only what differs, so that a refresh keeps selected text and focus. An old element may
+ * stand in for a new one, so none of them may have listeners.
  * @param {Element} parent
  * @param {Node[]} children
  */
 export function update(parent, children) {
+  const olds = [...parent.childNodes];
   children.forEach((child, index) => {
-    const old = parent.childNodes[index];
-    if (!old) parent.append(child);
-    else if (!old.isEqualNode(child)) old.replaceWith(child);
+    const old = olds[index];
+    if (!old) return parent.append(child);
+    if (old.isEqualNode(child)) return undefined;
+    if (!(old instanceof Element && child instanceof Element && old.tagName === child.tagName)) {
+      return old.replaceWith(child);
+    }
+    for (const name of old.getAttributeNames()) if (!child.hasAttribute(name)) old.removeAttribute(name);
+    for (const { name, value } of child.attributes) old.setAttribute(name, value);
+    return update(old, [...child.childNodes]);
   });
   while (parent.childNodes.length > children.length) parent.lastChild?.remove();
 }
@@ -66,15 +74,10 @@ export function update(parent, children) {
  * @param {string | undefined} chosen
  */
 export function offer(group, names, chosen) {
-  const hadFocus = group.contains(document.activeElement);
   const buttons = names.map((name) =>
     set(html("button", name), { value: name, "aria-pressed": name === chosen }),
   );
-  const focused = document.activeElement;
   update(group, buttons);
-  if (hadFocus && !focused?.isConnected) {
-    /** @type {HTMLElement | null} */ (group.querySelector("[aria-pressed=true]"))?.focus();
-  }
 }
 
 /**
@@ -97,4 +100,5 @@ export function reveal(list, item) {
   if (!item) return;
   const [outer, inner] = [list.getBoundingClientRect(), item.getBoundingClientRect()];
   list.scrollTop += Math.min(inner.top - outer.top, Math.max(inner.bottom - outer.bottom, 0));
+  list.scrollLeft += Math.min(inner.left - outer.left, Math.max(inner.right - outer.right, 0));
 }

@@ -3,6 +3,9 @@
 import { html, set, svg } from "./dom.js";
 import { counted } from "./text.js";
 
+/** No drawing has more elements of a value than this. */
+export const MAX_ITEMS = 200;
+
 /**
  * @param {string[]} headings
  * @param {(Node | string)[][]} rows
@@ -19,7 +22,7 @@ export function bars(ranking) {
   const [low, high] = [Math.min(0, ...finite), Math.max(0, ...finite)];
   const items = ranking.map(([name, score]) => {
     const share = Math.min(Math.max((score - low) / (high - low || 1), 0), 1);
-    const item = html("li", html("span", name), html("b", String(score)));
+    const item = html("li", html("span", name), html("b", String(score).replace("Infinity", "inf")));
     item.style.setProperty("--share", `${(100 * share).toFixed(1)}%`);
     return item;
   });

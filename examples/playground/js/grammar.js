@@ -1,5 +1,7 @@
 // Hints and completions, from the engine's own COMMAND DOCS.
 
+import { label } from "./text.js";
+
 /**
  * @typedef {object} Parameter
  * @property {string} name
@@ -15,6 +17,7 @@
  * @property {Record<string, Doc>} [subcommands]
  *
  * @typedef {{ word: string, note: string }} Completion
+ * @typedef {{ key: Uint8Array, group: string }} Subject
  */
 
 export class Grammar {
@@ -31,14 +34,23 @@ export class Grammar {
     this.#docs = new Map(all.map(([name, doc]) => [name.replace("|", " ").toUpperCase(), doc]));
   }
 
-  /** The commands of each group. */
-  groups() {
-    /** @type {Map<string, string[]>} */
-    const groups = new Map();
-    for (const [name, { group }] of this.#docs) {
-      if (!name.includes(" ")) groups.set(group, [...(groups.get(group) ?? []), name]);
-    }
-    return groups;
+  /** @param {import("./engine.js").Client} db */
+  static async of(db) {
+    return new Grammar(/** @type {Record<string, Doc>} */ (decoded(await db.call("COMMAND", "DOCS"))));
+  }
+
+  /**
+   * The first key of a command, where counting finds it, and the command's group.
+   * @param {readonly Uint8Array[]} words
+   * @returns {Subject | undefined}
+   */
+  subjectOf(words) {
+    const command = this.describe(words.slice(0, 2).map(label));
+    if (!command) return undefined;
+    const { name, group, parameters } = command;
+    const at = parameters.findIndex((parameter) => leavesOf(parameter)[0]?.type === "key");
+    const key = at >= 0 && locate(parameters, at) === at && words[name.split(" ").length + at];
+    return key ? { key, group } : undefined;
   }
 
   /**
@@ -53,7 +65,8 @@ export class Grammar {
       if (!doc) continue;
       const parameters = doc.arguments ?? [];
       const current = locate(parameters, words.length - 1 - name.split(" ").length);
-      return { name, summary: doc.summary, parameters, syntax: parameters.map(spell), current };
+      const { summary, group } = doc;
+      return { name, summary, group, parameters, syntax: parameters.map(spell), current };
     }
     return undefined;
   }
@@ -84,6 +97,17 @@ export class Grammar {
         .map((word) => ({ word, note: "key" })),
     ];
   }
+}
+
+/**
+ * @param {unknown} reply
+ * @returns {unknown}
+ */
+function decoded(reply) {
+  if (reply instanceof Uint8Array) return label(reply);
+  if (Array.isArray(reply)) return reply.map(decoded);
+  if (typeof reply !== "object" || reply === null) return reply;
+  return Object.fromEntries(Object.entries(reply).map(([name, value]) => [name, decoded(value)]));
 }
 
 /**

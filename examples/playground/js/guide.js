@@ -9,16 +9,18 @@ const NAMES = Object.keys(SAMPLES);
 export class Guide {
   #run;
   #name = "";
-  /** How many steps have been run. */
-  #done = 0;
+  /** @type {Set<number>} The steps that have been run. */
+  #done = new Set();
+  /** The first that has not. */
+  #current = 0;
 
-  /** @param {(lines: string[], key: string | undefined) => void} run */
+  /** @param {(lines: string[]) => void} run */
   constructor(run) {
     this.#run = run;
     onChoice(samples, (name) => this.#open(name));
     onChoice(steps, (index) => this.#take(Number(index)));
     next.addEventListener("click", () => {
-      if (this.#done < steps.childElementCount) this.#take(this.#done);
+      if (this.#current < steps.childElementCount) this.#take(this.#current);
       else this.#open(this.#following());
     });
   }
@@ -36,6 +38,8 @@ export class Guide {
     const { purpose = "", steps: all = [] } = SAMPLES[name] ?? {};
     this.#name = name;
     offer(samples, NAMES, name);
+    // Where they are in one row that scrolls, a neighbour in sight shows that there are more.
+    for (const offset of [1, -1, 0]) reveal(samples, samples.children[NAMES.indexOf(name) + offset]);
     byId("purpose").textContent = purpose;
     steps.replaceChildren(
       ...all.map(([note, ...lines], value) => {
@@ -43,25 +47,28 @@ export class Guide {
         return html("li", set(button, { value }));
       }),
     );
-    this.#mark(0);
+    byId("lesson").scrollTop = 0;
+    this.#done.clear();
+    this.#mark();
   }
 
   /** @param {number} index */
   #take(index) {
-    const sample = SAMPLES[this.#name];
-    this.#run(sample?.steps[index]?.slice(1) ?? [], sample?.key);
-    this.#mark(index + 1);
+    this.#run(SAMPLES[this.#name]?.steps[index]?.slice(1) ?? []);
+    this.#done.add(index);
+    this.#mark();
   }
 
-  /** @param {number} done */
-  #mark(done) {
-    this.#done = done;
+  #mark() {
+    let current = 0;
+    while (this.#done.has(current)) current++;
+    this.#current = current;
     [...steps.children].forEach((step, index) => {
-      step.classList.toggle("done", index < done);
-      set(step, { "aria-current": index === done && "step" });
+      step.classList.toggle("done", this.#done.has(index));
+      set(step, { "aria-current": index === current && "step" });
     });
-    reveal(steps, steps.children[done]);
-    const isOver = done === steps.childElementCount;
-    next.textContent = isOver ? `Next: ${this.#following()}` : `Run step ${done + 1}`;
+    reveal(byId("lesson"), steps.children[current]);
+    const isOver = current === steps.childElementCount;
+    next.textContent = isOver ? `Next: ${this.#following()}` : `Run step ${current + 1}`;
   }
 }

@@ -1,50 +1,47 @@
-import { openShared } from "ruddle";
-
-import { Console, print } from "./console.js";
+import { Console } from "./console.js";
 import { byId, html } from "./dom.js";
+import { Engine, PATH } from "./engine.js";
 import { Grammar } from "./grammar.js";
 import { Guide } from "./guide.js";
+import { Health } from "./health.js";
+import { remember } from "./history.js";
 import { KeyBrowser } from "./keys.js";
+import { print, renderFailure } from "./log.js";
 import { Prompt } from "./prompt.js";
-import { render } from "./replies.js";
 import { handleSnapshots } from "./snapshots.js";
 
-const PATH = "idb://playground";
-
 async function start() {
-  // The console has a connection to itself, so that its MULTI queues none of the page's commands.
-  const [typed, own] = await Promise.all([openShared(PATH), openShared(PATH)]);
-  const docs = /** @type {unknown} */ (await own.call("COMMAND", "DOCS"));
-  const grammar = new Grammar(/** @type {Record<string, import("./grammar.js").Doc>} */ (docs));
+  const engine = new Engine();
+  await engine.start();
+  const [grammar, info] = await Promise.all([Grammar.of(engine.db), engine.db.info("server")]);
 
-  /** @type {Console} */
-  const terminal = new Console(typed, grammar, () => keys.refresh());
-  const keys = new KeyBrowser(own, () => terminal.selected);
-  const prompt = new Prompt(grammar, () => keys.words(), run);
-  const guide = new Guide((lines, key) => {
-    if (key) keys.choose(key);
-    run(lines);
+  const [keys, health] = [new KeyBrowser(engine), new Health(engine)];
+  const refresh = () => {
+    keys.refresh();
+    void health.check();
+  };
+  const terminal = new Console(engine, grammar, {
+    onUse: ({ key, group }) => keys.follow(key, group),
+    onChange: () => engine.isMonitored || refresh(),
+    restart: () => health.restart(),
   });
+  const prompt = new Prompt(grammar, terminal, () => keys.words());
+  const guide = new Guide((lines) => {
+    keys.clearFilter();
+    lines.forEach(remember);
+    void terminal.submit(lines.join("\n"));
+  });
+  handleSnapshots(engine, health, refresh);
+
   guide.start();
-  handleSnapshots(own, () => keys.refresh());
-
-  let last = Promise.resolve();
-  /** @param {string[]} lines */
-  function run(lines) {
-    for (const line of lines.map((text) => text.trim()).filter(Boolean)) {
-      last = last.then(() => terminal.run(line));
-      prompt.remember(line);
-    }
-  }
-
-  const version = /ruddle_version:(\S+)/.exec(await own.info("server"))?.[1];
-  byId("status").textContent = `Ruddle ${version} · ${PATH}`;
-  print(html("i", "Type a command, or run a sample. Data survives a reload, and tabs share it."));
+  refresh();
+  byId("status").textContent = `Ruddle ${/ruddle_version:(\S+)/.exec(info)?.[1]} · ${PATH}`;
+  print(html("i", "The database runs in this page, and its tabs share it. Type a Redis command, or run a sample."));
   // On a phone, focus would bring up the keyboard over the page.
-  if (matchMedia("(pointer: fine)").matches) byId("command").focus({ preventScroll: true });
+  if (matchMedia("(pointer: fine)").matches) prompt.focus();
 }
 
 await start().catch((error) => {
-  byId("status").textContent = "Could not start";
-  print(render(error));
+  byId("status").textContent = byId("promise").textContent = "Could not start";
+  print(renderFailure(error));
 });

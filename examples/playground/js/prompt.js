@@ -1,18 +1,20 @@
-// The line that commands are typed on, with its history, hint and completions.
+// Where commands are typed or pasted, with a hint and completions. Nothing runs before Enter.
 
-import { byId, html, inputById, reveal, set } from "./dom.js";
+import { byId, html, reveal, set } from "./dom.js";
+import { pastLines, remember } from "./history.js";
 
-const HISTORY_KEY = "ruddle-playground-history";
-const MAX_HISTORY = 200;
-const MAX_REMEMBERED_LENGTH = 4096;
+/** A longer text gets no hint, which would be worked out again at each key. */
+const MAX_ASSISTED_LENGTH = 10_000;
 
-const [input, list, hint] = [inputById("command"), byId("completions"), byId("hint")];
+const input = /** @type {HTMLTextAreaElement} */ (byId("command"));
+const [list, hint] = [byId("completions"), byId("hint")];
 
 export class Prompt {
   #grammar;
+  #terminal;
   #keys;
-  /** @type {string[]} */
-  #history = JSON.parse(localStorage.getItem(HISTORY_KEY) ?? "[]");
+  /** @type {string[]} The history as it was when the walk through it began. */
+  #history = [];
   /** How many lines back the history has been walked, and what was being typed before that. */
   #depth = 0;
   #draft = "";
@@ -23,26 +25,22 @@ export class Prompt {
 
   /**
    * @param {import("./grammar.js").Grammar} grammar
+   * @param {import("./console.js").Console} terminal
    * @param {() => string[]} keys
-   * @param {(lines: string[]) => void} run
    */
-  constructor(grammar, keys, run) {
+  constructor(grammar, terminal, keys) {
     this.#grammar = grammar;
+    this.#terminal = terminal;
     this.#keys = keys;
     byId("prompt").addEventListener("submit", (event) => {
       event.preventDefault();
-      if (this.#chosen >= 0) return this.#accept(this.#chosen);
-      run([input.value]);
-      this.#show("");
+      void this.#submit();
     });
-    // An input would join the lines into one command.
-    input.addEventListener("paste", (event) => {
-      const lines = event.clipboardData?.getData("text").trim().split(/\r\n?|\n/) ?? [];
-      if (lines.length < 2) return;
-      event.preventDefault();
-      run(lines);
+    // A press on the button must not take a phone's keyboard away.
+    byId("send").addEventListener("mousedown", (event) => event.preventDefault());
+    input.addEventListener("input", (event) => {
+      this.#assist(/** @type {InputEvent} */ (event).inputType !== "insertFromPaste");
     });
-    input.addEventListener("input", () => this.#assist(true));
     input.addEventListener("blur", () => this.#assist(false));
     input.addEventListener("keydown", (event) => this.#press(event) && event.preventDefault());
     list.addEventListener("mousedown", (event) => {
@@ -55,23 +53,38 @@ export class Prompt {
     this.#assist(false);
   }
 
-  /** @param {string} line */
-  remember(line) {
+  focus() {
+    input.focus({ preventScroll: true });
+  }
+
+  async #submit() {
+    const text = input.value;
     this.#depth = 0;
-    if (line === this.#history.at(-1) || line.length > MAX_REMEMBERED_LENGTH) return;
-    this.#history = [...this.#history, line].slice(-MAX_HISTORY);
-    localStorage.setItem(HISTORY_KEY, JSON.stringify(this.#history));
+    this.#show("");
+    if (/^[ \t\r\n]*$/.test(text)) return;
+    remember(text);
+    // A text that could not be split comes back, to be mended.
+    if (!(await this.#terminal.submit(text)) && input.value === "") this.#show(text);
   }
 
   /**
    * Says whether it has used the key. Tab leaves the input unless there is something to complete.
    * @param {KeyboardEvent} event
    */
-  #press({ key, shiftKey, isComposing }) {
+  #press({ key, shiftKey, ctrlKey, isComposing }) {
     const count = this.#completions.length;
     if (isComposing) return false;
-    if (key === "ArrowUp" || key === "ArrowDown") {
+    const { value, selectionStart, selectionEnd } = input;
+    if (key === "Enter" && !shiftKey) {
+      if (this.#chosen >= 0) this.#accept(this.#chosen);
+      else void this.#submit();
+    } else if (key === "c" && ctrlKey && selectionStart === selectionEnd) {
+      if (value === "") this.#terminal.interrupt();
+      else this.#show("");
+    } else if ((key === "ArrowUp" || key === "ArrowDown") && !shiftKey) {
       const step = key === "ArrowUp" ? -1 : 1;
+      const beyond = step < 0 ? value.slice(0, selectionStart) : value.slice(selectionEnd);
+      if (count === 0 && beyond.includes("\n")) return false;
       if (count === 0) this.#recall(this.#depth - step);
       else this.#choose((Math.max(this.#chosen + step, -1) + count) % count);
     } else if (key === "Tab" && !shiftKey && count > 0) {
@@ -86,8 +99,8 @@ export class Prompt {
 
   /** @param {number} depth */
   #recall(depth) {
+    if (this.#depth === 0) [this.#draft, this.#history] = [input.value, pastLines()];
     if (depth < 0 || depth > this.#history.length) return;
-    if (this.#depth === 0) this.#draft = input.value;
     this.#depth = depth;
     this.#show(depth === 0 ? this.#draft : (this.#history.at(-depth) ?? ""));
   }
@@ -105,20 +118,25 @@ export class Prompt {
     this.#assist(false);
   }
 
-  /** The words as they are typed. The last may be unfinished, or empty. */
+  /** The words of the last line, as they are typed. The last may be unfinished, or empty. */
   #words() {
-    const words = input.value.match(/"(?:\\.?|[^"\\])*"?|'[^']*'?|\S+/g) ?? [];
-    return input.value.endsWith(words.at(-1) ?? " ") ? [...words] : [...words, ""];
+    if (input.value.length > MAX_ASSISTED_LENGTH) return [""];
+    const all = input.value.match(/\n|(?:[^ \t\n"']|"(?:\\[^]?|[^"\\])*"?|'(?:\\'|[^'])*'?)+/g) ?? [];
+    const words = all.slice(all.findLastIndex((word) => word === "\n") + 1);
+    return input.value.endsWith(words.at(-1) ?? "\0") ? words : [...words, ""];
   }
 
   /** @param {boolean} completes */
   #assist(completes) {
     const words = this.#words();
     const command = this.#grammar.describe(words);
+    this.#fit();
     if (command) {
       const { name, summary, syntax, current } = command;
       const parts = syntax.flatMap((part, at) => [" ", at === current ? html("mark", part) : part]);
       hint.replaceChildren(html("code", html("b", name), ...parts), summary);
+    } else if (input.value.includes("\n")) {
+      hint.replaceChildren("Enter runs all of these lines, and Shift+Enter adds one.");
     } else {
       hint.replaceChildren("Tab completes, ↑ and ↓ recall, and HELP lists the commands.");
     }
@@ -135,6 +153,12 @@ export class Prompt {
     list.hidden = this.#completions.length === 0;
     set(input, { "aria-expanded": !list.hidden });
     this.#choose(-1);
+  }
+
+  /** The input grows with its text, up to the height that its style allows. */
+  #fit() {
+    input.style.height = "";
+    if (input.value !== "") input.style.height = `${input.scrollHeight}px`;
   }
 
   /** @param {number} index */

@@ -1,7 +1,6 @@
 /**
  * @typedef {object} Sample
  * @property {string} purpose
- * @property {string} [key] The one to watch.
  * @property {[note: string, ...lines: string[]][]} steps
  */
 
@@ -11,7 +10,6 @@ const THROTTLE = "CL.THROTTLE limit:ann 2 1 20";
 export const SAMPLES = {
   Leaderboard: {
     purpose: "A sorted set keeps its members in order of score, however often the scores change.",
-    key: "board",
     steps: [
       ["Enter the players.", "ZADD board 820 ann 640 bob 910 chen 455 dara 730 eli"],
       ["Bob wins a round.", "ZINCRBY board 340 bob"],
@@ -21,7 +19,6 @@ export const SAMPLES = {
   },
   "Sign-in bitmap": {
     purpose: "With a bit for each day, a year of one user's visits takes 46 bytes.",
-    key: "visits:ann",
     steps: [
       ["Ann signs in on days 0 and 45.", "SETBIT visits:ann 0 1", "SETBIT visits:ann 45 1"],
       ["Add a whole week from day 9: seven bits, all set.", "BITFIELD visits:ann SET u7 9 127"],
@@ -31,7 +28,6 @@ export const SAMPLES = {
   },
   "Nearby cities": {
     purpose: "A geospatial index finds what lies within a distance of a place.",
-    key: "cities",
     steps: [
       [
         "Add cities, by longitude and latitude.",
@@ -42,9 +38,17 @@ export const SAMPLES = {
       ["Search around Paris.", "GEOSEARCH cities FROMMEMBER Paris BYRADIUS 500 km ASC WITHDIST"],
     ],
   },
+  "Seat map": {
+    purpose: "An array is read and written by index, and its empty slots take no room.",
+    steps: [
+      ["Three friends take seats 11 to 13.", "ARSET seats 11 ann bob chen"],
+      ["Others sit far apart.", "ARMSET seats 240 dara 50000 eli"],
+      ["Bob cancels.", "ARDEL seats 12"],
+      ["List who sits in the first thousand seats.", "ARSCAN seats 0 999"],
+    ],
+  },
   "Rate limiter": {
     purpose: "Allow a burst of three requests, and then one every 20 seconds.",
-    key: "limit:ann",
     steps: [
       ["Ask. A first number of 0 allows the request, and the third says how many are left.", THROTTLE],
       ["Use up the burst.", THROTTLE, THROTTLE],
@@ -62,7 +66,6 @@ export const SAMPLES = {
   },
   "Job queue": {
     purpose: "A worker blocks until there is a job, and a stream records what it has done.",
-    key: "done",
     steps: [
       ["A worker waits for up to a minute.", "BLPOP jobs 60"],
       ["Add jobs. The worker gets the first at once.", "RPUSH jobs resize email invoice"],

@@ -1,37 +1,41 @@
 // Opens, downloads and deletes all the data.
 
-import { print } from "./console.js";
 import { byId, html, inputById } from "./dom.js";
-import { render } from "./replies.js";
+import { print, renderFailure, scrollToEnd } from "./log.js";
 import { counted } from "./text.js";
 
 /**
- * @param {import("ruddle").SharedDatabase} db
+ * @param {import("./engine.js").Engine} engine
+ * @param {import("./health.js").Health} health
  * @param {() => void} onChange
  */
-export function handleSnapshots(db, onChange) {
+export function handleSnapshots(engine, health, onChange) {
+  const { db } = engine;
   const [picker, drop] = [inputById("file"), byId("drop")];
 
   /** @param {Promise<string | undefined>} outcome */
   const report = (outcome) =>
     outcome.then(
       (text) => text && print(html("i", text)),
-      (error) => print(render(error)),
-    ).finally(onChange);
+      (error) => print(renderFailure(error)),
+    ).finally(() => (scrollToEnd(), onChange()));
 
-  /** Of all the numbered databases together. */
-  async function countKeys() {
-    const counts = (await db.info("keyspace")).matchAll(/:keys=(\d+)/g);
-    return [...counts].reduce((sum, [, count]) => sum + Number(count), 0);
+  /** What all the numbered databases hold, in words. It is empty if they hold nothing. */
+  async function contents() {
+    const [info, libraries] = await Promise.all([db.info("keyspace"), db.call("FUNCTION", "LIST")]);
+    const keys = [...info.matchAll(/:keys=(\d+)/g)].reduce((sum, [, count]) => sum + Number(count), 0);
+    const { length } = /** @type {unknown[]} */ (libraries);
+    const parts = [keys && counted(keys, "key"), length && counted(length, "function library", "function libraries")];
+    return parts.filter(Boolean).join(" and ");
   }
 
   /** @param {File | undefined} file */
   async function load(file) {
     if (!file) return undefined;
-    const count = await countKeys();
-    if (count > 0 && !confirm(`Replace ${counted(count, "key")} with ${file.name}?`)) return undefined;
+    const old = await contents();
+    if (old && !confirm(`Replace ${old} with ${file.name}?`)) return undefined;
     await db.importRdb(new Uint8Array(await file.arrayBuffer()));
-    return `Opened ${file.name}: ${counted(await countKeys(), "key")}.`;
+    return `Opened ${file.name}: ${(await contents()) || "it is empty"}.`;
   }
 
   async function download() {
@@ -43,10 +47,12 @@ export function handleSnapshots(db, onChange) {
   }
 
   async function reset() {
-    const count = await countKeys();
-    if (count > 0 && !confirm(`Delete ${counted(count, "key")}?`)) return undefined;
-    await db.flushall();
-    return `Deleted ${counted(count, "key")}.`;
+    const old = await contents();
+    if (old && !confirm(`Delete ${old}?`)) return undefined;
+    // A full store refuses every write, even one that deletes.
+    if (health.storage === "full") await engine.erase();
+    else await Promise.all([db.flushall(), db.call("FUNCTION", "FLUSH"), db.call("SCRIPT", "FLUSH")]);
+    return old ? `Deleted ${old}.` : "There is nothing to delete.";
   }
 
   byId("import").addEventListener("click", () => picker.click());

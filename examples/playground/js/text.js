@@ -1,38 +1,9 @@
-// Between what people type or read, and the bytes of keys and values. Quoting is redis-cli's.
+// The bytes of keys and values as labels. Replies are printed, and lines split, by the package.
 
-const encoder = new TextEncoder();
 const strictDecoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 /** @type {Record<string, string>} */
-const ESCAPES = { n: "\n", r: "\r", t: "\t", b: "\b", a: "\x07" };
-/** @type {Record<string, string>} */
 const ESCAPED = { "\n": "\\n", "\r": "\\r", "\t": "\\t", '"': '\\"', "\\": "\\\\" };
-const WORD = /\s*(?:"((?:\\.|[^"\\])*)"|'((?:\\'|[^'])*)'|([^\s"']\S*))(?=\s|$)/gy;
-
-/**
- * The words of a line.
- * @param {string} line
- */
-export function split(line) {
-  const matches = [...line.matchAll(WORD)];
-  const length = matches.reduce((sum, [whole]) => sum + whole.length, 0);
-  if (line.slice(length).trim() !== "") {
-    throw new SyntaxError("A quote must be closed, and then be followed by a space.");
-  }
-  return matches.map(([, double, single, bare]) =>
-    double === undefined ? encoder.encode(bare ?? single?.replaceAll("\\'", "'")) : unescape(double),
-  );
-}
-
-/** @param {string} quoted */
-function unescape(quoted) {
-  const pieces = [...quoted.matchAll(/\\x([\da-fA-F]{2})|\\(.)|[^\\]+/gu)];
-  return Uint8Array.from(
-    pieces.flatMap(([plain, hex, sign]) =>
-      hex ? [parseInt(hex, 16)] : [...encoder.encode(sign ? (ESCAPES[sign] ?? sign) : plain)],
-    ),
-  );
-}
 
 /**
  * Undefined unless the bytes are UTF-8, with no control characters but tabs and line ends.
@@ -50,7 +21,7 @@ export function asText(bytes, isCut = false) {
 }
 
 /**
- * A form that `split` reads back as the same bytes.
+ * A form that can be typed back in. Unlike a reply, it keeps the letters of any language.
  * @param {Uint8Array} bytes
  */
 export function quote(bytes) {
@@ -67,7 +38,7 @@ export function quote(bytes) {
  */
 export function asWord(bytes) {
   const text = asText(bytes);
-  return text && /^[^\s"']\S*$/.test(text) ? text : quote(bytes);
+  return text && /^[^\s"']+$/.test(text) ? text : quote(bytes);
 }
 
 /** A page has no use for more of one string than this. */
@@ -84,11 +55,11 @@ export function label(bytes) {
 }
 
 /**
- * @param {number} count
+ * @param {number | bigint} count
  * @param {string} one
  */
 export function counted(count, one, many = `${one}s`) {
-  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+  return `${count.toLocaleString("en")} ${Number(count) === 1 ? one : many}`;
 }
 
 /** @param {number} ms */

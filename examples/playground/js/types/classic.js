@@ -1,26 +1,16 @@
-// Reads the start of a value of each type, and says how it can be drawn.
+// The classic types, and the Bloom filter.
 
-import { html } from "./dom.js";
-import { bars, bits, map, table } from "./drawings.js";
-import { SHOWN_BYTES, asText, duration, label, quote } from "./text.js";
+import { html } from "../dom.js";
+import { MAX_ITEMS, bars, bits, map, table } from "../drawings.js";
+import { SHOWN_BYTES, asText, duration, label, quote } from "../text.js";
 
-/**
- * @typedef {import("ruddle").Client<Uint8Array, "async">} Client
- *
- * @typedef {object} Value
- * @property {number} size
- * @property {[one: string, many?: string]} unit
- * @property {number} [shown] How much of it has been read.
- * @property {Record<string, () => Node>} drawings By name, the likeliest first.
- *
- * @typedef {(db: Client, key: Uint8Array) => Promise<Value>} Reader
- */
+/** @typedef {import("./index.js").Reader} Reader */
 
-const MAX_ITEMS = 200;
 const MAX_BITMAP_BYTES = 128;
+const YEAR_MS = 365 * 86_400_000;
 
 /** @type {Reader} */
-async function string(db, key) {
+export async function string({ db, key }) {
   const [size, bytes] = await Promise.all([db.strlen(key), db.getrange(key, 0, SHOWN_BYTES - 1)]);
   // Any string may begin as a HyperLogLog does, and PFCOUNT would write its result into the value.
   const isSketch = label(bytes.subarray(0, 4)) === "HYLL";
@@ -38,7 +28,7 @@ async function string(db, key) {
 }
 
 /** @type {Reader} */
-async function list(db, key) {
+export async function list({ db, key }) {
   const [size, items] = await Promise.all([db.llen(key), db.lrange(key, 0, MAX_ITEMS - 1)]);
   const rows = items.map((item, index) => [String(index), label(item)]);
   const drawings = { List: () => table(["Index", "Element"], rows) };
@@ -46,33 +36,28 @@ async function list(db, key) {
 }
 
 /** @type {Reader} */
-async function hash(db, key) {
-  const [size, pairs] = await Promise.all([
-    db.hlen(key),
-    first(db.hscanIterator(key, { count: MAX_ITEMS })),
-  ]);
-  const ttls = pairs.length > 0 ? await db.hpttl(key, pairs.map(([field]) => field)) : [];
+export async function hash({ db, key }) {
+  const [size, words] = await Promise.all([db.hlen(key), first(db, "HSCAN", key, 2 * MAX_ITEMS)]);
+  const pairs = words.flatMap((field, at) => (at % 2 ? [] : [{ field, value: words[at + 1] ?? field }]));
+  const ttls = pairs.length > 0 ? await db.hpttl(key, pairs.map(({ field }) => field)) : [];
   const hasTtls = ttls.some((ms) => ms >= 0);
-  const rows = pairs.map((pair, at) => {
+  const rows = pairs.map(({ field, value }, at) => {
     const ms = Number(ttls[at]);
-    return [...pair.map(label), ...(hasTtls ? [ms >= 0 ? duration(ms) : ""] : [])];
+    return [label(field), label(value), ...(hasTtls ? [ms >= 0 ? duration(ms) : ""] : [])];
   });
   const drawings = { Fields: () => table(["Field", "Value", ...(hasTtls ? ["TTL"] : [])], rows) };
   return { size, unit: ["field"], shown: pairs.length, drawings };
 }
 
 /** @type {Reader} */
-async function set(db, key) {
-  const [size, members] = await Promise.all([
-    db.scard(key),
-    first(db.sscanIterator(key, { count: MAX_ITEMS })),
-  ]);
+export async function set({ db, key }) {
+  const [size, members] = await Promise.all([db.scard(key), first(db, "SSCAN", key, MAX_ITEMS)]);
   const drawings = { Members: () => html("ul.chips", ...members.map((m) => html("li", label(m)))) };
   return { size, unit: ["member"], shown: members.length, drawings };
 }
 
 /** @type {Reader} */
-async function zset(db, key) {
+export async function zset({ db, key }) {
   const [size, scored] = await Promise.all([
     db.zcard(key),
     db.zrange(key, 0, MAX_ITEMS - 1, { rev: true, withscores: true }),
@@ -86,12 +71,22 @@ async function zset(db, key) {
     const position = positions[at];
     return position ? [{ name: label(member), longitude: position[0], latitude: position[1] }] : [];
   });
-  const drawings = places.length > 0 ? { Map: () => map(places), ...ranking } : ranking;
+  /** @type {Record<string, () => Node>} */
+  const atlas = places.length > 0 ? { Map: () => map(places) } : {};
+  const drawings = scored.every(([, score]) => isLikelyTime(score)) ? { ...ranking, ...atlas } : { ...atlas, ...ranking };
   return { size, unit: ["member"], shown: scored.length, drawings };
 }
 
+/**
+ * In microseconds, from 1990 until ten years from now.
+ * @param {number} score
+ */
+function isLikelyTime(score) {
+  return score / 1000 > 20 * YEAR_MS && score / 1000 < Date.now() + 10 * YEAR_MS;
+}
+
 /** @type {Reader} */
-async function stream(db, key) {
+export async function stream({ db, key }) {
   const [size, entries] = await Promise.all([
     db.xlen(key),
     db.xrevrange(key, "+", "-", { count: MAX_ITEMS }),
@@ -105,30 +100,27 @@ async function stream(db, key) {
 }
 
 /** @type {Reader} */
-async function bloom(db, key) {
+export async function bloom({ db, key }) {
   const [size, info] = await Promise.all([db.bfCard(key), db.bfInfo(key)]);
   const rows = Object.entries(info ?? {}).map(([name, value]) => [name, String(value ?? "none")]);
   return { size, unit: ["item"], drawings: { Filter: () => table(["Bloom filter", ""], rows) } };
 }
 
 /**
- * @template T
- * @param {AsyncIterable<T>} source
- */
-async function first(source) {
-  const items = [];
-  for await (const item of source) if (items.push(item) === MAX_ITEMS) break;
-  return items;
-}
-
-/** @type {Record<string, Reader>} By what TYPE replies. */
-const READERS = { string, list, hash, set, zset, stream, "MBbloom--": bloom };
-
-/**
- * @param {Client} db
+ * The first words that a scan of a key gives.
+ * @param {import("../engine.js").Client} db
+ * @param {string} command
  * @param {Uint8Array} key
- * @param {string} type
+ * @param {number} count
  */
-export function inspect(db, key, type) {
-  return READERS[type]?.(db, key);
+async function first(db, command, key, count) {
+  /** @type {Uint8Array[]} */
+  let words = [];
+  let cursor = "0";
+  do {
+    const page = await db.call(command, key, cursor, "COUNT", MAX_ITEMS);
+    const [next, found] = /** @type {[Uint8Array, Uint8Array[]]} */ (page);
+    [cursor, words] = [label(next), words.concat(found)];
+  } while (cursor !== "0" && words.length < count);
+  return words.slice(0, count);
 }
