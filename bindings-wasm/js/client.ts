@@ -1,6 +1,7 @@
 // All that a database offers for commands, whether its engine is here or in another tab.
 
 import { Form, isRecord } from "./commands/form.js";
+import { type JsonCommands, asShaped } from "./commands/json.js";
 import { Methods, RUN } from "./commands/methods.js";
 import {
   type Arrange,
@@ -36,6 +37,9 @@ export interface Subscription {
 
 /** The commands of a database. A stored string is an `S`. */
 export interface Client<S = string, M extends Timing = "sync"> extends Commands<S, M> {
+  /** The JSON commands, which take and give plain values. */
+  readonly json: JsonCommands<M>;
+
   /**
    * Runs any command and returns its reply, or throws a `ReplyError`.
    *
@@ -111,7 +115,7 @@ export class TransportClient extends Methods {
   }
 
   override [RUN](form: Form, args: readonly unknown[]): unknown {
-    const decode = form.isBinary ? asBytes : this.#decode;
+    const decode = form.shape ? asShaped(form.shape) : form.isBinary ? asBytes : this.#decode;
     if (!this.#transport.isRemote && !form.mayBlock(args)) {
       return this.#transport.run(form.words(args), decode);
     }

@@ -4,6 +4,7 @@
 
 export type { Client, Subscription, Watcher } from "./client.js";
 export type { IoredisOptions, ListenOptions, NodeRedisOptions } from "./clients.js";
+export type { Json, JsonCommands, JsonSetOptions, JsonType } from "./commands/json.js";
 export type { Transaction } from "./commands/transaction.js";
 export { ClosedError, ReplyError, RuddleError, StorageError } from "./errors.js";
 export type { Options } from "./options.js";

@@ -38,6 +38,12 @@ export interface Options {
   /** How many entries SLOWLOG keeps. It takes: integer. */
   readonly slowlogMaxLen?: number | bigint | string | undefined;
   readonly "slowlog-max-len"?: number | bigint | string | undefined;
+  /** How many words of a command an entry keeps. It takes: integer from 2. */
+  readonly slowlogEntryMaxArgc?: number | bigint | string | undefined;
+  readonly "slowlog-entry-max-argc"?: number | bigint | string | undefined;
+  /** How many bytes of each word it keeps. It takes: integer from 1. */
+  readonly slowlogEntryMaxStringLen?: number | bigint | string | undefined;
+  readonly "slowlog-entry-max-string-len"?: number | bigint | string | undefined;
   /** LATENCY keeps events that take this many milliseconds, or with 0 none. It takes: integer. */
   readonly latencyMonitorThreshold?: number | bigint | string | undefined;
   readonly "latency-monitor-threshold"?: number | bigint | string | undefined;
@@ -55,6 +61,9 @@ export interface Options {
   /** How many keys are looked at for each eviction. It takes: integer from 1 to 64. */
   readonly maxmemorySamples?: number | bigint | string | undefined;
   readonly "maxmemory-samples"?: number | bigint | string | undefined;
+  /** Whether `INFO keysizes` counts the keys of each type by their length and their memory. It takes: `yes`, `no`. */
+  readonly keyMemoryHistograms?: boolean | string | undefined;
+  readonly "key-memory-histograms"?: boolean | string | undefined;
   /** The higher it is, the more uses it takes to raise a key's frequency. It takes: integer. */
   readonly lfuLogFactor?: number | bigint | string | undefined;
   readonly "lfu-log-factor"?: number | bigint | string | undefined;
@@ -141,6 +150,12 @@ export interface Options {
   /** The most entries in a node of a stream, or 0 for no limit. It takes: integer. */
   readonly streamNodeMaxEntries?: number | bigint | string | undefined;
   readonly "stream-node-max-entries"?: number | bigint | string | undefined;
+  /** For how many seconds a new stream knows an idempotent producer's message. It takes: integer from 1 to 86400. */
+  readonly streamIdmpDuration?: number | bigint | string | undefined;
+  readonly "stream-idmp-duration"?: number | bigint | string | undefined;
+  /** How many of each producer's messages it knows. It takes: integer from 1 to 10000. */
+  readonly streamIdmpMaxsize?: number | bigint | string | undefined;
+  readonly "stream-idmp-maxsize"?: number | bigint | string | undefined;
   /** The size at which a HyperLogLog turns dense. It takes: size. */
   readonly hllSparseMaxBytes?: number | bigint | string | undefined;
   readonly "hll-sparse-max-bytes"?: number | bigint | string | undefined;
@@ -152,6 +167,9 @@ export interface Options {
   /** The most memory that scripts may hold. It takes: size from 1048576. */
   readonly luaMemoryLimit?: number | bigint | string | undefined;
   readonly "lua-memory-limit"?: number | bigint | string | undefined;
+  /** A write splits a slice of an array past 1/32 of this in elements, or half of it in bytes. It takes: power of two from 256 to 65536. */
+  readonly arraySliceSize?: number | bigint | string | undefined;
+  readonly "array-slice-size"?: number | bigint | string | undefined;
   /** A new filter's rate of false positives, unless its command gives one. Above 0.25 it is 0.25. It takes: number between 0 and 1. */
   readonly bfErrorRate?: number | bigint | string | undefined;
   readonly "bf-error-rate"?: number | bigint | string | undefined;

@@ -54,7 +54,11 @@ function isIterable(value: unknown): value is Iterable<unknown> {
   return typeof value === "object" && value !== null && Symbol.iterator in value && !isBytes(value);
 }
 
+/** Makes the result of a method from its reply, as text. */
+export type Shape = (reply: unknown) => unknown;
+
 export class Form {
+  readonly shape: Shape | undefined;
   readonly isBinary: boolean;
   readonly #method: string;
   readonly #parts: readonly Part[];

@@ -1,11 +1,18 @@
 import { Form } from "./form.js";
+import { JsonMethods } from "./json.js";
 import { FORMS } from "./table.js";
 
 export const RUN: unique symbol = Symbol("run");
 
 /** Has a method for each command of the table, and leaves the running to its subclass. */
 export abstract class Methods {
+  #json: JsonMethods | undefined;
+
   abstract [RUN](form: Form, args: readonly unknown[]): unknown;
+
+  get json(): JsonMethods {
+    return (this.#json ??= new JsonMethods((form, args) => this[RUN](form, args)));
+  }
 }
 
 for (const [name, text] of Object.entries(FORMS)) {

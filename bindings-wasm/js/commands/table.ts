@@ -7,6 +7,44 @@ import type * as T from "./types.js";
 export interface Commands<S, M extends T.Mode> {
   /** Adds to the end of a string, and returns its new length. */
   append(key: A, value: A): T.Now<M, number>;
+  /** Counts an array's elements. */
+  arcount(key: A): T.Now<M, number>;
+  /** Deletes elements of an array and counts them. The others keep their indices. */
+  ardel(key: A, ...indexs: T.Spread<readonly A[]>): T.Now<M, number>;
+  /** Deletes the elements in ranges of indices and counts them. */
+  ardelrange<Pairs extends T.Pairs<Pairs>>(key: A, ...starts: T.Spread<Pairs>): T.Now<M, number>;
+  /** Returns the element at an index of an array. */
+  arget(key: A, index: T.Int): T.Now<M, S | null>;
+  /** Returns each position from one index through another, with nil for an empty one. */
+  argetrange(key: A, start: T.Int, end: T.Int): T.Now<M, (S | null)[]>;
+  /** Returns the indices of the elements that equal, contain or match some text. */
+  argrep(key: A, start: A, end: A, ...words: [...T.Spread<readonly A[]>, { and?: boolean; or?: boolean; limit?: T.Int; withvalues: true; nocase?: boolean }]): T.Now<M, [index: number | bigint | S, value: S][]>;
+  /** Returns the indices of the elements that equal, contain or match some text. */
+  argrep(key: A, start: A, end: A, ...words: T.Then<T.Spread<readonly A[]>, { and?: boolean; or?: boolean; limit?: T.Int; withvalues?: boolean; nocase?: boolean }>): T.Now<M, (number | bigint | S)[]>;
+  /** Describes an array and its slices. */
+  arinfo(key: A, options?: { full?: boolean }): T.Now<M, Record<string, T.Reply<S>>>;
+  /** Stores values from an array's cursor on, and returns the index of the last. */
+  arinsert(key: A, ...values: T.Spread<readonly A[]>): T.Now<M, number | bigint | S>;
+  /** Returns the positions before an array's cursor: the newest of a log or a ring. */
+  arlastitems(key: A, count: T.Int, options?: { rev?: boolean }): T.Now<M, (S | null)[]>;
+  /** Returns one more than an array's highest index. */
+  arlen(key: A): T.Now<M, number | bigint | S>;
+  /** Returns the elements at several indices. */
+  armget(key: A, ...indexs: T.Spread<readonly A[]>): T.Now<M, (S | null)[]>;
+  /** Stores values at any indices, and counts the positions that were empty. */
+  armset<Pairs extends T.Pairs<Pairs>>(key: A, ...indexs: T.Spread<Pairs>): T.Now<M, number>;
+  /** Returns the index at which ARINSERT writes next. */
+  arnext(key: A): T.Now<M, number | bigint | S | null>;
+  /** Sums, compares, combines or counts the elements in a range of indices. */
+  arop(key: A, start: T.Int, end: T.Int, options?: { sum?: boolean; min?: boolean; max?: boolean; and?: boolean; or?: boolean; xor?: boolean; match?: A; used?: boolean }): T.Now<M, number | bigint | S | null>;
+  /** Adds values to a ring of some size, and returns the index of the last. */
+  arring(key: A, size: T.Int, ...values: T.Spread<readonly A[]>): T.Now<M, number>;
+  /** Returns the elements from one index through another, each with its index. */
+  arscan(key: A, start: T.Int, end: T.Int, options?: { limit?: T.Int }): T.Now<M, [index: number | bigint | S, value: S][]>;
+  /** Moves the cursor at which ARINSERT and ARRING write. */
+  arseek(key: A, index: T.Int): T.Now<M, number>;
+  /** Stores values from an index on, and counts the positions that were empty. */
+  arset(key: A, index: T.Int, ...values: T.Spread<readonly A[]>): T.Now<M, number>;
   /** Adds an item to a Bloom filter, and says whether it is new. */
   bfAdd(key: A, item: A): T.Now<M, boolean>;
   /** Returns how many items were new when they were added to a Bloom filter. */
@@ -215,6 +253,10 @@ export interface Commands<S, M extends T.Mode> {
   incrby(key: A, increment: T.Int): T.Now<M, number>;
   /** Adds to a decimal number, which starts at zero. */
   incrbyfloat(key: A, increment: T.Float): T.Now<M, S>;
+  /** Adds to a number within bounds, and returns the number and what was added. */
+  increx(key: A, options: { byfloat: T.Float; byint?: T.Int; saturate?: boolean; lbound?: A; ubound?: A; ex?: T.Int; px?: T.Int; exat?: T.Int; pxat?: T.Int; persist?: boolean; enx?: boolean }): T.Now<M, [value: number, added: number]>;
+  /** Adds to a number within bounds, and returns the number and what was added. */
+  increx(key: A, options?: { byfloat?: T.Float; byint?: T.Int; saturate?: boolean; lbound?: A; ubound?: A; ex?: T.Int; px?: T.Int; exat?: T.Int; pxat?: T.Int; persist?: boolean; enx?: boolean }): T.Now<M, [value: number | bigint, added: number | bigint]>;
   /** Returns facts and counters about the server. */
   info(...sections: T.Spread<readonly A[]>): T.Now<M, string>;
   /** Returns every key that matches a pattern. */
@@ -416,9 +458,11 @@ export interface Commands<S, M extends T.Mode> {
   /** Acknowledges a group's pending entries and deletes them from the stream. */
   xackdel(key: A, group: A, ...ids: T.Then<T.Spread<readonly A[]>, { keepref?: boolean; delref?: boolean; acked?: boolean }>): T.Now<M, number[]>;
   /** Appends an entry to a stream and returns its ID, trimming the stream if asked. */
-  xadd<Pairs extends T.Pairs<Pairs>>(key: A, id: A, ...fields: T.Then<T.Spread<Pairs>, { nomkstream?: boolean; keepref?: boolean; delref?: boolean; acked?: boolean; maxlen?: T.Int | readonly [T.Word<"=" | "~">, T.Int]; minid?: A | readonly [T.Word<"=" | "~">, A]; limit?: T.Int }>): T.Now<M, S | null>;
+  xadd<Pairs extends T.Pairs<Pairs>>(key: A, id: A, ...fields: T.Then<T.Spread<Pairs>, { nomkstream?: boolean; keepref?: boolean; delref?: boolean; acked?: boolean; idmpauto?: A; idmp?: readonly [A, A]; maxlen?: T.Int | readonly [T.Word<"=" | "~">, T.Int]; minid?: A | readonly [T.Word<"=" | "~">, A]; limit?: T.Int }>): T.Now<M, S | null>;
   /** Scans a group's pending entries, and gives the idle ones to a consumer. */
   xautoclaim(key: A, group: A, consumer: A, minIdleTime: T.Int, start: A, options?: { count?: T.Int; justid?: boolean }): T.Now<M, T.Reply<S>[]>;
+  /** Sets for how many seconds a stream knows a producer's messages, and how many. */
+  xcfgset(key: A, options?: { idmp-duration?: T.Int; idmp-maxsize?: T.Int }): T.Now<M, "OK">;
   /** Gives pending entries to another consumer, if they have been idle long enough. */
   xclaim(key: A, group: A, consumer: A, minIdleTime: T.Int, ...ids: [...T.Spread<readonly A[]>, { idle?: T.Int; time?: T.Int; retrycount?: T.Int; force?: boolean; justid: true; lastid?: A }]): T.Now<M, S[]>;
   /** Gives pending entries to another consumer, if they have been idle long enough. */
@@ -437,6 +481,8 @@ export interface Commands<S, M extends T.Mode> {
   xgroupDestroy(key: A, group: A): T.Now<M, number>;
   /** Moves a group, so that it will read what comes after an ID. */
   xgroupSetid(key: A, group: A, id: A, options?: { entriesread?: T.Int }): T.Now<M, "OK">;
+  /** Notes which producer's message an entry is, as when a stream is restored. */
+  xidmprecord(key: A, pid: A, iid: A, streamId: A): T.Now<M, "OK">;
   /** Lists a group's consumers, with their pending counts and idle times. */
   xinfoConsumers(key: A, group: A): T.Now<M, Record<string, T.Reply<S>>[]>;
   /** Lists a stream's groups, with their places and their lag. */
@@ -445,6 +491,8 @@ export interface Commands<S, M extends T.Mode> {
   xinfoStream(key: A, options?: { full?: boolean | readonly [T.Word<"COUNT">, T.Int] }): T.Now<M, Record<string, T.Reply<S>>>;
   /** Returns the number of entries in a stream. */
   xlen(key: A): T.Now<M, number>;
+  /** Releases pending entries without acknowledging them, and counts them. */
+  xnack(key: A, group: A, choice: T.Word<"SILENT" | "FAIL" | "FATAL">, ...ids: T.Then<T.Spread<readonly A[]>, { retrycount?: T.Int; force?: boolean }>): T.Now<M, number>;
   /** Sums up or lists the entries that a group has read but not acknowledged. */
   xpending(key: A, group: A, start?: A, end?: A, count?: T.Int, consumer?: A, options?: { idle?: T.Int }): T.Now<M, T.Reply<S>[]>;
   /** Returns the entries between two IDs, oldest first. */
@@ -454,9 +502,11 @@ export interface Commands<S, M extends T.Mode> {
   /** Returns the entries after an ID in each of some streams, or waits for one. */
   xread(keys: T.List<A>, ids: T.List<A>, options?: { count?: T.Int; block?: T.Int; signal?: AbortSignal }): T.Now<M, Record<string, T.Entry<S>[]> | null>;
   /** Gives a consumer entries that are new to its group, or its pending ones again. */
-  xreadgroup(group: A, consumer: A, keys: T.List<A>, ids: T.List<A>, options: { count?: T.Int; block: T.Int; noack?: boolean; signal?: AbortSignal }): T.Later<M, Record<string, T.Entry<S, null>[]> | null>;
+  xreadgroup(group: A, consumer: A, keys: T.List<A>, ids: T.List<A>, options: { count?: T.Int; block: T.Int; claim?: T.Int; noack?: boolean; signal?: AbortSignal }): T.Later<M, Record<string, T.Entry<S, null>[]> | null>;
   /** Gives a consumer entries that are new to its group, or its pending ones again. */
-  xreadgroup(group: A, consumer: A, keys: T.List<A>, ids: T.List<A>, options?: { count?: T.Int; block?: T.Int; noack?: boolean; signal?: AbortSignal }): T.Now<M, Record<string, T.Entry<S, null>[]> | null>;
+  xreadgroup(group: A, consumer: A, keys: T.List<A>, ids: T.List<A>, options: { count?: T.Int; block?: T.Int; claim: T.Int; noack?: boolean; signal?: AbortSignal }): T.Now<M, Record<string, [...T.Entry<S>, idleMs: number, deliveries: number][]> | null>;
+  /** Gives a consumer entries that are new to its group, or its pending ones again. */
+  xreadgroup(group: A, consumer: A, keys: T.List<A>, ids: T.List<A>, options?: { count?: T.Int; block?: T.Int; claim?: T.Int; noack?: boolean; signal?: AbortSignal }): T.Now<M, Record<string, T.Entry<S, null>[]> | null>;
   /** Returns the entries between two IDs, newest first. */
   xrevrange(key: A, end: A, start: A, options?: { count?: T.Int }): T.Now<M, T.Entry<S>[]>;
   /** Sets a stream's last ID and its counters, as when it is restored. */
@@ -559,6 +609,24 @@ export interface Commands<S, M extends T.Mode> {
 
 export const FORMS: Readonly<Record<string, string>> = {
   append: "APPEND . .",
+  arcount: "ARCOUNT .",
+  ardel: "ARDEL . 1",
+  ardelrange: "ARDELRANGE . 2",
+  arget: "ARGET . .",
+  argetrange: "ARGETRANGE . . .",
+  argrep: "ARGREP . . . 1 -and -or =limit -withvalues -nocase",
+  arinfo: "ARINFO . -full",
+  arinsert: "ARINSERT . 1",
+  arlastitems: "ARLASTITEMS . . -rev",
+  arlen: "ARLEN .",
+  armget: "ARMGET . 1",
+  armset: "ARMSET . 2",
+  arnext: "ARNEXT .",
+  arop: "AROP . . . -sum -min -max -and -or -xor =match -used",
+  arring: "ARRING . . 1",
+  arscan: "ARSCAN . . . =limit",
+  arseek: "ARSEEK . .",
+  arset: "ARSET . . 1",
   bfAdd: "BF.ADD . .",
   bfCard: "BF.CARD .",
   bfExists: "BF.EXISTS . .",
@@ -658,6 +726,7 @@ export const FORMS: Readonly<Record<string, string>> = {
   incr: "INCR .",
   incrby: "INCRBY . .",
   incrbyfloat: "INCRBYFLOAT . .",
+  increx: "INCREX . =byfloat =byint -saturate =lbound =ubound =ex =px =exat =pxat -persist -enx",
   info: "INFO 1?",
   keys: "KEYS .",
   lcs: "LCS . . -len -idx =minmatchlen -withmatchlen",
@@ -749,8 +818,9 @@ export const FORMS: Readonly<Record<string, string>> = {
   unwatch: "UNWATCH",
   xack: "XACK . . 1",
   xackdel: "XACKDEL . . -keepref -delref -acked IDS # 1",
-  xadd: "XADD . -nomkstream -keepref -delref -acked =maxlen =minid =limit . 2",
+  xadd: "XADD . -nomkstream -keepref -delref -acked =idmpauto =idmp =maxlen =minid =limit . 2",
   xautoclaim: "XAUTOCLAIM . . . . . =count -justid",
+  xcfgset: "XCFGSET . =idmp-duration =idmp-maxsize",
   xclaim: "XCLAIM . . . . 1 =idle =time =retrycount -force -justid =lastid",
   xdel: "XDEL . 1",
   xdelex: "XDELEX . -keepref -delref -acked IDS # 1",
@@ -759,14 +829,16 @@ export const FORMS: Readonly<Record<string, string>> = {
   xgroupDelconsumer: "XGROUP DELCONSUMER . . .",
   xgroupDestroy: "XGROUP DESTROY . .",
   xgroupSetid: "XGROUP SETID . . . =entriesread",
+  xidmprecord: "XIDMPRECORD . . . .",
   xinfoConsumers: "XINFO CONSUMERS . .",
   xinfoGroups: "XINFO GROUPS .",
   xinfoStream: "XINFO STREAM . -full",
   xlen: "XLEN .",
+  xnack: "XNACK . . . IDS # 1 =retrycount -force",
   xpending: "XPENDING . . =idle ? ? ? ?",
   xrange: "XRANGE . . . =count",
   xread: "XREAD =count =block STREAMS 1 1 !signal",
-  xreadgroup: "XREADGROUP GROUP . . =count =block -noack STREAMS 1 1 !signal",
+  xreadgroup: "XREADGROUP GROUP . . =count =block =claim -noack STREAMS 1 1 !signal",
   xrevrange: "XREVRANGE . . . =count",
   xsetid: "XSETID . . =entriesadded =maxdeletedid",
   xtrim: "XTRIM . =maxlen =minid =limit -keepref -delref -acked",

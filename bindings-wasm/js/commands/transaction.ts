@@ -1,7 +1,8 @@
 import { type Decode, type Reply, asResults } from "../reply.js";
 import { type Argument, type Word, toWords } from "../request.js";
 import type { WaitOptions } from "../signals.js";
-import type { Form } from "./form.js";
+import type { Form, Shape } from "./form.js";
+import { type JsonCommands, shaped } from "./json.js";
 import { Methods, RUN } from "./methods.js";
 import type { Commands } from "./table.js";
 import type { Now, Queue } from "./types.js";
@@ -12,6 +13,9 @@ export interface Transaction<
   Replies extends unknown[] = unknown[],
   IsAsync extends boolean = false,
 > extends Commands<S, Queue<S, Replies, IsAsync>> {
+  /** The JSON commands, which take and give plain values. */
+  readonly json: JsonCommands<Queue<S, Replies, IsAsync>>;
+
   /** Adds any command. */
   call(command: string, ...args: Argument[]): Transaction<S, [...Replies, Reply<S>], IsAsync>;
 
@@ -31,6 +35,8 @@ export class QueuedCommands extends Methods {
   readonly #isBinary: boolean;
   readonly #commands: Word[][] = [];
   readonly #areBinary: boolean[] = [];
+  /** By position, for the commands that have one. */
+  readonly #shapes = new Map<number, Shape>();
 
   constructor(transact: Transact, isBinary: boolean) {
     super();
@@ -39,21 +45,29 @@ export class QueuedCommands extends Methods {
   }
 
   override [RUN](form: Form, args: readonly unknown[]): this {
-    return this.#add(form.words(args), form.isBinary);
+    const words = form.words(args);
+    if (form.shape) this.#shapes.set(this.#commands.length, form.shape);
+    return this.#add(words, form.isBinary || (this.#isBinary && !form.shape));
   }
 
   call(command: string, ...args: Argument[]): this {
-    return this.#add(toWords(command, args), false);
+    return this.#add(toWords(command, args), this.#isBinary);
   }
 
   exec(options?: unknown): unknown {
-    return this.#transact([...this.#commands], asResults([...this.#areBinary]), options);
+    const asReplies = asResults([...this.#areBinary]);
+    const decode: Decode = (frames, start, end) => {
+      const replies = asReplies(frames, start, end);
+      if (this.#shapes.size === 0 || !Array.isArray(replies)) return replies;
+      return replies.map((reply, at) => shaped(reply, this.#shapes.get(at)));
+    };
+    return this.#transact([...this.#commands], decode, options);
   }
 
   #add(words: Word[], isBinary: boolean): this {
     // The caller may fill its array anew before `exec`.
     this.#commands.push(words.map((word) => (typeof word === "string" ? word : new Uint8Array(word))));
-    this.#areBinary.push(isBinary || this.#isBinary);
+    this.#areBinary.push(isBinary);
     return this;
   }
 }

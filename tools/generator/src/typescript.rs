@@ -37,9 +37,9 @@ const FAMILIES: &[Family] = &[
 /// The commands about the connection or the server that get a method. `call` runs the others, and
 /// `watch` is written by hand.
 const ALSO: &str = "ping echo select unwatch info time config|get config|set memory|usage";
-/// How the names begin of those that get none, although their family does.
+/// How the names begin of those that get none, although their family does. JSON's are written by hand.
 const EXCEPT: &str =
-    "wait migrate restore- pfdebug pfselftest script|debug script|kill function|kill";
+    "json. wait migrate restore- pfdebug pfselftest script|debug script|kill function|kill";
 
 /// The table does not describe replies, so their types are here, each with its methods. After a
 /// colon is an option or parameter whose presence gives that type, or `bigint` for such an amount. Any other has `Reply`.
