@@ -18,7 +18,8 @@ from redis.commands.core import (
     DataPersistOptions,
     HashDataPersistOptions,
 )
-from ruddle._commands import BloomCommands, Commands
+from redis.commands.json.commands import JSONCommands
+from ruddle._commands import BloomCommands, Commands, JsonCommands
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning")
 
@@ -104,7 +105,7 @@ def test_every_method_that_redis_py_has_is_compared():
 
 @pytest.mark.parametrize(
     ("ours", "theirs"),
-    [(ruddle.Database, redis.Redis), (Commands, redis.Redis), (BloomCommands, BFBloom)],
+    [(ruddle.Database, redis.Redis), (Commands, redis.Redis), (BloomCommands, BFBloom), (JsonCommands, JSONCommands)],
 )
 def test_signatures_are_those_of_redis_py(ours, theirs):
     names = (public(ours) & public(theirs)) - {"close", "pubsub"}
@@ -122,9 +123,10 @@ def test_only_commands_that_redis_py_lacks_have_names_of_their_own():
 
 
 def test_every_data_command_has_a_method():
-    elsewhere = {"del": "delete", "exec": "execute", "discard": "reset"}
+    elsewhere = {"del": "delete", "exec": "execute", "discard": "reset", "json.del": "delete"}
     methods = public(ruddle.Database) | public(ruddle.Pipeline) | public(ruddle.PubSub)
     methods |= {f"bf_{name}" for name in public(BloomCommands)}
+    methods |= {f"json_{name}" for name in public(JsonCommands)}
     with ruddle.open(decode_responses=True) as db:
         commands = db.call("COMMAND", "DOCS")
     for name, facts in commands.items():

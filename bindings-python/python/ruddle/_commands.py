@@ -10,6 +10,7 @@ from datetime import datetime
 from enum import Enum
 from typing import Any, Literal, overload
 
+from ruddle import _json as j
 from ruddle import _replies as r
 from ruddle import _words as w
 from ruddle._types import Duration, Fields, Key, Later, Moment, Runner, S, Value, Weighted
@@ -152,6 +153,379 @@ class BloomCommands(Runner[S]):
         return self._run(bool, "BF.RESERVE", key, errorRate, capacity, *w.option("EXPANSION", expansion), *w.flag("NONSCALING", noScale))
 
 
+class JsonCommands(Runner[S]):
+    def arrappend(self, name: Key, path: j.Path | None = ".", *args: Any) -> j.Counts:
+        """Appends values to each array at a path.
+
+        Runs `JSON.ARRAPPEND key path value...`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+            *args: The values.
+
+        Returns:
+            One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+        return self._run(None, "JSON.ARRAPPEND", name, j.path(path), *map(j.encode, args))
+
+    def arrindex(self, name: Key, path: j.Path, scalar: Any, start: int | None = None, stop: int | None = None) -> j.Counts:
+        """Finds the first place of a value in each array at a path.
+
+        Runs `JSON.ARRINDEX key path value [start [stop]]`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+            scalar: The value to look for.
+            start: The first index. A negative one counts from the end.
+            stop: The index to stop before.
+
+        Returns:
+            One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+        return self._run(None, "JSON.ARRINDEX", name, j.path(path), j.encode(scalar), *j.bounds(start, stop))
+
+    def arrinsert(self, name: Key, path: j.Path, index: int, *args: Any) -> j.Counts:
+        """Inserts values before an index of each array at a path.
+
+        Runs `JSON.ARRINSERT key path index value...`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+            index: A negative one counts from the end.
+            *args: The values.
+
+        Returns:
+            One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+        return self._run(None, "JSON.ARRINSERT", name, j.path(path), index, *map(j.encode, args))
+
+    def arrlen(self, name: Key, path: j.Path | None = ".") -> j.Counts:
+        """Returns the length of each array at a path.
+
+        Runs `JSON.ARRLEN key [path]`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+
+        Returns:
+            One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+        return self._run(None, "JSON.ARRLEN", name, j.path(path))
+
+    def arrpop(self, name: Key, path: j.Path | None = ".", index: int | None = -1) -> Any:
+        """Removes an element from each array at a path, by default the last, and returns it.
+
+        Runs `JSON.ARRPOP key [FORMAT (STRINGS|EXPAND1|EXPAND)] [path [index]]`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+            index: A negative one counts from the end.
+
+        Returns:
+            One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+        return self._run(j.decoded, "JSON.ARRPOP", name, j.path(path), *w.given(index))
+
+    def arrtrim(self, name: Key, path: j.Path, start: int, stop: int) -> j.Counts:
+        """Keeps only a range of each array at a path.
+
+        Runs `JSON.ARRTRIM key path start stop`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+            start: The first index. A negative one counts from the end.
+            stop: The last index.
+
+        Returns:
+            One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+        return self._run(None, "JSON.ARRTRIM", name, j.path(path), start, stop)
+
+    def clear(self, name: Key, path: j.Path | None = ".") -> int:
+        """Empties the arrays and objects at a path, and sets the numbers there to zero.
+
+        Runs `JSON.CLEAR key [path]`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+
+        Returns:
+            How many values were changed.
+        """
+        return self._run(None, "JSON.CLEAR", name, j.path(path))
+
+    def debug(self, subcommand: str, key: Key | None = None, path: j.Path | None = ".") -> Any:
+        """Returns the bytes that each value at a path takes.
+
+        Runs `JSON.DEBUG (MEMORY key [path]|HELP)`.
+
+        Args:
+            subcommand: "MEMORY" or "HELP".
+            key: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+
+        Returns:
+            One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+        return self._run(j.texts, "JSON.DEBUG", subcommand, *(() if key is None else (key, j.path(path))))
+
+    def delete(self, key: Key, path: j.Path | None = ".") -> int:
+        """Removes the values at a path, and the key if that empties the document.
+
+        Runs `JSON.DEL key [path]`.
+
+        Args:
+            key: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+
+        Returns:
+            How many values were changed.
+        """
+        return self._run(None, "JSON.DEL", key, j.path(path))
+
+    def forget(self, key: Key, path: j.Path | None = ".") -> int:
+        """Is JSON.DEL.
+
+        Runs `JSON.FORGET key [path]`.
+
+        Args:
+            key: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+
+        Returns:
+            How many values were changed.
+        """
+        return self._run(None, "JSON.FORGET", key, j.path(path))
+
+    def get(self, name: Key, *args: j.Path, no_escape: bool | None = False) -> Any:
+        """Returns the values at some paths of a document, as JSON.
+
+        Runs `JSON.GET key [INDENT indent] [NEWLINE newline] [SPACE space] [FORMAT (STRING|EXPAND1|EXPAND)] [path...]`.
+
+        Args:
+            name: The key.
+            *args: The paths. With none, the whole document.
+            no_escape: Has no effect.
+
+        Returns:
+            The value for a legacy path, a list for a JSONPath, a dict for several paths, or None if there is no key.
+        """
+        return self._run(j.decoded, "JSON.GET", name, *map(j.path, args))
+
+    def merge(self, name: Key, path: j.Path, obj: Any, decode_keys: bool | None = False) -> bool | None:
+        """Applies a merge patch to the values at a path. A null removes a member.
+
+        Runs `JSON.MERGE key path value`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+            obj: The patch.
+            decode_keys: Whether a dict's keys may be bytes.
+
+        Returns:
+            True, or None if nothing was stored.
+        """
+        return self._run(r.true_or_none, "JSON.MERGE", name, j.path(path), j.value(obj, decode_keys))
+
+    def mget(self, keys: Iterable[Key], path: j.Path) -> list[Any]:
+        """Returns the values at one path of several documents, as JSON.
+
+        Runs `JSON.MGET key... path`.
+
+        Args:
+            keys: The keys.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+
+        Returns:
+            What `get` would give for each key.
+        """
+        return self._run(j.decoded, "JSON.MGET", *w.many(keys), j.path(path))
+
+    def mset(self, triplets: Iterable[tuple[Key, j.Path, Any]]) -> bool:
+        """Stores several values, all or none.
+
+        Runs `JSON.MSET (key path value)...`.
+
+        Args:
+            triplets: A key, a path and a value for each write.
+
+        Returns:
+            True.
+        """
+        return self._run(bool, "JSON.MSET", *j.triples(triplets))
+
+    def numincrby(self, name: Key, path: j.Path, number: float) -> j.Numbers:
+        """Adds to each number at a path.
+
+        Runs `JSON.NUMINCRBY key path number`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+            number: The command's number.
+
+        Returns:
+            One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+        return self._run(j.numbers(path), "JSON.NUMINCRBY", name, j.path(path), j.encode(number))
+
+    def nummultby(self, name: Key, path: j.Path, number: float) -> j.Numbers:
+        """Multiplies each number at a path.
+
+        Runs `JSON.NUMMULTBY key path number`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+            number: The command's number.
+
+        Returns:
+            One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+        return self._run(j.numbers(path), "JSON.NUMMULTBY", name, j.path(path), j.encode(number))
+
+    def numpowby(self, name: Key, path: j.Path, number: float) -> j.Numbers:
+        """Raises each number at a path to a power.
+
+        Runs `JSON.NUMPOWBY key path number`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+            number: The command's number.
+
+        Returns:
+            One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+        return self._run(j.numbers(path), "JSON.NUMPOWBY", name, j.path(path), j.encode(number))
+
+    def objkeys(self, name: Key, path: j.Path | None = ".") -> list[Any] | None:
+        """Returns the names of the members of each object at a path.
+
+        Runs `JSON.OBJKEYS key [path]`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+
+        Returns:
+            One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+        return self._run(j.texts, "JSON.OBJKEYS", name, j.path(path))
+
+    def objlen(self, name: Key, path: j.Path | None = ".") -> j.Counts:
+        """Counts the members of each object at a path.
+
+        Runs `JSON.OBJLEN key [path]`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+
+        Returns:
+            One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+        return self._run(None, "JSON.OBJLEN", name, j.path(path))
+
+    def resp(self, name: Key, path: j.Path | None = ".") -> Any:
+        """Returns the values at a path as nested replies.
+
+        Runs `JSON.RESP key [path]`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+
+        Returns:
+            One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+        return self._run(j.texts, "JSON.RESP", name, j.path(path))
+
+    def set(self, name: Key, path: j.Path, obj: Any, nx: bool | None = False, xx: bool | None = False, decode_keys: bool | None = False, fpha: Enum | str | None = None) -> bool | None:
+        """Stores a value at a path, or as a whole document.
+
+        Runs `JSON.SET key path value [NX|XX] [FPHA (FP16|BF16|FP32|FP64)]`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+            obj: Anything that the `json` module can write.
+            nx: Store it only if the path finds nothing.
+            xx: Store it only if the path finds something.
+            decode_keys: Whether a dict's keys may be bytes.
+            fpha: "FP16", "BF16", "FP32" or "FP64", to round each array of numbers to.
+
+        Returns:
+            True, or None if nothing was stored.
+        """
+        return self._run(r.true_or_none, "JSON.SET", name, j.path(path), j.value(obj, decode_keys), *w.flag("NX", nx), *w.flag("XX", xx), *j.precision(fpha))
+
+    def strappend(self, name: Key, value: str, path: j.Path | None = ".") -> j.Counts:
+        """Appends a JSON string to each string at a path.
+
+        Runs `JSON.STRAPPEND key [path] value`.
+
+        Args:
+            name: The key.
+            value: The text.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+
+        Returns:
+            One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+        return self._run(None, "JSON.STRAPPEND", name, j.path(path), j.encode(value))
+
+    def strlen(self, name: Key, path: j.Path | None = ".") -> j.Counts:
+        """Returns the length in bytes of each string at a path.
+
+        Runs `JSON.STRLEN key [path]`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+
+        Returns:
+            One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+        return self._run(None, "JSON.STRLEN", name, j.path(path))
+
+    def toggle(self, name: Key, path: j.Path | None = ".") -> j.Counts:
+        """Flips each boolean at a path.
+
+        Runs `JSON.TOGGLE key path`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+
+        Returns:
+            One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+        return self._run(j.decoded, "JSON.TOGGLE", name, j.path(path))
+
+    def type(self, name: Key, path: j.Path | None = ".") -> list[str] | Any:
+        """Returns the type of each value at a path.
+
+        Runs `JSON.TYPE key [path]`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+
+        Returns:
+            One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+        return self._run(j.types, "JSON.TYPE", name, j.path(path))
+
+
 class Commands(Runner[S]):
     def append(self, key: Key, value: Value) -> int:
         """Adds to the end of a string, and returns its new length.
@@ -166,6 +540,270 @@ class Commands(Runner[S]):
             The new length.
         """
         return self._run(None, "APPEND", key, value)
+
+    def arcount(self, name: Key) -> int:
+        """Counts an array's elements.
+
+        Runs `ARCOUNT key`.
+
+        Args:
+            name: The key.
+
+        Returns:
+            The reply of ARCOUNT.
+        """
+        return self._run(int, "ARCOUNT", name)
+
+    def ardel(self, name: Key, *indices: int) -> int:
+        """Deletes elements of an array and counts them. The others keep their indices.
+
+        Runs `ARDEL key index...`.
+
+        Args:
+            name: The key.
+            *indices: Positions, from 0.
+
+        Returns:
+            The reply of ARDEL.
+        """
+        return self._run(None, "ARDEL", name, *indices)
+
+    def ardelrange(self, name: Key, *ranges: tuple[int, int]) -> int:
+        """Deletes the elements in ranges of indices and counts them.
+
+        Runs `ARDELRANGE key (start end)...`.
+
+        Args:
+            name: The key.
+            *ranges: Pairs of indices, which are both included.
+
+        Returns:
+            The reply of ARDELRANGE.
+        """
+        return self._run(None, "ARDELRANGE", name, *w.flattened(ranges))
+
+    def arget(self, name: Key, index: int) -> S | None:
+        """Returns the element at an index of an array.
+
+        Runs `ARGET key index`.
+
+        Args:
+            name: The key.
+            index: A position, from 0.
+
+        Returns:
+            The reply of ARGET.
+        """
+        return self._run(None, "ARGET", name, index)
+
+    def argetrange(self, name: Key, start: int, end: int) -> list[S | None]:
+        """Returns each position from one index through another, with nil for an empty one.
+
+        Runs `ARGETRANGE key start end`.
+
+        Args:
+            name: The key.
+            start: An index, which is included. The order is downwards if `start` is the higher.
+            end: An index, which is included. The order is downwards if `start` is the higher.
+
+        Returns:
+            The reply of ARGETRANGE.
+        """
+        return self._run(None, "ARGETRANGE", name, start, end)
+
+    def argrep(self, name: Key, start: int | str, end: int | str, predicates: Iterable[tuple[Enum | str, Value]], combinator: Enum | str | None = None, limit: int | None = None, withvalues: bool = False, nocase: bool = False) -> list[Any]:
+        """Returns the indices of the elements that equal, contain or match some text.
+
+        Runs `ARGREP key start end (EXACT string|MATCH string|GLOB glob|RE regex)... [AND|OR] [LIMIT limit] [WITHVALUES] [NOCASE]`.
+
+        Args:
+            name: The key.
+            start: An index, which is included, or "-" or "+" for an end of the array.
+            end: An index, which is included, or "-" or "+" for an end of the array.
+            predicates: Pairs of "EXACT", "MATCH", "GLOB" or "RE" and a text.
+            combinator: "AND" if an element must pass every test. One is enough otherwise.
+            limit: How many elements to return at most.
+            withvalues: Whether each field is followed by its value.
+            nocase: Whether to ignore the case of ASCII letters.
+
+        Returns:
+            The reply of ARGREP.
+        """
+        return self._run(r.indexed, "ARGREP", name, start, end, *w.flattened(predicates), *w.given(combinator), *w.option("LIMIT", limit), *w.flag("WITHVALUES", withvalues), *w.flag("NOCASE", nocase))
+
+    def arinfo(self, name: Key, full: bool = False) -> dict[str, Any]:
+        """Describes an array and its slices.
+
+        Runs `ARINFO key [FULL]`.
+
+        Args:
+            name: The key.
+            full: Whether to include the entries, groups and consumers.
+
+        Returns:
+            The reply of ARINFO.
+        """
+        return self._run(r.array_info, "ARINFO", name, *w.flag("FULL", full))
+
+    def arinsert(self, name: Key, *values: Value) -> int:
+        """Stores values from an array's cursor on, and returns the index of the last.
+
+        Runs `ARINSERT key value...`.
+
+        Args:
+            name: The key.
+            *values: The command's values.
+
+        Returns:
+            The reply of ARINSERT.
+        """
+        return self._run(int, "ARINSERT", name, *values)
+
+    def arlastitems(self, name: Key, count: int, rev: bool = False) -> list[S | None]:
+        """Returns the positions before an array's cursor: the newest of a log or a ring.
+
+        Runs `ARLASTITEMS key count [REV]`.
+
+        Args:
+            name: The key.
+            count: How many positions to return at most.
+            rev: Whether the newest comes first.
+
+        Returns:
+            The reply of ARLASTITEMS.
+        """
+        return self._run(None, "ARLASTITEMS", name, count, *w.flag("REV", rev))
+
+    def arlen(self, name: Key) -> int:
+        """Returns one more than an array's highest index.
+
+        Runs `ARLEN key`.
+
+        Args:
+            name: The key.
+
+        Returns:
+            The reply of ARLEN.
+        """
+        return self._run(int, "ARLEN", name)
+
+    def armget(self, name: Key, *indices: int) -> list[S | None]:
+        """Returns the elements at several indices.
+
+        Runs `ARMGET key index...`.
+
+        Args:
+            name: The key.
+            *indices: Positions, from 0.
+
+        Returns:
+            The reply of ARMGET.
+        """
+        return self._run(None, "ARMGET", name, *indices)
+
+    def armset(self, name: Key, mapping: Mapping[int, Value]) -> int:
+        """Stores values at any indices, and counts the positions that were empty.
+
+        Runs `ARMSET key (index value)...`.
+
+        Args:
+            name: The key.
+            mapping: The value for each index.
+
+        Returns:
+            The reply of ARMSET.
+        """
+        return self._run(None, "ARMSET", name, *w.pairs(mapping))
+
+    def arnext(self, name: Key) -> int | None:
+        """Returns the index at which ARINSERT writes next.
+
+        Runs `ARNEXT key`.
+
+        Args:
+            name: The key.
+
+        Returns:
+            The reply of ARNEXT.
+        """
+        return self._run(r.int_or_none, "ARNEXT", name)
+
+    def arop(self, name: Key, start: int, end: int, operation: Enum | str, value: Value | None = None) -> S | int | None:
+        """Sums, compares, combines or counts the elements in a range of indices.
+
+        Runs `AROP key start end (SUM|MIN|MAX|AND|OR|XOR|MATCH value|USED)`.
+
+        Args:
+            name: The key.
+            start: An index, which is included. The order is downwards if `start` is the higher.
+            end: An index, which is included. The order is downwards if `start` is the higher.
+            operation: "SUM", "MIN", "MAX", "AND", "OR", "XOR", "MATCH" or "USED".
+            value: What "MATCH" counts.
+
+        Returns:
+            The reply of AROP.
+        """
+        return self._run(None, "AROP", name, start, end, *w.given(operation), *w.given(value))
+
+    def arring(self, name: Key, size: int, *values: Value) -> int:
+        """Adds values to a ring of some size, and returns the index of the last.
+
+        Runs `ARRING key size value...`.
+
+        Args:
+            name: The key.
+            size: How many elements the ring holds.
+            *values: The command's values.
+
+        Returns:
+            The reply of ARRING.
+        """
+        return self._run(None, "ARRING", name, size, *values)
+
+    def arscan(self, name: Key, start: int, end: int, limit: int | None = None) -> list[list[Any]]:
+        """Returns the elements from one index through another, each with its index.
+
+        Runs `ARSCAN key start end [LIMIT limit]`.
+
+        Args:
+            name: The key.
+            start: An index, which is included. The order is downwards if `start` is the higher.
+            end: An index, which is included. The order is downwards if `start` is the higher.
+            limit: How many elements to return at most.
+
+        Returns:
+            The reply of ARSCAN.
+        """
+        return self._run(r.indexed, "ARSCAN", name, start, end, *w.option("LIMIT", limit))
+
+    def arseek(self, name: Key, index: int) -> int:
+        """Moves the cursor at which ARINSERT and ARRING write.
+
+        Runs `ARSEEK key index`.
+
+        Args:
+            name: The key.
+            index: A position, from 0.
+
+        Returns:
+            The reply of ARSEEK.
+        """
+        return self._run(None, "ARSEEK", name, index)
+
+    def arset(self, name: Key, index: int, *values: Value) -> int:
+        """Stores values from an index on, and counts the positions that were empty.
+
+        Runs `ARSET key index value...`.
+
+        Args:
+            name: The key.
+            index: Where the first value goes. The others follow it.
+            *values: The command's values.
+
+        Returns:
+            The reply of ARSET.
+        """
+        return self._run(None, "ARSET", name, index, *values)
 
     def bgrewriteaof(self) -> bool:
         """Replaces the log with a snapshot and what follows it, in the background.
@@ -1602,6 +2240,30 @@ class Commands(Runner[S]):
         """
         return self._run(float, "INCRBYFLOAT", name, amount)
 
+    def increx(self, name: Key, *, byfloat: Value | None = None, byint: Value | None = None, lbound: Value | None = None, ubound: Value | None = None, saturate: bool = False, ex: Duration | None = None, px: Duration | None = None, exat: Moment | None = None, pxat: Moment | None = None, persist: bool = False, enx: bool = False) -> list[Any]:
+        """Adds to a number within bounds, and returns the number and what was added.
+
+        Runs `INCREX key [BYFLOAT increment|BYINT increment] [SATURATE] [LBOUND lowerbound] [UBOUND upperbound] [EX seconds|PX milliseconds|EXAT unix-seconds|PXAT unix-ms|PERSIST] [ENX]`.
+
+        Args:
+            name: The key.
+            byfloat: What to add. It is 1 if neither is given.
+            byint: What to add. It is 1 if neither is given.
+            lbound: A bound that the result must not pass.
+            ubound: A bound that the result must not pass.
+            saturate: Whether to stop at a bound. Nothing is added otherwise.
+            ex: The seconds to live, or a timedelta.
+            px: The milliseconds to live, or a timedelta.
+            exat: When to expire, as a Unix time in seconds or a datetime.
+            pxat: When to expire, as a Unix time in milliseconds or a datetime.
+            persist: Whether to remove the deadline.
+            enx: Whether a deadline that the key has stays.
+
+        Returns:
+            The reply of INCREX.
+        """
+        return self._run(None, "INCREX", name, *w.option("BYFLOAT", byfloat), *w.option("BYINT", byint), *w.option("LBOUND", lbound), *w.option("UBOUND", ubound), *w.flag("SATURATE", saturate), *w.deadline(ex, px, exat, pxat), *w.flag("PERSIST", persist), *w.flag("ENX", enx))
+
     def info(self, section: str | None = None, *args: str) -> dict[str, Any]:
         """Returns facts and counters about the server.
 
@@ -2983,15 +3645,15 @@ class Commands(Runner[S]):
         return self._run(None, "XACKDEL", name, groupname, *w.given(ref_policy), "IDS", *w.counted(ids, 1))
 
     @overload
-    def xadd(self, name: Key, fields: Fields, id: Value = "*", maxlen: int | None = None, approximate: bool = True, nomkstream: Literal[False] = False, minid: Value | None = None, limit: int | None = None, ref_policy: str | None = None) -> S: ...
+    def xadd(self, name: Key, fields: Fields, id: Value = "*", maxlen: int | None = None, approximate: bool = True, nomkstream: Literal[False] = False, minid: Value | None = None, limit: int | None = None, ref_policy: str | None = None, idmpauto: Value | None = None, idmp: tuple[Value, Value] | None = None) -> S: ...
     @overload
-    def xadd(self, name: Key, fields: Fields, id: Value = "*", maxlen: int | None = None, approximate: bool = True, *, nomkstream: Literal[True], minid: Value | None = None, limit: int | None = None, ref_policy: str | None = None) -> S | None: ...
+    def xadd(self, name: Key, fields: Fields, id: Value = "*", maxlen: int | None = None, approximate: bool = True, *, nomkstream: Literal[True], minid: Value | None = None, limit: int | None = None, ref_policy: str | None = None, idmpauto: Value | None = None, idmp: tuple[Value, Value] | None = None) -> S | None: ...
     @overload
-    def xadd(self, name: Key, fields: Fields, id: Value = "*", maxlen: int | None = None, approximate: bool = True, nomkstream: bool = False, minid: Value | None = None, limit: int | None = None, ref_policy: str | None = None) -> S | None: ...
-    def xadd(self, name: Key, fields: Fields, id: Value = "*", maxlen: int | None = None, approximate: bool = True, nomkstream: bool = False, minid: Value | None = None, limit: int | None = None, ref_policy: str | None = None) -> Any:
+    def xadd(self, name: Key, fields: Fields, id: Value = "*", maxlen: int | None = None, approximate: bool = True, nomkstream: bool = False, minid: Value | None = None, limit: int | None = None, ref_policy: str | None = None, idmpauto: Value | None = None, idmp: tuple[Value, Value] | None = None) -> S | None: ...
+    def xadd(self, name: Key, fields: Fields, id: Value = "*", maxlen: int | None = None, approximate: bool = True, nomkstream: bool = False, minid: Value | None = None, limit: int | None = None, ref_policy: str | None = None, idmpauto: Value | None = None, idmp: tuple[Value, Value] | None = None) -> Any:
         """Appends an entry to a stream and returns its ID, trimming the stream if asked.
 
-        Runs `XADD key [NOMKSTREAM] [KEEPREF|DELREF|ACKED] [(MAXLEN [=|~] length|MINID [=|~] min-id) [LIMIT limit]] (*|id) (field value)...`.
+        Runs `XADD key [NOMKSTREAM] [KEEPREF|DELREF|ACKED] [IDMPAUTO pid|IDMP pid iid] [(MAXLEN [=|~] length|MINID [=|~] min-id) [LIMIT limit]] (*|id) (field value)...`.
 
         Args:
             name: The key.
@@ -3003,11 +3665,13 @@ class Commands(Runner[S]):
             minid: The oldest ID to keep.
             limit: The most entries to remove.
             ref_policy: What becomes of the groups' references: "KEEPREF", "DELREF" or "ACKED".
+            idmpauto: The producer's name. A message with the same content is then added only once.
+            idmp: The producer's name and its own ID for the message, which is then added only once.
 
         Returns:
             The entry's ID, or None if `nomkstream` kept it out.
         """
-        return self._run(None, "XADD", name, *w.flag("NOMKSTREAM", nomkstream), *w.trim(maxlen, minid, approximate, limit), *w.given(ref_policy), id, *w.pairs(fields))
+        return self._run(None, "XADD", name, *w.flag("NOMKSTREAM", nomkstream), *w.option("IDMPAUTO", idmpauto), *w.flag("IDMP", idmp), *(idmp or ()), *w.trim(maxlen, minid, approximate, limit), *w.given(ref_policy), id, *w.pairs(fields))
 
     def xautoclaim(self, name: Key, groupname: Value, consumername: Value, min_idle_time: int, start_id: Value = "0-0", count: int | None = None, justid: bool = False) -> list[Any]:
         """Scans a group's pending entries, and gives the idle ones to a consumer.
@@ -3027,6 +3691,21 @@ class Commands(Runner[S]):
             The ID to go on from, the entries, and the IDs that no longer exist. With `justid`, the claimed IDs.
         """
         return self._run(r.claimed_ids if justid else r.claimed, "XAUTOCLAIM", name, groupname, consumername, min_idle_time, start_id, *w.option("COUNT", count), *w.flag("JUSTID", justid))
+
+    def xcfgset(self, name: Key, idmp_duration: int | None = None, idmp_maxsize: int | None = None) -> S:
+        """Sets for how many seconds a stream knows a producer's messages, and how many.
+
+        Runs `XCFGSET key [IDMP-DURATION idmp-duration] [IDMP-MAXSIZE idmp-maxsize]`.
+
+        Args:
+            name: The key.
+            idmp_duration: For how many seconds a message is known.
+            idmp_maxsize: How many messages of each producer are known.
+
+        Returns:
+            The reply of XCFGSET.
+        """
+        return self._run(None, "XCFGSET", name, *w.option("IDMP-DURATION", idmp_duration), *w.option("IDMP-MAXSIZE", idmp_maxsize))
 
     @overload
     def xclaim(self, name: Key, groupname: Value, consumername: Value, min_idle_time: int, message_ids: Value | Iterable[Value], idle: int | None = None, time: int | None = None, retrycount: int | None = None, force: bool = False, justid: Literal[False] = False) -> list[tuple[S, dict[S, S]]]: ...
@@ -3162,6 +3841,22 @@ class Commands(Runner[S]):
         """
         return self._run(bool, "XGROUP", "SETID", name, groupname, id, *w.option("ENTRIESREAD", entries_read))
 
+    def xidmprecord(self, name: Key, pid: Value, iid: Value, stream_id: Value) -> bool:
+        """Notes which producer's message an entry is, as when a stream is restored.
+
+        Runs `XIDMPRECORD key pid iid stream-id`.
+
+        Args:
+            name: The key.
+            pid: The command's pid.
+            iid: The command's iid.
+            stream_id: The command's stream id.
+
+        Returns:
+            The reply of XIDMPRECORD.
+        """
+        return self._run(bool, "XIDMPRECORD", name, pid, iid, stream_id)
+
     def xinfo_consumers(self, name: Key, groupname: Value) -> list[dict[str, Any]]:
         """Lists a group's consumers, with their pending counts and idle times.
 
@@ -3215,6 +3910,24 @@ class Commands(Runner[S]):
             The length, which is 0 if it is missing.
         """
         return self._run(None, "XLEN", name)
+
+    def xnack(self, name: Key, groupname: Value, mode: str, *ids: Value, retrycount: int | None = None, force: bool = False) -> int:
+        """Releases pending entries without acknowledging them, and counts them.
+
+        Runs `XNACK key group (SILENT|FAIL|FATAL) IDS numids id... [RETRYCOUNT count] [FORCE]`.
+
+        Args:
+            name: The key.
+            groupname: The consumer group.
+            mode: "SILENT" takes one off the count of deliveries, "FAIL" keeps it, and "FATAL" makes it the highest.
+            *ids: The IDs of entries.
+            retrycount: The number of deliveries to give each entry.
+            force: Whether to claim entries that are not pending.
+
+        Returns:
+            The reply of XNACK.
+        """
+        return self._run(None, "XNACK", name, groupname, mode, "IDS", *w.counted(ids, 1), *w.option("RETRYCOUNT", retrycount), *w.flag("FORCE", force))
 
     def xpending(self, name: Key, groupname: Value) -> dict[str, Any]:
         """Sums up or lists the entries that a group has read but not acknowledged.
@@ -3280,10 +3993,10 @@ class Commands(Runner[S]):
         """
         return self._run(r.streams, "XREAD", *w.option("COUNT", count), *w.option("BLOCK", block), "STREAMS", *w.keys_then_values(streams))
 
-    def xreadgroup(self, groupname: Value, consumername: Value, streams: Fields, count: int | None = None, block: int | None = None, noack: bool = False) -> list[list[Any]]:
+    def xreadgroup(self, groupname: Value, consumername: Value, streams: Fields, count: int | None = None, block: int | None = None, noack: bool = False, claim_min_idle_time: int | None = None) -> list[list[Any]]:
         """Gives a consumer entries that are new to its group, or its pending ones again.
 
-        Runs `XREADGROUP GROUP group consumer [COUNT count] [BLOCK milliseconds] [NOACK] STREAMS key... id...`.
+        Runs `XREADGROUP GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle-time] [NOACK] STREAMS key... id...`.
 
         Args:
             groupname: The consumer group.
@@ -3292,11 +4005,12 @@ class Commands(Runner[S]):
             count: The most entries.
             block: The most milliseconds to wait for an entry, or 0 for ever.
             noack: Whether the entries need no acknowledgement.
+            claim_min_idle_time: First take over the entries that have been pending for so many milliseconds.
 
         Returns:
             For each stream that has any, a list of its key and its entries.
         """
-        return self._run(r.streams, "XREADGROUP", "GROUP", groupname, consumername, *w.option("COUNT", count), *w.option("BLOCK", block), *w.flag("NOACK", noack), "STREAMS", *w.keys_then_values(streams))
+        return self._run(r.streams, "XREADGROUP", "GROUP", groupname, consumername, *w.option("COUNT", count), *w.option("BLOCK", block), *w.option("CLAIM", claim_min_idle_time), *w.flag("NOACK", noack), "STREAMS", *w.keys_then_values(streams))
 
     def xrevrange(self, name: Key, max: Value = "+", min: Value = "-", count: int | None = None) -> list[tuple[S, dict[S, S]]]:
         """Returns the entries between two IDs, newest first.
@@ -3923,5 +4637,11 @@ class AllCommands(Commands[S]):
     def bf(self) -> BloomCommands[S]:
         """Bloom filters: returns an object with a method for each BF command."""
         commands: BloomCommands[S] = BloomCommands()
+        commands._run = self._run
+        return commands
+
+    def json(self) -> JsonCommands[S]:
+        """JSON: returns an object with a method for each JSON command."""
+        commands: JsonCommands[S] = JsonCommands()
         commands._run = self._run
         return commands
