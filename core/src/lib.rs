@@ -14,7 +14,13 @@
 //! ```
 
 #![cfg_attr(
-    not(all(feature = "array", feature = "bloom", feature = "links", feature = "lua")),
+    not(all(
+        feature = "array",
+        feature = "bloom",
+        feature = "json",
+        feature = "links",
+        feature = "lua"
+    )),
     allow(dead_code, unused_imports, reason = "some of it serves only a part that is left out")
 )]
 
@@ -86,6 +92,8 @@ static PARTS: &[&Part] = &[
     &ext::array::PART,
     #[cfg(feature = "bloom")]
     &ext::bloom::PART,
+    #[cfg(feature = "json")]
+    &ext::json::PART,
 ];
 
 /// Those of `ruddle/lite`. A program that asks only for these is linked without the others.

@@ -87,7 +87,7 @@ def test_the_command_table(r):
     assert len(table) == r.command_count()
     assert (table["mset"]["arity"], table["mset"]["step_count"]) == (-3, 2)
     assert r.command_getkeys("EVAL", "return 1", 2, "a", "b", "c") == ["a", "b"]
-    assert r.module_list() == []
+    assert {"ReJSON", "bf"} <= {module["name"] for module in r.info("modules")["modules"]}
 
 
 def test_cli_surveys_the_keys(r, tool):

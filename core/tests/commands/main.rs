@@ -18,6 +18,7 @@ mod giving_back;
 mod hash_ttls;
 mod hashes;
 mod hyperloglog;
+mod json;
 mod keys;
 mod lending;
 mod limits;

@@ -108,3 +108,23 @@ fn strings_and_bloom_filters() {
     check(making, &writes);
     check(["BF.RESERVE k 0.0001 2000000".to_owned()], &["BF.ADD k a", "BF.MADD k b c d"]);
 }
+
+#[test]
+fn json_documents() {
+    let empty = r#"JSON.SET k $ {"rows":[],"names":{},"text":""}"#.to_owned();
+    let making = std::iter::once(empty)
+        .chain(each(20_000, r#"JSON.ARRAPPEND k rows {"id":#,"name":"~"}"#, 60))
+        .chain(each(20_000, "JSON.SET k names.n# #", 0))
+        .chain(each(20, r#"JSON.STRAPPEND k text "~""#, 100 * KB));
+    let writes = [
+        "JSON.SET k rows[9000].name null",
+        "JSON.ARRINSERT k rows 5000 1",
+        "JSON.ARRPOP k rows 0",
+        "JSON.NUMINCRBY k $.rows[1,-1].id 1",
+        "JSON.MSET k names.a 1 k names.b 2",
+        r#"JSON.MERGE k $ {"names":{"n7":null,"c":3}}"#,
+        "JSON.DEL k names.n9",
+        r#"JSON.STRAPPEND k text "more""#,
+    ];
+    check(making, &writes);
+}

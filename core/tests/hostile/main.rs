@@ -49,5 +49,6 @@ rounds! {
     storage: 500,
     config: 300,
     lua: 700,
+    json: 1500,
     links: 300,
 }

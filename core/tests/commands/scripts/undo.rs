@@ -6,7 +6,7 @@ use ruddle_core::{Engine, Reply};
 use super::{eval, timed_session};
 use crate::support::Session;
 
-const TYPES: [&str; 8] = ["array", "str", "list", "hash", "set", "zset", "stream", "bloom"];
+const TYPES: [&str; 9] = ["json", "array", "str", "list", "hash", "set", "zset", "stream", "bloom"];
 
 /// Key 0 of each type is large, key 1 is small, and key 2 is missing.
 const FILL: &str = "
@@ -19,6 +19,8 @@ const FILL: &str = "
         redis.call('ZADD', 'zset' .. number, i, i)
         redis.call('XADD', 'stream' .. number, i .. '-0', 'f', i)
         redis.call('BF.ADD', 'bloom' .. number, i)
+        redis.call('JSON.SET', 'json' .. number, '$', '[]', 'NX')
+        redis.call('JSON.ARRAPPEND', 'json' .. number, '$', i)
     end
         redis.call('XGROUP', 'CREATE', 'stream' .. number, 'g', 0)
         redis.call('XREADGROUP', 'GROUP', 'g', 'c', 'COUNT', count - 1, 'STREAMS', 'stream' .. number, '>')
@@ -37,6 +39,7 @@ const WRITES: &str = "SET str# v PX 50; APPEND str# more; SETRANGE str# 10# x; S
     SMOVE set# set# 2; SUNIONSTORE set# set# set#; ZADD zset# 5#.5 # 7 new#; ZPOPMIN zset# #00; \
     ZREMRANGEBYRANK zset# # -2; XADD stream# MAXLEN #50 * f v; XDEL stream# 2-0; XACK stream# g 1-0; \
     XREADGROUP GROUP g c# STREAMS stream# >; XGROUP DESTROY stream# g; XAUTOCLAIM stream# g d 0 0; \
+    JSON.SET json# $ [#]; JSON.NUMINCRBY json# $[#:] 1; JSON.ARRTRIM json# $ # #00; JSON.DEL json# $[#]; \
     BF.ADD bloom# new#; DEL @#; UNLINK @#; SET @# over; RENAME @# @#; COPY @# @# REPLACE; MOVE @# #; \
     PEXPIRE @# #000; PERSIST @#; SELECT #; SWAPDB # #; FLUSHDB; FLUSHALL; PUBLISH news m";
 

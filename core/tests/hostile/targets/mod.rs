@@ -11,6 +11,7 @@ mod config;
 #[path = "../../durability/disk.rs"]
 mod disk;
 mod host;
+mod json;
 mod links;
 mod lua;
 mod mutation;
@@ -35,6 +36,7 @@ pub static ALL: &[Target] = &[
     Target { name: "storage", parsers: storage::PARSERS },
     Target { name: "config", parsers: config::PARSERS },
     Target { name: "lua", parsers: lua::PARSERS },
+    Target { name: "json", parsers: json::PARSERS },
     Target { name: "links", parsers: links::PARSERS },
 ];
 

@@ -17,6 +17,7 @@ const DATA: &[(&str, &str)] = &[
     ("geo", "GEOADD k 1 2 a;GEOADD l 1 2 a 1.1 2 b 179 85 c -179 -85 d 0 0 e"),
     ("array", "ARINSERT k a 1 2.5;ARMSET l 0 a 2 -1 300 b 18446744073709551614 1.0;ARSEEK l 2"),
     ("hyperloglog", "PFADD k a b c;PFADD l d"),
+    ("json", r#"JSON.SET k $ '{"a":[1,0.5],"b":"x"}' FPHA FP16;JSON.SET l $ '{"a":1,"b":true}'"#),
     ("bf", "BF.RESERVE k 0.01 2;BF.MADD k a b c;BF.ADD l a"),
     (
         "stream",
@@ -35,7 +36,7 @@ macro_rules! tests_of {
 
 const TRANSCRIPTS: &[&str] = &tests_of!(
     "access" "arrays" "bitmaps" "blocking" "bloom" "config" "connection" "expiry" "functions" "geo" "hash_ttls"
-    "hashes" "hyperloglog" "keys" "lists" "observing" "pauses" "pubsub" "scripts" "sets" "sort"
+    "hashes" "hyperloglog" "json" "keys" "lists" "observing" "pauses" "pubsub" "scripts" "sets" "sort"
     "sorted_sets" "stream_delivery" "streams" "strings" "throttle" "tracking" "transactions"
 );
 

@@ -3,7 +3,7 @@
 use ruddle_json::{Change, Document, Kind, Layout, MAX_DEPTH, Seed, Value};
 
 use super::arguments::{self, PathText, integer, wrong_arity};
-use super::editing::{Answer, Edit};
+use super::editing::{Answer, Edit, Place};
 use super::replies::{Format, ONLY_RESP3};
 use super::{NO_ARRAY, TOO_DEEP, writer};
 use crate::commands::args::is_keyword;
@@ -44,12 +44,12 @@ fn insert(cx: &mut Context, args: Args, name: &'static str, index: Option<i64>) 
     let values = values.map(|it| arguments::value(it, seed)).collect::<Outcome<Vec<_>>>()?;
     let deepest =
         values.iter().map(|it| it.value().depth()).max().ok_or_else(|| wrong_arity(args))?;
-    let plan = &|array: Value, depth: usize| {
+    let plan = &|array: Value, place: Place| {
         let len = array.len() as i64;
         let position = index.map_or(len, |index| if index < 0 { len + index } else { index });
         if !(0..=len).contains(&position) {
             return Err(Error::fixed("ERR index out of bounds"));
-        } else if depth + 1 + deepest > MAX_DEPTH {
+        } else if place.depth() + 1 + deepest > MAX_DEPTH {
             return Err(TOO_DEEP);
         }
         let new_len = array.len() + values.len();
@@ -68,12 +68,13 @@ fn pop(cx: &mut Context, args: Args) -> Outcome {
         rest => (Format::Text, rest),
     };
     let path = PathText::optional(rest.first())?;
-    let index = rest.get(1).map_or(Ok(-1), |index| integer(index))?;
+    // What is wrong with it is said only once there is an array to change.
+    let index = rest.get(1).map_or(Ok(-1), |index| integer(index));
     if path.is_legacy() && format != Format::Text {
         return Err(Error::fixed("Legacy paths are supported only with FORMAT STRINGS"));
     }
-    let plan = &|array: Value, _| {
-        let position = clamp_to_element(index, array.len());
+    let plan = &|array: Value, _: Place| {
+        let position = clamp_to_element(index.clone()?, array.len());
         Ok(array.entry(position).map_or((None, Answer::Nothing), |element| {
             let popped = Answer::Value(Box::new(Document::from(element.value)));
             (Some(Change::RemoveElements(position..position + 1)), popped)
@@ -94,7 +95,7 @@ fn pop(cx: &mut Context, args: Args) -> Outcome {
 
 fn trim(cx: &mut Context, args: Args) -> Outcome {
     let (path, start, stop) = (PathText::new(args[2])?, integer(args[3])?, integer(args[4])?);
-    let plan = &|array: Value, _| {
+    let plan = &|array: Value, _: Place| {
         let len = array.len();
         let [first, last] = [start, stop].map(|index| clamp_to_element(index, len));
         let kept =

@@ -15,8 +15,26 @@ pub struct Edit<'a, 'c> {
     pub kind: Kind,
     /// Whether it moves elements, so that it must go in the order of [`routes::Route`].
     pub moves_elements: bool,
-    /// What to do to a value that lies within so many containers, and what to answer.
-    pub plan: &'a dyn Fn(Value, usize) -> Outcome<(Option<Change<'c>>, Answer)>,
+    /// What to do to a value, and what to answer.
+    pub plan: &'a dyn Fn(Value, Place) -> Outcome<(Option<Change<'c>>, Answer)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    root: Value<'a>,
+    location: &'a [usize],
+}
+
+impl<'a> Place<'a> {
+    /// How many containers it lies within.
+    pub fn depth(self) -> usize {
+        self.location.len()
+    }
+
+    /// The array that it is an element of, if it is one.
+    pub fn array(self) -> Option<Value<'a>> {
+        self.root.at(self.location.split_last()?.1).filter(|outer| outer.kind() == Kind::Array)
+    }
 }
 
 #[derive(Clone, Default)]
@@ -85,7 +103,8 @@ impl Edit<'_, '_> {
             && is_wanted(value)
         {
             let location = found.location(0).to_vec();
-            let (change, answer) = (self.plan)(value, location.len())?;
+            let (change, answer) =
+                (self.plan)(value, Place { root: document.root(), location: &location })?;
             drop(found);
             if let Some(change) = &change {
                 document.edit(|root, seed| root.apply(&location, change, seed));
@@ -106,7 +125,7 @@ impl Edit<'_, '_> {
             let location = found.location(index);
             let value = draft.value().at(location).expect("nothing that is to come has moved");
             let change;
-            (change, all[index]) = (self.plan)(value, location.len())?;
+            (change, all[index]) = (self.plan)(value, Place { root: draft.value(), location })?;
             let Some(change) = change else { continue };
             if !has_changed && !matches!(change, Change::Replace(_)) {
                 check_copies(document, order.len(), change.added_bytes())?;

@@ -1,9 +1,9 @@
 //! Changing numbers, booleans and strings where they are.
 
-use ruddle_json::{Change, Kind, Number, Precision, Seed, Value};
+use ruddle_json::{Change, Entry, Kind, Number, Precision, Seed, Value};
 
 use super::arguments::{PathText, operand, text};
-use super::editing::{Answer, Edit};
+use super::editing::{Answer, Edit, Place};
 use super::replies::write_number;
 use super::{NO_STRING, writer};
 use crate::commands::spec::*;
@@ -36,14 +36,14 @@ const fn arithmetic(name: &'static str) -> Spec {
 
 struct Operation {
     name: &'static str,
-    on_integers: fn(i64, i64) -> Option<i64>,
+    on_integers: fn(i128, i128) -> Option<i128>,
     on_floats: fn(f64, f64) -> f64,
 }
 
 const SUM: Operation =
-    Operation { name: "json.numincrby", on_integers: i64::checked_add, on_floats: |a, b| a + b };
+    Operation { name: "json.numincrby", on_integers: i128::checked_add, on_floats: |a, b| a + b };
 const PRODUCT: Operation =
-    Operation { name: "json.nummultby", on_integers: i64::checked_mul, on_floats: |a, b| a * b };
+    Operation { name: "json.nummultby", on_integers: i128::checked_mul, on_floats: |a, b| a * b };
 const POWER: Operation = Operation {
     name: "json.numpowby",
     on_integers: |base, exponent| base.checked_pow(exponent.try_into().ok()?),
@@ -51,20 +51,29 @@ const POWER: Operation = Operation {
 };
 
 impl Operation {
-    /// Two integers give an integer. A narrow float stays as narrow if the result is in its range.
-    fn apply(&self, old: Number, by: Number) -> Outcome<Number> {
-        let precision = match (old, by) {
-            (Number::Int(old), Number::Int(by)) => {
-                let result = (self.on_integers)(old, by).map(Number::Int);
-                return result.ok_or(Error::fixed("ERR numeric overflow"));
-            }
-            (Number::Float(_, precision), _) => precision,
-            _ => Precision::Double,
+    /// Two integers give an integer, but only an array's elements count as such beyond `i64`. A narrow
+    /// float stays as narrow if the result is in its range.
+    fn apply(&self, old: Number, by: Number, place: Place) -> Outcome<Number> {
+        const OVERFLOW: Error = Error::fixed("ERR numeric overflow");
+        let integer = |number| match number {
+            Number::Int(value) => Some(i128::from(value)),
+            Number::Unsigned(value) => place.array().map(|_| value.into()),
+            Number::Float(..) => None,
         };
+        if let (Some(old), Some(by)) = (integer(old), integer(by)) {
+            let exact = (self.on_integers)(old, by).ok_or(OVERFLOW)?;
+            let unsigned = || place.array().and(exact.try_into().ok()).map(Number::Unsigned);
+            return exact.try_into().ok().map(Number::Int).or_else(unsigned).ok_or(OVERFLOW);
+        }
+        let precision = if let Number::Float(_, own) = old { own } else { Precision::Double };
         let exact = (self.on_floats)(old.as_f64(), by.as_f64());
         let result =
             Number::rounded(exact, precision).or(Number::rounded(exact, Precision::Double));
-        result.map(Number::widened).ok_or(Error::fixed("ERR result is not a number"))
+        let is_float = |it: Entry| matches!(it.value.as_number(), Some(Number::Float(..)));
+        result.map(Number::widened).ok_or_else(|| match place.array() {
+            Some(array) if array.entries().all(is_float) => OVERFLOW,
+            _ => Error::fixed("ERR result is not a number"),
+        })
     }
 }
 
@@ -76,8 +85,8 @@ fn calculate(cx: &mut Context, args: Args, operation: &Operation) -> Outcome {
         None => operand(text(args[3])?, Seed(cx.db.seed()))
             .and_then(|by| by.value().as_number().ok_or(Error::fixed("bad input number"))),
     };
-    let plan = &|old: Value, _| {
-        let new = operation.apply(old.as_number().expect("it is a number"), by.clone()?)?;
+    let plan = &|old: Value, place: Place| {
+        let new = operation.apply(old.as_number().expect("it is a number"), by.clone()?, place)?;
         Ok((Some(Change::replace(new)), Answer::Number(new)))
     };
     let edit = Edit { name: operation.name, kind: Kind::Number, moves_elements: false, plan };
@@ -115,7 +124,7 @@ fn calculate(cx: &mut Context, args: Args, operation: &Operation) -> Outcome {
 
 fn toggle(cx: &mut Context, args: Args) -> Outcome {
     let path = PathText::new(args[2])?;
-    let plan = &|old: Value, _| {
+    let plan = &|old: Value, _: Place| {
         let new = old.as_bool() == Some(false);
         Ok((Some(Change::replace(new)), Answer::Bool(new)))
     };
@@ -141,7 +150,7 @@ fn strappend(cx: &mut Context, args: Args) -> Outcome {
     let value = operand(text(value)?, Seed(cx.db.seed()));
     let suffix = value.as_ref().map_err(Error::clone);
     let suffix = suffix.and_then(|value| value.value().as_text().ok_or(NO_STRING));
-    let plan = &|old: Value, _| {
+    let plan = &|old: Value, _: Place| {
         let suffix = suffix.as_deref().map_err(Error::clone)?;
         Ok((Some(Change::AppendText(suffix)), Answer::Length(old.len() + suffix.len())))
     };

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::store::DATABASES;
 
 /// A key's first letter tells what it is made to hold, until RENAME or COPY says otherwise.
-const TYPES: [char; 8] = ['a', 't', 'l', 'h', 's', 'z', 'x', 'b'];
+const TYPES: [char; 9] = ['j', 'a', 't', 'l', 'h', 's', 'z', 'x', 'b'];
 const PLAIN_KEYS: usize = 2_500;
 /// Enough for several segments, pages or chunks.
 const LARGE_LEN: usize = 2_000;
@@ -30,6 +30,10 @@ pub fn large(key: &str, rng: &mut Rng) -> Vec<String> {
             vec![format!("set {key} {}", String::from_iter((0..140_000).map(|_| rng.alphabetic())))]
         }
         "a" => each("arinsert", name),
+        "j" => {
+            let rows = (0..LARGE_LEN).map(|n| format!(r#"{{"n":{n},"s":"{}"}}"#, name(n)));
+            vec![format!("json.set {key} $ [{}]", Vec::from_iter(rows).join(","))]
+        }
         "l" => each("rpush", name),
         "h" => each("hset", |n| format!("{} {n}", name(n))),
         "s" => each("sadd", name),
@@ -93,6 +97,10 @@ pub fn edit(key: &str, rng: &mut Rng) -> String {
         ("x", 5) if n % 2 == 0 => {
             format!("xnack {key} g0 FAIL IDS 1 1700000000000-{} FORCE", ttl % 20)
         }
+        ("j", 0) => format!("json.set {key} $ [{n}] NX"),
+        ("j", 1..4) => format!("json.arrinsert {key} $ {} {ttl}", n % 2),
+        ("j", 4) => format!("json.del {key} $[{n}:{}]", n + 40),
+        ("j", _) => format!("json.merge {key} $[{n}] {{\"n\":null,\"t\":{ttl}}}"),
         ("l", 0..3) => format!("lpush {key} {name} {n}"),
         ("l", 3) => format!("rpop {key} {}", n % 300),
         ("l", 4) => format!("lrem {key} 0 {name}"),
