@@ -72,6 +72,25 @@ test("streams, places and filters", async () => {
   assert.deepEqual(db.bfMexists("seen", "a", "b"), [true, false]);
 });
 
+test("arrays, bounded increments and retries in streams", async () => {
+  const db = await open();
+  assert.equal(db.arset("log", 3, "error: disk", "503 busy") + db.armset("log", { 9: "fine" }), 3);
+  assert.deepEqual(db.argetrange("log", 2, 3), [null, "error: disk"]);
+  assert.deepEqual(db.arscan("log", 99, 0, { limit: 1 }), [[9, "fine"]]);
+  assert.deepEqual(db.argrep("log", "-", "+", ["MATCH", "ERROR", "RE", "^5\\d\\d "], { nocase: true }), [3, 4]);
+  assert.equal(db.ardelrange("log", [[0, 3]]), 1);
+  assert.equal(db.arring("ring", 2, 5, 6, 7), 0);
+  assert.equal(db.arop("ring", 0, 1, { sum: true }), "13");
+  assert.deepEqual(db.increx("n", { byint: 9, ubound: 5, saturate: true, ex: 60 }), [5, 5]);
+
+  db.xgroupCreate("s", "g", "$", { mkstream: true });
+  assert.equal(db.xcfgset("s", { idmpDuration: 600 }), "OK");
+  const id = String(db.xadd("s", "*", { n: 1 }, { idmp: ["p", "m"] }));
+  assert.equal(db.xadd("s", "*", { n: 2 }, { idmp: ["p", "m"] }), id);
+  assert.deepEqual(db.xreadgroup("g", "me", "s", ">", { claim: 9 }), { s: [[id, ["n", "1"], 0, 0]] });
+  assert.equal(db.xnack("s", "g", "FAIL", id), 1);
+});
+
 test("a wrong argument or option is named, and nothing runs", async () => {
   const db = await open();
   // @ts-expect-error The value is missing.

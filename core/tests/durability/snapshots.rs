@@ -144,7 +144,7 @@ fn an_export_for_an_older_reader_leaves_out_what_came_with_redis_8() {
             (ExportFor::Valkey, &older, "REDIS0011", 1),
         ] {
             assert_eq!(export(&mut host, reader), expected);
-            assert!(host.disk.text("out.rdb").starts_with(version));
+            assert!(host.disk.read("out.rdb").starts_with(version.as_bytes()));
             host.restart("dbfilename=out.rdb").run(&format!("DBSIZE; XACK s g 1 => {keys}; 1"));
         }
     }

@@ -126,7 +126,10 @@ fn play(primary: &RedisServer, mut dice: Dice, is_for_valkey: bool) {
     for _ in 0..STEPS {
         let Drawn { command, request: drawn } = dice.command();
         // Redis does not pass it on when it lengthens a string for an operation that then fails.
-        let drifts = command == "bitfield" && position(&drawn, "FAIL").is_some();
+        let has = |word| position(&drawn, word).is_some();
+        // And it passes such a trim on as one up to an entry that it has just deleted.
+        let drifts = command == "bitfield" && has("FAIL")
+            || has("MINID") && has("~") && (has("ACKED") || has("DELREF"));
         let changes_mode = command == "multi" || command.ends_with("subscribe");
         // Redis may still know an old message that we have forgotten, and refuse to record it again.
         let is_refused =
