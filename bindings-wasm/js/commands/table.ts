@@ -462,7 +462,7 @@ export interface Commands<S, M extends T.Mode> {
   /** Scans a group's pending entries, and gives the idle ones to a consumer. */
   xautoclaim(key: A, group: A, consumer: A, minIdleTime: T.Int, start: A, options?: { count?: T.Int; justid?: boolean }): T.Now<M, T.Reply<S>[]>;
   /** Sets for how many seconds a stream knows a producer's messages, and how many. */
-  xcfgset(key: A, options?: { idmp-duration?: T.Int; idmp-maxsize?: T.Int }): T.Now<M, "OK">;
+  xcfgset(key: A, options?: { idmpDuration?: T.Int; idmpMaxsize?: T.Int }): T.Now<M, "OK">;
   /** Gives pending entries to another consumer, if they have been idle long enough. */
   xclaim(key: A, group: A, consumer: A, minIdleTime: T.Int, ...ids: [...T.Spread<readonly A[]>, { idle?: T.Int; time?: T.Int; retrycount?: T.Int; force?: boolean; justid: true; lastid?: A }]): T.Now<M, S[]>;
   /** Gives pending entries to another consumer, if they have been idle long enough. */
