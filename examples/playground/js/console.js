@@ -56,7 +56,7 @@ export class Console {
    * @param {string} text
    */
   submit(text) {
-    const echo = print(command(text.trim()), html("div.reply", html("i.pending", "…")));
+    const echo = print(command(text.trim()), pendingReply());
     scrollToEnd();
     return (this.#last = this.#last.then(() => this.#runText(text, echo)));
   }
@@ -125,8 +125,11 @@ export class Console {
       for (const task of currentTasks()) if (task.kind === "waiting") task.stop();
       clear();
     } else if (intent === "help") {
+      const place = pendingReply();
+      const entry = print(command(text), place);
       const help = await this.#engine.ask("help", words, CONTROLS);
-      print(command(text), html("div.reply", html("span.text", help.replace(/^\n|\n$/g, ""))));
+      place.replaceChildren(html("span.text", help.replace(/^\n|\n$/g, "")));
+      weigh(entry);
     } else if (intent === "quit") {
       print(command(text), html("div.reply", html("i", "To leave, close the tab.")));
     } else {
@@ -145,7 +148,7 @@ export class Console {
    */
   async #runCommand(text, words, signal, isEchoed) {
     const [engine, number] = [this.#engine, ++this.#lastNumber];
-    const place = html("div.reply", html("i.pending", "…"));
+    const place = pendingReply();
     const entry = isEchoed ? print(command(text), place) : show(html("div.entry.again", place));
     const replied = engine
       .ask("run", number, words)
@@ -193,6 +196,10 @@ export class Console {
       this.#streams.set(name, new Task("listening", name, stop));
     }
   }
+}
+
+function pendingReply() {
+  return html("div.reply", html("i.pending", "…"));
 }
 
 /** @param {string} text */

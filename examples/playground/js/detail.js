@@ -57,9 +57,10 @@ export class Detail {
     const drawings = value instanceof Error ? { Error: () => html("i", value.message) } : value.drawings;
     const names = Object.keys(drawings);
     const view = names.find((name) => name === this.#views.get(word)) ?? names[0] ?? "";
+    const facts = value instanceof Error ? [] : factsOf(value);
     const expiry = ttlMs < 0 ? "no expiry" : `expires in ${duration(ttlMs)}`;
     update(byId("name"), [new Text(label(key))]);
-    update(byId("facts"), [new Text([...(value instanceof Error ? [] : factsOf(value)), expiry].join(" · "))]);
+    update(byId("facts"), [new Text([...facts, expiry].join(" · "))]);
     offer(views, names.length > 1 ? names : [], view);
     update(place, [drawings[view]?.() ?? new Text()]);
     if (isNew) place.scrollTo(0, 0);

@@ -18,7 +18,9 @@ const CONDITIONS = {
   },
   full: {
     badge: "Not being saved",
-    text: "The browser will store no more, so the last writes are not saved and new ones are refused. Free some space, or download the data and delete it here.",
+    text:
+      "The browser will store no more, so the last writes are not saved and new ones are refused. " +
+      "Free some space, or download the data and delete it here.",
     action: "",
   },
   busy: { badge: "Busy", text: "The engine is running a long command.", action: "Restart it" },

@@ -119,12 +119,14 @@ export class KeyBrowser {
     for (const key of [this.#wanted, this.#shown?.key, text && new TextEncoder().encode(text)]) {
       if (key && label(key).includes(text)) keys.set(asWord(key), key);
     }
-    const [total, ...facts] = await this.#engine.ask("transact", [
-      ["DBSIZE"],
-      ...[...keys.values()].flatMap((key) => /** @type {[string, Uint8Array][]} */ ([["TYPE", key], ["PTTL", key]])),
-    ]);
+    /** @type {[string, ...Uint8Array[]][]} */
+    const commands = [["DBSIZE"]];
+    for (const key of keys.values()) commands.push(["TYPE", key], ["PTTL", key]);
+    const [total, ...facts] = await this.#engine.ask("transact", commands);
     this.#rows = [...keys]
-      .map(([word, key], at) => ({ key, word, type: String(facts[2 * at]), ttlMs: Number(facts[2 * at + 1]) }))
+      .map(([word, key], at) => {
+        return { key, word, type: String(facts[2 * at]), ttlMs: Number(facts[2 * at + 1]) };
+      })
       .filter(({ type }) => type !== "none")
       .toSorted((one, other) => collator.compare(one.word, other.word));
     return Number(total);
@@ -158,6 +160,7 @@ export class KeyBrowser {
     byId("count").textContent = listed === total ? all : share;
     byId("no-keys").hidden = listed > 0;
     const absence = hasEnded ? "No key found." : "Searching…";
-    byId("no-keys").textContent = total > 0 ? absence : "No keys yet. Run a sample, or drop a dump.rdb on the page.";
+    byId("no-keys").textContent =
+      total > 0 ? absence : "No keys yet. Run a sample, or drop a dump.rdb on the page.";
   }
 }

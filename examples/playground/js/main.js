@@ -10,6 +10,9 @@ import { print, renderFailure } from "./log.js";
 import { Prompt } from "./prompt.js";
 import { handleSnapshots } from "./snapshots.js";
 
+const WELCOME =
+  "The database runs in this page, and its tabs share it. Type a Redis command, or run a sample.";
+
 async function start() {
   const engine = new Engine();
   await engine.start();
@@ -36,7 +39,7 @@ async function start() {
   guide.start();
   refresh();
   byId("status").textContent = `Ruddle ${/ruddle_version:(\S+)/.exec(info)?.[1]} · ${PATH}`;
-  print(html("i", "The database runs in this page, and its tabs share it. Type a Redis command, or run a sample."));
+  print(html("i", WELCOME));
   // On a phone, focus would bring up the keyboard over the page.
   if (matchMedia("(pointer: fine)").matches) prompt.focus();
 }

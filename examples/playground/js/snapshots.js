@@ -25,8 +25,8 @@ export function handleSnapshots(engine, health, onChange) {
     const [info, libraries] = await Promise.all([db.info("keyspace"), db.call("FUNCTION", "LIST")]);
     const keys = [...info.matchAll(/:keys=(\d+)/g)].reduce((sum, [, count]) => sum + Number(count), 0);
     const { length } = /** @type {unknown[]} */ (libraries);
-    const parts = [keys && counted(keys, "key"), length && counted(length, "function library", "function libraries")];
-    return parts.filter(Boolean).join(" and ");
+    const functions = length && counted(length, "function library", "function libraries");
+    return [keys && counted(keys, "key"), functions].filter(Boolean).join(" and ");
   }
 
   /** @param {File | undefined} file */

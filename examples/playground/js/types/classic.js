@@ -73,7 +73,8 @@ export async function zset({ db, key }) {
   });
   /** @type {Record<string, () => Node>} */
   const atlas = places.length > 0 ? { Map: () => map(places) } : {};
-  const drawings = scored.every(([, score]) => isLikelyTime(score)) ? { ...ranking, ...atlas } : { ...atlas, ...ranking };
+  const areTimes = scored.every(([, score]) => isLikelyTime(score));
+  const drawings = areTimes ? { ...ranking, ...atlas } : { ...atlas, ...ranking };
   return { size, unit: ["member"], shown: scored.length, drawings };
 }
 

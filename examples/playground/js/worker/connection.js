@@ -173,7 +173,9 @@ export class Connection {
     this.#streams.get(nameOf(words))?.subscription.unsubscribe();
     const subscription = await this.#cli.listen(words, (message) => {
       if (this.#messages.push(message) === 1) setTimeout(() => this.#handOver(), BATCH_MS);
-      if (this.#messages.length === 2 * MAX_BATCH) this.#skipped += this.#messages.splice(0, MAX_BATCH).length;
+      if (this.#messages.length === 2 * MAX_BATCH) {
+        this.#skipped += this.#messages.splice(0, MAX_BATCH).length;
+      }
     });
     this.#streams.set(nameOf(words), { words, subscription });
   }
