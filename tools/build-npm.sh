@@ -13,20 +13,36 @@ esac
 wasm=$(tools/provision.sh wasm)
 node=$(tools/provision.sh node)
 target=${CARGO_TARGET_DIR:-$PWD/target}/wasm
+generated=bindings-wasm/generated
 
-# This may be another compiler, which would keep invalidating a shared target folder.
-PATH=$wasm:$PATH cargo build --locked -p ruddle-wasm -p ruddle-wasm-lite --profile "$profile" \
-    --target wasm32-unknown-unknown --target-dir "$target"
-
-# bind CRATE FOLDER
-bind() {
-    local module=$2/ruddle_wasm_bg.wasm
-    cargo run --locked -p ruddle-wasm-bindgen -- \
-        "$target/wasm32-unknown-unknown/${profile/dev/debug}/$1.wasm" "$2"
-    if [ "$profile" = wasm ]; then
-        "$node/wasm-opt" -Oz --strip-debug --strip-producers "$module" -o "$module"
-    fi
+compile() {
+    # This may be another compiler, which would keep invalidating a shared target folder.
+    PATH=$wasm:$PATH cargo build --locked --target wasm32-unknown-unknown --target-dir "$target" "$@"
 }
-bind ruddle_wasm bindings-wasm/generated
-bind ruddle_wasm_lite bindings-wasm/generated/lite
+
+# bind PROFILE/CRATE FOLDER
+bind() {
+    cargo run --locked -p ruddle-wasm-bindgen -- "$target/wasm32-unknown-unknown/$1.wasm" "$2"
+}
+
+# optimise LEVEL FOLDER
+optimise() {
+    # By name, the copies of a generic function lie side by side, where gzip can see them.
+    "$node/wasm-opt" "$1" --low-memory-unused --reorder-functions-by-name \
+        --strip-debug --strip-producers "$2/ruddle_wasm_bg.wasm" -o "$2/ruddle_wasm_bg.wasm"
+}
+
+if [ "$profile" = dev ]; then
+    # Together, so that the core is compiled once.
+    compile -p ruddle-wasm -p ruddle-wasm-lite
+    bind debug/ruddle_wasm $generated
+    bind debug/ruddle_wasm_lite $generated/lite
+else
+    compile -p ruddle-wasm --profile wasm
+    compile -p ruddle-wasm-lite --profile wasm-lite --features ruddle-core/small
+    bind wasm/ruddle_wasm $generated
+    bind wasm-lite/ruddle_wasm_lite $generated/lite
+    optimise -Os $generated
+    optimise -Oz $generated/lite
+fi
 node bindings-wasm/build.js

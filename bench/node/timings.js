@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 
 import { Redis } from "ioredis";
 import RedisMock from "ioredis-mock";
-import { open } from "ruddle";
+import { open, openSync } from "ruddle";
 
 const KEYS = Array.from({ length: 10_000 }, (_, index) => `key:${String(index).padStart(12, "0")}`);
 const VALUE = "v".repeat(32);
@@ -41,6 +41,10 @@ async function opens(keys) {
   }
 }
 
+function unclosedOpens(keys) {
+  for (const _ of keys) assert.equal(openSync().ping(), "PONG");
+}
+
 async function mocks(keys) {
   for (const _ of keys) {
     const another = new RedisMock();
@@ -54,6 +58,7 @@ const ROWS = {
   "node-set": [directSets, sets(mock), 10_000],
   "node-ioredis-get": [gets(client), gets(mock), 2000],
   "node-open": [opens, mocks, 10],
+  "node-open-unclosed": [unclosedOpens, mocks, 10],
 };
 
 async function nanoseconds(work, keys) {

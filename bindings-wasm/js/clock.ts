@@ -23,6 +23,11 @@ export class Clock {
     this.read();
   }
 
+  /** False for the rest of the millisecond in which it was read, which is quicker to find out. */
+  get isStale(): boolean {
+    return Date.now() !== this.dateMs || Date.now !== this.#dateReader;
+  }
+
   read(): void {
     const isNewReader = Date.now !== this.#dateReader;
     if (isNewReader) this.isFaked = !isBuiltIn((this.#dateReader = Date.now));

@@ -168,25 +168,30 @@ export class Engine {
     finish: (host: Host, decode: Decode<T>) => T | Promise<T>,
   ): T | Promise<T> {
     const host = this.#openHost();
+    let isSettled = false;
     try {
-      if (Date.now() !== this.#clock.dateMs) this.#tick(host);
-      const length = host.exchange(client, this.write(host, words));
-      const start = this.#bufferAddress;
-      if (length >= 0) return decode(this.#current(), start, start + length);
+      const isStale = this.#clock.isStale;
+      if (isStale) this.#tick(host);
+      const outcome = host.exchange(client, this.write(host, words));
+      if (outcome >= 0) {
+        isSettled = (outcome & 1) === 1 && !isStale && this.storage === undefined;
+        const start = this.#bufferAddress;
+        return decode(this.#current(), start, start + (outcome >>> 1));
+      }
       this.#tick(host);
       this.storage?.advance(host, this.#clock.monotonicMs);
       return finish(host, decode);
     } catch (cause) {
       throw this.#diagnose(host, cause);
     } finally {
-      if (this.#host) this.#settle(host);
+      if (!isSettled && this.#host) this.#settle(host);
     }
   }
 
   /** A shortcut for GET. Undefined means that nothing was done, and that the command must be run. */
   readString(client: number, key: string, isBinary: boolean): Stored | null | undefined {
     const host = this.#openHost();
-    if (Date.now() !== this.#clock.dateMs) return undefined;
+    if (this.#clock.isStale) return undefined;
     try {
       const at = this.#reserve(host, ADDRESS_BYTES + maxWordLength(key));
       const { bytes, text, view } = this.#current();
@@ -204,19 +209,22 @@ export class Engine {
     return this.#host as Host;
   }
 
-  /** As `drive`, for work that nobody waits for, and which needs no doing once the engine is gone. */
-  driveIfAlive(work: (host: Host) => void): void {
+  /**
+   * As `drive`, for work that nobody waits for, and which needs no doing once the engine is gone. If
+   * it `isFrequent`, the timers run only once a millisecond.
+   */
+  driveIfAlive(work: (host: Host) => void, isFrequent = false): void {
     try {
-      if (this.#host) this.#enter(this.#host, work);
+      if (this.#host) this.#enter(this.#host, work, isFrequent);
     } catch (error) {
       // A crash closes the database, which its callers will hear of. The program goes on.
       if (!this.#crash) throw error;
     }
   }
 
-  #enter<T>(host: Host, work: (host: Host) => T): T {
+  #enter<T>(host: Host, work: (host: Host) => T, isFrequent = false): T {
     try {
-      this.#tick(host);
+      if (!isFrequent || this.#clock.isStale) this.#tick(host);
       return work(host);
     } catch (cause) {
       throw this.#diagnose(host, cause);

@@ -37,7 +37,7 @@ mod lite {
 
     const ADVICE: &str = " (this is ruddle/lite: for all of Ruddle, import \"ruddle\")";
     /// How the core says that it lacks a setting, a type, a command or Lua.
-    const LACKS: [&str; 4] = ["unsupported", "unknown", "cannot replay", "no Lua"];
+    const LACKS: [&str; 3] = ["unknown", "Ruddle cannot", "no Lua"];
 
     pub fn default_config() -> Config {
         Config::lite()

@@ -35,6 +35,10 @@ pub struct Host {
     sessions: Vec<Option<Session>>,
     /// How much memory must be free, or else `maxmemory` is lowered.
     headroom: usize,
+    /// What `timeout_ms` last said, by which JavaScript has set its timer.
+    timeout: Option<Duration>,
+    /// A client that `is_settled` has found, and that `next_client` is yet to give.
+    next_client: Option<usize>,
 }
 
 #[wasm_bindgen]
@@ -64,6 +68,8 @@ impl Host {
             tasks: Default::default(),
             sessions: Vec::new(),
             headroom: room::HEADROOM,
+            timeout: None,
+            next_client: None,
         })
     }
 
@@ -108,8 +114,9 @@ impl Host {
 
     /// How long until `tick` has work to do: infinity if never.
     #[wasm_bindgen(js_name = timeoutMs)]
-    pub fn timeout_ms(&self) -> f64 {
-        self.engine.poll_timeout().map_or(f64::INFINITY, |timeout| timeout.as_secs_f64() * 1e3)
+    pub fn timeout_ms(&mut self) -> f64 {
+        self.timeout = self.engine.poll_timeout();
+        self.timeout.map_or(f64::INFINITY, |timeout| timeout.as_secs_f64() * 1e3)
     }
 
     #[wasm_bindgen(js_name = connectEmbedded)]
@@ -158,15 +165,7 @@ impl Host {
     /// The next client that has output or is closing, or -1.
     #[wasm_bindgen(js_name = nextClient)]
     pub fn next_client(&mut self) -> isize {
-        // A shutdown comes as a notice too.
-        while let Some(event) = self.engine.poll_event() {
-            if let Event::Output(id) = event
-                && (!self.engine.output(id).is_empty() || self.engine.is_closing(id))
-            {
-                return id.slot() as isize;
-            }
-        }
-        -1
+        self.next_client.take().or_else(|| self.find_client()).map_or(-1, |slot| slot as isize)
     }
 
     #[wasm_bindgen(js_name = outputAddress)]
@@ -212,6 +211,26 @@ impl Host {
 }
 
 impl Host {
+    #[inline]
+    fn find_client(&mut self) -> Option<usize> {
+        // A shutdown comes as a notice too.
+        while let Some(event) = self.engine.poll_event() {
+            if let Event::Output(id) = event
+                && (!self.engine.output(id).is_empty() || self.engine.is_closing(id))
+            {
+                return Some(id.slot());
+            }
+        }
+        None
+    }
+
+    /// Whether there is no client to wake, and no timer to move.
+    #[inline]
+    fn is_settled(&mut self) -> bool {
+        self.next_client = self.next_client.or_else(|| self.find_client());
+        self.next_client.is_none() && self.engine.poll_timeout() == self.timeout
+    }
+
     fn enroll(&mut self, id: ClientId) -> usize {
         self.clients.resize(self.clients.len().max(id.slot() + 1), None);
         self.clients[id.slot()] = Some(id);

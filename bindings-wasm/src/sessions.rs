@@ -33,8 +33,9 @@ impl Host {
         with_words(&buffer[..length], |words| session.start(engine, words));
     }
 
-    /// As `start`, and then moves the reply to the buffer and returns its length. Returns -1, and
-    /// leaves the call to `poll`, if the reply is too long or not there.
+    /// As `start`, and then moves the reply to the buffer and returns twice its length, plus one if
+    /// there is nothing more to do. Returns -1, and leaves the call to `poll`, if the reply is too long
+    /// or not there.
     pub fn exchange(&mut self, client: usize, length: usize) -> isize {
         let (session, engine, buffer) = self.session(client);
         with_words(&buffer[..length], |words| session.start(engine, words));
@@ -42,10 +43,13 @@ impl Host {
             return -1;
         }
         let reply = session.reply(engine);
-        let Some(room) = buffer.get_mut(..reply.len()) else { return -1 };
+        let Some(room) = buffer.get_mut(..reply.len()).filter(|room| room.len() < 1 << 30) else {
+            return -1;
+        };
         room.copy_from_slice(reply);
         session.consume_output(engine);
-        room.len() as isize
+        let length = room.len();
+        (2 * length + usize::from(self.is_settled())) as isize
     }
 
     /// As `start`, on a new session like that of `model`, which it returns.

@@ -30,7 +30,9 @@ async function runInPage(context, source) {
   for (const [actual, expected] of pairs) assert.deepEqual(actual, expected);
 }
 
-for (const page of ["README.md", "docs/javascript.md", "docs/json.md", "bindings-wasm/README.md"]) {
+const PAGES = ["javascript", "json", "playground"].map((name) => `docs/${name}.md`);
+
+for (const page of ["README.md", ...PAGES, "bindings-wasm/README.md"]) {
   const snippets = [...readFileSync(join(ROOT, page), "utf8").matchAll(/^```js\n(.*?)^```/gms)];
   assert.notEqual(snippets.length, 0);
   for (const [index, [, snippet = ""]] of snippets.entries()) {

@@ -53,13 +53,22 @@ test("it has the classic types, transactions, pub/sub and storage", async () => 
 
 test("whatever it lacks, it names the full build", () => {
   const [db, whole] = [lite.openSync(), full.openSync()];
-  const lacking = /** @type {string[]} */ (whole.call("COMMAND", "LIST"))
-    .filter((name) => !(/** @type {string[]} */ (db.call("COMMAND", "LIST")).includes(name)));
-  assert.ok(lacking.includes("eval") && lacking.includes("bf.add"));
-  for (const name of lacking) {
+  // In a transaction, a command is looked up and not run.
+  db.call("MULTI");
+  const names = /** @type {string[]} */ (whole.call("COMMAND", "LIST"));
+  const lacking = names.filter((name) => {
+    if (["exec", "discard", "reset", "quit"].includes(name)) return false;
     const [command = "", ...rest] = name.split("|");
-    assert.throws(() => db.call(command, ...rest), ADVICE, name);
-  }
+    try {
+      return !db.call(command, ...rest);
+    } catch (error) {
+      if (!/ERR unknown (sub)?command '/.test(String(error))) return false;
+      assert.match(String(error), ADVICE);
+      return true;
+    }
+  });
+  db.call("DISCARD");
+  assert.ok(["eval", "bf.add", "json.set", "client|tracking"].every((name) => lacking.includes(name)));
   assert.throws(() => db.multi().eval("return 1").exec(), ADVICE);
   assert.throws(() => db.configSet("bf-error-rate", 0.1), ADVICE);
   assert.throws(() => lite.openSync(undefined, { bfErrorRate: 0.1 }), ADVICE);
@@ -70,6 +79,9 @@ const LIBRARY = "#!lua name=lib\nredis.register_function('f', function() end)";
 /** @type {[command: string, ...args: string[]][]} */
 const BEYOND = [
   ["BF.ADD", "k", "item"],
+  ["JSON.SET", "k", "$", "{}"],
+  ["VADD", "k", "VALUES", "2", "1", "0", "item"],
+  ["ARSET", "k", "0", "item"],
   ["FUNCTION", "LOAD", LIBRARY],
 ];
 

@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { freemem } from "node:os";
 import { beforeEach, describe, test } from "node:test";
 
+import { createClient } from "redis";
 import { ClosedError, open } from "ruddle";
 
 const MB = 2 ** 20;
@@ -46,6 +47,32 @@ describe("with no maxmemory", { skip: freemem() < 6 * 2 ** 30 && "it needs 6 GB"
     db.setrange("k", 300 * MB, "x");
     assert.throws(() => db.bytes.mget(Array(9).fill("k")), ClosedError);
     assert.equal(db.dbsize(), 1);
+  });
+
+  test("nor does that of a listener's client end the database", async () => {
+    db.setrange("k", 300 * MB, "x");
+    const client = createClient(db.nodeRedisOptions());
+    const failed = once(client, "error");
+    await client.connect();
+    await assert.rejects(client.mGet(Array(9).fill("k")), /Socket closed/);
+    await failed;
+    client.destroy();
+    assert.equal(db.dbsize(), 1);
+  });
+
+  test("a copy or a union that does not fit gets OOM", () => {
+    const member = new Uint8Array(50 * MB);
+    for (member[0] = 0; member[0] < 22; member[0]++) db.sadd("set", member);
+    db.sadd("small", "m");
+    db.copy("set", "twin");
+    const count = fill("k", 50 * MB);
+    db.del("k0", "k1");
+    const requests = ["COPY set new", "SUNIONSTORE new set", "ZUNIONSTORE new 1 set", "SDIFFSTORE new set small"];
+    for (const [command = "", ...args] of requests.map((request) => request.split(" "))) {
+      assert.throws(() => db.call(command, ...args), /^ReplyError: OOM not enough memory/, command);
+    }
+    assert.deepEqual([db.sinterstore("new", "set", "small"), db.copy("small", "copy")], [0, 1]);
+    assert.equal(db.dbsize(), count + 2);
   });
 
   test("holes that cannot be used give OOM too", async () => {

@@ -119,7 +119,7 @@ export class Connection extends Duplex {
       work(host, client);
       if (host.state(client) & (BLOCKED | AWAITS_STORAGE)) waiting.add(client);
       else waiting.delete(client);
-    });
+    }, true);
   }
 
   #disconnect(host: Host, client: number): void {

@@ -10,6 +10,7 @@ use crate::engine::description::describe;
 use crate::engine::pause::{Cause, Scope};
 use crate::engine::{Builtin, ClientId, Engine, help};
 use crate::text::parse_int;
+use crate::types::sorting::Sorting;
 
 pub const FLAGS: u32 = NO_SCRIPT | LOADING | STALE;
 
@@ -104,7 +105,7 @@ fn info(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
 
 fn list(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     let mut listed: Vec<_> = engine.clients.iter().collect();
-    listed.sort_by_key(|client| client.id);
+    listed.sort_seldom_by_key(|client| client.id);
     match args[2..] {
         [] => {}
         [option, name] if is_keyword(option, "TYPE") => {

@@ -65,7 +65,7 @@ fn write_arguments(reply: &mut Writer, arguments: &[Argument]) {
 /// A group is named after its first part.
 fn name_of(argument: &Argument) -> String {
     match &argument.shape {
-        Shape::Keyword(name) | Shape::Value { name, .. } => name.to_lowercase(),
+        Shape::Keyword(name) | Shape::Value { name, .. } => name.to_ascii_lowercase(),
         Shape::Sequence(parts) | Shape::OneOf(parts) => name_of(&parts[0]),
     }
 }

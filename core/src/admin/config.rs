@@ -22,11 +22,12 @@ pub const ROWS: &[Row<Builtin>] = &[
         .summary("Changes settings: all of them, or on an error none.")
         .run(set),
     command("config|resetstat", 2, FLAGS).summary("Zeroes the counters of INFO.").run(resetstat),
-    command("config|rewrite", 2, FLAGS)
-        .summary("Writes the settings in force to the config file.")
-        .run(rewrite),
     help::row("config|help"),
 ];
+
+pub const REWRITE_ROWS: &[Row<Builtin>] = &[command("config|rewrite", 2, FLAGS)
+    .summary("Writes the settings in force to the config file.")
+    .run(rewrite)];
 
 /// A directive that is ignored is found only by its whole name, as Redis's hidden settings are.
 fn get(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {

@@ -32,6 +32,12 @@ pub use configuring::ConfigReader;
 use crate::commands::spec::Family;
 use crate::engine::Part;
 
+const HOOKS: Part = Part {
+    state: Some(|_| Box::new(configuring::Hooks::default())),
+    follow_settings: key_sizes::follow_settings,
+    ..Part::NONE
+};
+
 pub static PART: Part = Part {
     commands: &[
         (Family::Connection, connection::ROWS),
@@ -41,6 +47,7 @@ pub static PART: Part = Part {
         (Family::Server, command::ROWS),
         (Family::Server, command_docs::ROWS),
         (Family::Server, config::ROWS),
+        (Family::Server, config::REWRITE_ROWS),
         (Family::Server, debug::ROWS),
         (Family::Server, info::ROWS),
         (Family::Server, latency::ROWS),
@@ -51,7 +58,18 @@ pub static PART: Part = Part {
         (Family::Server, server::ROWS),
         (Family::Server, slowlog::ROWS),
     ],
-    state: Some(|_| Box::new(configuring::Hooks::default())),
-    follow_settings: key_sizes::follow_settings,
-    ..Part::NONE
+    ..HOOKS
+};
+
+/// Only what clients need in order to connect, and a program to set its database up.
+pub static LITE_PART: Part = Part {
+    commands: &[
+        (Family::Connection, connection::ROWS),
+        (Family::Connection, client::ROWS),
+        (Family::Connection, client_kill::ROWS),
+        (Family::Server, config::ROWS),
+        (Family::Server, info::ROWS),
+        (Family::Server, server::ROWS),
+    ],
+    ..HOOKS
 };

@@ -58,7 +58,8 @@ impl Error {
 
     /// For a subcommand that exists, but cannot make sense of `args`.
     pub fn subcommand_syntax(args: super::Args) -> Self {
-        let help = format!("'. Try {} HELP.", String::from_utf8_lossy(args[0]).to_uppercase());
+        let help =
+            format!("'. Try {} HELP.", String::from_utf8_lossy(args[0]).to_ascii_uppercase());
         Self::quoting("ERR unknown subcommand or wrong number of arguments for '", args[1], &help)
     }
 

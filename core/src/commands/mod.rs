@@ -7,6 +7,7 @@ pub mod ageing;
 pub mod args;
 mod bitmap;
 mod context;
+mod copying;
 mod dump;
 mod error;
 mod expire;

@@ -276,8 +276,9 @@ impl Spec {
         Self { syntax, ..self }
     }
 
+    /// The `small` build has no COMMAND DOCS, and its HELP gives only the usage.
     pub const fn summary(self, summary: &'static str) -> Self {
-        Self { summary, ..self }
+        if cfg!(feature = "small") { self } else { Self { summary, ..self } }
     }
 
     /// ACL categories in place of the family's. Those that follow from the flags are added.

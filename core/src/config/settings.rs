@@ -102,6 +102,10 @@ impl Setting {
         get: fn(&Config) -> String,
         set: fn(&mut Config, &str) -> Result<(), String>,
     ) -> Self {
+        // No module of WebAssembly writes the manual.
+        let unsaid: fn(&Config) -> String = |_| String::new();
+        let (summary, takes) =
+            if cfg!(target_family = "wasm") { ("", unsaid) } else { (summary, takes) };
         Self {
             name,
             alias: None,

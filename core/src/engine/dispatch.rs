@@ -153,7 +153,7 @@ impl Engine {
         self.holds.has_run_write |= command.demands.contains(Demands::WRITES);
         let timing = self.start_timing();
         let client = &mut self.clients[id];
-        client.reply.limit = client.output_limit(&self.config).hard;
+        client.reply.limit = client.reply_limit(&self.config);
         let start = client.reply.mark();
         let outcome = match command.handler {
             Handler::Data(handler) => self.run_data(id, handler, args, may_block),

@@ -10,6 +10,7 @@ use super::{Builtin, ClientId, Command, Engine};
 use crate::commands::spec::{NO_MULTI, NO_SCRIPT, Row, WRITE, command};
 use crate::commands::{Args, Outcome, Receipt, Taken};
 use crate::types::list::End;
+use crate::types::sorting::Sorting;
 
 pub const ROWS: &[Row<Builtin>] = &[command("client|giveback", 2, NO_SCRIPT | NO_MULTI)
     .summary(
@@ -142,7 +143,7 @@ impl Engine {
             // The data has become another server's.
             return;
         }
-        receipts.sort_by_key(|receipt| receipt.serial);
+        receipts.sort_seldom_by_key(|receipt| receipt.serial);
         for receipt in receipts.iter().rev() {
             // A key that has another type by now has been replaced, with all that it held.
             _ = self.put_back(receipt);

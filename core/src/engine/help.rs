@@ -15,7 +15,7 @@ pub const fn row(name: &'static str) -> Row<Builtin> {
 pub fn help(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     let reply = &mut engine.clients[id].reply;
     let subcommands = engine.table.find(args[0]).map_or(&[][..], |parent| parent.subcommands());
-    let name = String::from_utf8_lossy(args[0]).to_uppercase();
+    let name = String::from_utf8_lossy(args[0]).to_ascii_uppercase();
     reply.array(1 + 2 * subcommands.len());
     reply.status(&format!("{name} <subcommand> [<arg> [value] [opt] ...]. Subcommands are:"));
     for subcommand in subcommands {

@@ -12,6 +12,10 @@ use super::timers::earlier;
 use super::{ClientId, Engine, Now};
 use crate::config::Config;
 use crate::config::clients::OutputLimit;
+use crate::types::sorting::Sorting;
+
+/// A buffer doubles as it grows, and none can have half of the address space.
+const MAX_BUFFER_BYTES: usize = usize::MAX / 4;
 
 /// Clients are searched for idle ones no more often than this.
 const IDLE_SEARCH_REST_US: u64 = 250_000;
@@ -81,12 +85,18 @@ impl Client {
         match &config.clients.output_limits {
             limits if self.listens() && self.has_socket() => &limits.pubsub,
             limits if self.has_limits() => &limits.normal,
-            // A buffer doubles as it grows, and none can have half of the address space.
             _ if usize::BITS < 64 && !self.runs_scripts() => {
-                &OutputLimit { hard: usize::MAX / 4, ..OutputLimit::NONE }
+                &OutputLimit { hard: MAX_BUFFER_BYTES, ..OutputLimit::NONE }
             }
             _ => &OutputLimit::NONE,
         }
+    }
+
+    /// The hard limit, which with 32 bits of addresses even a client with no limits has.
+    #[inline]
+    pub fn reply_limit(&self, config: &Config) -> usize {
+        let hard = self.output_limit(config).hard;
+        if usize::BITS < 64 && !self.runs_scripts() { hard.min(MAX_BUFFER_BYTES) } else { hard }
     }
 
     /// Whether [`Engine::limit_output`] has anything to do.
@@ -196,7 +206,7 @@ impl Engine {
         let mut sizes: Vec<_> = staying.map(|client| (client.needed_bytes(), client.id)).collect();
         let mut total: usize = sizes.iter().map(|(bytes, _)| bytes).sum();
         if total > allowed {
-            sizes.sort_unstable();
+            sizes.sort_seldom_by(Ord::cmp);
         }
         while total > allowed
             && let Some((bytes, id)) = sizes.pop()

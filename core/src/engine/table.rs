@@ -5,6 +5,7 @@ use super::{Builtin, Part, help};
 use crate::commands::spec::{self, Family, KeyExtent, KeyStart, Spec};
 use crate::commands::syntax::{self, Argument};
 use crate::commands::{self, Args};
+use crate::types::sorting::Sorting;
 
 /// More than three times the number of commands, so that a lookup seldom probes twice.
 const INDEX_SLOTS: usize = 2048;
@@ -62,7 +63,7 @@ impl Command {
 
     /// The command as a manual writes it: `OBJECT ENCODING key`.
     pub fn usage(&self) -> String {
-        let name = self.name().replace('|', " ").to_uppercase();
+        let name = self.name().replace('|', " ").to_ascii_uppercase();
         format!("{name} {}", syntax::usage(self.spec.syntax)).trim_end().to_owned()
     }
 
@@ -201,7 +202,7 @@ impl CommandTable {
             );
         }
         // A parent sorts just before its subcommands.
-        all.sort_by(|left, right| left.name().split('|').cmp(right.name().split('|')));
+        all.sort_seldom_by(|left, right| left.name().split('|').cmp(right.name().split('|')));
 
         let mut commands = Vec::<Command>::new();
         for command in all {
@@ -314,7 +315,7 @@ mod tests {
         let table = CommandTable::build(crate::PARTS, |_| true, &[]);
         assert!(3 * table.commands.len() < INDEX_SLOTS);
         for command in table.all() {
-            let name = command.name().to_uppercase();
+            let name = command.name().to_ascii_uppercase();
             let words: Vec<_> = name.split('|').map(str::as_bytes).collect();
             assert_eq!(table.resolve(&words).map(|found| found.id), Some(command.id), "{name}");
             assert!(command.summary().ends_with('.'), "{name} needs a summary");

@@ -25,6 +25,11 @@ impl Db<'_> {
         self.room_besides(0)
     }
 
+    /// What the data of every database takes.
+    pub fn all_data_bytes(&self) -> usize {
+        self.space.data_bytes()
+    }
+
     /// `kept` bytes will stay, although they are not counted or may be evicted.
     fn room_besides(&self, kept: usize) -> usize {
         let (limit, policy) = (self.config.memory.limit, self.config.memory.policy);

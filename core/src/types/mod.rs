@@ -19,6 +19,7 @@ pub mod record;
 pub mod shared;
 pub mod shared_map;
 pub mod sorted_set;
+pub mod sorting;
 pub mod stream;
 pub mod table;
 pub mod varint;

@@ -42,7 +42,8 @@ const EXCEPT: &str =
     "json. wait migrate restore- pfdebug pfselftest script|debug script|kill function|kill";
 
 /// The table does not describe replies, so their types are here, each with its methods. After a
-/// colon is an option or parameter whose presence gives that type, or `bigint` for such an amount. Any other has `Reply`.
+/// colon is an option or parameter whose presence gives that type, or `bigint` for such an amount.
+/// Any other has `Reply`.
 const REPLIES: &[(&str, &str)] = &[
     (
         "number",

@@ -1,5 +1,7 @@
 //! Writes the JavaScript glue for a WebAssembly module, as `wasm-bindgen --target web` does.
 
+mod panics;
+
 use std::error::Error;
 
 use wasm_bindgen_cli_support::Bindgen;
@@ -9,11 +11,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [module, folder] = &arguments[..] else {
         return Err("usage: ruddle-wasm-bindgen MODULE.wasm OUTPUT_FOLDER".into());
     };
-    Ok(Bindgen::new()
+    let mut output = Bindgen::new()
         .input_path(module)
         .out_name("ruddle_wasm")
         .web(true)?
         .omit_default_module_path(true)
         .typescript(true)
-        .generate(folder)?)
+        .generate_output()?;
+    panics::strip(output.wasm_mut());
+    Ok(output.emit(folder)?)
 }

@@ -11,6 +11,7 @@ use crate::keyspace::values::sorted_set::{Order, SortedSet};
 use crate::resp::Writer;
 use crate::types::geohash::{Point, Region};
 use crate::types::prefetch::prefetch;
+use crate::types::sorting::Sorting;
 
 macro_rules! radius_syntax {
     ($center:literal, $storing:literal) => {
@@ -152,11 +153,12 @@ fn keep_first(hits: &mut Vec<Hit>, count: usize, order: Order) {
     // The bits of doubles that are not negative are in the order of their values.
     let flip = if order == Order::Ascending { 0 } else { u64::MAX };
     let key = |hit: &Hit| (hit.meters.to_bits() ^ flip, hit.sequence);
+    let compare = |left: &Hit, right: &Hit| key(left).cmp(&key(right));
     if count < hits.len() {
-        hits.select_nth_unstable_by_key(count, key);
+        hits.select_by(count, compare);
         hits.truncate(count);
     }
-    hits.sort_unstable_by_key(key);
+    hits.sort_often_by(compare);
 }
 
 fn reply_hits(reply: &mut Writer, hits: &[Hit], query: &Query) {

@@ -2,6 +2,7 @@
 
 use super::database_index;
 use crate::commands::args::Options;
+use crate::commands::copying::ensure_memory_to_copy;
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
 use crate::config::EventClass::Generic;
@@ -76,6 +77,9 @@ fn copy(cx: &mut Context, args: Args) -> Outcome {
         return Err(SAME_OBJECT);
     }
     let is_free = replaces || cx.db.other(target).peek(to).is_none();
+    if is_free {
+        ensure_memory_to_copy(&mut cx.db, from)?;
+    }
     let copy = cx.db.read_record(from).filter(|_| is_free).cloned();
     cx.reply.flag(copy.is_some());
     if let Some(record) = copy {

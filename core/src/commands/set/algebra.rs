@@ -1,6 +1,7 @@
 //! Intersection, union and difference.
 
 use crate::commands::args::{Options, count_from};
+use crate::commands::copying::{Operation, ensure_memory_to_combine};
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
 use crate::config::{Config, EventClass};
@@ -8,6 +9,7 @@ use crate::keyspace::values::set::MAX_MEMBERS;
 use crate::keyspace::values::set::{self, Member, Set};
 use crate::text::parse_int;
 use crate::types::hasher::Hasher;
+use crate::types::sorting::Sorting;
 
 pub const ROWS: &[Row<Handler>] = &[
     replying("sinter")
@@ -47,13 +49,6 @@ const fn storing(name: &'static str) -> Spec {
 /// The sets that a request names, with `None` for a missing key.
 type Operands<'a> = Vec<Option<Set<'a>>>;
 
-#[derive(Clone, Copy)]
-enum Operation {
-    Intersection,
-    Union,
-    Difference,
-}
-
 impl Operation {
     fn apply<'a>(self, sets: Operands<'a>, config: &Config, hasher: &Hasher) -> Vec<Member<'a>> {
         let mut members = match self {
@@ -64,8 +59,10 @@ impl Operation {
         // Redis gathers these two in a sorted array of integers for as long as it can, and small
         // results show that in their order.
         let candidates = members.iter().take(config.set_max_intset_entries);
-        let leading_ints = candidates.map_while(|member| parse_int(member)).count();
-        members[..leading_ints].sort_by_cached_key(|member| parse_int(member));
+        let mut leading: Vec<_> =
+            candidates.map_while(|member| Some((parse_int(member)?, member.clone()))).collect();
+        leading.sort_often_by(|left, right| left.0.cmp(&right.0));
+        members.iter_mut().zip(leading).for_each(|(place, (_, member))| *place = member);
         members
     }
 }
@@ -73,7 +70,7 @@ impl Operation {
 /// Walks only the smallest set, and asks first the sets that are likeliest to say no.
 fn intersection(sets: Operands<'_>) -> impl Iterator<Item = Member<'_>> {
     let mut others: Vec<_> = sets.into_iter().collect::<Option<_>>().unwrap_or_default();
-    others.sort_by_key(|set| set.len());
+    others.sort_seldom_by_key(|set| set.len());
     let smallest = (!others.is_empty()).then(|| others.remove(0));
     let candidates = smallest.into_iter().flat_map(Set::iter);
     candidates.filter(move |member| others.iter().all(|set| set.contains(member)))
@@ -93,7 +90,7 @@ fn difference<'a>(sets: Operands<'a>, hasher: &Hasher) -> Vec<Member<'a>> {
     // Pooled, any number of small sets answer in one lookup.
     let mut pooled = hasher.set();
     pooled.extend(small.into_iter().flat_map(Set::iter));
-    large.sort_by_key(|set| std::cmp::Reverse(set.len()));
+    large.sort_seldom_by_key(|set| std::cmp::Reverse(set.len()));
     first
         .iter()
         .filter(|member| !pooled.contains(member) && !large.iter().any(|set| set.contains(member)))
@@ -101,6 +98,7 @@ fn difference<'a>(sets: Operands<'a>, hasher: &Hasher) -> Vec<Member<'a>> {
 }
 
 fn reply(cx: &mut Context, args: Args, operation: Operation) -> Outcome {
+    ensure_memory_to_combine(&mut cx.db, &args[1..], operation)?;
     let (config, hasher) = (cx.db.config, cx.db.new_hasher());
     let members = operation.apply(cx.db.read_many(&args[1..])?, config, &hasher);
     cx.reply.set(members.len());
@@ -109,6 +107,7 @@ fn reply(cx: &mut Context, args: Args, operation: Operation) -> Outcome {
 }
 
 fn store(cx: &mut Context, args: Args, operation: Operation, event: &'static str) -> Outcome {
+    ensure_memory_to_combine(&mut cx.db, &args[2..], operation)?;
     let (destination, config, hasher) = (args[1], cx.db.config, cx.db.new_hasher());
     let members = operation.apply(cx.db.read_many(&args[2..])?, config, &hasher);
     let len = members.len();

@@ -8,6 +8,7 @@ use super::texts::Texts;
 use crate::commands::{Error, Outcome};
 use crate::keyspace::Db;
 use crate::text::parse_float;
+use crate::types::sorting::Sorting;
 
 const NOT_NUMERIC: Error = Error::fixed("ERR One or more scores can't be converted into double");
 
@@ -70,12 +71,12 @@ fn sorted_window<T>(
 ) -> impl Iterator<Item = T> {
     let window = request.window(items.len());
     if window.end < items.len() {
-        items.select_nth_unstable_by(window.end, &compare);
+        items.select_by(window.end, &compare);
         items.truncate(window.end);
     }
     if 0 < window.start && window.start < items.len() {
-        items.select_nth_unstable_by(window.start, &compare);
+        items.select_by(window.start, &compare);
     }
-    items[window.start..].sort_unstable_by(&compare);
+    items[window.start..].sort_often_by(&compare);
     items.into_iter().skip(window.start)
 }

@@ -3,6 +3,7 @@
 use super::inputs::{self, Aggregate, Input, Members};
 use super::{Destination, Listing, store};
 use crate::commands::args::{Keyword, Options, count_from, int, to_usize};
+use crate::commands::copying::{Operation, ensure_memory_to_combine};
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
 use crate::keyspace::Db;
@@ -55,13 +56,6 @@ const fn storing(name: &'static str) -> Spec {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Operation {
-    Union,
-    Intersection,
-    Difference,
-}
-
-#[derive(Clone, Copy, PartialEq)]
 enum Output {
     List,
     Key,
@@ -87,6 +81,9 @@ impl<'a> Request<'a> {
             return Err(Error::quoting(before, &args[0].to_ascii_lowercase(), "' command"));
         }
         let (keys, rest) = args[count_at + 1..].split_at_checked(count).ok_or(Error::SYNTAX)?;
+        if output != Output::Count {
+            ensure_memory_to_combine(db, keys, operation)?;
+        }
         let mut request = Self {
             operation,
             hasher: db.new_hasher(),

@@ -7,6 +7,7 @@ use crate::keyspace::values::Record;
 use crate::keyspace::values::set::{Member, Set};
 use crate::keyspace::values::sorted_set::SortedSet;
 use crate::types::hasher::Hasher;
+use crate::types::sorting::Sorting;
 
 /// In no particular order.
 pub type Members<'a> = Vec<(Member<'a>, f64)>;
@@ -89,7 +90,7 @@ fn zero_if_nan(score: f64) -> f64 {
 }
 
 pub fn union<'a>(inputs: &mut [Input<'a>], aggregate: Aggregate, hasher: &Hasher) -> Members<'a> {
-    inputs.sort_by_key(Input::len);
+    inputs.sort_seldom_by_key(Input::len);
     let mut totals = hasher.map();
     totals.reserve(inputs.last().map_or(0, Input::len));
     for input in inputs {
@@ -109,7 +110,7 @@ pub fn intersection<'a>(
     inputs: &mut [Input<'a>],
     aggregate: Aggregate,
 ) -> impl Iterator<Item = (Member<'a>, f64)> {
-    inputs.sort_by_key(Input::len);
+    inputs.sort_seldom_by_key(Input::len);
     let (smallest, others) = (inputs[0], &inputs[1..]);
     smallest.iter().filter_map(move |(member, score)| {
         let first = zero_if_nan(aggregate.term(score, &smallest));

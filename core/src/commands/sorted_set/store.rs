@@ -10,12 +10,13 @@ use crate::keyspace::values::sorted_set::{self, Scored, SortedSet};
 use crate::keyspace::values::{Record, View};
 use crate::text::FloatText;
 use crate::types::hasher::Hasher;
+use crate::types::sorting::Sorting;
 
 /// How many members go into one logged ZADD.
 const LOGGED_BATCH: usize = 1024;
 
 pub fn sort(members: &mut [Scored]) {
-    members.sort_unstable_by(|left, right| {
+    members.sort_often_by(|left, right| {
         left.1.partial_cmp(&right.1).unwrap_or(Ordering::Equal).then_with(|| left.0.cmp(right.0))
     });
 }

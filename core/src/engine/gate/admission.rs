@@ -145,8 +145,9 @@ impl Engine {
         let quote = |before: &str, word: &[u8], limit: usize, after: &str| {
             Error::quoting(before, &word[..word.len().min(limit)], after)
         };
+        let advice = self.host.advice_on_unknown;
         if let Some(parent) = self.find_as_named(args[0]) {
-            let hint = format!("'. Try {} HELP.", parent.name().to_uppercase());
+            let hint = format!("'. Try {} HELP.{advice}", parent.name().to_ascii_uppercase());
             return quote("ERR unknown subcommand '", args[1], MAX_QUOTED_BYTES, &hint);
         }
         let mut listed = Vec::new();
@@ -156,7 +157,7 @@ impl Engine {
         }
         let after = if listed.is_empty() { "'" } else { "', with args beginning with: " };
         let start = quote("ERR unknown command '", args[0], MAX_QUOTED_BYTES, after);
-        Error::new([start.text(), &listed, self.host.advice_on_unknown.as_bytes()].concat())
+        Error::new([start.text(), &listed, advice.as_bytes()].concat())
     }
 }
 

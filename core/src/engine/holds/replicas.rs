@@ -3,6 +3,7 @@
 //! The replication layer keeps this current. Without it, there are never any.
 
 use crate::engine::Engine;
+use crate::types::sorting::Sorting;
 
 /// Offsets in the stream. One that a replica has not reported is `None`.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -31,7 +32,7 @@ impl Replicas {
         self.have_news |= !self.acknowledged.is_empty();
         self.acknowledged.clear();
         self.acknowledged.extend(acknowledged);
-        self.acknowledged.sort_unstable_by_key(|replica| std::cmp::Reverse(replica.applied));
+        self.acknowledged.sort_seldom_by_key(|replica| std::cmp::Reverse(replica.applied));
         self.have_news |= !self.acknowledged.is_empty();
     }
 

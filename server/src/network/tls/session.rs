@@ -29,7 +29,8 @@ impl Session {
 
     /// That of the peer's certificate, which an authority has vouched for.
     pub fn common_name(&self) -> Option<String> {
-        let certificate = Certificate::from_der(self.connection.peer_certificates()?.first()?).ok()?;
+        let certificate =
+            Certificate::from_der(self.connection.peer_certificates()?.first()?).ok()?;
         Some(certificate.tbs_certificate().subject().common_name().ok()??.value().into_owned())
     }
 

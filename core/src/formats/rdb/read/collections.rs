@@ -14,6 +14,7 @@ use crate::types::dict::Dict;
 use crate::types::list::{Chunked, End, Limit, inline};
 use crate::types::member_set::MemberSet;
 use crate::types::sorted_set::{Indexed, MAX_MEMBERS};
+use crate::types::sorting::Sorting;
 
 const REPEATED: &str = "a member or a field appears twice";
 const TOO_MANY: &str = "a collection has too many elements";
@@ -49,7 +50,7 @@ impl<T: Copy> Staged<T> {
     /// Whether there are any elements. Fails unless their names are distinct.
     fn has_any(&self) -> Parsed<bool> {
         let mut names: Vec<_> = self.iter().map(|(name, ..)| name).collect();
-        names.sort_unstable();
+        names.sort_often_by(Ord::cmp);
         require(names.windows(2).all(|pair| pair[0] != pair[1]), REPEATED)?;
         Ok(!names.is_empty())
     }
@@ -220,7 +221,7 @@ impl Builder for SortedSetBuilder {
         }
         let mut members: Vec<_> =
             self.staged.iter().map(|(name, _, score)| (name, score)).collect();
-        members.sort_unstable_by(|(left, left_score), (right, right_score)| {
+        members.sort_often_by(|(left, left_score), (right, right_score)| {
             (left_score, left).partial_cmp(&(right_score, right)).expect("no score is NaN")
         });
         let record = sorted_set::record(key, &members, db.config, db.new_hasher());

@@ -7,6 +7,7 @@ use crate::keyspace::values::{Form, Large, Record};
 use crate::types::dict::Dict;
 use crate::types::hasher::Hasher;
 use crate::types::packed::{MAX_ROWS, Packed};
+use crate::types::sorting::Sorting;
 
 /// A hash of `fields`, whose names are distinct, in the smallest form that holds them.
 pub fn record(key: &[u8], fields: &mut [Field], config: &Config, hasher: Hasher) -> Record {
@@ -24,7 +25,7 @@ pub fn record(key: &[u8], fields: &mut [Field], config: &Config, hasher: Hasher)
         fields.iter().for_each(|field| Packed::push(&mut bytes, [field.name, field.value]));
         return Record::inline(key, Form::Hash as u8, &bytes, None);
     }
-    fields.sort_by_key(|field| field.deadline.unwrap_or(u64::MAX));
+    fields.sort_seldom_by_key(|field| field.deadline.unwrap_or(u64::MAX));
     for &mut Field { name, value, deadline } in fields {
         timed::with_cell(deadline, |cell| Packed::push(&mut bytes, [name, value, cell]));
     }

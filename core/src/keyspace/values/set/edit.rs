@@ -11,6 +11,7 @@ use crate::types::hasher::Hasher;
 use crate::types::intset::IntSet;
 use crate::types::member_set::MemberSet;
 use crate::types::packed::{MAX_ROWS, Packed};
+use crate::types::sorting::Sorting;
 
 /// Keeps an inline set within what a record holds, whatever the settings say.
 const MAX_INLINE_BYTES: usize = 1 << 30;
@@ -53,7 +54,7 @@ pub fn record(key: &[u8], members: &[Member], config: &Config, hasher: Hasher) -
         && let Some(mut values) =
             members.iter().map(|member| parse_int(member)).collect::<Option<Vec<_>>>()
     {
-        values.sort_unstable();
+        values.sort_often_by(Ord::cmp);
         return Record::inline(key, Form::IntSet as u8, &IntSet::encode(&values), None);
     }
     match pack(members.iter().copied(), config) {
