@@ -1,6 +1,7 @@
 // Makes dist/ from js/ and from what wasm-bindgen has left in generated/. tools/build-npm.sh runs it.
 
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
@@ -9,8 +10,8 @@ import { build, transformSync } from "esbuild";
 
 /** Each build has its own module, glue and bundles, so that a program takes in only one. */
 const BUILDS = [
-  { entries: "js/full", generated: "generated", dist: "dist" },
-  { entries: "js", generated: "generated/lite", dist: "dist/lite" },
+  { entries: "js/full", generated: "generated", dist: "dist", hasGuests: true },
+  { entries: "js", generated: "generated/lite", dist: "dist/lite", hasGuests: false },
 ];
 
 /** @type {[platform: "node" | "browser", loader: string, output: string][]} */
@@ -33,8 +34,9 @@ const IOREDIS_EXPORTS =
  * @param {string} outfile
  * @param {Record<string, string>} alias
  * @param {Record<string, string>} beside The imports that stay imports, of files beside the bundle.
+ * @param {Record<string, string>} define
  */
-function bundle(platform, entry, outfile, alias, beside = {}) {
+function bundle(platform, entry, outfile, alias, beside = {}, define = {}) {
   return build({
     absWorkingDir: process.cwd(),
     entryPoints: [entry],
@@ -47,6 +49,7 @@ function bundle(platform, entry, outfile, alias, beside = {}) {
     inject: platform === "node" ? ["js/node/globals.ts"] : [],
     logOverride: { "commonjs-variable-in-esm": "silent" },
     alias,
+    define,
     plugins: [
       {
         name: "beside",
@@ -64,7 +67,7 @@ function writeImportable(/** @type {string} */ folder, /** @type {string} */ nam
   writeFileSync(`${folder}/${name}.js`, `export * from "./${name}.cjs";\n`);
 }
 
-async function buildEngine(/** @type {(typeof BUILDS)[number]} */ { entries, generated, dist }) {
+async function buildEngine(/** @type {(typeof BUILDS)[number]} */ { entries, generated, dist, hasGuests }) {
   const wasm = readFileSync(`${generated}/ruddle_wasm_bg.wasm`);
   mkdirSync(dist, { recursive: true });
   writeFileSync(`${dist}/ruddle.wasm`, wasm);
@@ -79,10 +82,12 @@ async function buildEngine(/** @type {(typeof BUILDS)[number]} */ { entries, gen
   const factory = `export function createBindings() {\n${glue.code}return bindings;\n}\n`;
   writeFileSync(`${generated}/bindings.js`, factory);
 
+  // Bundles of one module may share an engine, and so they go by its name.
+  const define = { BUILD: JSON.stringify({ name: createHash("sha1").update(wasm).digest("hex"), hasGuests }) };
   for (const [platform, loader, output] of BUNDLES) {
     const alias = { "#bindings": `./${generated}/bindings.js`, "#module": `./js/module/${loader}.ts` };
     const beside = { "#inline": "./inline.js", "#compiled": "./ruddle.wasm" };
-    await bundle(platform, `${entries}/${platform}.ts`, `${dist}/${output}`, alias, beside);
+    await bundle(platform, `${entries}/${platform}.ts`, `${dist}/${output}`, alias, beside, define);
   }
   writeImportable(dist, "node");
 }

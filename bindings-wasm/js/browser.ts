@@ -3,10 +3,11 @@
 import { browser } from "./browser/platform.js";
 import { startEngine } from "./browser/start.js";
 import { SharedTransport } from "./browser/tab.js";
+import type { ClientAccess } from "./clients.js";
 import {
-  type BaseDatabase,
   EngineDatabase,
   type LocalDatabase,
+  type SharedDatabase,
   TransportDatabase,
 } from "./database.js";
 import { Engine } from "./engine.js";
@@ -15,12 +16,10 @@ import { type Options, toLocation, toSettings } from "./options.js";
 import { CountingCustody } from "./watches/by-count.js";
 
 export * from "./common.js";
+export type { SharedDatabase };
 
 /** A database, as `open` gives it. */
 export type Database = LocalDatabase;
-
-/** A database that all tabs share, as `openShared` gives it. Every command returns a promise. */
-export type SharedDatabase = BaseDatabase<"async">;
 
 /**
  * Opens the database that IndexedDB keeps under a path such as `idb://app`, for this tab alone.
@@ -44,29 +43,31 @@ export function openSync(path?: string, options: Options = {}): Database {
   return new PageDatabase(engine) as unknown as Database;
 }
 
-function needsNode(method: string): RuddleError {
-  return new RuddleError(`${method} works only in Node, Bun and Deno`);
+function needsNode(method: string): never {
+  throw new RuddleError(`${method} works only in Node, Bun and Deno`);
 }
 
+const NO_CLIENT_ACCESS: ClientAccess = {
+  ioredisOptions: () => needsNode("ioredisOptions"),
+  nodeRedisOptions: () => needsNode("nodeRedisOptions"),
+  listen: async () => needsNode("listen"),
+};
+
 class PageDatabase extends EngineDatabase {
+  static {
+    Object.assign(this.prototype, NO_CLIENT_ACCESS);
+  }
+
   constructor(engine: Engine) {
     super(engine, new CountingCustody(false));
-  }
-
-  ioredisOptions(): never {
-    throw needsNode("ioredisOptions");
-  }
-
-  nodeRedisOptions(): never {
-    throw needsNode("nodeRedisOptions");
-  }
-
-  async listen(): Promise<never> {
-    throw needsNode("listen");
   }
 }
 
 class TabDatabase extends TransportDatabase {
+  static {
+    Object.assign(this.prototype, NO_CLIENT_ACCESS);
+  }
+
   readonly #transport: SharedTransport;
 
   constructor(transport: SharedTransport) {

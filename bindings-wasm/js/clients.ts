@@ -29,4 +29,16 @@ export interface ClientAccess {
   listen(options?: ListenOptions): Promise<string>;
 }
 
+/** The same for a shared folder, whose socket stays the same whichever process holds it. */
+export interface SharedClientAccess {
+  /** Options for ioredis, or for BullMQ. */
+  ioredisOptions(): { path: string; retryStrategy(): number | null };
+
+  /** Options for node-redis's `createClient`. */
+  nodeRedisOptions(): NodeRedisOptions;
+
+  /** Resolves to the socket's `unix://` URL. */
+  listen(): Promise<string>;
+}
+
 export const RECONNECT_DELAY_MS = 50;

@@ -1,5 +1,5 @@
 import { type Client, TransportClient } from "./client.js";
-import type { ClientAccess } from "./clients.js";
+import type { ClientAccess, SharedClientAccess } from "./clients.js";
 import { ASYNC_DISPOSE } from "./disposal.js";
 import type { Engine } from "./engine.js";
 import { wrongType } from "./errors.js";
@@ -41,6 +41,9 @@ export interface LocalDatabase extends BaseDatabase<"sync">, ClientAccess {
   advance(seconds: number): void;
 }
 
+/** A database that tabs or processes share, as `openShared` gives it. Every command returns a promise. */
+export interface SharedDatabase extends BaseDatabase<"async">, SharedClientAccess {}
+
 export abstract class TransportDatabase extends TransportClient {
   readonly bytes: TransportClient;
   readonly #transport: Transport;
@@ -80,16 +83,18 @@ export abstract class TransportDatabase extends TransportClient {
 /** @internal */
 export class EngineDatabase extends TransportDatabase {
   readonly #engine: Engine;
+  readonly #session: Session;
 
-  constructor(engine: Engine, custody: Custody) {
-    super(new Session(engine), custody);
+  constructor(engine: Engine, custody: Custody, session = new Session(engine)) {
+    super(session, custody);
     this.#engine = engine;
+    this.#session = session;
   }
 
   advance(seconds: number): void {
     if (typeof seconds !== "number") throw wrongType("seconds", "a number", seconds);
     if (!(seconds >= 0)) throw new RangeError(`the clock moves only forward, not by ${seconds} s`);
-    this.#engine.advance(seconds);
+    this.#session.engine.advance(seconds);
   }
 
   override close(options?: { force?: boolean }): Promise<void> {

@@ -113,7 +113,8 @@ export class Engine {
     const words = [...settings].flat();
     const { Host } = instance.bindings;
     this.#instance = instance;
-    this.#host = new Host(words, this.storage !== undefined, (high << 64n) | low, dateMs, monotonicMs);
+    const [store, seed] = [this.storage?.store, (high << 64n) | low];
+    this.#host = new Host(words, store?.legacy, store !== undefined, seed, dateMs, monotonicMs);
   }
 
   #loadAtOnce(): void {
@@ -280,7 +281,10 @@ export class Engine {
         transition?.reject(new StorageError(`cannot ${verb} ${this.storage?.store.name}: ${text}`));
         continue;
       }
-      if (kind === "closed") this.abandon();
+      if (kind === "closed") {
+        this.storage?.store.takeLeave?.(host);
+        this.abandon();
+      }
       transition?.resolve();
     }
   }

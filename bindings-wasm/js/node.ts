@@ -1,103 +1,104 @@
 // What both builds export in Node.
 
 import type { IoredisOptions, ListenOptions, NodeRedisOptions } from "./clients.js";
-import { EngineDatabase, type LocalDatabase } from "./database.js";
+import { EngineDatabase, type LocalDatabase, type SharedDatabase } from "./database.js";
 import { Engine } from "./engine.js";
 import { loadModule } from "./instance.js";
-import { Folder } from "./node/folder.js";
 import { ioredisOptions } from "./node/ioredis.js";
 import { listen } from "./node/listen.js";
 import { nodeRedisOptions } from "./node/node-redis.js";
-import { sleep } from "./node/sleep.js";
-import { clearTimeout, setTimeout } from "./node/timers.js";
-import { type Options, toLocation, toSettings } from "./options.js";
-import type { Platform } from "./platform.js";
+import { node } from "./node/platform.js";
+import { loadCopy, loadCopySync } from "./node/sharing/copy.js";
+import { GuestDatabase } from "./node/sharing/database.js";
+import { type Share, hold, holdSync } from "./node/sharing/holding.js";
+import { type Access, requireGuests, toAccess, toOpening } from "./node/sharing/opening.js";
+import { type Options, toLocation } from "./options.js";
+import { Session } from "./session.js";
+import type { WaitOptions } from "./signals.js";
 import { TaskCustody } from "./watches/by-task.js";
 
 export * from "./common.js";
+export type { SharedDatabase };
 
 /** A database, as `open` gives it. */
 export type Database = LocalDatabase;
 
-const node: Platform = {
-  startTimer(ring, delayMs, keepsProcessAlive) {
-    const timer = setTimeout(ring, delayMs);
-    if (!keepsProcessAlive) timer.unref();
-    return () => clearTimeout(timer);
-  },
-  sleep,
-  monotonicMs: () => performance.now(),
-  textReader(buffer) {
-    const bytes = Buffer.from(buffer);
-    return (start, end) => bytes.toString(undefined, start, end);
-  },
-  warn: (line) => process.emitWarning(line, "RuddleWarning"),
-};
-
-/** The engines in folders, which are closed when the process exits. */
-const stored = new Set<Engine>();
-
-function closeStored(): void {
-  for (const engine of stored) engine.closeAtOnce();
-}
-
-function closeOnExit(engine: Engine): void {
-  if (stored.size === 0) process.on("exit", closeStored);
-  stored.add(engine);
-  engine.endListeners.add(() => {
-    stored.delete(engine);
-    if (stored.size === 0) process.off("exit", closeStored);
-  });
-}
-
 class NodeDatabase extends EngineDatabase {
-  readonly #engine: Engine;
+  readonly #session: Session;
+  readonly #share: Share | undefined;
+  readonly #closeCustody: () => void;
+  readonly #isReadOnly: boolean;
 
-  constructor(engine: Engine) {
-    const custody = new TaskCustody();
-    super(engine, custody);
-    engine.endListeners.add(() => custody.close());
-    this.#engine = engine;
+  constructor(engine: Engine, share?: Share, isReadOnly = false) {
+    const [custody, session] = [new TaskCustody(), new Session(engine)];
+    super(engine, custody, session);
+    engine.endListeners.add((this.#closeCustody = () => custody.close()));
+    this.#session = session;
+    this.#share = share;
+    this.#isReadOnly = isReadOnly;
   }
 
   ioredisOptions(): IoredisOptions {
-    return ioredisOptions(this.#engine);
+    return ioredisOptions(this.#session.engine);
   }
 
   nodeRedisOptions(): NodeRedisOptions {
-    return nodeRedisOptions(this.#engine);
+    return nodeRedisOptions(this.#session.engine);
   }
 
-  listen(options: ListenOptions = {}): Promise<string> {
-    return listen(this.#engine, options);
+  async listen(options: ListenOptions = {}): Promise<string> {
+    return listen(this.#session.engine, options);
+  }
+
+  override async flush(options?: WaitOptions): Promise<void> {
+    if (!this.#isReadOnly) await super.flush(options);
+  }
+
+  override async close(options?: { force?: boolean }): Promise<void> {
+    const share = this.#share;
+    if (!share) return super.close(options);
+    await share.release(options?.force === true, () => super.flush());
+    this.#session.end();
+    share.engine.endListeners.delete(this.#closeCustody);
+    this.#closeCustody();
   }
 }
 
 /**
- * Opens the database in a folder, which is made if it is missing, and which ruddle-server can open
- * too. Without a path, it opens a new database in memory.
+ * Opens the database in a folder, which is made if it is missing, and which other processes may
+ * then attach to. Without a path, it opens a new database in memory.
  */
 export async function open(path?: string, options: Options = {}): Promise<Database> {
-  const [settings, folder] = prepare(path, options);
-  if (folder) return toDatabase(await Engine.start(node, settings, folder));
-  await loadModule();
-  return toDatabase(Engine.startSync(node, settings, undefined));
+  const [location, access] = [toLocation(path), toAccess(options)];
+  if (location === undefined) return loadModule().then(() => inMemory(access));
+  const opening = toOpening(location, access);
+  return inFolder(await (access.isReadOnly ? loadCopy(opening) : hold(opening)), access);
 }
 
 /** As `open`, but it holds up the thread while a folder loads. */
 export function openSync(path?: string, options: Options = {}): Database {
-  return toDatabase(Engine.startSync(node, ...prepare(path, options)));
+  const [location, access] = [toLocation(path), toAccess(options)];
+  if (location === undefined) return inMemory(access);
+  const opening = toOpening(location, access);
+  return inFolder(access.isReadOnly ? loadCopySync(opening) : holdSync(opening), access);
 }
 
-function prepare(path: unknown, options: Options): [Map<string, string>, Folder | undefined] {
+/**
+ * Opens a folder together with any other processes and threads. One of them holds it and runs the
+ * engine, and another takes over when that one goes.
+ */
+export async function openShared(path: string, options: Options = {}): Promise<SharedDatabase> {
+  requireGuests("openShared");
   const location = toLocation(path);
-  const settings = toSettings(options);
-  const folder = location === undefined ? undefined : new Folder(location);
-  if (folder) settings.set("dir", folder.name);
-  return [settings, folder];
+  if (location === undefined) throw new RangeError("openShared needs a folder");
+  return (await GuestDatabase.open(toOpening(location, toAccess(options)))) as unknown as SharedDatabase;
 }
 
-function toDatabase(engine: Engine): Database {
-  if (engine.storage) closeOnExit(engine);
-  return new NodeDatabase(engine) as unknown as Database;
+function inMemory({ settings, isReadOnly }: Access): Database {
+  if (isReadOnly) throw new RangeError("option 'readOnly': it needs a path, and this database is in memory");
+  return new NodeDatabase(Engine.startSync(node, new Map(settings), undefined)) as unknown as Database;
+}
+
+function inFolder(share: Share, { isReadOnly }: Access): Database {
+  return new NodeDatabase(share.engine, share, isReadOnly) as unknown as Database;
 }

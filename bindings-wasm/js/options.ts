@@ -1,9 +1,18 @@
 // From the options of `open` to the engine's settings.
 
 import { wrongType } from "./errors.js";
-import type { Options } from "./settings.js";
+import type { Options as Settings } from "./settings.js";
 
-export type { Options };
+/** The settings, and four options for a folder in Node. */
+export interface Options extends Settings {
+  /** Keeps the folder from every other process, and fails if one has it open. */
+  readonly exclusive?: boolean | undefined;
+  /** Refuses writes, and changes no file. The path may then be that of a lone snapshot. */
+  readonly readOnly?: boolean | undefined;
+  /** The login for whenever the folder's holder is a server. */
+  readonly username?: string | undefined;
+  readonly password?: string | undefined;
+}
 
 export function toSettings(options: Options): Map<string, string> {
   if (typeof options !== "object" || options === null) {

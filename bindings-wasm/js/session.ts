@@ -56,6 +56,12 @@ export class Session implements Transport {
     engine.drive((host) => this.#adopt(host.openSession()));
   }
 
+  /** For a new call. Other sessions may keep the engine open after this one has ended. */
+  get engine(): Engine {
+    if (this.#hasEnded) throw new ClosedError("the database is closed");
+    return this.#engine;
+  }
+
   get isInMulti(): boolean {
     return this.#multi.isOpen;
   }
@@ -63,7 +69,7 @@ export class Session implements Transport {
   /** Returns a promise if the command has to wait. */
   run<T>(words: readonly Word[], decode: Decode<T>, terms?: Terms): T | Promise<T> {
     if (terms === undefined && this.#line === undefined) {
-      return unlessRefused(this.#engine.exchange(this.#caller, words, decode, this.#finish));
+      return unlessRefused(this.engine.exchange(this.#caller, words, decode, this.#finish));
     }
     const { signal, watches = [] } = terms ?? {};
     signal?.throwIfAborted();
@@ -88,7 +94,7 @@ export class Session implements Transport {
     const engine = this.#engine;
     return Promise.resolve(
       this.#inTurn(signal, () =>
-        engine.drive((host) => {
+        this.engine.drive((host) => {
           const client = this.#startAside(host, words);
           let settle!: Loan<T>["settle"];
           const linger = (end: (host: Host) => void): void => {
@@ -106,7 +112,7 @@ export class Session implements Transport {
   }
 
   readString(key: string, isBinary: boolean): Stored | null | undefined {
-    return this.#line ? undefined : this.#engine.readString(this.#caller, key, isBinary);
+    return this.#line ? undefined : this.engine.readString(this.#caller, key, isBinary);
   }
 
   watch(number: number, words: readonly Word[], signal?: AbortSignal): void | Promise<void> {
@@ -131,7 +137,7 @@ export class Session implements Transport {
 
   /** Subscribes a new connection, and returns the function that ends it. */
   subscribe<T>(words: readonly Word[], decode: Decode<T>, receive: (pushes: T) => void): () => void {
-    const engine = this.#engine;
+    const { engine } = this;
     const finish = engine.drive((host) => {
       const client = this.#startAside(host, words);
       const end = this.#keep(client);
@@ -154,12 +160,12 @@ export class Session implements Transport {
 
   /** Resolves once every write so far would survive a power cut. */
   async flush(): Promise<void> {
-    const engine = this.#engine;
+    const { engine } = this;
     const hasLog = engine.drive((host) => host.setting("appendonly") === "yes");
     if (!engine.storage) return;
     const { store, failureListeners } = engine.storage;
     await store.drain?.();
-    await engine.drive((host) => {
+    await this.engine.drive((host) => {
       const client = this.#startAside(host, hasLog ? ["WAITAOF", "1", "0", "0"] : ["SAVE"]);
       const failure = new AbortController();
       const fail = (error: Error): void => soon(() => failure.abort(error));
@@ -173,14 +179,14 @@ export class Session implements Transport {
   }
 
   async exportRdb(): Promise<Uint8Array<ArrayBuffer>> {
-    const rdb = this.#engine.drive((host) => host.exportRdb());
+    const rdb = this.engine.drive((host) => host.exportRdb());
     if (rdb) return rdb as Uint8Array<ArrayBuffer>;
     await this.#engine.delay(EXPORT_RETRY_MS);
     return this.exportRdb();
   }
 
   async importRdb(rdb: Uint8Array): Promise<void> {
-    const cause = this.#engine.drive((host) => {
+    const cause = this.engine.drive((host) => {
       this.#engine.stage(host, rdb);
       return host.importRdb(rdb.length);
     });
@@ -191,9 +197,9 @@ export class Session implements Transport {
 
   /** Ends all of its connections. */
   end(): void {
+    if (this.#hasEnded) return;
     this.#engine.driveIfAlive((host) => {
       for (const end of this.#others) end(host);
-      this.#line?.clear();
       this.#held?.onEnd(connectionClosed());
       this.#hasEnded = true;
       this.#engine.disconnect(host, this.#caller);
@@ -224,7 +230,7 @@ export class Session implements Transport {
       start(host, engine.write(host, words));
       return this.#finish(host, decode, signal);
     };
-    return this.#inTurn(signal, () => unlessRefused(engine.drive(work)));
+    return this.#inTurn(signal, () => unlessRefused(this.engine.drive(work)));
   }
 
   /** Begins a call on a new client like the caller, and returns that. */

@@ -27,12 +27,16 @@ export const LOG_SYNC_LANE = 1;
 export interface Store {
   /** For messages. */
   readonly name: string;
+  /** The settings of a shared folder's last holder, which take the place of the opener's. */
+  readonly legacy?: string | undefined;
   /** A step of the log's lane must be answered at once, since a synchronous call waits for it. */
   perform(step: Step, lane: number): Answer | Promise<Answer>;
   /** Ends a step whose promise is pending, for a caller that cannot wait. False if it cannot. */
   hurry(step: Step, lane: number): boolean;
   /** For a store that writes behind: settles once all that it has taken is stored, or is not. */
   drain?(): Promise<void>;
+  /** Called within the engine once that has stored everything, just before it goes. */
+  takeLeave?(host: Host): void;
   /** Gives up files and locks as they are. */
   release(): void;
 }

@@ -8,6 +8,9 @@
 mod cli;
 mod edition;
 mod growth;
+#[cfg(feature = "full")]
+mod guests;
+mod holding;
 mod room;
 mod sessions;
 mod settings;
@@ -18,7 +21,7 @@ use std::time::Duration;
 use js_sys::RangeError;
 use ruddle_core::session::Session;
 use ruddle_core::storage::Task;
-use ruddle_core::{AdvanceError, ClientId, ConfigError, Engine, Event, Now, Peer};
+use ruddle_core::{AdvanceError, ClientId, Engine, Event, Now, Peer};
 use wasm_bindgen::prelude::*;
 
 use crate::settings::DEFAULT_MAX_MEMORY;
@@ -43,18 +46,20 @@ pub struct Host {
 
 #[wasm_bindgen]
 impl Host {
-    /// `settings` has each of Redis's names, and then its value as text.
+    /// `settings` has each of Redis's names, and then its value as text. The `legacy` of a shared
+    /// folder's last holder takes their place.
     #[wasm_bindgen(constructor)]
     pub fn new(
         settings: Vec<String>,
+        legacy: Option<String>,
         has_storage: bool,
         seed: u128,
         unix_ms: f64,
         monotonic_ms: f64,
     ) -> Result<Self, JsValue> {
-        let refusal =
-            |error: ConfigError| RangeError::new(&edition::explain(format!("setting {error}")));
-        let config = settings::configure(&settings, has_storage).map_err(refusal)?;
+        let own = settings::configure(&settings, has_storage);
+        let config =
+            own.and_then(|own| holding::inherit(legacy, own)).map_err(settings::refusal)?;
         let mut engine = edition::new_engine(config, seed, now(unix_ms, monotonic_ms));
         engine.on_reconfigure(|_, new| settings::admit(new));
         engine.host_info_mut().has_room = Some(room::for_script);

@@ -172,7 +172,7 @@ fn whole(numbers: &[f64]) -> Vec<u64> {
 }
 
 #[inline]
-fn with_words(request: &[u8], work: impl FnOnce(&[&[u8]])) {
+pub fn with_words(request: &[u8], work: impl FnOnce(&[&[u8]])) {
     let (mut words, mut few) = (split_words(request), [&[][..]; FEW_WORDS]);
     let count = few.iter_mut().zip(&mut words).map(|(place, word)| *place = word).count();
     match words.next() {

@@ -1,10 +1,12 @@
 //! From the options of `open` to settings, without those that this host cannot honour.
 
+use js_sys::RangeError;
 use ruddle_core::{Config, ConfigError};
+use wasm_bindgen::JsValue;
 
 /// The module can have 4 GB. Snapshots, requests, replies and fragmentation need room too.
 pub const DEFAULT_MAX_MEMORY: usize = 1 << 30;
-const LARGEST_MAX_MEMORY: u64 = 3 << 30;
+pub const LARGEST_MAX_MEMORY: u64 = 3 << 30;
 
 /// `settings` has each name, and then its value.
 pub fn configure(settings: &[String], has_storage: bool) -> Result<Config, ConfigError> {
@@ -20,9 +22,17 @@ pub fn configure(settings: &[String], has_storage: bool) -> Result<Config, Confi
     Ok(config)
 }
 
+pub fn refusal(error: ConfigError) -> JsValue {
+    RangeError::new(&crate::edition::explain(format!("setting {error}"))).into()
+}
+
+pub fn max_memory(config: &Config) -> u64 {
+    config.get("maxmemory").and_then(|bytes| bytes.parse().ok()).unwrap_or(0)
+}
+
 /// CONFIG SET must pass this too.
 pub fn admit(config: &mut Config) -> Result<(), ConfigError> {
-    let max_memory = config.get("maxmemory").and_then(|bytes| bytes.parse().ok()).unwrap_or(0);
+    let max_memory = max_memory(config);
     if max_memory == 0 {
         config.set("maxmemory", &LARGEST_MAX_MEMORY.to_string())?;
     }

@@ -18,6 +18,7 @@ const asBuffer: Decode<Buffer> = ({ bytes }, start, end) => {
 
 export class Connection extends Duplex {
   readonly #engine: Engine;
+  readonly #keepsAlive: boolean;
   /** Undefined once it has been disconnected, since its number is then another's. */
   #client: number | undefined;
   /** Output stays in the engine, whose limits then apply to it, until the reader wants it. */
@@ -29,9 +30,11 @@ export class Connection extends Duplex {
   /** The client may have hung up just before that, which Node finds only at its next poll. */
   #mustPoll = false;
 
-  constructor(engine: Engine, connect: (host: Host) => number) {
+  /** Unless it `keepsAlive`, Node may exit while the client waits. */
+  constructor(engine: Engine, connect: (host: Host) => number, keepsAlive = true) {
     super();
     this.#engine = engine;
+    this.#keepsAlive = keepsAlive;
     engine.drive((host) => {
       this.#client = connect(host);
       engine.attach(this.#client, {
@@ -43,6 +46,15 @@ export class Connection extends Duplex {
         onEnd: () => this.destroy(),
       });
     });
+  }
+
+  /** Within an engine that is about to go, takes the last output, and leaves the stream open. */
+  takeRest(host: Host): Buffer {
+    const client = this.#client;
+    if (client === undefined) return Buffer.alloc(0);
+    this.#engine.detach(client);
+    this.#client = undefined;
+    return this.#engine.take(host, client, asBuffer);
   }
 
   override _read(): void {
@@ -117,7 +129,7 @@ export class Connection extends Duplex {
     const { waiting } = this.#engine;
     this.#engine.driveIfAlive((host) => {
       work(host, client);
-      if (host.state(client) & (BLOCKED | AWAITS_STORAGE)) waiting.add(client);
+      if (this.#keepsAlive && host.state(client) & (BLOCKED | AWAITS_STORAGE)) waiting.add(client);
       else waiting.delete(client);
     }, true);
   }

@@ -40,17 +40,9 @@ export class Folder implements Store {
   /** By the path of their file. */
   readonly #locks = new Map<string, Lock>();
 
-  constructor(path: string) {
-    if (path === "" || /^[a-z]+:\/\//i.test(path)) {
-      throw new RangeError(`in Node a path names a folder, which '${path}' does not`);
-    }
-    try {
-      const folder = locate(path);
-      makeFolder(folder);
-      this.name = fs.realpathSync(folder);
-    } catch (cause) {
-      throw new StorageError(`cannot use the folder '${path}': ${messageOf(cause)}`, { cause });
-    }
+  /** Takes what `findFolder` has given. */
+  constructor(name: string) {
+    this.name = name;
   }
 
   perform(step: Step): Answer | Promise<Answer> {
@@ -58,7 +50,7 @@ export class Folder implements Store {
     const path = join(this.name, step[1]);
     switch (step[0]) {
       case "lock":
-        return void this.#locks.set(path, takeLock(path));
+        return this.lock(path, () => this.takeLock(path));
       case "reclaim":
         return this.#reclaim(path);
       case "list":
@@ -103,6 +95,18 @@ export class Folder implements Store {
     this.#locks.clear();
   }
 
+  protected lock(path: string, take: () => Lock): void {
+    if (!this.#locks.has(path)) this.#locks.set(path, take());
+  }
+
+  protected hasLock(path: string): boolean {
+    return this.#locks.get(path)?.isIntact() ?? false;
+  }
+
+  protected takeLock(path: string): Lock {
+    return takeLock(path);
+  }
+
   /** Takes a lock anew if its folder has been deleted. */
   #reclaim(path: string): void {
     const lost = this.#locks.get(path);
@@ -110,7 +114,7 @@ export class Folder implements Store {
     // A copy of the folder that stands in its place has a copy of the claim.
     lost.release();
     makeFolder(dirname(path));
-    this.#locks.set(path, takeLock(path));
+    this.#locks.set(path, this.takeLock(path));
   }
 
   #open(name: string): OpenFile {
@@ -132,6 +136,20 @@ export class Folder implements Store {
     // Whatever mattered has been synced, so a failure to close tells nothing.
     const close = (): void => fs.close(file.descriptor, () => undefined);
     void Promise.allSettled(file.syncs).then(close);
+  }
+}
+
+/** Gives the real path. One that is not to be made may be that of a file. */
+export function findFolder(path: string, makes: boolean): string {
+  if (path === "" || /^[a-z]+:\/\//i.test(path)) {
+    throw new RangeError(`in Node a path names a folder, which '${path}' does not`);
+  }
+  try {
+    const folder = locate(path);
+    if (makes) makeFolder(folder);
+    return fs.realpathSync(folder);
+  } catch (cause) {
+    throw new StorageError(`cannot use the folder '${path}': ${messageOf(cause)}`, { cause });
   }
 }
 

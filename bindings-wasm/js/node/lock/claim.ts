@@ -14,6 +14,8 @@ export type { Verdict };
 const UNKNOWN = "x";
 /** Begins the nonce of a claim whose holder keeps up an `flock` or a beacon. */
 export const VOUCHED = "k";
+/** Ends the nonce of a claim whose holder lets other processes attach. */
+export const SHARED = "s";
 
 export interface Claimant {
   readonly pid: number;
@@ -62,6 +64,10 @@ export class Claim {
     this.beacon = join(dirname(file), `lock-${nonce}.sock`);
     this.maker = maker;
     this.#nonce = nonce;
+  }
+
+  get isShared(): boolean {
+    return this.#nonce.endsWith(SHARED);
   }
 
   judge(us: Claimant): Verdict {

@@ -4,9 +4,9 @@ import { randomBytes, randomInt } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 
-import { leadsTo } from "../files.js";
+import { excuse, leadsTo } from "../files.js";
 import { sleep } from "../sleep.js";
-import { Claim, type Claimant, VOUCHED, type Verdict, isNear, thisProcess } from "./claim.js";
+import { Claim, type Claimant, SHARED, VOUCHED, type Verdict, isNear, thisProcess } from "./claim.js";
 import { lightBeacon, openLocked } from "./signs.js";
 
 /** Starters that see each other both withdraw, and try again after a random pause. */
@@ -19,12 +19,35 @@ export interface Lock {
   release(): void;
 }
 
-/** While another has the lock, throws EWOULDBLOCK. */
-export function takeLock(file: string): Lock {
+/** Whoever has a lock. */
+export interface Holder {
+  /** Such as "process 12". */
+  readonly name: string;
+  /** It lets other processes attach. */
+  readonly isShared: boolean;
+}
+
+/** Its message names the holder. */
+export class LockedError extends Error {
+  readonly code = "EWOULDBLOCK";
+  readonly isShared: boolean;
+
+  constructor({ name, isShared }: Holder) {
+    super(name);
+    this.isShared = isShared;
+  }
+}
+
+/**
+ * Throws a `LockedError` while another has the lock. A caller that is not patient pauses and tries
+ * again by itself if the other shares, so that is thrown at once.
+ */
+export function takeLock(file: string, { shares = false, isPatient = true } = {}): Lock {
   const us = thisProcess(dirname(file));
+  const ending = shares ? SHARED : "";
   let rival;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const [claim, lock] = stake(file, us, VOUCHED) ?? stake(file, us, "")!;
+    const [claim, lock] = stake(file, us, VOUCHED, ending) ?? stake(file, us, "", ending)!;
     try {
       rival = findRival(file, claim, us);
     } catch (error) {
@@ -34,14 +57,31 @@ export function takeLock(file: string): Lock {
     // Until it had its `flock` or beacon, the claim looked stale from other places.
     if (!rival && lock.isIntact()) return lock;
     lock.release();
+    if (!isPatient && rival?.[0].isShared) break;
     sleep(randomInt(MAX_PAUSE_MS));
   }
-  throw Object.assign(new Error(describe(rival, us)), { code: "EWOULDBLOCK" });
+  throw new LockedError({ name: describe(rival, us), isShared: rival?.[0].isShared ?? false });
+}
+
+/** Looks, and changes nothing. */
+export function findHolder(file: string): Holder | undefined {
+  const us = thisProcess(dirname(file));
+  for (const claim of excuse(["ENOENT"], () => claimsOn(file)) ?? []) {
+    const verdict = claim.judge(us);
+    if (verdict === "stale") continue;
+    return { name: describe([claim, verdict], us), isShared: claim.isShared };
+  }
+  return undefined;
+}
+
+function claimsOn(file: string): Claim[] {
+  const folder = dirname(file);
+  return fs.readdirSync(folder).flatMap((name) => Claim.at(join(folder, name), file) ?? []);
 }
 
 /** Makes a claim, unless its `mark` promises a sign that cannot be given here. */
-function stake(file: string, us: Claimant, mark: string): [Claim, Lock] | undefined {
-  const claim = new Claim(file, us, mark + randomBytes(8).toString("hex"));
+function stake(file: string, us: Claimant, mark: string, ending: string): [Claim, Lock] | undefined {
+  const claim = new Claim(file, us, mark + randomBytes(8).toString("hex") + ending);
   const { descriptor, isLocked } = openLocked(claim.path);
   const putOut = isLocked || !mark ? undefined : lightBeacon(claim.beacon);
   const identity = fs.fstatSync(descriptor);
@@ -59,9 +99,8 @@ function stake(file: string, us: Claimant, mark: string): [Claim, Lock] | undefi
 
 /** Another claim that is not stale. Stale ones are removed on the way. */
 function findRival(file: string, ours: Claim, us: Claimant): [Claim, Verdict] | undefined {
-  for (const name of fs.readdirSync(dirname(file))) {
-    const claim = Claim.at(join(dirname(file), name), file);
-    if (!claim || claim.path === ours.path) continue;
+  for (const claim of claimsOn(file)) {
+    if (claim.path === ours.path) continue;
     const verdict = claim.judge(us);
     if (verdict !== "stale") return [claim, verdict];
     claim.remove();

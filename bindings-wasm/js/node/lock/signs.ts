@@ -2,11 +2,10 @@
 
 import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
-import { createServer } from "node:net";
-import { basename, dirname } from "node:path";
 import { Worker } from "node:worker_threads";
 
 import { PRIVATE_FILE, withFile } from "../files.js";
+import { byShortPath, listenAt } from "../sockets.js";
 
 /** A claim is "doubtful" if nothing shows either. It then counts as live. */
 export type Verdict = "live" | "stale" | "doubtful";
@@ -15,7 +14,6 @@ export type Verdict = "live" | "stale" | "doubtful";
 const OPEN_LOCKS = /darwin|bsd/.test(process.platform) ? { shared: 0x10, exclusive: 0x20 } : undefined;
 /** How `flock -n` exits when somebody else has the lock. */
 const FLOCK_IS_HELD = 1;
-const MAX_SOCKET_PATH_BYTES = 100;
 const KNOCK_TIMEOUT_MS = 10_000;
 
 const VERDICTS: readonly Verdict[] = ["doubtful", "live", "stale", "doubtful"];
@@ -59,29 +57,12 @@ export function testFlock(path: string): Verdict {
   }
 }
 
-/** A socket's whole path may have only about 100 bytes. Undefined if no path is short enough. */
-function byShortPath<T>(path: string, use: (short: string) => T): T | undefined {
-  if (Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES) return use(path);
-  return withFile(dirname(path), (descriptor) => {
-    const folder = `/proc/self/fd/${descriptor}`;
-    return fs.existsSync(folder) ? use(`${folder}/${basename(path)}`) : undefined;
-  });
-}
-
 /** Returns the function that closes it, unless there can be no socket here. */
 export function lightBeacon(path: string): (() => void) | undefined {
-  if (process.platform === "win32") return undefined;
-  const server = createServer((socket) => socket.destroy()).unref();
-  server.on("error", () => undefined);
-  // A worker that is ended removes the name that it listened on, which would leave no sign.
-  const draft = `${path}~`;
   try {
-    byShortPath(draft, (short) => server.listen({ path: short, exclusive: true }));
-    fs.chmodSync(draft, PRIVATE_FILE);
-    fs.renameSync(draft, path);
-    return () => void server.close();
+    return listenAt(path, (draft) => fs.chmodSync(draft, PRIVATE_FILE), (socket) => socket.destroy());
   } catch {
-    return void server.close();
+    return undefined;
   }
 }
 
