@@ -27,6 +27,7 @@ from . import (
     replication,
     report,
     servers,
+    sharing,
     snapshots,
     speed,
     system,
@@ -40,6 +41,7 @@ HOSTS = {
     "python": python,
     "c": c,
     "javascript": javascript,
+    "sharing": sharing,
 }
 
 

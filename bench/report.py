@@ -106,7 +106,11 @@ def _comparison(result: Result, servers: Sequence[str]) -> list[str]:
     ratio = result.ratio(PEERS)
     return [
         *(
-            f"{figure:,.{digits}f}" if figure is not None else "FAILED" if server in result.errors else ""
+            f"{figure:,.{digits}f}"
+            if figure is not None
+            else "FAILED"
+            if server in result.errors
+            else ""
             for server, figure in zip(servers, figures, strict=True)
         ),
         "" if ratio is None else f"{ratio:.2f}x",
