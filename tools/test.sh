@@ -8,7 +8,7 @@ cd "$(dirname "$0")/.." || exit
 # The first suite keeps every core busy. The others spend much of their time waiting, so two lanes
 # of them run side by side. Those in one lane share what they build.
 first=rust
-lanes=("differential interop replication clients rust-example c" "python node firefox patterns")
+lanes=("differential interop replication clients rust-example c" "python node firefox patterns sharing")
 all_suites="$first ${lanes[*]}"
 target=${CARGO_TARGET_DIR:-$PWD/target}
 run=$(mktemp -d)
@@ -71,6 +71,16 @@ build_server() {
     cp "$target"/debug/ruddle-{server,cli} "$run"
 }
 
+build_library() {
+    cargo build --locked -p ruddle-c
+    for library in "$target"/debug/libruddle.{so,dylib}; do
+        [ ! -e "$library" ] || cp "$library" "$run"
+    done
+    # The names by which a program asks for it.
+    ln -s libruddle.so "$run/libruddle.so.0"
+    ln -s libruddle.dylib "$run/libruddle.0.dylib"
+}
+
 # Unpacks the wheel in $run/site. Not in the cached environment, which every checkout shares.
 build_wheel() {
     need python
@@ -115,6 +125,16 @@ suite_patterns() {
     export RUDDLE_REDIS_BIN=$redis RUDDLE_REDIS_SERVER=$redis/redis-server
     PYTHONPATH=$run/site:tests/clients "$python/pytest" -q tests/patterns
     node --test --test-concurrency=2 bindings-wasm/test/patterns/*.test.js
+}
+
+suite_sharing() {
+    need python wasm node nextjs
+    once build_wheel
+    once build_npm
+    once build_server
+    once build_library
+    PYTHONPATH=$run/site RUDDLE_SERVER=$run/ruddle-server RUDDLE_LIBRARY=$run \
+        "$python/pytest" -q tests/sharing
 }
 
 # run_example COMMAND...: the examples do the same job in each language.
