@@ -26,6 +26,7 @@ from . import (
     python,
     replication,
     report,
+    series,
     servers,
     sharing,
     snapshots,
@@ -58,6 +59,7 @@ def parse_options() -> argparse.Namespace:
         "pauses": [row.name for row in pauses.ROWS],
         "replication": [*(row.name for row in replication.ROWS), replication.ACK_COST],
         "json": [row.name for row in documents.ROWS],
+        "series": [row.name for row in series.ROWS],
         "snapshot": [row.name for row in SNAPSHOT],
         **{name: [row.name for row in host.ROWS] for name, host in HOSTS.items()},
     }
@@ -172,6 +174,7 @@ def main() -> int:
     results += run_snapshots(options.rows, binaries, options.rounds)
     ack_table, ack_failed = replication.ack_table(options.rows, binaries, options.rounds)
     json_table, json_failed = documents.table(options.rows, binaries, options.rounds)
+    series_table, series_failed = series.table(options.rows, binaries, options.rounds)
     print(f"The servers' rows took {time.monotonic() - started:.0f} s", file=sys.stderr)
     if drawing := chart.draw(results):
         options.chart.write_text(drawing, encoding="utf-8")
@@ -182,7 +185,7 @@ def main() -> int:
     print(report.memory_table(results, list(binaries)), end="")
     print(report.cost_table(results, list(binaries)), end="")
     print(report.snapshot_table(results, list(binaries)), end="")
-    print(ack_table, json_table, sep="", end="")
+    print(ack_table, json_table, series_table, sep="", end="")
     print(*(table for table, _ in embedded), sep="", end="")
     print(f"## Setup\n\n- Hardware: {system.hardware()}")
     pinning = "pinned to separate cores" if system.PINNED else "not pinned apart"
@@ -192,7 +195,7 @@ def main() -> int:
     for result in results:
         for name, error in result.errors.items():
             print(f"- FAILED, {result.row.name} on {name.title()}: {error}")
-    failed = ack_failed or json_failed or any(missed for _, missed in embedded)
+    failed = ack_failed or json_failed or series_failed or any(missed for _, missed in embedded)
     return int(failed or any(result.errors or result.missed() for result in results))
 
 

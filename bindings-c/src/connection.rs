@@ -6,7 +6,7 @@ use std::ptr;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use ruddle_server::{Config, Database, Error, OpenOptions, SharedConnection};
+use ruddle_server::{Database, OpenOptions, SharedConnection};
 
 use crate::arguments;
 use crate::status::{Failure, Status, report, report_into};
@@ -72,23 +72,13 @@ pub unsafe extern "C" fn ruddle_open(
             }
             None | Some(b":memory:") => Database::in_memory(config)?,
             Some(b"") => return Err(Failure::invalid("path is empty: pass a folder, or NULL")),
-            Some(folder) => open_folder(OsStr::from_bytes(folder), config, options)?,
+            Some(folder) => Database::open_with(OsStr::from_bytes(folder), config, options)?,
         };
         let (socket_path, port_password) = Default::default();
         Connection::create(Arc::new(Opened { database, socket_path, port_password }))
     };
     // SAFETY: the caller passes null, or a place for a pointer.
     unsafe { report_into(connection, "connection", ptr::null_mut(), open) }
-}
-
-fn open_folder(folder: &OsStr, config: Config, options: OpenOptions) -> Result<Database, Failure> {
-    Database::open_with(folder, config, options).map_err(|error| match &error {
-        // It names a file, but not the folder that the file is in.
-        Error::Storage(cause) => {
-            Failure::new(Status::of(&error), format!("cannot open {folder:?}: {cause}"))
-        }
-        _ => error.into(),
-    })
 }
 
 /// Stores in `*other` a new connection to the same database, or NULL on failure. It starts in

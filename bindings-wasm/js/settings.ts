@@ -179,4 +179,25 @@ export interface Options {
   /** How many times larger each of its layers is than the last. With 0 it never grows. It takes: integer from 0 to 32768. */
   readonly bfExpansionFactor?: number | bigint | string | undefined;
   readonly "bf-expansion-factor"?: number | bigint | string | undefined;
+  /** Rules for each series that a sample makes: an aggregator, a bucket, a retention and perhaps an alignment. It takes: rules such as `avg:1M:30d;max:1h:0`. */
+  readonly tsCompactionPolicy?: number | bigint | string | undefined;
+  readonly "ts-compaction-policy"?: number | bigint | string | undefined;
+  /** What a new series does with a sample whose time is taken. It takes: `block`, `last`, `first`, `min`, `max`, `sum`. */
+  readonly tsDuplicatePolicy?: number | bigint | string | undefined;
+  readonly "ts-duplicate-policy"?: number | bigint | string | undefined;
+  /** For how many milliseconds before its last sample it keeps others, or 0 for ever. It takes: integer. */
+  readonly tsRetentionPolicy?: number | bigint | string | undefined;
+  readonly "ts-retention-policy"?: number | bigint | string | undefined;
+  /** The first number of its IGNORE. It takes: integer. */
+  readonly tsIgnoreMaxTimeDiff?: number | bigint | string | undefined;
+  readonly "ts-ignore-max-time-diff"?: number | bigint | string | undefined;
+  /** The second. It takes: number from 0. */
+  readonly tsIgnoreMaxValDiff?: number | bigint | string | undefined;
+  readonly "ts-ignore-max-val-diff"?: number | bigint | string | undefined;
+  /** Its CHUNK_SIZE, which is kept for a Redis that loads it, and changes nothing here. It takes: multiple of 8, from 48 to 1048576. */
+  readonly tsChunkSizeBytes?: number | bigint | string | undefined;
+  readonly "ts-chunk-size-bytes"?: number | bigint | string | undefined;
+  /** Its form in a snapshot. In memory it is always packed. It takes: `compressed`, `uncompressed`. */
+  readonly tsEncoding?: number | bigint | string | undefined;
+  readonly "ts-encoding"?: number | bigint | string | undefined;
 }

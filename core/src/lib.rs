@@ -19,7 +19,8 @@
         feature = "bloom",
         feature = "json",
         feature = "links",
-        feature = "lua"
+        feature = "lua",
+        feature = "series"
     )),
     allow(dead_code, unused_imports, reason = "some of it serves only a part that is left out")
 )]
@@ -83,6 +84,8 @@ static PARTS: &[&Part] = &[
     #[cfg(feature = "links")]
     &links::cluster::migrate::PART,
     #[cfg(feature = "links")]
+    &links::cluster::gathering::PART,
+    #[cfg(feature = "links")]
     &links::sentinel::PART,
     #[cfg(not(feature = "links"))]
     &links::PART,
@@ -94,6 +97,8 @@ static PARTS: &[&Part] = &[
     &ext::bloom::PART,
     #[cfg(feature = "json")]
     &ext::json::PART,
+    #[cfg(feature = "series")]
+    &ext::series::PART,
 ];
 
 /// Those of `ruddle/lite`. A program that asks only for these is linked without the others.
@@ -104,7 +109,7 @@ static LITE_PARTS: &[&Part] = &[
     #[cfg(not(feature = "links"))]
     &links::PART,
     &acl::PART,
-    &admin::PART,
+    &admin::LITE_PART,
 ];
 
 /// That of any server but a sentinel.

@@ -30,6 +30,7 @@ from ruddle._native import VERSION as _VERSION
 from ruddle._pipeline import Pipeline
 from ruddle._pubsub import PubSub
 from ruddle._script import Script
+from ruddle._series import SeriesInfo
 
 __version__ = _VERSION
 __all__ = [
@@ -48,6 +49,7 @@ __all__ = [
     "PubSub",
     "ResponseError",
     "Script",
+    "SeriesInfo",
     "StorageError",
     "WatchError",
     "WrongTypeError",

@@ -12,6 +12,7 @@ from typing import Any, Literal, overload
 
 from ruddle import _json as j
 from ruddle import _replies as r
+from ruddle import _series as t
 from ruddle import _words as w
 from ruddle._types import Duration, Fields, Key, Later, Moment, Runner, S, Value, Weighted
 
@@ -489,6 +490,320 @@ class JsonCommands(Runner[S]):
 
         Returns:
             One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+
+
+class TimeseriesCommands(Runner[S]):
+    def add(self, key: Key, timestamp: int | str, value: float | str, retention_msecs: int | None = None, uncompressed: bool = False, labels: t.Labels | None = None, chunk_size: int | None = None, duplicate_policy: str | None = None, ignore_max_time_diff: int | None = None, ignore_max_val_diff: float | None = None, on_duplicate: str | None = None) -> Later[int]:
+        """Adds a sample to a time series, and makes that if it is missing.
+
+        Runs `TS.ADD key timestamp value [RETENTION retention] [ENCODING (COMPRESSED|UNCOMPRESSED)] [CHUNK_SIZE size] [DUPLICATE_POLICY policy] [ON_DUPLICATE on-duplicate] [IGNORE max-time-diff max-value-diff] [LABELS (label value)...]`.
+
+        Args:
+            key: The key.
+            timestamp: In Unix milliseconds, or "*" for now.
+            value: A finite number, or NaN.
+            retention_msecs: For how long before its last sample a new series keeps others, or 0 for ever.
+            uncompressed: Kept for a Redis that loads the series. It changes nothing here.
+            labels: Names and values by which filters find the series.
+            chunk_size: Kept for a Redis that loads the series. It changes nothing here.
+            duplicate_policy: For a time that is taken: "block", "first", "last", "min", "max" or "sum".
+            ignore_max_time_diff: Under the policy "last", a sample within both of the last is dropped.
+            ignore_max_val_diff: Under the policy "last", a sample within both of the last is dropped.
+            on_duplicate: For a time that is taken: "block", "first", "last", "min", "max" or "sum".
+
+        Returns:
+            The sample's timestamp.
+        """
+
+    def alter(self, key: Key, retention_msecs: int | None = None, labels: t.Labels | None = None, chunk_size: int | None = None, duplicate_policy: str | None = None, ignore_max_time_diff: int | None = None, ignore_max_val_diff: float | None = None) -> Later[bool]:
+        """Changes the retention, the policies or the labels of a time series.
+
+        Runs `TS.ALTER key [RETENTION retention] [CHUNK_SIZE size] [DUPLICATE_POLICY policy] [IGNORE max-time-diff max-value-diff] [LABELS (label value)...]`.
+
+        Args:
+            key: The key.
+            retention_msecs: For how long before its last sample a new series keeps others, or 0 for ever.
+            labels: Names and values by which filters find the series.
+            chunk_size: Kept for a Redis that loads the series. It changes nothing here.
+            duplicate_policy: For a time that is taken: "block", "first", "last", "min", "max" or "sum".
+            ignore_max_time_diff: Under the policy "last", a sample within both of the last is dropped.
+            ignore_max_val_diff: Under the policy "last", a sample within both of the last is dropped.
+
+        Returns:
+            True.
+        """
+
+    def create(self, key: Key, retention_msecs: int | None = None, uncompressed: bool = False, labels: t.Labels | None = None, chunk_size: int | None = None, duplicate_policy: str | None = None, ignore_max_time_diff: int | None = None, ignore_max_val_diff: float | None = None) -> Later[bool]:
+        """Makes an empty time series.
+
+        Runs `TS.CREATE key [RETENTION retention] [ENCODING (COMPRESSED|UNCOMPRESSED)] [CHUNK_SIZE size] [DUPLICATE_POLICY policy] [IGNORE max-time-diff max-value-diff] [LABELS (label value)...]`.
+
+        Args:
+            key: The key.
+            retention_msecs: For how long before its last sample a new series keeps others, or 0 for ever.
+            uncompressed: Kept for a Redis that loads the series. It changes nothing here.
+            labels: Names and values by which filters find the series.
+            chunk_size: Kept for a Redis that loads the series. It changes nothing here.
+            duplicate_policy: For a time that is taken: "block", "first", "last", "min", "max" or "sum".
+            ignore_max_time_diff: Under the policy "last", a sample within both of the last is dropped.
+            ignore_max_val_diff: Under the policy "last", a sample within both of the last is dropped.
+
+        Returns:
+            True.
+        """
+
+    def createrule(self, source_key: Key, dest_key: Key, aggregation_type: str, bucket_size_msec: int, align_timestamp: int | None = None) -> Later[bool]:
+        """Has the aggregates of a time series kept in another, as its buckets close.
+
+        Runs `TS.CREATERULE source destination AGGREGATION aggregator bucket-duration [align-timestamp]`.
+
+        Args:
+            source_key: The series whose samples are aggregated.
+            dest_key: The series that keeps the aggregates.
+            aggregation_type: An aggregator such as "avg", or for a query a list of them.
+            bucket_size_msec: The length of a bucket.
+            align_timestamp: A time at which a bucket begins.
+
+        Returns:
+            True.
+        """
+
+    def decrby(self, key: Key, value: float, timestamp: int | str | None = None, retention_msecs: int | None = None, uncompressed: bool = False, labels: t.Labels | None = None, chunk_size: int | None = None, duplicate_policy: str | None = None, ignore_max_time_diff: int | None = None, ignore_max_val_diff: float | None = None) -> Later[int]:
+        """Adds a sample that is so much less than the last.
+
+        Runs `TS.DECRBY key subtrahend [TIMESTAMP timestamp] [RETENTION retention] [ENCODING (COMPRESSED|UNCOMPRESSED)] [CHUNK_SIZE size] [DUPLICATE_POLICY policy] [IGNORE max-time-diff max-value-diff] [LABELS (label value)...]`.
+
+        Args:
+            key: The key.
+            value: What the last sample is changed by.
+            timestamp: In Unix milliseconds, or "*" for now.
+            retention_msecs: For how long before its last sample a new series keeps others, or 0 for ever.
+            uncompressed: Kept for a Redis that loads the series. It changes nothing here.
+            labels: Names and values by which filters find the series.
+            chunk_size: Kept for a Redis that loads the series. It changes nothing here.
+            duplicate_policy: For a time that is taken: "block", "first", "last", "min", "max" or "sum".
+            ignore_max_time_diff: Under the policy "last", a sample within both of the last is dropped.
+            ignore_max_val_diff: Under the policy "last", a sample within both of the last is dropped.
+
+        Returns:
+            The sample's timestamp.
+        """
+
+    def delete(self, key: Key, from_time: int | str, to_time: int | str) -> Later[int]:
+        """Removes the samples between two times.
+
+        Runs `TS.DEL key from-timestamp to-timestamp`.
+
+        Args:
+            key: The key.
+            from_time: The first timestamp, or "-".
+            to_time: The last timestamp, or "+".
+
+        Returns:
+            The number of samples removed.
+        """
+
+    def deleterule(self, source_key: Key, dest_key: Key) -> Later[bool]:
+        """Ends a compaction rule. Both series stay.
+
+        Runs `TS.DELETERULE source destination`.
+
+        Args:
+            source_key: The series whose samples are aggregated.
+            dest_key: The series that keeps the aggregates.
+
+        Returns:
+            True.
+        """
+
+    def get(self, key: Key, latest: bool = False) -> Later[tuple[int, float] | None]:
+        """Gives the last sample of a time series.
+
+        Runs `TS.GET key [LATEST]`.
+
+        Args:
+            key: The key.
+            latest: Whether a rule's target shows the bucket that is still open.
+
+        Returns:
+            The timestamp and the value, or None for an empty series.
+        """
+
+    def incrby(self, key: Key, value: float, timestamp: int | str | None = None, retention_msecs: int | None = None, uncompressed: bool = False, labels: t.Labels | None = None, chunk_size: int | None = None, duplicate_policy: str | None = None, ignore_max_time_diff: int | None = None, ignore_max_val_diff: float | None = None) -> Later[int]:
+        """Adds a sample that is so much more than the last.
+
+        Runs `TS.INCRBY key addend [TIMESTAMP timestamp] [RETENTION retention] [ENCODING (COMPRESSED|UNCOMPRESSED)] [CHUNK_SIZE size] [DUPLICATE_POLICY policy] [IGNORE max-time-diff max-value-diff] [LABELS (label value)...]`.
+
+        Args:
+            key: The key.
+            value: What the last sample is changed by.
+            timestamp: In Unix milliseconds, or "*" for now.
+            retention_msecs: For how long before its last sample a new series keeps others, or 0 for ever.
+            uncompressed: Kept for a Redis that loads the series. It changes nothing here.
+            labels: Names and values by which filters find the series.
+            chunk_size: Kept for a Redis that loads the series. It changes nothing here.
+            duplicate_policy: For a time that is taken: "block", "first", "last", "min", "max" or "sum".
+            ignore_max_time_diff: Under the policy "last", a sample within both of the last is dropped.
+            ignore_max_val_diff: Under the policy "last", a sample within both of the last is dropped.
+
+        Returns:
+            The sample's timestamp.
+        """
+
+    def info(self, key: Key) -> Later[t.SeriesInfo]:
+        """Describes a time series.
+
+        Runs `TS.INFO key [DEBUG]`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            Its size, terms, labels and rules.
+        """
+
+    def madd(self, ktv_tuples: Iterable[tuple[Key, int | str, float | str]]) -> Later[list[Any]]:
+        """Adds samples to time series that exist.
+
+        Runs `TS.MADD (key timestamp value)...`.
+
+        Args:
+            ktv_tuples: A key, a timestamp and a value for each sample.
+
+        Returns:
+            For each sample, its timestamp or its error.
+        """
+
+    def mget(self, filters: Iterable[str], with_labels: bool = False, select_labels: list[str] | None = None, latest: bool = False) -> Later[list[dict[str, list[Any]]]]:
+        """Gives the last sample of each time series whose labels match.
+
+        Runs `TS.MGET [LATEST] [WITHLABELS|SELECTED_LABELS label...] FILTER filter...`.
+
+        Args:
+            filters: Such as "kind=temperature" and "floor!=(1,2)". A series must pass all.
+            with_labels: Whether to give every label of each series.
+            select_labels: The labels to give.
+            latest: Whether a rule's target shows the bucket that is still open.
+
+        Returns:
+            For each series, its key with its labels, last timestamp and last value.
+        """
+
+    def mrange(self, from_time: int | str, to_time: int | str, filters: Iterable[str], count: int | None = None, aggregation_type: str | list[str] | None = None, bucket_size_msec: int = 0, with_labels: bool = False, filter_by_ts: Iterable[int] | None = None, filter_by_min_value: float | None = None, filter_by_max_value: float | None = None, groupby: str | None = None, reduce: str | None = None, select_labels: list[str] | None = None, align: int | str | None = None, latest: bool = False, bucket_timestamp: str | None = None, empty: bool = False) -> Later[list[dict[str, list[Any]]]]:
+        """As TS.RANGE, for each time series whose labels match, or for groups of them.
+
+        Runs `TS.MRANGE from-timestamp to-timestamp [LATEST] [FILTER_BY_TS timestamp...] [FILTER_BY_VALUE min max] [WITHLABELS|SELECTED_LABELS label...] [COUNT count] [ALIGN align] [AGGREGATION aggregator bucket-duration [BUCKETTIMESTAMP bucket-timestamp] [EMPTY]] FILTER filter... [GROUPBY label REDUCE reducer]`.
+
+        Args:
+            from_time: The first timestamp, or "-".
+            to_time: The last timestamp, or "+".
+            filters: Such as "kind=temperature" and "floor!=(1,2)". A series must pass all.
+            count: The most rows to give.
+            aggregation_type: An aggregator such as "avg", or for a query a list of them.
+            bucket_size_msec: The length of a bucket.
+            with_labels: Whether to give every label of each series.
+            filter_by_ts: Only the samples at these times.
+            filter_by_min_value: Only the samples with values between the two.
+            filter_by_max_value: Only the samples with values between the two.
+            groupby: A label. Series with the same value of it become one.
+            reduce: The aggregator that makes them one.
+            select_labels: The labels to give.
+            align: A time at which a bucket begins.
+            latest: Whether a rule's target shows the bucket that is still open.
+            bucket_timestamp: Whether a row has the "start", "mid" or "end" of its bucket.
+            empty: Whether buckets without samples have rows too.
+
+        Returns:
+            For each series, its key with its labels and rows.
+        """
+
+    def mrevrange(self, from_time: int | str, to_time: int | str, filters: Iterable[str], count: int | None = None, aggregation_type: str | list[str] | None = None, bucket_size_msec: int = 0, with_labels: bool = False, filter_by_ts: Iterable[int] | None = None, filter_by_min_value: float | None = None, filter_by_max_value: float | None = None, groupby: str | None = None, reduce: str | None = None, select_labels: list[str] | None = None, align: int | str | None = None, latest: bool = False, bucket_timestamp: str | None = None, empty: bool = False) -> Later[list[dict[str, list[Any]]]]:
+        """As TS.MRANGE, with the latest first.
+
+        Runs `TS.MREVRANGE from-timestamp to-timestamp [LATEST] [FILTER_BY_TS timestamp...] [FILTER_BY_VALUE min max] [WITHLABELS|SELECTED_LABELS label...] [COUNT count] [ALIGN align] [AGGREGATION aggregator bucket-duration [BUCKETTIMESTAMP bucket-timestamp] [EMPTY]] FILTER filter... [GROUPBY label REDUCE reducer]`.
+
+        Args:
+            from_time: The first timestamp, or "-".
+            to_time: The last timestamp, or "+".
+            filters: Such as "kind=temperature" and "floor!=(1,2)". A series must pass all.
+            count: The most rows to give.
+            aggregation_type: An aggregator such as "avg", or for a query a list of them.
+            bucket_size_msec: The length of a bucket.
+            with_labels: Whether to give every label of each series.
+            filter_by_ts: Only the samples at these times.
+            filter_by_min_value: Only the samples with values between the two.
+            filter_by_max_value: Only the samples with values between the two.
+            groupby: A label. Series with the same value of it become one.
+            reduce: The aggregator that makes them one.
+            select_labels: The labels to give.
+            align: A time at which a bucket begins.
+            latest: Whether a rule's target shows the bucket that is still open.
+            bucket_timestamp: Whether a row has the "start", "mid" or "end" of its bucket.
+            empty: Whether buckets without samples have rows too.
+
+        Returns:
+            For each series, its key with its labels and rows.
+        """
+
+    def queryindex(self, filters: Iterable[str]) -> Later[list[str]]:
+        """Lists the time series whose labels match.
+
+        Runs `TS.QUERYINDEX filter...`.
+
+        Args:
+            filters: Such as "kind=temperature" and "floor!=(1,2)". A series must pass all.
+
+        Returns:
+            The keys, in order.
+        """
+
+    def range(self, key: Key, from_time: int | str, to_time: int | str, count: int | None = None, aggregation_type: str | list[str] | None = None, bucket_size_msec: int = 0, filter_by_ts: Iterable[int] | None = None, filter_by_min_value: float | None = None, filter_by_max_value: float | None = None, align: int | str | None = None, latest: bool = False, bucket_timestamp: str | None = None, empty: bool = False) -> Later[list[t.Row]]:
+        """Gives the samples between two times, or their aggregates.
+
+        Runs `TS.RANGE key from-timestamp to-timestamp [LATEST] [FILTER_BY_TS timestamp...] [FILTER_BY_VALUE min max] [COUNT count] [ALIGN align] [AGGREGATION aggregator bucket-duration [BUCKETTIMESTAMP bucket-timestamp] [EMPTY]]`.
+
+        Args:
+            key: The key.
+            from_time: The first timestamp, or "-".
+            to_time: The last timestamp, or "+".
+            count: The most rows to give.
+            aggregation_type: An aggregator such as "avg", or for a query a list of them.
+            bucket_size_msec: The length of a bucket.
+            filter_by_ts: Only the samples at these times.
+            filter_by_min_value: Only the samples with values between the two.
+            filter_by_max_value: Only the samples with values between the two.
+            align: A time at which a bucket begins.
+            latest: Whether a rule's target shows the bucket that is still open.
+            bucket_timestamp: Whether a row has the "start", "mid" or "end" of its bucket.
+            empty: Whether buckets without samples have rows too.
+
+        Returns:
+            Rows of a timestamp and a value for each aggregator.
+        """
+
+    def revrange(self, key: Key, from_time: int | str, to_time: int | str, count: int | None = None, aggregation_type: str | list[str] | None = None, bucket_size_msec: int = 0, filter_by_ts: Iterable[int] | None = None, filter_by_min_value: float | None = None, filter_by_max_value: float | None = None, align: int | str | None = None, latest: bool = False, bucket_timestamp: str | None = None, empty: bool = False) -> Later[list[t.Row]]:
+        """As TS.RANGE, with the latest first.
+
+        Runs `TS.REVRANGE key from-timestamp to-timestamp [LATEST] [FILTER_BY_TS timestamp...] [FILTER_BY_VALUE min max] [COUNT count] [ALIGN align] [AGGREGATION aggregator bucket-duration [BUCKETTIMESTAMP bucket-timestamp] [EMPTY]]`.
+
+        Args:
+            key: The key.
+            from_time: The first timestamp, or "-".
+            to_time: The last timestamp, or "+".
+            count: The most rows to give.
+            aggregation_type: An aggregator such as "avg", or for a query a list of them.
+            bucket_size_msec: The length of a bucket.
+            filter_by_ts: Only the samples at these times.
+            filter_by_min_value: Only the samples with values between the two.
+            filter_by_max_value: Only the samples with values between the two.
+            align: A time at which a bucket begins.
+            latest: Whether a rule's target shows the bucket that is still open.
+            bucket_timestamp: Whether a row has the "start", "mid" or "end" of its bucket.
+            empty: Whether buckets without samples have rows too.
+
+        Returns:
+            Rows of a timestamp and a value for each aggregator.
         """
 
 
@@ -4320,3 +4635,6 @@ class AllCommands(Commands[S]):
 
     def json(self) -> JsonCommands[S]:
         """JSON: returns an object with a method for each JSON command."""
+
+    def ts(self) -> TimeseriesCommands[S]:
+        """Time series: returns an object with a method for each TS command."""

@@ -445,6 +445,42 @@ export interface Commands<S, M extends T.Mode> {
   time(): T.Now<M, [S, S]>;
   /** Marks keys as just used, and counts those that exist. */
   touch(...keys: T.Spread<readonly A[]>): T.Now<M, number>;
+  /** Adds a sample to a time series, and makes that if it is missing. */
+  tsAdd(key: A, timestamp: A, value: T.Float, options?: { retention?: T.Int; encoding?: T.Word<"COMPRESSED" | "UNCOMPRESSED">; chunk_size?: T.Int; duplicate_policy?: A; on_duplicate?: A; ignore?: readonly [T.Int, T.Float]; labels?: T.List<A> | readonly [A, A] }): T.Now<M, number>;
+  /** Changes the retention, the policies or the labels of a time series. */
+  tsAlter(key: A, options?: { retention?: T.Int; chunk_size?: T.Int; duplicate_policy?: A; ignore?: readonly [T.Int, T.Float]; labels?: T.List<A> | readonly [A, A] }): T.Now<M, T.Reply<S>>;
+  /** Makes an empty time series. */
+  tsCreate(key: A, options?: { retention?: T.Int; encoding?: T.Word<"COMPRESSED" | "UNCOMPRESSED">; chunk_size?: T.Int; duplicate_policy?: A; ignore?: readonly [T.Int, T.Float]; labels?: T.List<A> | readonly [A, A] }): T.Now<M, T.Reply<S>>;
+  /** Has the aggregates of a time series kept in another, as its buckets close. */
+  tsCreaterule(source: A, destination: A, aggregator: A, bucketDuration: T.Int, alignTimestamp?: T.Int): T.Now<M, T.Reply<S>>;
+  /** Adds a sample that is so much less than the last. */
+  tsDecrby(key: A, subtrahend: T.Float, options?: { timestamp?: A; retention?: T.Int; encoding?: T.Word<"COMPRESSED" | "UNCOMPRESSED">; chunk_size?: T.Int; duplicate_policy?: A; ignore?: readonly [T.Int, T.Float]; labels?: T.List<A> | readonly [A, A] }): T.Now<M, number>;
+  /** Removes the samples between two times. */
+  tsDel(key: A, fromTimestamp: A, toTimestamp: A): T.Now<M, number>;
+  /** Ends a compaction rule. Both series stay. */
+  tsDeleterule(source: A, destination: A): T.Now<M, T.Reply<S>>;
+  /** Gives the last sample of a time series. */
+  tsGet(key: A, options?: { latest?: boolean }): T.Now<M, [time: number, value: number] | []>;
+  /** Adds a sample that is so much more than the last. */
+  tsIncrby(key: A, addend: T.Float, options?: { timestamp?: A; retention?: T.Int; encoding?: T.Word<"COMPRESSED" | "UNCOMPRESSED">; chunk_size?: T.Int; duplicate_policy?: A; ignore?: readonly [T.Int, T.Float]; labels?: T.List<A> | readonly [A, A] }): T.Now<M, number>;
+  /** Describes a time series. */
+  tsInfo(key: A, options?: { debug?: boolean }): T.Now<M, T.Reply<S>>;
+  /** Adds samples to time series that exist. */
+  tsMadd(...places: T.Spread<T.Places>): T.Now<M, T.Reply<S>>;
+  /** Gives the last sample of each time series whose labels match. */
+  tsMget(...filters: T.Then<T.Spread<readonly A[]>, { latest?: boolean; withlabels?: boolean; selected_labels?: T.List<A> }>): T.Now<M, T.Reply<S>>;
+  /** As TS.RANGE, for each time series whose labels match, or for groups of them. */
+  tsMrange(fromTimestamp: A, toTimestamp: A, ...filters: T.Then<T.Spread<readonly A[]>, { latest?: boolean; filter_by_ts?: T.List<T.Int>; filter_by_value?: readonly [T.Float, T.Float]; withlabels?: boolean; selected_labels?: T.List<A>; count?: T.Int; align?: A; aggregation?: readonly [A, T.Int] | readonly [A, T.Int, T.Word<"BUCKETTIMESTAMP">, A, T.Word<"EMPTY">]; groupby?: readonly [A, T.Word<"REDUCE">, A] }>): T.Now<M, T.Reply<S>>;
+  /** As TS.MRANGE, with the latest first. */
+  tsMrevrange(fromTimestamp: A, toTimestamp: A, ...filters: T.Then<T.Spread<readonly A[]>, { latest?: boolean; filter_by_ts?: T.List<T.Int>; filter_by_value?: readonly [T.Float, T.Float]; withlabels?: boolean; selected_labels?: T.List<A>; count?: T.Int; align?: A; aggregation?: readonly [A, T.Int] | readonly [A, T.Int, T.Word<"BUCKETTIMESTAMP">, A, T.Word<"EMPTY">]; groupby?: readonly [A, T.Word<"REDUCE">, A] }>): T.Now<M, T.Reply<S>>;
+  /** Lists the time series whose labels match. */
+  tsQueryindex(...filters: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
+  /** Gives the samples between two times, or their aggregates. */
+  tsRange(key: A, fromTimestamp: A, toTimestamp: A, options?: { latest?: boolean; filter_by_ts?: T.List<T.Int>; filter_by_value?: readonly [T.Float, T.Float]; count?: T.Int; align?: A; aggregation?: readonly [A, T.Int] | readonly [A, T.Int, T.Word<"BUCKETTIMESTAMP">, A, T.Word<"EMPTY">] }): T.Now<M, [time: number, ...values: number[]][]>;
+  /** As TS.RANGE, with the latest first. */
+  tsRevrange(key: A, fromTimestamp: A, toTimestamp: A, options?: { latest?: boolean; filter_by_ts?: T.List<T.Int>; filter_by_value?: readonly [T.Float, T.Float]; count?: T.Int; align?: A; aggregation?: readonly [A, T.Int] | readonly [A, T.Int, T.Word<"BUCKETTIMESTAMP">, A, T.Word<"EMPTY">] }): T.Now<M, [time: number, ...values: number[]][]>;
+  /** Gives another node this shard's part of a query over labels. It is Ruddle's own. */
+  tsShard(command: A, ...arguments: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
   /** Returns the seconds that a key has left. */
   ttl(key: A): T.Now<M, number>;
   /** Returns the type of a key. */
@@ -812,6 +848,24 @@ export const FORMS: Readonly<Record<string, string>> = {
   swapdb: "SWAPDB . .",
   time: "TIME",
   touch: "TOUCH 1",
+  tsAdd: "TS.ADD . . . =retention =encoding =chunk_size =duplicate_policy =on_duplicate =ignore =labels",
+  tsAlter: "TS.ALTER . =retention =chunk_size =duplicate_policy =ignore =labels",
+  tsCreate: "TS.CREATE . =retention =encoding =chunk_size =duplicate_policy =ignore =labels",
+  tsCreaterule: "TS.CREATERULE . . AGGREGATION . . ?",
+  tsDecrby: "TS.DECRBY . . =timestamp =retention =encoding =chunk_size =duplicate_policy =ignore =labels",
+  tsDel: "TS.DEL . . .",
+  tsDeleterule: "TS.DELETERULE . .",
+  tsGet: "TS.GET . -latest",
+  tsIncrby: "TS.INCRBY . . =timestamp =retention =encoding =chunk_size =duplicate_policy =ignore =labels",
+  tsInfo: "TS.INFO . -debug",
+  tsMadd: "TS.MADD 3",
+  tsMget: "TS.MGET -latest -withlabels =selected_labels FILTER 1",
+  tsMrange: "TS.MRANGE . . -latest =filter_by_ts =filter_by_value -withlabels =selected_labels =count =align =aggregation FILTER 1 =groupby",
+  tsMrevrange: "TS.MREVRANGE . . -latest =filter_by_ts =filter_by_value -withlabels =selected_labels =count =align =aggregation FILTER 1 =groupby",
+  tsQueryindex: "TS.QUERYINDEX 1",
+  tsRange: "TS.RANGE . . . -latest =filter_by_ts =filter_by_value =count =align =aggregation",
+  tsRevrange: "TS.REVRANGE . . . -latest =filter_by_ts =filter_by_value =count =align =aggregation",
+  tsShard: "TS.SHARD . 1",
   ttl: "TTL .",
   type: "TYPE .",
   unlink: "UNLINK 1",

@@ -41,6 +41,12 @@ pub static PART: Part = Part {
         refusal: |engine, id| engine.protected_mode_refusal(&engine.clients[id].peer),
         authorize: Engine::authorize,
         permits: Engine::permits,
+        may_read: |engine, id, key| {
+            let user = login::user_of(&engine.clients[id].login);
+            user.is_some_and(|user| {
+                user.all_selectors().any(|selector| selector.covers(key, selector::READ))
+            })
+        },
     }),
     ..Part::NONE
 };

@@ -7,7 +7,7 @@ use crate::commands::spec::{ACCESS, DELETE, INSERT, NO_AUTH, UPDATE};
 use crate::engine::{Command, CommandTable};
 use crate::text::glob_matches;
 
-const READ: u8 = 1;
+pub const READ: u8 = 1;
 const WRITE: u8 = 2;
 
 /// Why a request is refused, with the index of the word at fault. Of several selectors' reasons,
@@ -91,16 +91,13 @@ impl Selector {
         if command.spec.flags & NO_AUTH == 0 && !self.commands.allow(command, args) {
             return Err(Denial::Command);
         }
-        if let Some(patterns) = &self.keys {
+        if self.keys.is_some() {
             // A request whose keys cannot be found is malformed, and fails before it touches any.
             for (at, flags) in command.spec.find_keys(args).unwrap_or_default() {
                 let reads = if flags & ACCESS != 0 { READ } else { 0 };
                 let needed =
                     reads | if flags & (INSERT | UPDATE | DELETE) != 0 { WRITE } else { 0 };
-                let covers = |(pattern, rights): &(Word, u8)| {
-                    rights & needed == needed && glob_matches(pattern, args[at])
-                };
-                if !patterns.iter().any(covers) {
+                if !self.covers(args[at], needed) {
                     return Err(Denial::Key(at));
                 }
             }
@@ -113,6 +110,13 @@ impl Selector {
         };
         let forbidden = channels.find(|&at| !self.allows_channel(args[at], are_patterns));
         forbidden.map_or(Ok(()), |at| Err(Denial::Channel(at)))
+    }
+
+    pub fn covers(&self, key: &[u8], needed: u8) -> bool {
+        let covers = |(pattern, rights): &(Word, u8)| {
+            rights & needed == needed && glob_matches(pattern, key)
+        };
+        self.keys.as_ref().is_none_or(|patterns| patterns.iter().any(covers))
     }
 
     /// A pattern to subscribe to must be one of the selector's own, letter for letter.

@@ -72,7 +72,7 @@ pub(crate) use {
     batch::Batch,
     holds::Acknowledged,
     link::{LinkEvent, LinkRole},
-    part::{LoadedFields, Membership},
+    part::{Finish, LoadedFields, Membership},
 };
 
 use crate::commands::spec::Family;

@@ -16,6 +16,7 @@ use crate::commands::{self, Args, Error, Outcome};
 use crate::config::{Config, SettingGroup};
 use crate::keyspace::slots::SlotSet;
 use crate::keyspace::values::extension::Kind;
+use crate::resp::Reply;
 
 /// The handler of a command that works on connections or on the engine, rather than on keys.
 pub type Builtin = fn(&mut Engine, ClientId, Args) -> Outcome;
@@ -25,6 +26,9 @@ pub type AddField<'a> = &'a mut dyn FnMut(&str, &dyn Display);
 pub type Field = (&'static str, String);
 /// The same, as they were read.
 pub type LoadedFields<'a> = &'a [(Vec<u8>, Vec<u8>)];
+
+/// Writes the reply of a command, given those of the other shards.
+pub type Finish = Box<dyn FnOnce(&mut Engine, Vec<Reply>) -> Outcome + Send>;
 
 type State = Box<dyn Any + Send>;
 
@@ -65,6 +69,8 @@ pub struct Part {
     pub scripts: Option<Scripts>,
     pub membership: Option<Membership>,
     pub guests: Option<Guests>,
+    /// See [`Engine::ask_other_shards`].
+    pub ask_other_shards: Option<fn(&mut Engine, ClientId, Args, Finish) -> Outcome>,
     /// Call [`Engine::refresh_gates`] when its answer changes.
     pub stored: Option<fn(&Engine) -> Stored>,
 }
@@ -107,6 +113,8 @@ pub struct Logins {
     pub authorize: fn(&mut Engine, &Request) -> Outcome,
     /// Whether a client's user may run a request. Nothing is logged.
     pub permits: fn(&Engine, ClientId, &Command, Args) -> bool,
+    /// Whether it may read a key that no request has named.
+    pub may_read: fn(&Engine, ClientId, &[u8]) -> bool,
 }
 
 pub struct Scripts {
@@ -168,6 +176,7 @@ impl Part {
         logins: None,
         scripts: None,
         guests: None,
+        ask_other_shards: None,
         stored: None,
     };
 }
@@ -310,6 +319,27 @@ impl Engine {
 
     pub(crate) fn report_parts(&self, section: &str, add: AddField) {
         self.parts.all.iter().for_each(|part| (part.report)(self, section, add));
+    }
+
+    /// In a cluster, sends a request to every other shard, and has the client wait for `finish`. It is
+    /// only for a command that [may be suspended](Engine::may_suspend).
+    pub(crate) fn ask_other_shards(
+        &mut self,
+        id: ClientId,
+        request: Args,
+        finish: Finish,
+    ) -> Outcome {
+        match self.parts.all.iter().find_map(|part| part.ask_other_shards) {
+            Some(ask) => ask(self, id, request, finish),
+            None => finish(self, Vec::new()),
+        }
+    }
+
+    /// See [`Logins::may_read`].
+    pub(crate) fn may_read(&self, id: ClientId, key: &[u8]) -> bool {
+        let id = self.script.caller.filter(|_| self.clients[id].runs_scripts()).unwrap_or(id);
+        let logins = self.parts.logins.filter(|_| self.clients[id].login.is_limited());
+        logins.is_none_or(|logins| (logins.may_read)(self, id, key))
     }
 
     /// Makes a client what it is on connecting.

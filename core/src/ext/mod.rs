@@ -8,5 +8,7 @@ pub mod array;
 pub mod bloom;
 #[cfg(feature = "json")]
 pub mod json;
+#[cfg(feature = "series")]
+pub mod series;
 #[cfg(feature = "vector")]
 pub mod vector;

@@ -7,6 +7,7 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 
+use super::catalog::Catalog;
 use super::census::{Census, CensusScope};
 use super::snapshot::Walk;
 use super::totals::Totals;
@@ -19,6 +20,7 @@ pub struct Database {
     pub(super) table: Table<Record>,
     hasher: Hasher,
     totals: Totals,
+    pub(super) catalog: Catalog,
     /// A record with the other epoch is owed to the running snapshot.
     pub(super) epoch: bool,
     /// There while any record may be owed.
@@ -51,6 +53,7 @@ impl Database {
             table: Table::default(),
             hasher,
             totals: Totals::default(),
+            catalog: Catalog::default(),
             epoch: false,
             walk: None,
             hand: Stripe::default(),
@@ -64,6 +67,10 @@ impl Database {
 
     pub fn is_empty(&self) -> bool {
         self.table.is_empty()
+    }
+
+    pub fn catalog(&self) -> &Catalog {
+        &self.catalog
     }
 
     /// How many keys have a deadline.
@@ -175,7 +182,8 @@ impl Database {
 
     pub(super) fn remove(&mut self, Place { slot, hash }: Place) -> Record {
         let rehash = rehasher(&self.hasher, self.table.is_divided());
-        let record = self.table.remove(slot, hash, rehash);
+        let mut record = self.table.remove(slot, hash, rehash);
+        self.catalog.forget(&mut record);
         self.uncount(&record);
         record
     }
@@ -184,6 +192,7 @@ impl Database {
     #[inline(always)]
     pub(super) fn count(&mut self, record: &mut Record) {
         record.set_epoch(self.epoch);
+        self.catalog.note(record);
         self.totals.add(record);
     }
 

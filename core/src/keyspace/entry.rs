@@ -106,6 +106,8 @@ impl<'a> Entry<'a> {
     /// As [`Entry::record_mut`], to replace the whole value. The old one may be gone already.
     #[inline(always)]
     pub fn record_to_overwrite(&mut self) -> &mut Record {
+        let (db, record) = self.parts();
+        db.database_mut().catalog.forget(record);
         self.record_mut();
         let (db, record) = self.parts();
         db.space.garbage.salvage(record);

@@ -5,6 +5,7 @@
 //! accounting, deadlines, WATCH, the feed of changes, snapshots, undoing a script, waking blocked
 //! clients, and deleting an emptied collection.
 
+pub mod catalog;
 mod census;
 mod compaction;
 mod database;

@@ -1,9 +1,11 @@
 //! The Redis serialization protocol, RESP2 and RESP3.
 
+mod frames;
 mod reader;
 mod request;
 mod writer;
 
+pub use frames::FrameReader;
 pub use reader::{ReadError, Reply, Token, read_token};
 pub use request::{Frame, Progress, ProtocolError, parse_request};
-pub use writer::{Mark, Protocol, Writer};
+pub use writer::{KEPT_CAPACITY, Mark, Protocol, Writer};

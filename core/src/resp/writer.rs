@@ -14,6 +14,9 @@ pub enum Protocol {
     Resp3,
 }
 
+/// A buffer that has needed more room than this gives it back once it has been used.
+pub const KEPT_CAPACITY: usize = 1 << 20;
+
 /// A place in the output, to put a header at or to go back to.
 #[derive(Clone, Copy)]
 pub struct Mark(usize);
@@ -53,6 +56,13 @@ impl Writer {
     #[inline]
     pub fn pending(&self) -> &[u8] {
         &self.buffer[self.consumed..]
+    }
+
+    /// For one that no engine looks after.
+    pub fn release_if_large(&mut self) {
+        if self.capacity() > KEPT_CAPACITY && self.pending().is_empty() {
+            *self = Self::new(self.protocol);
+        }
     }
 
     pub fn capacity(&self) -> usize {

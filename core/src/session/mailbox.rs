@@ -4,12 +4,9 @@ use std::collections::VecDeque;
 
 use super::{NULL, Progress, Session};
 use crate::engine::{ClientId, Engine};
-use crate::resp::read_token;
+use crate::resp::{KEPT_CAPACITY, read_token};
 
 pub const PUSH: u8 = b'>';
-
-/// A frame that needed more room than this gives it back once it has been used.
-pub const KEPT_CAPACITY: usize = 1 << 20;
 
 /// Whole frames that have been copied out of the engine, for a caller that keeps its pushes, or
 /// that reads while others use the engine.

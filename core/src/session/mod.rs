@@ -24,7 +24,7 @@ mod watches;
 use std::collections::BTreeMap;
 
 pub use mailbox::Mailbox;
-pub(crate) use mailbox::{KEPT_CAPACITY, PUSH, split_frame};
+pub(crate) use mailbox::{PUSH, split_frame};
 pub(crate) use stand_in::concerns_its_client;
 pub use stand_in::takes_when_served;
 use transaction::Transaction;

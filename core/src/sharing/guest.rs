@@ -8,15 +8,14 @@ use std::collections::{BTreeSet, VecDeque};
 use std::mem;
 use std::time::Duration;
 
-use super::inbox::Inbox;
 use super::memento::{Bearing, Memento, is_queued};
 use super::protocol::*;
 use super::settings::Settings;
 use crate::commands::Args;
 use crate::commands::spec::{ADMIN, READONLY};
 use crate::engine::{Command, CommandTable, Demands, Engine};
-use crate::resp::{Frame, ReadError, Writer, parse_request};
-use crate::session::{KEPT_CAPACITY, NULL, PUSH, Session, concerns_its_client};
+use crate::resp::{Frame, FrameReader, ReadError, Writer, parse_request};
+use crate::session::{NULL, PUSH, Session, concerns_its_client};
 
 /// How a process introduces itself, the same on each of its connections.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -88,7 +87,7 @@ pub struct Guest {
     holder: Option<Holder>,
     parting: Parting,
     output: Writer,
-    inbox: Inbox,
+    inbox: FrameReader,
     call: Option<Call>,
     /// The commands of the call's step, and their replies so far, each with where it ends.
     step: Writer,
@@ -150,7 +149,7 @@ impl Guest {
             holder: None,
             parting: Parting::Unexplained,
             output: Writer::default(),
-            inbox: Inbox::default(),
+            inbox: FrameReader::default(),
             call: None,
             step: Writer::default(),
             replies: Writer::default(),
@@ -268,7 +267,7 @@ impl Guest {
     /// Drops the first `count` bytes of [`Guest::output`], which the socket may have delivered.
     pub fn consume_output(&mut self, count: usize) {
         self.output.consume(count);
-        release_if_large(&mut self.output);
+        self.output.release_if_large();
         if let Some(call) = &mut self.call {
             call.is_sent |= call.is_written && count > 0;
         }
@@ -279,7 +278,7 @@ impl Guest {
         let mut inbox = mem::take(&mut self.inbox);
         inbox.extend(bytes);
         while !matches!(self.phase, Phase::Apart | Phase::Ended(_)) {
-            match inbox.peek() {
+            match inbox.peek_marked(Some(NOTICE)) {
                 Ok([NOTICE, notice @ ..]) => requests(notice).for_each(|it| self.heed(&it)),
                 Ok(frame) => self.receive(frame),
                 Err(ReadError::Incomplete) => return self.inbox = inbox,
@@ -457,7 +456,7 @@ impl Guest {
 
     fn forget_replies(&mut self) {
         self.replies.consume(usize::MAX);
-        release_if_large(&mut self.replies);
+        self.replies.release_if_large();
         self.reply_ends.clear();
     }
 
@@ -573,7 +572,7 @@ impl Guest {
             has_quit |= self.table.resolve(&args).is_some_and(|command| command.name() == "quit");
         }
         self.step.consume(usize::MAX);
-        release_if_large(&mut self.step);
+        self.step.release_if_large();
         match (call.rest.pop_front(), refusal) {
             (Some(next), None) => {
                 (self.step, call.count) = next;
@@ -600,7 +599,8 @@ impl Guest {
         if !was_met && self.phase != Phase::Greeting {
             return;
         }
-        (self.phase, self.output, self.inbox) = (Phase::Apart, Writer::default(), Inbox::default());
+        (self.phase, self.output, self.inbox) =
+            (Phase::Apart, Writer::default(), FrameReader::default());
         self.kept_watches.clear();
         if was_met {
             self.parting = parting;
@@ -687,10 +687,4 @@ pub(super) fn requests(mut bytes: &[u8]) -> impl Iterator<Item = Vec<&[u8]>> + C
         bytes = &bytes[len..];
         Some(words)
     })
-}
-
-pub(super) fn release_if_large(buffer: &mut Writer) {
-    if buffer.capacity() > KEPT_CAPACITY && buffer.pending().is_empty() {
-        *buffer = Writer::default();
-    }
 }

@@ -6,7 +6,6 @@
 
 mod guest;
 mod holder;
-mod inbox;
 mod memento;
 mod protocol;
 mod requests;

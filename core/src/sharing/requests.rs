@@ -1,6 +1,6 @@
 //! The requests of a stock client that a guest stands for, one at a time.
 
-use super::guest::{Guest, release_if_large};
+use super::guest::Guest;
 use crate::config::MAX_BULK_BYTES;
 use crate::resp::{Frame, Progress, Writer, parse_request};
 
@@ -45,7 +45,7 @@ impl Requests {
             }
         };
         self.bytes.consume(len);
-        release_if_large(&mut self.bytes);
+        self.bytes.release_if_large();
         self.progress = Progress::default();
         Ok(true)
     }

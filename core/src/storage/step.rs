@@ -212,6 +212,7 @@ pub enum StorageErrorKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StorageError {
     kind: StorageErrorKind,
+    dir: Option<Box<str>>,
     file: String,
     offset: Option<u64>,
     cause: String,
@@ -220,7 +221,8 @@ pub struct StorageError {
 
 impl StorageError {
     pub(crate) fn new(kind: StorageErrorKind, file: &str, cause: impl fmt::Display) -> Self {
-        Self { kind, file: file.into(), offset: None, cause: cause.to_string(), repair: None }
+        let (file, cause) = (file.into(), cause.to_string());
+        Self { kind, dir: None, file, offset: None, cause, repair: None }
     }
 
     pub(crate) fn at(self, offset: u64) -> Self {
@@ -263,6 +265,11 @@ impl StorageError {
         self.kind
     }
 
+    /// Has its text name the folder too, for a program that may have several open.
+    pub fn within(self, dir: &str) -> Self {
+        Self { dir: Some(dir.into()), ..self }
+    }
+
     /// The file or folder, relative to `dir`.
     pub fn file(&self) -> &str {
         &self.file
@@ -277,7 +284,8 @@ impl StorageError {
 impl fmt::Display for StorageError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let file = if self.file.is_empty() { "." } else { &self.file };
-        write!(out, "'{}'", file.escape_debug())?;
+        let dir = self.dir.as_ref().map_or(String::new(), |dir| format!("{dir}/"));
+        write!(out, "'{}{}'", dir.escape_debug(), file.escape_debug())?;
         self.offset.iter().try_for_each(|offset| write!(out, " at offset {offset}"))?;
         write!(out, ": {}", self.cause)?;
         self.repair.iter().try_for_each(|repair| write!(out, ". {repair}"))

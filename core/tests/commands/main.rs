@@ -32,6 +32,7 @@ mod protocol;
 mod pubsub;
 mod restore;
 mod scripts;
+mod series;
 mod server;
 mod sets;
 mod sort;

@@ -114,7 +114,8 @@ impl Request {
             storage.share();
         }
         engine.open_storage();
-        storage.run_until(&mut engine, storage::opened).map_err(Error::Storage)?;
+        let opened = storage.run_until(&mut engine, storage::opened);
+        opened.map_err(|error| Error::Storage(error.within(engine.config().dir())))?;
         match self.options.read_only {
             true => engine.make_read_only(),
             false => engine.expect_guests(),

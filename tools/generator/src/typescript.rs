@@ -57,6 +57,9 @@ const REPLIES: &[(&str, &str)] = &[
          pexpire pexpireat pexpiretime pttl renamenx touch ttl unlink publish spublish \
          pubsubNumpat lcs:len sort:store",
     ),
+    ("number", "tsAdd tsDecrby tsDel tsIncrby"),
+    ("[time: number, value: number] | []", "tsGet"),
+    ("[time: number, ...values: number[]][]", "tsRange tsRevrange"),
     ("number", "arset armset arring arseek ardel ardelrange arcount xnack"),
     // Only a count beyond 2^53 is a bigint, which the caller who adds bigints is the one to expect.
     ("number", "decr decrby incr incrby hincrby"),

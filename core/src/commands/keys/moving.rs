@@ -6,7 +6,7 @@ use crate::commands::copying::ensure_memory_to_copy;
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
 use crate::config::EventClass::Generic;
-use crate::keyspace::values::Record;
+use crate::keyspace::values::{Large, Record};
 use crate::keyspace::{Db, OVERWRITTEN, TYPE_CHANGED};
 
 pub const ROWS: &[Row<Handler>] = &[
@@ -59,7 +59,12 @@ fn rename(cx: &mut Context, args: Args, replaces: bool) -> Outcome<bool> {
         return Ok(false);
     }
     let record = cx.db.take(from).ok_or(Error::NO_SUCH_KEY)?;
+    let follow = match record.as_boxed() {
+        Some(Large::Extension(held)) => held.value.after_rename(),
+        _ => None,
+    };
     put_as(&mut cx.db, record, to, &[("rename_from", from), ("rename_to", to)]);
+    follow.inspect(|follow| follow(&mut cx.db, from, to));
     Ok(true)
 }
 

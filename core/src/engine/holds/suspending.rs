@@ -29,18 +29,28 @@ impl Engine {
         let changes = self.keyspace.changes;
         let outcome = rest(self);
         self.keyspace.effects.end_unit();
-        let wait = self.clients.get_mut(id).and_then(|client| client.pending.stop_waiting());
-        if let Some(Wait::Part { is_silent }) = wait {
-            let start = self.clients[id].reply.mark();
-            match outcome {
-                _ if is_silent => {}
-                Ok(status) => self.clients[id].reply.status(&status),
-                Err(error) => self.reply_error(id, error.text()),
-            }
-            self.holds.has_run_write |= self.keyspace.changes != changes;
-            self.blocked.woken.push_back(id);
-            self.end_unit(id, start);
-        }
+        self.holds.has_run_write |=
+            self.keyspace.changes != changes && self.clients.get(id).is_some();
+        self.resume_reading(id, |engine| {
+            outcome.map(|status| engine.clients[id].reply.status(&status))
+        });
         self.serve_ready_keys();
+    }
+
+    /// Ends a suspended command with the reply that `reply` writes, unless its client has left.
+    pub(crate) fn resume_reading(
+        &mut self,
+        id: ClientId,
+        reply: impl FnOnce(&mut Self) -> Outcome,
+    ) {
+        let wait = self.clients.get_mut(id).and_then(|client| client.pending.stop_waiting());
+        let Some(Wait::Part { is_silent }) = wait else { return };
+        let start = self.clients[id].reply.mark();
+        if !is_silent && let Err(error) = reply(self) {
+            self.clients[id].reply.rewind(start);
+            self.reply_error(id, error.text());
+        }
+        self.blocked.woken.push_back(id);
+        self.end_unit(id, start);
     }
 }

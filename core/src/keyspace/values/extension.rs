@@ -10,6 +10,8 @@ use std::{fmt, ptr};
 
 use super::packing::Packing;
 use super::{Large, LargeValue, Record};
+use crate::keyspace::Db;
+use crate::keyspace::catalog::Card;
 use crate::types::allocation::{Pieces, footprint};
 use crate::types::paged::Paged;
 
@@ -34,6 +36,8 @@ pub struct Kind {
 }
 
 pub type Load = fn(&mut dyn ModuleIn) -> Option<Box<dyn Loading>>;
+/// It is given the old key and the new.
+pub type AfterRename = fn(&mut Db, &[u8], &[u8]);
 pub type Chain<'a> = &'a mut dyn FnMut(&[u8]);
 
 /// What the type is to Redis.
@@ -96,6 +100,16 @@ pub trait Value: LargeValue + Any + Send {
 
     /// What is to be freed in steps, of a value that is slow to free.
     fn into_pieces(self: Box<Self>) -> Box<dyn Pieces>;
+
+    /// For a value that is to be found by its labels.
+    fn card(&mut self) -> Option<&mut Card> {
+        None
+    }
+
+    /// For a value that other keys name.
+    fn after_rename(&self) -> Option<AfterRename> {
+        None
+    }
 }
 
 /// A [`Value`] as it was when it was frozen. It is either saved or thawed.

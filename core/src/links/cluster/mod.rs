@@ -23,6 +23,7 @@ mod bus;
 mod claims;
 mod commands;
 mod election;
+pub mod gathering;
 mod gossip;
 mod handover;
 mod health;

@@ -6,7 +6,8 @@ use ruddle_core::{Engine, Reply};
 use super::{eval, timed_session};
 use crate::support::Session;
 
-const TYPES: [&str; 9] = ["json", "array", "str", "list", "hash", "set", "zset", "stream", "bloom"];
+const TYPES: [&str; 10] =
+    ["series", "json", "array", "str", "list", "hash", "set", "zset", "stream", "bloom"];
 
 /// Key 0 of each type is large, key 1 is small, and key 2 is missing.
 const FILL: &str = "
@@ -18,6 +19,7 @@ const FILL: &str = "
         redis.call('SADD', 'set' .. number, i)
         redis.call('ZADD', 'zset' .. number, i, i)
         redis.call('XADD', 'stream' .. number, i .. '-0', 'f', i)
+        redis.call('TS.ADD', 'series' .. number, i, i, 'LABELS', 'n', number)
         redis.call('BF.ADD', 'bloom' .. number, i)
         redis.call('JSON.SET', 'json' .. number, '$', '[]', 'NX')
         redis.call('JSON.ARRAPPEND', 'json' .. number, '$', i)
@@ -40,6 +42,8 @@ const WRITES: &str = "SET str# v PX 50; APPEND str# more; SETRANGE str# 10# x; S
     ZREMRANGEBYRANK zset# # -2; XADD stream# MAXLEN #50 * f v; XDEL stream# 2-0; XACK stream# g 1-0; \
     XREADGROUP GROUP g c# STREAMS stream# >; XGROUP DESTROY stream# g; XAUTOCLAIM stream# g d 0 0; \
     JSON.SET json# $ [#]; JSON.NUMINCRBY json# $[#:] 1; JSON.ARRTRIM json# $ # #00; JSON.DEL json# $[#]; \
+    TS.ADD series# #0#0 # ON_DUPLICATE SUM; TS.DEL series# # #00; TS.ALTER series# LABELS n #; \
+    TS.CREATERULE series# series# AGGREGATION avg 1#; \
     BF.ADD bloom# new#; DEL @#; UNLINK @#; SET @# over; RENAME @# @#; COPY @# @# REPLACE; MOVE @# #; \
     PEXPIRE @# #000; PERSIST @#; SELECT #; SWAPDB # #; FLUSHDB; FLUSHALL; PUBLISH news m";
 

@@ -18,6 +18,11 @@ const DATA: &[(&str, &str)] = &[
     ("array", "ARINSERT k a 1 2.5;ARMSET l 0 a 2 -1 300 b 18446744073709551614 1.0;ARSEEK l 2"),
     ("hyperloglog", "PFADD k a b c;PFADD l d"),
     ("json", r#"JSON.SET k $ '{"a":[1,0.5],"b":"x"}' FPHA FP16;JSON.SET l $ '{"a":1,"b":true}'"#),
+    (
+        "timeseries",
+        "TS.ADD k 1 1 LABELS a b;TS.CREATE l ENCODING UNCOMPRESSED;\
+         TS.CREATERULE k l AGGREGATION twa 5;TS.MADD k 3 0.5 k 9 nan k 20 7",
+    ),
     ("bf", "BF.RESERVE k 0.01 2;BF.MADD k a b c;BF.ADD l a"),
     (
         "stream",
@@ -36,7 +41,7 @@ macro_rules! tests_of {
 
 const TRANSCRIPTS: &[&str] = &tests_of!(
     "access" "arrays" "bitmaps" "blocking" "bloom" "config" "connection" "expiry" "functions" "geo" "hash_ttls"
-    "hashes" "hyperloglog" "json" "keys" "lists" "observing" "pauses" "pubsub" "scripts" "sets" "sort"
+    "hashes" "hyperloglog" "json" "keys" "lists" "observing" "pauses" "pubsub" "scripts" "series" "sets" "sort"
     "sorted_sets" "stream_delivery" "streams" "strings" "throttle" "tracking" "transactions"
 );
 

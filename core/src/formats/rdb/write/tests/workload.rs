@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::store::DATABASES;
 
 /// A key's first letter tells what it is made to hold, until RENAME or COPY says otherwise.
-const TYPES: [char; 9] = ['j', 'a', 't', 'l', 'h', 's', 'z', 'x', 'b'];
+const TYPES: [char; 10] = ['m', 'j', 'a', 't', 'l', 'h', 's', 'z', 'x', 'b'];
 const PLAIN_KEYS: usize = 2_500;
 /// Enough for several segments, pages or chunks.
 const LARGE_LEN: usize = 2_000;
@@ -29,6 +29,7 @@ pub fn large(key: &str, rng: &mut Rng) -> Vec<String> {
         "t" => {
             vec![format!("set {key} {}", String::from_iter((0..140_000).map(|_| rng.alphabetic())))]
         }
+        "m" => (0..LARGE_LEN).map(|n| format!("ts.add {key} {n} {n}")).collect(),
         "a" => each("arinsert", name),
         "j" => {
             let rows = (0..LARGE_LEN).map(|n| format!(r#"{{"n":{n},"s":"{}"}}"#, name(n)));
@@ -89,6 +90,8 @@ pub fn edit(key: &str, rng: &mut Rng) -> String {
         ("k", _) => format!("incrby {key} {}", rng.i64(..) >> rng.u32(..64)),
         ("t", 0..4) => format!("append {key} {name}"),
         ("t", _) => format!("setbit {key} {} 1", n * 3),
+        ("m", 0..5) => format!("ts.add {key} {} {ttl} ON_DUPLICATE LAST", n * 2),
+        ("m", _) => format!("ts.del {key} {n} {}", n + n % 300),
         ("a", 0..3) => format!("arset {key} {n} {name} {ttl}"),
         ("a", 3) => format!("arset {key} {} far", rng.u64(..u64::MAX) >> rng.u32(..64)),
         ("a", 4) => format!("ardelrange {key} {n} {}", n + n % 300),

@@ -1,35 +1,39 @@
-//! Cutting the bytes from a holder into frames.
+//! Cutting the bytes from another engine into replies.
 //!
 //! Tokens that are known to be whole are not read again, so a reply that comes in many pieces takes
 //! no more work than one that comes at once.
 
-use super::protocol::NOTICE;
-use crate::resp::{ReadError, Writer, read_token};
+use super::{ReadError, Writer, read_token};
 
 #[derive(Default)]
-pub struct Inbox {
+pub struct FrameReader {
     bytes: Writer,
     /// Of the first frame: how much is whole tokens, and how many more it needs.
     checked_bytes: usize,
     missing_tokens: usize,
 }
 
-impl Inbox {
+impl FrameReader {
     pub fn extend(&mut self, bytes: &[u8]) {
         self.bytes.raw(bytes);
     }
 
-    /// The first frame, if all of it has come. It stays until [`Inbox::pop`].
+    /// The first frame, if all of it has come. It stays until [`FrameReader::pop`].
     pub fn peek(&mut self) -> Result<&[u8], ReadError> {
+        self.peek_marked(None)
+    }
+
+    /// The same, where a frame may have this byte in front.
+    pub fn peek_marked(&mut self, mark: Option<u8>) -> Result<&[u8], ReadError> {
         let bytes = self.bytes.pending();
         if self.checked_bytes == 0 {
-            self.checked_bytes = usize::from(bytes.first() == Some(&NOTICE));
+            self.checked_bytes = usize::from(mark.is_some_and(|mark| bytes.starts_with(&[mark])));
             self.missing_tokens = 1;
         }
         while self.missing_tokens > 0 {
             let mut rest = &bytes[self.checked_bytes..];
-            self.missing_tokens += read_token(&mut rest)?.inner_count();
-            self.missing_tokens -= 1;
+            let inner_count = read_token(&mut rest)?.inner_count();
+            self.missing_tokens = (self.missing_tokens - 1).saturating_add(inner_count);
             self.checked_bytes = bytes.len() - rest.len();
         }
         Ok(&bytes[..self.checked_bytes])
@@ -37,6 +41,6 @@ impl Inbox {
 
     pub fn pop(&mut self) {
         self.bytes.consume(std::mem::take(&mut self.checked_bytes));
-        super::guest::release_if_large(&mut self.bytes);
+        self.bytes.release_if_large();
     }
 }
