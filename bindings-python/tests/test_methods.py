@@ -98,6 +98,17 @@ def test_results_are_those_of_redis_py(calls, decode):
         assert differences == {}
 
 
+def test_the_highest_indices_of_an_array_are_integers_too():
+    last = 2**64 - 2
+    with ruddle.open() as db:
+        db.arset("a", 0, "first")
+        db.arseek("a", last)
+        assert (db.arnext("a"), db.arinsert("a", "x"), db.arnext("a")) == (last, last, None)
+        assert db.arlen("a") == db.arinfo("a")["len"] == last + 1
+        assert db.arscan("a", 1, last) == [[last, b"x"]]
+        assert db.argrep("a", "-", "+", [("EXACT", "x")]) == [last]
+
+
 def test_every_method_that_redis_py_has_is_compared():
     shared = public(Commands) & public(redis.Redis)
     assert shared - set(re.findall(r"(\w+)\(", CALLS)) == NOT_COMPARED

@@ -136,25 +136,6 @@ impl<K: Ord + Clone, V: Clone> SharedMap<K, V> {
         Some(value)
     }
 
-    /// The entry with the highest key up to `key`.
-    #[inline]
-    pub fn floor(&self, key: &K) -> Option<(&K, &V)> {
-        let (mut node, mut before) = (self.root.as_deref()?, None);
-        loop {
-            match node {
-                Node::Branch(children) => {
-                    let at = child_for(children, key);
-                    before = children[..at].last().or(before);
-                    node = &children[at].1;
-                }
-                Node::Leaf(entries) => match &entries[..count_through(entries, key)] {
-                    [.., (key, value)] => return Some((key, value)),
-                    [] => node = &before.take()?.1,
-                },
-            }
-        }
-    }
-
     /// Whether a clone has all of it.
     pub fn is_shared(&self) -> bool {
         self.root.as_ref().is_some_and(|root| Arc::strong_count(root) > 1)
@@ -205,6 +186,62 @@ impl<K: Ord + Clone, V: Clone> SharedMap<K, V> {
             None => Some(Vec::new()),
         });
         leaves.flatten()
+    }
+}
+
+/// As [`count_through`]. Numbers are often evenly spread, and then a guess saves most cache misses.
+#[inline]
+fn count_numbers_through<T>(entries: &[(u64, T)], key: u64) -> usize {
+    let [(first, _), .., (last, _)] = *entries else { return count_through(entries, &key) };
+    if key < first || key >= last {
+        return if key < first { 0 } else { entries.len() };
+    }
+    let share = (key - first) as f32 / (last - first) as f32;
+    let guess = ((share * (entries.len() - 1) as f32) as usize).min(entries.len() - 2);
+    match (entries[guess].0 <= key, entries[guess + 1].0 <= key) {
+        (true, false) => guess + 1,
+        (true, true) => guess + 1 + count_through(&entries[guess + 1..], &key),
+        (false, _) => count_through(&entries[..guess], &key),
+    }
+}
+
+impl<V: Clone> SharedMap<u64, V> {
+    /// The entry with the highest key up to `key`.
+    #[inline]
+    pub fn floor(&self, key: u64) -> Option<(u64, &V)> {
+        let (mut node, mut before) = (self.root.as_deref()?, None);
+        loop {
+            match node {
+                Node::Branch(children) => {
+                    let at = count_numbers_through(&children[1..], key);
+                    before = children[..at].last().or(before);
+                    node = &children[at].1;
+                }
+                Node::Leaf(entries) => match &entries[..count_numbers_through(entries, key)] {
+                    [.., (key, value)] => return Some((*key, value)),
+                    [] => node = &before.take()?.1,
+                },
+            }
+        }
+    }
+
+    /// As [`SharedMap::floor`], but `None` as well if that entry is in another leaf than `key`
+    /// would be. So it finds any key that is there.
+    #[inline]
+    pub fn near_floor_mut(&mut self, key: u64) -> Option<&mut V> {
+        let mut node = self.root.as_mut()?;
+        loop {
+            match Arc::make_mut(node) {
+                Node::Branch(children) => {
+                    let at = count_numbers_through(&children[1..], key);
+                    node = &mut children[at].1;
+                }
+                Node::Leaf(entries) => {
+                    let at = count_numbers_through(entries, key).checked_sub(1)?;
+                    return Some(&mut entries[at].1);
+                }
+            }
+        }
     }
 }
 
@@ -346,8 +383,8 @@ mod tests {
         let (mut map, mut model) = (SharedMap::default(), BTreeMap::new());
         let mut clones = Vec::new();
         for (round, inserts_in_ten) in [10, 8, 1, 6, 0, 0, 5].into_iter().enumerate() {
-            for step in 0..8_000 {
-                let key = if round == 0 { step / 2 } else { rng.u32(..4_000) };
+            for step in 0..8_000u32 {
+                let key = if round == 0 { u64::from(step) / 2 } else { rng.u64(..4_000) };
                 if step % 1_500 == 0 {
                     clones.push((map.clone(), model.clone()));
                 }
@@ -356,12 +393,13 @@ mod tests {
                 } else {
                     assert_eq!(map.remove(&key), model.remove(&key));
                 }
-                let near = rng.u32(..4_000);
+                let near = rng.u64(..4_000);
                 let bump = |value: &mut u32| *value += 1;
                 assert_eq!(map.get_mut(&near).map(bump), model.get_mut(&near).map(bump));
                 assert_eq!(map.get(&near), model.get(&near));
                 assert!(map.range(near..near + 9).eq(model.range(near..near + 9)));
-                assert_eq!(map.floor(&near), model.range(..=near).next_back());
+                let floor = model.range(..=near).next_back().map(|(&key, value)| (key, value));
+                assert_eq!(map.floor(near), floor);
                 assert_eq!(map.last_key_value(), model.last_key_value());
             }
         }

@@ -64,7 +64,7 @@ impl Array {
     /// The slice that an index belongs to, and its bound.
     #[inline]
     fn slice_for(&self, index: u64) -> (u64, &Slice) {
-        self.others.floor(&index).map_or((0, &self.first), |(&bound, slice)| (bound, slice))
+        self.others.floor(index).unwrap_or((0, &self.first))
     }
 
     /// The slices that are not empty, from the one that `index` belongs to, with their bounds.
@@ -77,6 +77,7 @@ impl Array {
     #[inline]
     pub fn get(&self, index: u64) -> Option<Element<'_>> {
         let (_, slice) = self.slice_for(index);
+        slice.prefetch(index);
         slice.find(index).ok().map(|at| slice.element(at))
     }
 
@@ -116,12 +117,15 @@ impl Array {
         slices.map(|(_, slice)| slice.places(indices).len() as u64).sum()
     }
 
-    /// Changes the slice with this bound, and keeps the totals.
+    /// Changes the slice that an index belongs to, and keeps the totals.
     #[inline]
-    fn edit<R>(&mut self, bound: u64, change: impl FnOnce(&mut Slice) -> R) -> R {
-        let slice = match bound {
-            0 => &mut self.first,
-            _ => self.others.get_mut(&bound).expect("the bound is a slice's"),
+    fn edit<R>(&mut self, index: u64, change: impl FnOnce(&mut Slice) -> R) -> R {
+        let slice = match self.others.near_floor_mut(index) {
+            Some(slice) => slice,
+            None => match self.others.floor(index) {
+                Some((bound, _)) => self.others.get_mut(&bound).expect("it has just been found"),
+                None => &mut self.first,
+            },
         };
         self.slice_bytes -= slice.heap_bytes();
         self.count -= slice.len() as u64;
@@ -149,18 +153,17 @@ impl Array {
     #[inline]
     pub fn set(&mut self, index: u64, element: Element, size: SliceSize) -> bool {
         loop {
-            let (bound, _) = self.slice_for(index);
-            match self.edit(bound, |slice| slice.set(index, element, size)) {
+            match self.edit(index, |slice| slice.set(index, element, size)) {
                 Some(is_new) => return is_new,
-                None => self.split(bound, index),
+                None => self.split(index),
             }
         }
     }
 
     /// If this leaves a half empty, that is the one for `index`.
     #[inline(never)]
-    fn split(&mut self, bound: u64, index: u64) {
-        let (cut, upper) = self.edit(bound, |slice| {
+    fn split(&mut self, index: u64) {
+        let (cut, upper) = self.edit(index, |slice| {
             let (low, high) = slice.extent().into_inner();
             let (low, high) = (low.min(index), high.max(index));
             let cut = high & u64::MAX << (low ^ high).ilog2();

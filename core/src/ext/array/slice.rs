@@ -15,10 +15,12 @@ use std::sync::Arc;
 
 use super::element::{Element, bytes_in};
 use crate::types::allocation::footprint;
+use crate::types::prefetch::prefetch;
 
 const IS_INT: u16 = 1 << 15;
 const MAX_END: usize = IS_INT as usize - 1;
 const END_BYTES: usize = size_of::<u16>();
+const CACHE_LINE_BYTES: usize = 64;
 /// The two counts of an `Arc`.
 const BLOCK_HEADER_BYTES: usize = 2 * size_of::<usize>();
 
@@ -173,6 +175,19 @@ impl Slice {
         self.elements(0..self.len())
     }
 
+    /// Starts to load what a lookup reads one after another, and in a dense slice the likely place
+    /// of the value.
+    #[inline]
+    pub fn prefetch(&self, index: u64) {
+        let load = |at: usize| prefetch(self.block.as_ptr().wrapping_add(at));
+        if self.is_dense() {
+            let at = index.saturating_sub(self.base).min(self.len.into()) as usize;
+            load(self.values_at() + at * (self.value_bytes() / self.len().max(1)));
+        } else {
+            (0..self.values_at()).step_by(CACHE_LINE_BYTES).take(8).for_each(load);
+        }
+    }
+
     /// How many of its indices are below `index`.
     #[inline]
     fn rank(&self, index: u64) -> usize {
@@ -204,6 +219,9 @@ impl Slice {
     /// Says whether the index is new. `None` changes nothing: there is no room beside the others.
     #[inline]
     pub fn set(&mut self, index: u64, element: Element, size: SliceSize) -> Option<bool> {
+        // The counts before the block tell whether it is shared.
+        prefetch(self.block.as_ptr().wrapping_sub(BLOCK_HEADER_BYTES));
+        self.prefetch(index);
         let place = self.find(index);
         let others = self.len() - usize::from(place.is_ok());
         if others == 0 {
