@@ -116,7 +116,12 @@ def test_every_method_that_redis_py_has_is_compared():
 
 @pytest.mark.parametrize(
     ("ours", "theirs"),
-    [(ruddle.Database, redis.Redis), (Commands, redis.Redis), (BloomCommands, BFBloom), (JsonCommands, JSONCommands)],
+    [
+        (ruddle.Database, redis.Redis),
+        (Commands, redis.Redis),
+        (BloomCommands, BFBloom),
+        (JsonCommands, JSONCommands),
+    ],
 )
 def test_signatures_are_those_of_redis_py(ours, theirs):
     names = (public(ours) & public(theirs)) - {"close", "pubsub"}

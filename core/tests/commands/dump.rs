@@ -1,4 +1,5 @@
-//! DUMP. Redis 7.4, Redis 8.8 and Valkey 9.1 read each layout that is spelled out here.
+//! DUMP. Redis 7.4, Redis 8.8 and Valkey 9.1 read each layout that is spelled out here, unless its
+//! test names one of them.
 
 use ruddle_core::Reply;
 
@@ -97,4 +98,30 @@ fn restore_takes_it_back() {
         let [original, copy] = ["k", "copy"].map(|key| session.strings(&read.replace('$', key)));
         assert_eq!(original, copy, "{read}");
     }
+}
+
+#[test]
+fn a_stream_with_a_producer_and_released_entries_has_the_bytes_of_redis_8() {
+    let dumped = dump_after(&[
+        "CONFIG SET rdbcompression no",
+        "XADD k 9000000000000-1 a 1",
+        "XADD k IDMPAUTO p * a 2",
+        "XGROUP CREATE k g 0",
+        "XNACK k g FAIL IDS 2 9000000000000-2 9000000000000-1 FORCE",
+    ]);
+    let expected = [
+        "1b01100000082f79cd9000000000000000000126260000000f000201000101018161020001020100010001010104",
+        "0102010001010102010401ff02810000082f79cd900002810000082f79cd900001000002",
+        // The group, its pending entries, no consumer, and the order of release.
+        "010167000081ffffffffffffffff02",
+        "0000082f79cd90000000000000000001000000000000000000",
+        "0000082f79cd90000000000000000002000000000000000000",
+        "00020000082f79cd900000000000000000020000082f79cd90000000000000000001",
+        // The retention, the producer with its message, the totals, and the version.
+        "40644064010170011024e542a55e77b8da287ecaeeeab674a2810000082f79cd90000201000e00",
+    ];
+    assert_eq!(
+        dumped.iter().map(|byte| format!("{byte:02x}")).collect::<String>(),
+        expected.concat()
+    );
 }

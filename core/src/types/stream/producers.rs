@@ -135,10 +135,7 @@ impl Producers {
     }
 
     /// In the order of their names.
-    pub fn after<'a>(
-        &'a self,
-        name: Option<Arc<[u8]>>,
-    ) -> impl Iterator<Item = (&'a Arc<[u8]>, &'a Producer)> {
+    pub fn after(&self, name: Option<Arc<[u8]>>) -> impl Iterator<Item = (&Arc<[u8]>, &Producer)> {
         let names = (name.map_or(Unbounded, Excluded), Unbounded);
         self.ledger.iter().flat_map(move |ledger| ledger.by_name.range(names.clone()))
     }
