@@ -32,17 +32,20 @@ from . import (
     snapshots,
     speed,
     system,
+    vectors,
 )
 from .report import Result
 from .resp import BenchError, in_batches
 from .rows import BGSAVE, LOAD, MEMORY, PEERS, SNAPSHOT, SNAPSHOT_KEYS, SPEED, string
 
-# The embedded hosts. Each has ROWS, and run(names, rounds) for its table and whether it missed.
+# The embedded hosts, and what else has peers of its own.
+# Each has ROWS, and run(names, rounds) for its table and whether it missed.
 HOSTS = {
     "python": python,
     "c": c,
     "javascript": javascript,
     "sharing": sharing,
+    "vectors": vectors,
 }
 
 

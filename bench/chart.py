@@ -90,36 +90,36 @@ def draw(results: Sequence[Result]) -> str | None:
     ]
     for index, server in enumerate(SERVERS):
         left = MARGIN + 84 * index
-        lines += [_bar(left, 18, 11, server), _text(left + 17, 28, server.title())]
+        lines += [_bar(left, 18, 11, server), text(left + 17, 28, server.title())]
     note = "Ratios are to the better of Redis and Valkey."
-    lines.append(_text(width - PANEL_WIDTH + RATIO_RIGHT, 28, note, "small", "end"))
+    lines.append(text(width - PANEL_WIDTH + RATIO_RIGHT, 28, note, "small", "end"))
     for index, panel in enumerate(PANELS):
         lines += _panel(panel, MARGIN + PANEL_WIDTH * index, whole)
     return "\n".join([*lines, "</svg>\n"])
 
 
 def _panel(panel: Panel, left: int, results: Mapping[str, Result]) -> Iterator[str]:
-    yield _text(left, 62, panel.title, "strong")
-    yield _text(left, 79, panel.unit, "small")
+    yield text(left, 62, panel.title, "strong")
+    yield text(left, 79, panel.unit, "small")
     figures = {name: [results[name].best([s]) or 0 for s in SERVERS] for name in panel.labels}
     scale = LONGEST_BAR / max(map(max, figures.values()))
     for index, (name, label) in enumerate(panel.labels.items()):
         top = BARS_TOP + BARS_HEIGHT // len(figures) * index
         middle = top + BAR_STEP + 10
-        yield _text(left, middle, label)
-        yield _text(
+        yield text(left, middle, label)
+        yield text(
             left + RATIO_RIGHT, middle, f"{results[name].ratio(PEERS):.2f}x", "strong", "end"
         )
         for place, (server, figure) in enumerate(zip(SERVERS, figures[name], strict=True)):
             x, y, length = left + LABEL_WIDTH, top + BAR_STEP * place, figure * scale
             yield _bar(x, y, length, server)
             number = f"{figure / panel.divisor:.{panel.digits}f}"
-            yield _text(x + length + 4, y + 10, number, "small")
+            yield text(x + length + 4, y + 10, number, "small")
 
 
 def _bar(x: int, y: int, length: float, server: str) -> str:
     return f'<rect class="{server}" x="{x}" y="{y}" width="{length:.1f}" height="{BAR_STEP - 2}"/>'
 
 
-def _text(x: float, y: int, words: str, style: str = "plain", anchor: str = "start") -> str:
+def text(x: float, y: int, words: str, style: str = "plain", anchor: str = "start") -> str:
     return f'<text class="{style}" x="{x:.0f}" y="{y}" text-anchor="{anchor}">{words}</text>'

@@ -64,10 +64,13 @@ class Connection:
         return reply
 
     def load(self, batches: Iterable[Batch]) -> None:
-        for request, commands in batches:
-            self.socket.sendall(request)
-            for _ in range(commands):
-                self._read()
+        for batch in batches:
+            self.exchange(batch)
+
+    def exchange(self, batch: Batch) -> list[Reply]:
+        request, commands = batch
+        self.socket.sendall(request)
+        return [self._read() for _ in range(commands)]
 
     def offer(self, batch: Batch) -> int:
         """As `load`, for SETs that may find no memory. Returns how many did not."""

@@ -65,19 +65,34 @@ provide_wasm() {
     fi
 }
 
-provide_python() {
+# from_pypi FILE: installs that list of requirements of the repository's.
+from_pypi() {
     # One for each list of requirements, so that checkouts which differ do not rebuild each other's.
-    local venv
-    venv=$cache/python-$(cksum <"$tools/requirements.txt" | cut -d ' ' -f 1)
+    local list=${tools%/*}/$1 venv
+    venv=$cache/python-$(cksum <"$list" | cut -d ' ' -f 1)
     # The copy of the requirements is the stamp, and is written last.
-    if ! cmp -s "$tools/requirements.txt" "$venv/requirements.txt"; then
-        echo "installing tools/requirements.txt into $venv" >&2
+    if ! cmp -s "$list" "$venv/requirements.txt"; then
+        echo "installing $1 into $venv" >&2
         python3 -m venv --clear "$venv" >&2 || fail "it needs python3 with the venv module"
-        "$venv/bin/pip" install -q --disable-pip-version-check -r "$tools/requirements.txt" >&2 ||
-            fail "pip could not install tools/requirements.txt, which needs Python 3.10 or later"
-        cp "$tools/requirements.txt" "$venv/requirements.txt"
+        "$venv/bin/pip" install -q --disable-pip-version-check -r "$list" >&2 ||
+            fail "pip could not install $1, which needs Python 3.10 or later"
+        cp "$list" "$venv/requirements.txt"
     fi
     echo "$venv/bin"
+}
+
+provide_python() { from_pypi tools/requirements.txt; }
+
+# hnswlib is compiled for this processor, which takes a C++ compiler.
+provide_vector_peers() { from_pypi bench/vectors/requirements.txt; }
+
+provide_fashion_mnist() {
+    local folder=/usr/share/datasets/fashion-mnist
+    if [ ! -d $folder ]; then
+        apt-get update -qq >&2 && apt-get install -qq -o DPkg::Lock::Timeout=300 dataset-fashion-mnist >&2 ||
+            fail "it needs Debian's dataset-fashion-mnist"
+    fi
+    echo $folder
 }
 
 # The oldest redis-py that the Python package supports, as a folder for PYTHONPATH.

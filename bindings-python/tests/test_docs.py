@@ -22,6 +22,10 @@ def test_the_page_on_json_runs(run_python):
     run_python(snippets("docs/json.md"))
 
 
+def test_the_page_on_vectors_runs(run_python):
+    run_python(snippets("docs/vectors.md"))
+
+
 def test_the_manual_runs(run_python):
     tests = "\nif __name__ == '__main__': __import__('pytest').main(['-q', __file__])"
     source = snippets("docs/python.md")

@@ -19,7 +19,8 @@ from redis.commands.core import (
     HashDataPersistOptions,
 )
 from redis.commands.json.commands import JSONCommands
-from ruddle._commands import BloomCommands, Commands, JsonCommands
+from redis.commands.vectorset import VectorSet
+from ruddle._commands import BloomCommands, Commands, JsonCommands, VectorsetCommands
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning")
 
@@ -121,6 +122,7 @@ def test_every_method_that_redis_py_has_is_compared():
         (Commands, redis.Redis),
         (BloomCommands, BFBloom),
         (JsonCommands, JSONCommands),
+        (VectorsetCommands, VectorSet),
     ],
 )
 def test_signatures_are_those_of_redis_py(ours, theirs):
@@ -143,6 +145,7 @@ def test_every_data_command_has_a_method():
     methods = public(ruddle.Database) | public(ruddle.Pipeline) | public(ruddle.PubSub)
     methods |= {f"bf_{name}" for name in public(BloomCommands)}
     methods |= {f"json_{name}" for name in public(JsonCommands)}
+    methods |= public(VectorsetCommands)
     with ruddle.open(decode_responses=True) as db:
         commands = db.call("COMMAND", "DOCS")
     for name, facts in commands.items():

@@ -18,7 +18,7 @@ import { QueuedCommands, type Transaction } from "./commands/transaction.js";
 import type { List, Now, Scored, Spread } from "./commands/types.js";
 import { DISPOSE } from "./disposal.js";
 import { wrongType } from "./errors.js";
-import { type Decode, type Reply, asBytes, asPushes, asText } from "./reply.js";
+import { type Decode, type Reply, asBytes, asRanking, asPushes, asText, isRanking } from "./reply.js";
 import { type Argument, type Word, toWords } from "./request.js";
 import { type WaitOptions, signalIn } from "./signals.js";
 import { soon } from "./soon.js";
@@ -115,11 +115,16 @@ export class TransportClient extends Methods {
   }
 
   override [RUN](form: Form, args: readonly unknown[]): unknown {
-    const decode = form.shape ? asShaped(form.shape) : form.isBinary ? asBytes : this.#decode;
+    const plain = form.isBinary ? asBytes : this.#decoder(form.isRanking);
+    const decode = form.shape ? asShaped(form.shape) : plain;
     if (!this.#transport.isRemote && !form.mayBlock(args)) {
       return this.#transport.run(form.words(args), decode);
     }
     return this.#runLater(form, args, decode);
+  }
+
+  #decoder(ranks: boolean): Decode {
+    return ranks ? asRanking(this.#decode !== asText) : this.#decode;
   }
 
   /** Makes a rejection of any error. */
@@ -152,7 +157,7 @@ export class TransportClient extends Methods {
     const signal = hasOptions ? signalIn(args.pop(), command) : undefined;
     const words = toWords(command, args);
     if (concernsWatches(command)) return this.#control(words, signal);
-    return this.#transport.run(words, this.#decode, signal && { signal });
+    return this.#transport.run(words, this.#decoder(isRanking(command)), signal && { signal });
   }
 
   /** Runs a command that begins or ends a watch or a transaction. */

@@ -35,6 +35,7 @@ const MINUS = 0x2d;
 const ZERO = 0x30;
 const BULK = 0x24;
 const ARRAY = 0x2a;
+const MAP = 0x25;
 const VERBATIM_PREFIX = "txt:";
 
 /** The reply that some frames begin with. */
@@ -48,9 +49,24 @@ export const asBytes = replyAs(true);
 export const asRaw: Decode<Uint8Array<ArrayBuffer>> = ({ bytes }, start, end) =>
   bytes.slice(start, end);
 
-/** For EXEC, each of whose commands has said whether it wants bytes. */
-export function asResults(areBinary: readonly boolean[]): Decode<Value> {
-  return (frames, start) => new Reader(frames, start).results(areBinary);
+/** Whether the command's map is in order of rank. An object would sort names that are numbers. */
+export function isRanking(command: string): boolean {
+  return command.length === 4 && command.toUpperCase() === "VSIM";
+}
+
+/** As `asText` or `asBytes`, but a map becomes an array of pairs. */
+export function asRanking(isBinary: boolean): Decode<Value> {
+  return (frames, start) => new Reader(frames, start).ranking(isBinary);
+}
+
+export interface Style {
+  readonly isBinary: boolean;
+  readonly isRanking: boolean;
+}
+
+/** For EXEC, each of whose commands has said how it wants its reply. */
+export function asResults(styles: readonly Style[]): Decode<Value> {
+  return (frames, start) => new Reader(frames, start).results(styles);
 }
 
 // By default the decoder would drop a byte order mark from the start of a value.
@@ -80,10 +96,18 @@ class Reader {
     this.at = at;
   }
 
-  results(areBinary: readonly boolean[]): Value {
+  results(styles: readonly Style[]): Value {
     if (this.frames.bytes[this.at] !== ARRAY) return this.value(false);
     this.at++;
-    return this.integer() < 0 ? null : areBinary.map((isBinary) => this.value(isBinary));
+    if (this.integer() < 0) return null;
+    return styles.map((it) => (it.isRanking ? this.ranking(it.isBinary) : this.value(it.isBinary)));
+  }
+
+  ranking(isBinary: boolean): Value {
+    if (this.frames.bytes[this.at] !== MAP) return this.value(isBinary);
+    this.at++;
+    const pair = (): Value => [this.value(isBinary), this.value(isBinary)];
+    return Array.from({ length: this.integer() }, pair);
   }
 
   value(isBinary: boolean): Value {

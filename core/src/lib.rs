@@ -20,7 +20,8 @@
         feature = "json",
         feature = "links",
         feature = "lua",
-        feature = "series"
+        feature = "series",
+        feature = "vector"
     )),
     allow(dead_code, unused_imports, reason = "some of it serves only a part that is left out")
 )]
@@ -91,6 +92,7 @@ static PARTS: &[&Part] = &[
     &links::PART,
     &acl::PART,
     &admin::PART,
+    &admin::hotkeys::PART,
     #[cfg(feature = "array")]
     &ext::array::PART,
     #[cfg(feature = "bloom")]
@@ -99,6 +101,8 @@ static PARTS: &[&Part] = &[
     &ext::json::PART,
     #[cfg(feature = "series")]
     &ext::series::PART,
+    #[cfg(feature = "vector")]
+    &ext::vector::PART,
 ];
 
 /// Those of `ruddle/lite`. A program that asks only for these is linked without the others.

@@ -15,7 +15,7 @@ pub const MAX_LEN: usize = i32::MAX as usize;
 
 const PAGE_BYTES: usize = 32 << 10;
 /// How much memory is on its way while a distance is computed.
-const LINES_AHEAD: usize = 64;
+const LINES_AHEAD: usize = 128;
 /// How far rounding to high halves can move a vector of length one, with a little to spare.
 const ROUNDING_SHIFT: f32 = 1.01 / 256.0;
 /// Between vectors as close as this, that shift would hide which is the nearer.
@@ -148,12 +148,23 @@ impl Vectors {
     #[inline(always)]
     pub(crate) fn prefetch(&self, slot: u32) {
         prefetch(&self.scales.row(slot)[0]);
-        self.lines.row(slot).iter().take(LINES_AHEAD).for_each(prefetch);
+        let lines = self.lines.row(slot);
+        let (fours, rest) = lines[..lines.len().min(LINES_AHEAD)].as_chunks::<4>();
+        fours.iter().for_each(|four| four.iter().for_each(prefetch));
+        rest.iter().for_each(prefetch);
     }
 
     /// Estimates each, with the next few on their way from memory.
     #[inline(always)]
     pub(crate) fn estimate_each(&self, query: &Vector, slots: &[u32], mut visit: impl FnMut(Hit)) {
+        // In WebAssembly a prefetch is a load, which holds up what follows, so many go together.
+        if cfg!(target_arch = "wasm32") {
+            for batch in slots.chunks((4 * LINES_AHEAD).div_ceil(self.lines.width())) {
+                batch.iter().for_each(|&slot| self.prefetch(slot));
+                batch.iter().for_each(|&slot| visit(self.estimate(query, slot)));
+            }
+            return;
+        }
         let ahead = LINES_AHEAD.div_ceil(self.lines.width());
         slots.iter().take(ahead).for_each(|&slot| self.prefetch(slot));
         for (at, &slot) in slots.iter().enumerate() {

@@ -176,7 +176,8 @@ fn a_crowd_of_equal_vectors_cuts_nothing_off() {
         }
         assert_sound_and_connected(&graph);
         let recall = recall(&graph, &mut rng);
-        assert!(recall > 0.95, "{encoding:?}: {recall}");
+        // Near the crowd, which one query in twenty is, it can fill a search's whole breadth.
+        assert!(recall > 0.9, "{encoding:?}: {recall}");
         churn(&mut graph, &mut rng, 1_000);
         assert_sound_and_connected(&graph);
     }

@@ -13,6 +13,7 @@ from typing import Any, Literal, overload
 from ruddle import _json as j
 from ruddle import _replies as r
 from ruddle import _series as t
+from ruddle import _vectors as v
 from ruddle import _words as w
 from ruddle._types import Duration, Fields, Key, Later, Moment, Runner, S, Value, Weighted
 
@@ -804,6 +805,195 @@ class TimeseriesCommands(Runner[S]):
 
         Returns:
             Rows of a timestamp and a value for each aggregator.
+        """
+
+
+class VectorsetCommands(Runner[S]):
+    def vadd(self, key: Key, vector: v.Vector, element: Value, reduce_dim: int | None = None, cas: bool | None = False, quantization: str | Enum | None = None, ef: int | None = None, attributes: v.Attributes | None = None, numlinks: int | None = None) -> Later[bool]:
+        """Adds an element to a vector set or changes its vector, and says whether it is new.
+
+        Runs `VADD key [REDUCE dimensions] (FP32 vector|VALUES dimensions component...) element [CAS] [NOQUANT|Q8|BIN] [EF breadth] [SETATTR attributes] [M links]`.
+
+        Args:
+            key: The key.
+            vector: Numbers in any sequence or buffer, such as a NumPy array, or packed 32-bit floats as bytes.
+            element: The name of an element.
+            reduce_dim: The number of dimensions to project to.
+            cas: It has no effect in Ruddle.
+            quantization: "Q8", which is the default, "NOQUANT" or "BIN". Each call must give the set's own.
+            ef: How many candidates the search keeps. More find more, and take longer.
+            attributes: A mapping, or JSON text. An empty string removes them.
+            numlinks: How many links an element makes. Each call must give the set's own.
+
+        Returns:
+            Whether the element is new.
+        """
+
+    def vcard(self, key: Key) -> Later[int]:
+        """Returns how many elements a vector set has.
+
+        Runs `VCARD key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            The reply of VCARD.
+        """
+
+    def vdim(self, key: Key) -> Later[int]:
+        """Returns how many dimensions the vectors of a vector set have.
+
+        Runs `VDIM key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            The reply of VDIM.
+        """
+
+    def vemb(self, key: Key, element: Value, raw: bool = False) -> Later[Any]:
+        """Returns the vector of an element, as nearly as it has been kept.
+
+        Runs `VEMB key element [RAW]`.
+
+        Args:
+            key: The key.
+            element: The name of an element.
+            raw: Whether to give the bytes as they are stored, with their scales.
+
+        Returns:
+            The numbers, or with raw a dict. None if there is no such element.
+        """
+
+    def vgetattr(self, key: Key, element: Value) -> Later[Any]:
+        """Returns the JSON attributes of an element.
+
+        Runs `VGETATTR key element`.
+
+        Args:
+            key: The key.
+            element: The name of an element.
+
+        Returns:
+            The attributes as parsed JSON, or None.
+        """
+
+    def vinfo(self, key: Key) -> Later[dict[S, Any] | None]:
+        """Describes a vector set and its graph.
+
+        Runs `VINFO key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            The reply of VINFO.
+        """
+
+    def vismember(self, key: Key, element: Value) -> Later[bool]:
+        """Says whether an element is in a vector set.
+
+        Runs `VISMEMBER key element`.
+
+        Args:
+            key: The key.
+            element: The name of an element.
+
+        Returns:
+            Whether the element was there.
+        """
+
+    def vlinks(self, key: Key, element: Value, with_scores: bool = False) -> Later[list[Any] | None]:
+        """Returns the neighbours of an element in each layer of the graph, from the top.
+
+        Runs `VLINKS key element [WITHSCORES]`.
+
+        Args:
+            key: The key.
+            element: The name of an element.
+            with_scores: Whether to give each name's score, from 0 to 1.
+
+        Returns:
+            The reply of VLINKS.
+        """
+
+    def vrandmember(self, key: Key, count: int | None = None) -> Later[Any]:
+        """Returns random elements of a vector set. With a negative count they may repeat.
+
+        Runs `VRANDMEMBER key [count]`.
+
+        Args:
+            key: The key.
+            count: The command's count.
+
+        Returns:
+            The reply of VRANDMEMBER.
+        """
+
+    def vrange(self, key: Key, start: Value, end: Value, count: int | None = None) -> Later[list[S]]:
+        """Returns the elements of a vector set between two names, in the order of their bytes.
+
+        Runs `VRANGE key start end [count]`.
+
+        Args:
+            key: The key.
+            start: "[name" to include a name, "(name" to exclude it, or "-" or "+" for no bound.
+            end: "[name" to include a name, "(name" to exclude it, or "-" or "+" for no bound.
+            count: The most elements to return.
+
+        Returns:
+            The reply of VRANGE.
+        """
+
+    def vrem(self, key: Key, element: Value) -> Later[bool]:
+        """Removes an element from a vector set, and says whether it was there.
+
+        Runs `VREM key element`.
+
+        Args:
+            key: The key.
+            element: The name of an element.
+
+        Returns:
+            Whether the element was there.
+        """
+
+    def vsetattr(self, key: Key, element: Value, attributes: v.Attributes | None = None) -> Later[bool]:
+        """Sets the JSON attributes of an element, or removes them if they are empty.
+
+        Runs `VSETATTR key element attributes`.
+
+        Args:
+            key: The key.
+            element: The name of an element.
+            attributes: A mapping, or JSON text. An empty string removes them.
+
+        Returns:
+            Whether the element was there.
+        """
+
+    def vsim(self, key: Key, input: v.Vector | str, with_scores: bool | None = False, with_attribs: bool | None = False, count: int | None = None, ef: int | None = None, filter: str | None = None, filter_ef: int | None = None, truth: bool | None = False, no_thread: bool | None = False, epsilon: float | None = None) -> Later[Any]:
+        """Returns the elements of a vector set that are most like a vector or an element.
+
+        Runs `VSIM key (ELE element|FP32 vector|VALUES dimensions component...) [WITHSCORES] [WITHATTRIBS] [COUNT count] [EPSILON distance] [EF breadth] [FILTER expression] [FILTER-EF effort] [TRUTH] [NOTHREAD]`.
+
+        Args:
+            key: The key.
+            input: A vector, or as a str the name of an element.
+            with_scores: Whether to give each name's score, from 0 to 1.
+            with_attribs: Whether to give each name's attributes.
+            count: The most elements to return.
+            ef: How many candidates the search keeps. More find more, and take longer.
+            filter: An expression that the attributes must match, such as ".year > 2000".
+            filter_ef: How long a filtered search goes on before it gives up.
+            truth: Whether to look at every element.
+            no_thread: It has no effect in Ruddle.
+            epsilon: The most that a score may fall short of 1.
+
+        Returns:
+            The names, best first. With scores or attributes, a dict by name in that order.
         """
 
 
@@ -4638,3 +4828,6 @@ class AllCommands(Commands[S]):
 
     def ts(self) -> TimeseriesCommands[S]:
         """Time series: returns an object with a method for each TS command."""
+
+    def vset(self) -> VectorsetCommands[S]:
+        """Vector sets: returns an object with a method for each VSET command."""

@@ -13,6 +13,7 @@ from typing import Any, Literal, overload
 from ruddle import _json as j
 from ruddle import _replies as r
 from ruddle import _series as t
+from ruddle import _vectors as v
 from ruddle import _words as w
 from ruddle._types import Duration, Fields, Key, Later, Moment, Runner, S, Value, Weighted
 
@@ -856,6 +857,208 @@ class TimeseriesCommands(Runner[S]):
             Rows of a timestamp and a value for each aggregator.
         """
         return self._run(t.rows, "TS.REVRANGE", key, from_time, to_time, *w.flag("LATEST", latest), *t.sieve(filter_by_ts, filter_by_min_value, filter_by_max_value), *w.option("COUNT", count), *w.option("ALIGN", align), *t.buckets(aggregation_type, bucket_size_msec, bucket_timestamp, empty))
+
+
+class VectorsetCommands(Runner[S]):
+    def vadd(self, key: Key, vector: v.Vector, element: Value, reduce_dim: int | None = None, cas: bool | None = False, quantization: str | Enum | None = None, ef: int | None = None, attributes: v.Attributes | None = None, numlinks: int | None = None) -> bool:
+        """Adds an element to a vector set or changes its vector, and says whether it is new.
+
+        Runs `VADD key [REDUCE dimensions] (FP32 vector|VALUES dimensions component...) element [CAS] [NOQUANT|Q8|BIN] [EF breadth] [SETATTR attributes] [M links]`.
+
+        Args:
+            key: The key.
+            vector: Numbers in any sequence or buffer, such as a NumPy array, or packed 32-bit floats as bytes.
+            element: The name of an element.
+            reduce_dim: The number of dimensions to project to.
+            cas: It has no effect in Ruddle.
+            quantization: "Q8", which is the default, "NOQUANT" or "BIN". Each call must give the set's own.
+            ef: How many candidates the search keeps. More find more, and take longer.
+            attributes: A mapping, or JSON text. An empty string removes them.
+            numlinks: How many links an element makes. Each call must give the set's own.
+
+        Returns:
+            Whether the element is new.
+        """
+        return self._run(None, "VADD", key, *w.option("REDUCE", reduce_dim), "FP32", v.packed(vector), element, *w.flag("CAS", cas), *w.given(quantization), *w.option("EF", ef), *w.option("SETATTR", v.text(attributes)), *w.option("M", numlinks))
+
+    def vcard(self, key: Key) -> int:
+        """Returns how many elements a vector set has.
+
+        Runs `VCARD key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            The reply of VCARD.
+        """
+        return self._run(None, "VCARD", key)
+
+    def vdim(self, key: Key) -> int:
+        """Returns how many dimensions the vectors of a vector set have.
+
+        Runs `VDIM key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            The reply of VDIM.
+        """
+        return self._run(None, "VDIM", key)
+
+    def vemb(self, key: Key, element: Value, raw: bool = False) -> Any:
+        """Returns the vector of an element, as nearly as it has been kept.
+
+        Runs `VEMB key element [RAW]`.
+
+        Args:
+            key: The key.
+            element: The name of an element.
+            raw: Whether to give the bytes as they are stored, with their scales.
+
+        Returns:
+            The numbers, or with raw a dict. None if there is no such element.
+        """
+        return self._run((v.raw,) if raw else None, "VEMB", key, element, *w.flag("RAW", raw))
+
+    def vgetattr(self, key: Key, element: Value) -> Any:
+        """Returns the JSON attributes of an element.
+
+        Runs `VGETATTR key element`.
+
+        Args:
+            key: The key.
+            element: The name of an element.
+
+        Returns:
+            The attributes as parsed JSON, or None.
+        """
+        return self._run(v.attributes, "VGETATTR", key, element)
+
+    def vinfo(self, key: Key) -> dict[S, Any] | None:
+        """Describes a vector set and its graph.
+
+        Runs `VINFO key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            The reply of VINFO.
+        """
+        return self._run(None, "VINFO", key)
+
+    def vismember(self, key: Key, element: Value) -> bool:
+        """Says whether an element is in a vector set.
+
+        Runs `VISMEMBER key element`.
+
+        Args:
+            key: The key.
+            element: The name of an element.
+
+        Returns:
+            Whether the element was there.
+        """
+        return self._run(None, "VISMEMBER", key, element)
+
+    def vlinks(self, key: Key, element: Value, with_scores: bool = False) -> list[Any] | None:
+        """Returns the neighbours of an element in each layer of the graph, from the top.
+
+        Runs `VLINKS key element [WITHSCORES]`.
+
+        Args:
+            key: The key.
+            element: The name of an element.
+            with_scores: Whether to give each name's score, from 0 to 1.
+
+        Returns:
+            The reply of VLINKS.
+        """
+        return self._run(None, "VLINKS", key, element, *w.flag("WITHSCORES", with_scores))
+
+    def vrandmember(self, key: Key, count: int | None = None) -> Any:
+        """Returns random elements of a vector set. With a negative count they may repeat.
+
+        Runs `VRANDMEMBER key [count]`.
+
+        Args:
+            key: The key.
+            count: The command's count.
+
+        Returns:
+            The reply of VRANDMEMBER.
+        """
+        return self._run(None, "VRANDMEMBER", key, *w.given(count))
+
+    def vrange(self, key: Key, start: Value, end: Value, count: int | None = None) -> list[S]:
+        """Returns the elements of a vector set between two names, in the order of their bytes.
+
+        Runs `VRANGE key start end [count]`.
+
+        Args:
+            key: The key.
+            start: "[name" to include a name, "(name" to exclude it, or "-" or "+" for no bound.
+            end: "[name" to include a name, "(name" to exclude it, or "-" or "+" for no bound.
+            count: The most elements to return.
+
+        Returns:
+            The reply of VRANGE.
+        """
+        return self._run(None, "VRANGE", key, start, end, *w.given(count))
+
+    def vrem(self, key: Key, element: Value) -> bool:
+        """Removes an element from a vector set, and says whether it was there.
+
+        Runs `VREM key element`.
+
+        Args:
+            key: The key.
+            element: The name of an element.
+
+        Returns:
+            Whether the element was there.
+        """
+        return self._run(None, "VREM", key, element)
+
+    def vsetattr(self, key: Key, element: Value, attributes: v.Attributes | None = None) -> bool:
+        """Sets the JSON attributes of an element, or removes them if they are empty.
+
+        Runs `VSETATTR key element attributes`.
+
+        Args:
+            key: The key.
+            element: The name of an element.
+            attributes: A mapping, or JSON text. An empty string removes them.
+
+        Returns:
+            Whether the element was there.
+        """
+        return self._run(None, "VSETATTR", key, element, "{}" if attributes is None else v.text(attributes))
+
+    def vsim(self, key: Key, input: v.Vector | str, with_scores: bool | None = False, with_attribs: bool | None = False, count: int | None = None, ef: int | None = None, filter: str | None = None, filter_ef: int | None = None, truth: bool | None = False, no_thread: bool | None = False, epsilon: float | None = None) -> Any:
+        """Returns the elements of a vector set that are most like a vector or an element.
+
+        Runs `VSIM key (ELE element|FP32 vector|VALUES dimensions component...) [WITHSCORES] [WITHATTRIBS] [COUNT count] [EPSILON distance] [EF breadth] [FILTER expression] [FILTER-EF effort] [TRUTH] [NOTHREAD]`.
+
+        Args:
+            key: The key.
+            input: A vector, or as a str the name of an element.
+            with_scores: Whether to give each name's score, from 0 to 1.
+            with_attribs: Whether to give each name's attributes.
+            count: The most elements to return.
+            ef: How many candidates the search keeps. More find more, and take longer.
+            filter: An expression that the attributes must match, such as ".year > 2000".
+            filter_ef: How long a filtered search goes on before it gives up.
+            truth: Whether to look at every element.
+            no_thread: It has no effect in Ruddle.
+            epsilon: The most that a score may fall short of 1.
+
+        Returns:
+            The names, best first. With scores or attributes, a dict by name in that order.
+        """
+        return self._run(v.similar(with_scores, with_attribs), "VSIM", key, *v.query(input), *w.flag("WITHSCORES", with_scores), *w.flag("WITHATTRIBS", with_attribs), *w.option("COUNT", count), *w.option("EPSILON", epsilon), *w.option("EF", ef), *w.option("FILTER", filter or None), *w.option("FILTER-EF", filter_ef), *w.flag("TRUTH", truth), *w.flag("NOTHREAD", no_thread))
 
 
 class Commands(Runner[S]):
@@ -4981,5 +5184,11 @@ class AllCommands(Commands[S]):
     def ts(self) -> TimeseriesCommands[S]:
         """Time series: returns an object with a method for each TS command."""
         commands: TimeseriesCommands[S] = TimeseriesCommands()
+        commands._run = self._run
+        return commands
+
+    def vset(self) -> VectorsetCommands[S]:
+        """Vector sets: returns an object with a method for each VSET command."""
+        commands: VectorsetCommands[S] = VectorsetCommands()
         commands._run = self._run
         return commands

@@ -9,18 +9,22 @@
 //   -name   an option that is a flag        =name   an option with a value, or an array of them
 //   +name   an option that may repeat       &  $    the command blocks; its reply is binary
 //   !name   an option for the package, which
-//           the command does not get
+//           the command does not get        v  e    a vector, and one that may be an element's name
 
 import { wrongType } from "../errors.js";
+import { isRanking } from "../reply.js";
 import { type Word, isBytes, notAnArgument, toWord } from "../request.js";
 import { toSignal } from "../signals.js";
+import { vectorWords } from "./vector.js";
 
 type Options = Readonly<Record<string, unknown>>;
 
 interface Part {
-  readonly kind: "word" | "value" | "list" | "length" | "option";
-  /** The word, the list's sign, or the option's name. */
+  readonly kind: "word" | "value" | "vector" | "list" | "length" | "option";
+  /** The word, the sign of the list or the vector, or the option's name. */
   readonly text: string;
+  /** The option as the command spells it. */
+  readonly keyword?: string;
   /** The option's sign, or `?` if an argument may be left out. */
   readonly mark: string;
 }
@@ -37,12 +41,18 @@ const SIGNS: Readonly<Record<string, Part["kind"]>> = {
   2: "list",
   3: "list",
   z: "list",
+  v: "vector",
+  e: "vector",
 };
 
 function toPart(token: string): Part {
   const sign = token.charAt(0);
   const kind = SIGNS[sign] ?? "word";
-  if (kind === "option") return { kind, text: token.slice(1), mark: sign };
+  if (kind === "option") {
+    const keyword = token.slice(1);
+    const text = keyword.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
+    return { kind, text, keyword, mark: sign };
+  }
   return { kind, text: kind === "word" ? token : sign, mark: token.endsWith("?") ? "?" : "" };
 }
 
@@ -60,6 +70,7 @@ export type Shape = (reply: unknown) => unknown;
 export class Form {
   readonly shape: Shape | undefined;
   readonly isBinary: boolean;
+  readonly isRanking: boolean;
   readonly #method: string;
   readonly #parts: readonly Part[];
   readonly #optionNames: readonly string[];
@@ -75,9 +86,10 @@ export class Form {
     const tokens = form.split(" ");
     this.#method = method;
     this.isBinary = tokens.includes("$");
+    this.isRanking = isRanking(method);
     this.#blocks = tokens.includes("&");
     this.#parts = tokens.filter((token) => token !== "$" && token !== "&").map(toPart);
-    const parameters = this.#parts.filter(({ kind }) => kind === "value" || kind === "list");
+    const parameters = this.#parts.filter(({ kind }) => ["value", "vector", "list"].includes(kind));
     this.#parameters = parameters.length;
     this.#requiredParameters = parameters.filter(({ mark }) => mark === "").length;
     this.#spreads = parameters.filter(({ kind }) => kind === "list").length === 1;
@@ -132,6 +144,9 @@ export class Form {
         words.push(part.text);
       } else if (part.kind === "value") {
         if (at < count || part.mark === "") words.push(this.#word(args[at], ++at));
+      } else if (part.kind === "vector") {
+        const place = ++at;
+        words.push(...vectorWords(args[place - 1], part.text === "e", () => this.#describe(place)));
       } else if (part.kind === "option") {
         if (options) this.#addOption(words, part, options[part.text]);
       } else if (part.kind === "length") {
@@ -164,15 +179,15 @@ export class Form {
     return options;
   }
 
-  #addOption(words: Word[], { text: name, mark }: Part, value: unknown): void {
+  #addOption(words: Word[], { text: name, keyword = name, mark }: Part, value: unknown): void {
     if (value === undefined || mark === "!") return;
     if (mark === "-" && !Array.isArray(value)) {
       if (typeof value !== "boolean") throw wrongType(this.#describe(name), "a boolean", value);
-      if (value) words.push(name);
+      if (value) words.push(keyword);
       return;
     }
     for (const each of mark === "+" && Array.isArray(value) ? value : [value]) {
-      words.push(name);
+      words.push(keyword);
       for (const word of Array.isArray(each) ? each : [each]) words.push(this.#word(word, name));
     }
   }

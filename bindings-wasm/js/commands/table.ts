@@ -489,6 +489,44 @@ export interface Commands<S, M extends T.Mode> {
   unlink(...keys: T.Spread<readonly A[]>): T.Now<M, number>;
   /** Stops watching all keys. */
   unwatch(): T.Now<M, "OK">;
+  /** Adds an element to a vector set or changes its vector, and says whether it is new. */
+  vadd(key: A, vector: T.Vector, element: A, options?: { reduce?: T.Int; cas?: boolean; noquant?: boolean; q8?: boolean; bin?: boolean; ef?: T.Int; setattr?: A; m?: T.Int }): T.Now<M, boolean>;
+  /** Returns how many elements a vector set has. */
+  vcard(key: A): T.Now<M, number>;
+  /** Returns how many dimensions the vectors of a vector set have. */
+  vdim(key: A): T.Now<M, number>;
+  /** Returns the vector of an element, as nearly as it has been kept. */
+  vemb(key: A, element: A, options: { raw: true }): T.Now<M, [encoding: string, bytes: Uint8Array, length: number, largest?: number] | null>;
+  /** Returns the vector of an element, as nearly as it has been kept. */
+  vemb(key: A, element: A, options?: { raw?: boolean }): T.Now<M, number[] | null>;
+  /** Returns the JSON attributes of an element. */
+  vgetattr(key: A, element: A): T.Now<M, S | null>;
+  /** Describes a vector set and its graph. */
+  vinfo(key: A): T.Now<M, Record<string, string | number> | null>;
+  /** Says whether an element is in a vector set. */
+  vismember(key: A, element: A): T.Now<M, boolean>;
+  /** Returns the neighbours of an element in each layer of the graph, from the top. */
+  vlinks(key: A, element: A, options: { withscores: true }): T.Now<M, Record<string, number>[] | null>;
+  /** Returns the neighbours of an element in each layer of the graph, from the top. */
+  vlinks(key: A, element: A, options?: { withscores?: boolean }): T.Now<M, S[][] | null>;
+  /** Returns random elements of a vector set. With a negative count they may repeat. */
+  vrandmember(key: A, count: T.Int): T.Now<M, S[]>;
+  /** Returns random elements of a vector set. With a negative count they may repeat. */
+  vrandmember(key: A, count?: T.Int): T.Now<M, S | null>;
+  /** Returns the elements of a vector set between two names, in the order of their bytes. */
+  vrange(key: A, start: A, end: A, count?: T.Int): T.Now<M, S[]>;
+  /** Removes an element from a vector set, and says whether it was there. */
+  vrem(key: A, element: A): T.Now<M, boolean>;
+  /** Sets the JSON attributes of an element, or removes them if they are empty. */
+  vsetattr(key: A, element: A, attributes: A): T.Now<M, boolean>;
+  /** Returns the elements of a vector set that are most like a vector or an element. */
+  vsim(key: A, vector: T.Vector | string, options: { withscores: true; withattribs: true; count?: T.Int; epsilon?: T.Float; ef?: T.Int; filter?: A; filterEf?: T.Int; truth?: boolean; nothread?: boolean }): T.Now<M, [element: S, [score: number, attributes: S | null]][]>;
+  /** Returns the elements of a vector set that are most like a vector or an element. */
+  vsim(key: A, vector: T.Vector | string, options: { withscores?: boolean; withattribs: true; count?: T.Int; epsilon?: T.Float; ef?: T.Int; filter?: A; filterEf?: T.Int; truth?: boolean; nothread?: boolean }): T.Now<M, [element: S, attributes: S | null][]>;
+  /** Returns the elements of a vector set that are most like a vector or an element. */
+  vsim(key: A, vector: T.Vector | string, options: { withscores: true; withattribs?: boolean; count?: T.Int; epsilon?: T.Float; ef?: T.Int; filter?: A; filterEf?: T.Int; truth?: boolean; nothread?: boolean }): T.Now<M, T.Scored<S>[]>;
+  /** Returns the elements of a vector set that are most like a vector or an element. */
+  vsim(key: A, vector: T.Vector | string, options?: { withscores?: boolean; withattribs?: boolean; count?: T.Int; epsilon?: T.Float; ef?: T.Int; filter?: A; filterEf?: T.Int; truth?: boolean; nothread?: boolean }): T.Now<M, S[]>;
   /** Removes entries from a group's pending list and counts them. */
   xack(key: A, group: A, ...ids: T.Spread<readonly A[]>): T.Now<M, number>;
   /** Acknowledges a group's pending entries and deletes them from the stream. */
@@ -870,6 +908,19 @@ export const FORMS: Readonly<Record<string, string>> = {
   type: "TYPE .",
   unlink: "UNLINK 1",
   unwatch: "UNWATCH",
+  vadd: "VADD . =reduce v . -cas -noquant -q8 -bin =ef =setattr =m",
+  vcard: "VCARD .",
+  vdim: "VDIM .",
+  vemb: "VEMB . . -raw $",
+  vgetattr: "VGETATTR . .",
+  vinfo: "VINFO .",
+  vismember: "VISMEMBER . .",
+  vlinks: "VLINKS . . -withscores",
+  vrandmember: "VRANDMEMBER . ?",
+  vrange: "VRANGE . . . ?",
+  vrem: "VREM . .",
+  vsetattr: "VSETATTR . . .",
+  vsim: "VSIM . e -withscores -withattribs =count =epsilon =ef =filter =filter-ef -truth -nothread",
   xack: "XACK . . 1",
   xackdel: "XACKDEL . . -keepref -delref -acked IDS # 1",
   xadd: "XADD . -nomkstream -keepref -delref -acked =idmpauto =idmp =maxlen =minid =limit . 2",

@@ -1,4 +1,4 @@
-import { type Decode, type Reply, asResults } from "../reply.js";
+import { type Decode, type Reply, type Style, asResults, isRanking } from "../reply.js";
 import { type Argument, type Word, toWords } from "../request.js";
 import type { WaitOptions } from "../signals.js";
 import type { Form, Shape } from "./form.js";
@@ -34,7 +34,7 @@ export class QueuedCommands extends Methods {
   readonly #transact: Transact;
   readonly #isBinary: boolean;
   readonly #commands: Word[][] = [];
-  readonly #areBinary: boolean[] = [];
+  readonly #styles: Style[] = [];
   /** By position, for the commands that have one. */
   readonly #shapes = new Map<number, Shape>();
 
@@ -55,7 +55,7 @@ export class QueuedCommands extends Methods {
   }
 
   exec(options?: unknown): unknown {
-    const asReplies = asResults([...this.#areBinary]);
+    const asReplies = asResults([...this.#styles]);
     const decode: Decode = (frames, start, end) => {
       const replies = asReplies(frames, start, end);
       if (this.#shapes.size === 0 || !Array.isArray(replies)) return replies;
@@ -67,7 +67,7 @@ export class QueuedCommands extends Methods {
   #add(words: Word[], isBinary: boolean): this {
     // The caller may fill its array anew before `exec`.
     this.#commands.push(words.map((word) => (typeof word === "string" ? word : new Uint8Array(word))));
-    this.#areBinary.push(isBinary);
+    this.#styles.push({ isBinary, isRanking: isRanking(`${words[0]}`) });
     return this;
   }
 }

@@ -4,6 +4,7 @@ import type { Argument } from "../request.js";
 import type { Transaction } from "./transaction.js";
 
 export type { Reply } from "../reply.js";
+export type { Vector } from "./vector.js";
 
 /** Whether a method returns its reply, returns a promise, or adds its command to a transaction. */
 export type Mode = "sync" | "async" | Queue<unknown, unknown[], boolean>;

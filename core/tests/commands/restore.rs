@@ -204,9 +204,13 @@ fn a_wrong_footer_is_refused() {
 
 #[test]
 fn types_that_are_not_built_are_refused_by_name() {
-    let vectors = sample("vectors-8.8");
+    let mut later = bytes_of("vectors-8.8");
+    // The last bits of its ID are the version of the form. A checksum of zero is not checked.
+    later[9] = 1;
+    later.iter_mut().rev().take(8).for_each(|byte| *byte = 0);
+    let vectors = quoted(&later);
     check(&format!(
-        "RESTORE k 0 {vectors} => {BAD_FORMAT}: Ruddle cannot read data of the module type 'vectorset', version 0"
+        "RESTORE k 0 {vectors} => {BAD_FORMAT}: Ruddle cannot read data of the module type 'vectorset', version 1"
     ));
 }
 

@@ -134,3 +134,9 @@ fn time_series() {
     let writes = ["TS.ADD k 900000 1", "TS.ADD k 77 2 ON_DUPLICATE LAST", "TS.DEL k 5000 5010"];
     check(each(200_000, "TS.ADD k # #e-11", 0), &writes);
 }
+
+#[test]
+fn vector_sets() {
+    let writes = ["VSETATTR k 7 {}", "VADD k VALUES 2 1 1 new M 4", "VREM k 9"];
+    check(each(10_000, "VADD k VALUES 2 5000 # # M 4 EF 9", 0), &writes);
+}

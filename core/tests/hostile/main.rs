@@ -46,6 +46,7 @@ rounds! {
     resp: 1000,
     commands: 700,
     values: 1000,
+    vectors: 600,
     storage: 500,
     config: 300,
     lua: 700,

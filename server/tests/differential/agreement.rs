@@ -4,10 +4,13 @@ use ruddle_core::Reply;
 
 use crate::leveling::{Allowance, CLOCK_TOLERANCE, UNCOMPARED_FIELDS};
 use crate::nodes::Frame;
+use crate::vectors;
 
 pub fn agree(allowance: Allowance, ours: &Frame, theirs: &Frame) -> bool {
     let (left, right) = (&ours.reply, &theirs.reply);
-    if ours.bytes == theirs.bytes || ours.bytes[0] != theirs.bytes[0] {
+    if vectors::is_same_complaint(&ours.bytes, &theirs.bytes) {
+        return true;
+    } else if ours.bytes == theirs.bytes || ours.bytes[0] != theirs.bytes[0] {
         return ours.bytes == theirs.bytes;
     }
     match (allowance, left, right) {
@@ -24,7 +27,8 @@ pub fn agree(allowance: Allowance, ours: &Frame, theirs: &Frame) -> bool {
                 || !is_whole(right)
                 || sorted(&left[1], group) == sorted(&right[1], group)
         }
-        (Allowance::AnyPage, ..) => true,
+        (Allowance::AnyPage | Allowance::AnyGraph, ..) => true,
+        (Allowance::Vectors, ..) => vectors::agree(left, right),
         (Allowance::Page(_) | Allowance::Outline, ..) => outline(left) == outline(right),
         (Allowance::Times, ..) => equal_but(left, right, &|_, value| value >= 0),
         (Allowance::StreamState, ..) => {

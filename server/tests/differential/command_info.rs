@@ -30,7 +30,8 @@ fn every_row_is_as_in_redis() {
     {
         let asked = request(&format!("COMMAND INFO {}", command.name()));
         let (ours, theirs) = (facts(ruddle.call(&asked).reply), facts(redis.call(&asked).reply));
-        let is_from_a_module = command.name().contains('.');
+        let is_from_a_module =
+            command.name().contains('.') || command.family().name() == "vectorset";
         if ours != theirs && !is_from_a_module && command.name() != "client|giveback" {
             differences +=
                 &format!("\nRuddle: {}\n Redis: {}", ours.unwrap(), theirs.unwrap_or_default());

@@ -136,6 +136,10 @@ impl Episode {
         if !agree(self.leveler.allowance(&mut self.ruddle, command, request), &ours, &theirs) {
             return Err(self.difference(command, request, "Redis", ours, theirs));
         }
+        // Redis raises no `del` when the last element of a vector set goes.
+        if command == "vrem" {
+            self.forget_messages();
+        }
         self.compare_messages(command, request)?;
         self.level_distances(command, request, &ours.reply)
     }

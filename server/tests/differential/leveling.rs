@@ -4,6 +4,7 @@ use ruddle_core::Reply;
 
 use crate::agreement::strings;
 use crate::nodes::{Request, Ruddle, about};
+use crate::vectors;
 
 /// Commands about the server, its files or the connection are not drawn, nor is any that would have
 /// Redis dial a made-up address. HELP texts are our own. Redis has no Bloom filters, JSON or
@@ -40,6 +41,10 @@ pub enum Allowance {
     Times,
     /// The same for the times in a stream's state, and [`UNCOMPARED_FIELDS`] are skipped.
     StreamState,
+    /// As [`vectors::agree`] says.
+    Vectors,
+    /// Any reply of the same kind.
+    AnyGraph,
     /// Any of these encodings.
     OtherName(&'static [&'static str]),
 }
@@ -67,6 +72,8 @@ pub struct Leveler {
     has_edited_lists: bool,
     /// Redis's SORT unpacks a sorted set.
     has_sorted: bool,
+    /// In Redis, a write to a vector set disturbs WATCH even if it changes nothing.
+    has_watched: bool,
 }
 
 impl Leveler {
@@ -74,6 +81,7 @@ impl Leveler {
         self.has_stored_sets |= matches!(command, "sinterstore" | "sunionstore" | "sdiffstore");
         self.has_edited_lists |= matches!(command, "linsert" | "lrem" | "lset");
         self.has_sorted |= matches!(command, "sort" | "sort_ro");
+        self.has_watched |= command == "watch";
     }
 
     pub fn allowance(&self, ruddle: &mut Ruddle, command: &str, request: &Request) -> Allowance {
@@ -93,6 +101,9 @@ impl Leveler {
             "randomkey" | "spop" | "srandmember" | "hrandfield" | "zrandmember" => {
                 Allowance::Outline
             }
+            "vrandmember" => Allowance::Outline,
+            "vsim" | "vinfo" => Allowance::Vectors,
+            "vlinks" => Allowance::AnyGraph,
             "object|refcount" | "object|idletime" | "memory|usage" => Allowance::Outline,
             "ttl" | "pttl" | "expiretime" | "pexpiretime" => Allowance::Times,
             "httl" | "hpttl" | "hexpiretime" | "hpexpiretime" => Allowance::Times,
@@ -158,7 +169,8 @@ impl Leveler {
                     strings(&ruddle.call(&about("ZRANGE", key, "0 -1")).reply).is_sorted()
                 })
             }
-            _ => true,
+            "vadd" | "vrem" | "vsetattr" if self.has_watched => false,
+            _ => vectors::may_ask(ruddle, command, request),
         }
     }
 
@@ -171,7 +183,7 @@ impl Leveler {
 
 /// Whether a command's reply is exact whatever the data, so that it can be part of EXEC's.
 pub fn suits_transactions(command: &str, request: &Request) -> bool {
-    let depends_on_data = ["x", "sort", "object", "smembers", "hkeys", "hvals", "hgetall"];
+    let depends_on_data = ["x", "vrem", "sort", "object", "smembers", "hkeys", "hvals", "hgetall"];
     let mut empty = Ruddle::new(ruddle_core::Protocol::Resp2, 0);
     !depends_on_data.iter().any(|start| command.starts_with(start))
         && command != "function|list"

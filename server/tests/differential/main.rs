@@ -27,6 +27,7 @@ mod programs;
 mod read_back;
 mod replicating;
 mod scripts;
+mod vectors;
 
 use std::collections::BTreeMap;
 use std::env;

@@ -38,6 +38,14 @@ impl Episode {
             "zset" => read("zrange", "0 -1 WITHSCORES"),
             "stream" => read("xinfo|stream", "FULL COUNT 0"),
             "array" => read("arinfo", "").and(read("arscan", "0 18446744073709551614")),
+            "vectorset" => {
+                for element in strings(&read("vrange", "- +")?) {
+                    for command in ["vemb", "vgetattr"] {
+                        self.read_back(command, vec![command.into(), key.into(), element.clone()])?;
+                    }
+                }
+                self.read_back("vinfo", about("VINFO", key, ""))
+            }
             "hash" => {
                 read("hgetall", "")?;
                 let fields = strings(&read("hkeys", "")?);

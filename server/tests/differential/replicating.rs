@@ -77,6 +77,7 @@ fn describe(client: &mut RedisClient, key: &[u8]) -> String {
         }
         "array" => format!("{} {}", ask("ARSCAN", "0 18446744073709551614"), ask("ARNEXT", "")),
         "stream" => describe_stream(client, key),
+        "vectorset" => ask("DEBUG DIGEST-VALUE", "").to_string(),
         other => other.into(),
     };
     let deadline = client.call(&about("PEXPIRETIME", key, "")).reply;

@@ -1,5 +1,7 @@
 //! Moving in from Redis and Valkey, and moving out again.
 
+mod vector_sets;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread::sleep;

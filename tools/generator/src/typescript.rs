@@ -82,7 +82,18 @@ const REPLIES: &[(&str, &str)] = &[
     ("[value: number, added: number]", "increx:byfloat"),
     ("(number | null)[]", "zmscore"),
     ("(number | bigint | null)[]", "bitfield bitfieldRo"),
-    ("boolean", "bfAdd bfExists"),
+    ("boolean", "bfAdd bfExists vadd vrem vsetattr vismember"),
+    ("number", "vcard vdim"),
+    ("number[] | null", "vemb"),
+    ("[encoding: string, bytes: Uint8Array, length: number, largest?: number] | null", "vemb:raw"),
+    ("S | null", "vgetattr vrandmember"),
+    ("S[]", "vsim vrange vrandmember:count"),
+    ("T.Scored<S>[]", "vsim:withscores"),
+    ("[element: S, attributes: S | null][]", "vsim:withattribs"),
+    ("[element: S, [score: number, attributes: S | null]][]", "vsim:withscores+withattribs"),
+    ("S[][] | null", "vlinks"),
+    ("Record<string, number>[] | null", "vlinks:withscores"),
+    ("Record<string, string | number> | null", "vinfo"),
     ("boolean[]", "bfMexists"),
     (
         "\"OK\"",
@@ -183,6 +194,10 @@ fn parts(argument: &Argument) -> &[Argument] {
     if let Shape::Sequence(parts) = &argument.shape { parts } else { slice::from_ref(argument) }
 }
 
+fn starts_any(choices: &[Argument], word: &str) -> bool {
+    choices.iter().any(|choice| keyword(&parts(choice)[0]) == Some(word))
+}
+
 /// The type of one word.
 fn word_type(argument: &Argument) -> String {
     match &argument.shape {
@@ -240,6 +255,15 @@ impl Method {
             _ if is_optional && keyword(&parts(argument)[0]).is_some() => self.add_option(argument),
             _ if argument.repeats => self.add_list(argument, is_optional),
             Shape::Sequence(parts) => parts.iter().for_each(|part| self.add(part, is_optional)),
+            Shape::OneOf(choices) if starts_any(choices, "FP32") => {
+                let (sign, kind) = match starts_any(choices, "ELE") {
+                    true => ("e", "T.Vector | string".into()),
+                    false => ("v", "T.Vector".into()),
+                };
+                self.form.push(sign.into());
+                let name = "vector".into();
+                self.parameters.push(Parameter { name, kind, spread: None, is_optional });
+            }
             Shape::OneOf(choices) => {
                 let is_word = |choice: &Argument| parts(choice).len() == 1;
                 let is_unit = choices.iter().any(|it| matches!(keyword(it), Some("KM" | "BIT")));
@@ -291,7 +315,7 @@ impl Method {
             _ => ('=', option_type(values)),
         };
         self.form.push(format!("{sign}{name}"));
-        self.options.push((name, kind));
+        self.options.push((camel_case(&name), kind));
     }
 
     /// An interface has no index signature, so the type of an object of pairs has to be inferred.
@@ -305,15 +329,16 @@ impl Method {
         }
     }
 
-    /// The parameters, for calls that give the option or parameter `present`.
+    /// The parameters, for calls that give the option or parameter `present`, or all that `+` joins.
     fn signature(&self, present: &str) -> String {
-        let option = |(name, kind): &(String, String)| match (name == present, &**kind) {
+        let is_present = |name: &String| present.split('+').any(|given| given == name);
+        let option = |(name, kind): &(String, String)| match (is_present(name), &**kind) {
             (true, "boolean") => format!("{name}: true"),
             (true, _) => format!("{name}: {kind}"),
             (false, _) => format!("{name}?: {kind}"),
         };
         let options = self.options.iter().map(option).collect::<Vec<_>>().join("; ");
-        let needs_options = self.options.iter().any(|(name, _)| name == present);
+        let needs_options = self.options.iter().any(|(name, _)| is_present(name));
         let lists = self.parameters.iter().filter(|parameter| parameter.spread.is_some()).count();
         let mut list = Vec::new();
         for (at, Parameter { name, kind, spread, is_optional }) in
@@ -370,7 +395,7 @@ pub fn table() -> String {
             writeln!(types, "  {name}{generics}({signature}): T.{arrival}<M, {reply}>;").unwrap();
         }
         method.form.extend(blocks.then(|| "&".into()));
-        method.form.extend(overloads(&name)[0].1.starts_with("Uint8Array").then(|| "$".into()));
+        method.form.extend(overloads(&name)[0].1.contains("Uint8Array").then(|| "$".into()));
         writeln!(forms, "  {name}: \"{}\",", method.form.join(" ")).unwrap();
     }
     format!("{types}}}\n\nexport const FORMS: Readonly<Record<string, string>> = {{\n{forms}}};\n")
@@ -383,6 +408,6 @@ fn every_reply_type_belongs_to_a_method() {
         let (name, present) = entry.split_once(':').unwrap_or((entry, ""));
         let is_its = |line: &&str| line.split(['(', '<']).next() == Some(&format!("  {name}"));
         let line = table.lines().find(is_its).unwrap_or_else(|| panic!("no method {name}"));
-        assert!(line.contains(present), "{name} has no {present}");
+        assert!(present.split('+').all(|it| line.contains(it)), "{name} has no {present}");
     }
 }

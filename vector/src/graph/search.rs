@@ -96,7 +96,12 @@ impl Graph {
         seen.sift(&[start.slot()], &mut fresh);
         frontier.offer(start);
         while let Some(slot) = frontier.next() {
+            fresh.clear();
             seen.sift(self.links(slot, layer), &mut fresh);
+            // One node has too few new neighbours to keep the memory busy.
+            if let Some(second) = frontier.next() {
+                seen.sift(self.links(second, layer), &mut fresh);
+            }
             self.vectors.estimate_each(query, &fresh, |hit| {
                 if frontier.offer(hit) {
                     self.layers.prefetch(hit.slot());
@@ -115,11 +120,11 @@ impl Seen {
         Self(vec![0; len.div_ceil(32)])
     }
 
-    /// Fills `fresh` with the slots that are new. That is a toss-up, so it is done with no branch.
+    /// Adds the slots that are new to `fresh`. That is a toss-up, so it is done with no branch.
     #[inline(always)]
     fn sift(&mut self, slots: &[u32], fresh: &mut Vec<u32>) {
-        fresh.resize(slots.len(), 0);
-        let mut count = 0;
+        let mut count = fresh.len();
+        fresh.resize(count + slots.len(), 0);
         for &slot in slots {
             let (word, bit) = (&mut self.0[slot as usize / 32], 1 << (slot % 32));
             fresh[count] = slot;

@@ -85,14 +85,13 @@ fn sum<T: Copy>(
             seconds[lane] += term(second.float(lane), f32::from_bits(above));
         }
     }
-    total(&firsts, &seconds)
+    total(&std::array::from_fn(|lane| firsts[lane] + seconds[lane]))
 }
 
 /// Inlined, this would lead the compiler to narrow the loop before it to the tree's last steps.
 #[inline(never)]
-fn total(firsts: &[f32; LANES], seconds: &[f32; LANES]) -> f32 {
-    let lane = |at: usize| firsts[at] + seconds[at];
-    let quarter = |at: usize| (lane(at) + lane(at + 8)) + (lane(at + 4) + lane(at + 12));
+fn total(lanes: &[f32; LANES]) -> f32 {
+    let quarter = |at: usize| (lanes[at] + lanes[at + 8]) + (lanes[at + 4] + lanes[at + 12]);
     (quarter(0) + quarter(2)) + (quarter(1) + quarter(3))
 }
 

@@ -85,7 +85,13 @@ fn copy(cx: &mut Context, args: Args) -> Outcome {
     if is_free {
         ensure_memory_to_copy(&mut cx.db, from)?;
     }
-    let copy = cx.db.read_record(from).filter(|_| is_free).cloned();
+    let copy = cx.db.read_record(from).filter(|_| is_free);
+    if let Some(Large::Extension(held)) = copy.and_then(Record::as_boxed)
+        && !held.value.allows_copy()
+    {
+        return Err(Error::fixed("ERR not supported for this module key"));
+    }
+    let copy = copy.cloned();
     cx.reply.flag(copy.is_some());
     if let Some(record) = copy {
         put_as(&mut cx.db.other(target), record, to, &[("copy_to", to)]);

@@ -37,6 +37,10 @@ impl LargeValue for Held {
 }
 
 impl Value for Held {
+    fn allows_copy(&self) -> bool {
+        false
+    }
+
     fn duplicate(&self) -> Box<dyn Value> {
         Box::new(Self::from(self.set.clone()))
     }

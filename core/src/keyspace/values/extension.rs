@@ -85,6 +85,11 @@ pub trait Value: LargeValue + Any + Send {
         None
     }
 
+    /// False where Redis refuses COPY, and so could not follow a log that has one.
+    fn allows_copy(&self) -> bool {
+        true
+    }
+
     /// For COPY.
     fn duplicate(&self) -> Box<dyn Value>;
 

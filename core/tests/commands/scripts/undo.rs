@@ -6,8 +6,8 @@ use ruddle_core::{Engine, Reply};
 use super::{eval, timed_session};
 use crate::support::Session;
 
-const TYPES: [&str; 10] =
-    ["series", "json", "array", "str", "list", "hash", "set", "zset", "stream", "bloom"];
+const TYPES: [&str; 11] =
+    ["series", "json", "array", "str", "list", "hash", "set", "zset", "stream", "bloom", "vset"];
 
 /// Key 0 of each type is large, key 1 is small, and key 2 is missing.
 const FILL: &str = "
@@ -23,6 +23,7 @@ const FILL: &str = "
         redis.call('BF.ADD', 'bloom' .. number, i)
         redis.call('JSON.SET', 'json' .. number, '$', '[]', 'NX')
         redis.call('JSON.ARRAPPEND', 'json' .. number, '$', i)
+        redis.call('VADD', 'vset' .. number, 'VALUES', 2, i % 37, i, i, 'EF', 9)
     end
         redis.call('XGROUP', 'CREATE', 'stream' .. number, 'g', 0)
         redis.call('XREADGROUP', 'GROUP', 'g', 'c', 'COUNT', count - 1, 'STREAMS', 'stream' .. number, '>')
@@ -44,6 +45,7 @@ const WRITES: &str = "SET str# v PX 50; APPEND str# more; SETRANGE str# 10# x; S
     JSON.SET json# $ [#]; JSON.NUMINCRBY json# $[#:] 1; JSON.ARRTRIM json# $ # #00; JSON.DEL json# $[#]; \
     TS.ADD series# #0#0 # ON_DUPLICATE SUM; TS.DEL series# # #00; TS.ALTER series# LABELS n #; \
     TS.CREATERULE series# series# AGGREGATION avg 1#; \
+    VADD vset# VALUES 2 # 1 #; VREM vset# #; VSETATTR vset# 3 #; \
     BF.ADD bloom# new#; DEL @#; UNLINK @#; SET @# over; RENAME @# @#; COPY @# @# REPLACE; MOVE @# #; \
     PEXPIRE @# #000; PERSIST @#; SELECT #; SWAPDB # #; FLUSHDB; FLUSHALL; PUBLISH news m";
 

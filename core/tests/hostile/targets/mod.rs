@@ -20,6 +20,7 @@ mod samples;
 mod sentinel;
 mod storage;
 mod values;
+mod vectors;
 
 use std::alloc::System;
 
@@ -33,6 +34,7 @@ pub static ALL: &[Target] = &[
     Target { name: "resp", parsers: resp::PARSERS },
     Target { name: "commands", parsers: commands::PARSERS },
     Target { name: "values", parsers: values::PARSERS },
+    Target { name: "vectors", parsers: vectors::PARSERS },
     Target { name: "storage", parsers: storage::PARSERS },
     Target { name: "config", parsers: config::PARSERS },
     Target { name: "lua", parsers: lua::PARSERS },

@@ -23,6 +23,7 @@ const DATA: &[(&str, &str)] = &[
         "TS.ADD k 1 1 LABELS a b;TS.CREATE l ENCODING UNCOMPRESSED;\
          TS.CREATERULE k l AGGREGATION twa 5;TS.MADD k 3 0.5 k 9 nan k 20 7",
     ),
+    ("vectorset", "VADD k VALUES 1 1 a;VADD l VALUES 2 1 2 a SETATTR {};VADD l VALUES 2 2 1 b"),
     ("bf", "BF.RESERVE k 0.01 2;BF.MADD k a b c;BF.ADD l a"),
     (
         "stream",
@@ -43,6 +44,7 @@ const TRANSCRIPTS: &[&str] = &tests_of!(
     "access" "arrays" "bitmaps" "blocking" "bloom" "config" "connection" "expiry" "functions" "geo" "hash_ttls"
     "hashes" "hyperloglog" "json" "keys" "lists" "observing" "pauses" "pubsub" "scripts" "series" "sets" "sort"
     "sorted_sets" "stream_delivery" "streams" "strings" "throttle" "tracking" "transactions"
+    "vector_sets"
 );
 
 /// Each is a line of requests for each line of a transcript, or a few drawn for one command.
@@ -154,7 +156,7 @@ pub fn requests(lines: &[u8]) -> impl Iterator<Item = Vec<Vec<u8>>> {
 
 /// Their limits are in the millions, and the numbers beyond those are still tried.
 fn is_lawfully_costly(words: &[Vec<u8>]) -> bool {
-    let names = "srandmember hrandfield zrandmember bf.reserve bf.insert lolwut";
+    let names = "srandmember hrandfield zrandmember vrandmember bf.reserve bf.insert lolwut";
     let is_named =
         |word: &[u8]| names.split(' ').any(|it| word.eq_ignore_ascii_case(it.as_bytes()));
     let is_large = |word: &Vec<u8>| {

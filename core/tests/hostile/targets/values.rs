@@ -40,13 +40,13 @@ fn payloads() -> Seeds {
     foreign.chain(dumps(&["DUMP k", "DUMP l"])).collect()
 }
 
-fn without_checksum(mut payload: Vec<u8>) -> Vec<u8> {
+pub fn without_checksum(mut payload: Vec<u8>) -> Vec<u8> {
     payload.truncate(payload.len() - 8);
     payload
 }
 
 /// A checksum of zero is not checked.
-fn sealed(payload: &[u8]) -> Vec<u8> {
+pub fn sealed(payload: &[u8]) -> Vec<u8> {
     [payload, &[0; 8]].concat()
 }
 
@@ -63,7 +63,7 @@ fn restore(payload: &[u8], settings: &str) -> bool {
 }
 
 /// What we take in we can write out, and take in again.
-fn check_dump(host: &mut Host) {
+pub fn check_dump(host: &mut Host) {
     host.settle();
     let Reply::Bulk(dump) = host.call("DUMP k") else { return };
     let outcome = host.call_words(&[b"RESTORE", b"again", b"0", &dump, b"REPLACE"]);

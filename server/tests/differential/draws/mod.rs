@@ -14,6 +14,7 @@ mod set;
 mod sort;
 mod sorted_set;
 mod stream;
+mod vector;
 
 use fastrand::Rng;
 use ruddle_core::syntax::{Argument, Shape, ValueKind};
@@ -187,7 +188,8 @@ impl Dice {
         };
         let mut request = request(&command.name().replace('|', " "));
         let name_len = request.len();
-        match scripting::arguments(self, command.name()) {
+        let own = scripting::arguments(self, command.name());
+        match own.or_else(|| vector::arguments(self, command.name())) {
             Some(arguments) => request.extend(arguments),
             None => self.sequence(command, &command.arguments(), &mut request),
         }
@@ -258,6 +260,7 @@ impl Dice {
             "sort" => sort::value,
             "sorted-set" => sorted_set::value,
             "stream" => stream::value,
+            "vectorset" => vector::value,
             _ => |_: &mut Self, _: &str, _: &str| None,
         };
         special(self, command.name(), name).unwrap_or_else(|| self.plain_value(family, name, kind))

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::store::DATABASES;
 
 /// A key's first letter tells what it is made to hold, until RENAME or COPY says otherwise.
-const TYPES: [char; 10] = ['m', 'j', 'a', 't', 'l', 'h', 's', 'z', 'x', 'b'];
+const TYPES: [char; 11] = ['m', 'j', 'a', 't', 'l', 'h', 's', 'z', 'x', 'v', 'b'];
 const PLAIN_KEYS: usize = 2_500;
 /// Enough for several segments, pages or chunks.
 const LARGE_LEN: usize = 2_000;
@@ -42,6 +42,9 @@ pub fn large(key: &str, rng: &mut Rng) -> Vec<String> {
         "x" => {
             (0..LARGE_LEN / 4).map(|n| format!("xadd {key} * f {}", name(n).repeat(4))).collect()
         }
+        "v" => (0..LARGE_LEN / 4)
+            .map(|n| format!("vadd {key} VALUES 2 1 {n} {} EF 9", name(n)))
+            .collect(),
         _ => vec![format!("bf.reserve {key} 0.01 100000")],
     }
 }
@@ -125,6 +128,9 @@ pub fn edit(key: &str, rng: &mut Rng) -> String {
         ("x", 4) => format!("xgroup create {key} g{} 0", n % 2),
         ("x", 5) => format!("xack {key} g0 1700000000000-{}", n % 20),
         ("x", _) => format!("xreadgroup GROUP g{} c{consumer} COUNT 9 STREAMS {key} >", n % 2),
+        ("v", 0..4) => format!("vadd {key} VALUES 2 {ttl} {n} {name} EF 9"),
+        ("v", 4) => format!("vsetattr {key} {name} {ttl}"),
+        ("v", _) => format!("vrem {key} {name}"),
         _ => format!("bf.madd {key} {}", words(30, |_| rng.u32(..).to_string())),
     }
 }
