@@ -104,13 +104,14 @@ def timed(search: libraries.Search) -> Search:
 def build(
     stack: ExitStack, parts: set[str], binaries: list[Path], data: Any, queries: Any, out: Figures
 ) -> Iterator[tuple[str, Search]]:
-    for name, binary in zip(("ruddle", "redis"), binaries, strict=True):
+    ruddle, redis = binaries
+    for name, binary in [("redis", redis), ("ruddle", ruddle)]:
         if name in parts:
             served = Served(stack, binary)
             out.numbers[f"{name}-add"], out.numbers[f"{name}-bytes"] = served.fill(data)
             yield name, served.search
     if "floats" in parts:
-        floats = Served(stack, binaries[0])
+        floats = Served(stack, ruddle)
         floats.fill(data, "NOQUANT")
         yield from [("floats", floats.search), ("floats-exact", floats.search)]
     if "node" in parts:
