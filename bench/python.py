@@ -1,4 +1,4 @@
-"""The Python package beside sqlite3 and fakeredis. `python_timings.py` does the timing."""
+"""The Python package beside sqlite3, fakeredis and diskcache. `python_timings.py` does the timing."""
 
 import json
 import os
@@ -22,10 +22,15 @@ class PythonRow:
 
 
 ROWS = (
-    PythonRow("python-get", "`db.get`", "sqlite3 `:memory:`, SELECT by primary key", 10),
+    PythonRow("python-get", "`db.get`", "sqlite3 `:memory:`, SELECT by primary key", 12),
     PythonRow("python-set", "`db.set`", "sqlite3 `:memory:`, REPLACE"),
-    PythonRow("python-redis-get", "`db.redis().get`", "fakeredis", 1),
-    PythonRow("python-redis-set", "`db.redis().set`", "fakeredis", 1),
+    PythonRow("python-redis-get", "`db.redis().get`", "fakeredis", 3),
+    PythonRow("python-redis-set", "`db.redis().set`", "fakeredis", 3),
+    PythonRow("python-async-redis-get", "`await db.async_redis().get`", "fakeredis", 1),
+    PythonRow("python-async-get", "`await db.as_async().get`", "fakeredis", 1),
+    PythonRow("python-cache-get", "`Cache.get` of a dict, in a folder", "diskcache", 1),
+    PythonRow("python-cache-set", "`Cache.set` of a dict, in a folder", "diskcache", 1),
+    PythonRow("python-memoize", "a hit of `Cache.memoize`, in a folder", "diskcache", 1),
     PythonRow(
         "python-open", "`ruddle.open()`, a ping and `close`", "a new fakeredis, and a ping", 1
     ),
