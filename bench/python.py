@@ -1,4 +1,4 @@
-"""The Python package beside sqlite3, fakeredis and diskcache. `python_timings.py` does the timing."""
+"""The Python package beside sqlite3, fakeredis and diskcache. `python_timings.py` times them."""
 
 import json
 import os

@@ -117,7 +117,11 @@ def main(rounds: int, names: list[str], folder: str) -> None:
             awaited_gets(async_fake, loop),
             500,
         ),
-        "python-async-get": (awaited_gets(db.as_async(), loop), awaited_gets(async_fake, loop), 500),
+        "python-async-get": (
+            awaited_gets(db.as_async(), loop),
+            awaited_gets(async_fake, loop),
+            500,
+        ),
         "python-cache-get": (gets(cache, USER), gets(disk, USER), 500),
         "python-cache-set": (sets(cache, USER), sets(disk, USER), 200),
         "python-memoize": (memoized_calls(cache), memoized_calls(disk), 500),

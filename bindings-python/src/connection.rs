@@ -1,6 +1,7 @@
 //! Running commands on one connection, and waiting for those that block.
 
-use std::sync::{Arc, MutexGuard, TryLockError};
+use std::cell::RefMut;
+use std::sync::Arc;
 use std::task::Waker;
 use std::time::Duration;
 
@@ -12,8 +13,9 @@ use ruddle_server::Error;
 
 use crate::bell::Alarm;
 use crate::errors::from_engine;
-use crate::home::{Home, Slot};
+use crate::home::Home;
 use crate::replies::{self, Reader};
+use crate::slot::Slot;
 use crate::{arguments, interpreter};
 
 /// How soon a blocked call notices a signal.
@@ -26,20 +28,16 @@ const HUB_PATIENCE: Duration = Duration::from_millis(1);
 pub struct Turn<'a, 'py> {
     py: Python<'py>,
     home: &'a Home,
-    connection: MutexGuard<'a, Option<ruddle_server::Connection>>,
+    connection: RefMut<'a, Option<ruddle_server::Connection>>,
 }
 
-impl<'a, 'py> Turn<'a, 'py> {
+impl<'a, 'py: 'a> Turn<'a, 'py> {
     #[inline]
     pub fn take(py: Python<'py>, home: &'a Home, slot: &'a Slot) -> PyResult<Self> {
         home.follow_clock(py)?;
-        let mut connection = match slot.try_lock() {
-            Ok(connection) => connection,
-            Err(TryLockError::Poisoned(poison)) => poison.into_inner(),
-            Err(TryLockError::WouldBlock) => {
-                let message = "reentrant call: the connection is waiting in a blocking command";
-                return Err(PyRuntimeError::new_err(message));
-            }
+        let Some(mut connection) = slot.take(py) else {
+            let message = "reentrant call: the connection is waiting in a blocking command";
+            return Err(PyRuntimeError::new_err(message));
         };
         if connection.is_none() {
             *connection = Some(home.connect(py)?);

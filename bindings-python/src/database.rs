@@ -180,8 +180,8 @@ impl Database {
         self.home.is_offline()
     }
 
-    fn _set_offline(&self, is_offline: bool) {
-        self.home.set_offline(is_offline);
+    fn _set_offline(&self, py: Python, is_offline: bool) {
+        self.home.set_offline(py, is_offline);
     }
 
     /// Returns whether the time is false.

@@ -18,8 +18,7 @@ use crate::bell::{Alarm, Waiters};
 use crate::errors::{database_closed, database_offline, from_engine};
 use crate::interpreter;
 use crate::line::Wire;
-
-pub type Slot = Mutex<Option<Connection>>;
+use crate::slot::Slot;
 
 /// One thread's or greenlet's slot in each database that it has used.
 type OwnSlots = Vec<(Weak<Home>, Arc<Slot>)>;
@@ -94,10 +93,10 @@ impl Home {
         self.is_offline.load(Relaxed)
     }
 
-    pub fn set_offline(&self, is_offline: bool) {
+    pub fn set_offline(&self, py: Python, is_offline: bool) {
         self.is_offline.store(is_offline, Relaxed);
         if is_offline {
-            self.cut_connections();
+            self.cut_connections(py);
         }
     }
 
@@ -186,9 +185,8 @@ impl Home {
         if loaded.gevent || loaded.clock_setter && self.is_in_memory && self.read_clock(py)? {
             return Ok(None);
         }
-        Ok(THREAD_SLOTS.with_borrow(|own| {
-            self.slot_among(own)?.try_lock().ok()?.as_ref()?.lend_string(key, read)
-        }))
+        Ok(THREAD_SLOTS
+            .with_borrow(|own| self.slot_among(own)?.take(py)?.as_ref()?.lend_string(key, read)))
     }
 
     #[inline]
@@ -203,20 +201,16 @@ impl Home {
             Ok(()) | Err(ruddle_server::Error::Panicked | ruddle_server::Error::Forked) => {}
             Err(error) => return Err(from_engine(error)),
         }
-        self.let_go();
+        lock(&self.engine).take();
+        self.cut_connections(py);
         py.detach(|| drop(engine));
         Ok(())
     }
 
-    fn let_go(&self) {
-        let _engine = lock(&self.engine).take();
-        self.cut_connections();
-    }
-
     /// One that is in use is ended by its user, who is told why.
-    fn cut_connections(&self) {
+    fn cut_connections(&self, py: Python) {
         for slot in lock(&self.slots).iter().filter_map(Weak::upgrade) {
-            if let Ok(mut connection) = slot.try_lock() {
+            if let Some(mut connection) = slot.take(py) {
                 *connection = None;
             }
         }
@@ -227,6 +221,7 @@ impl Home {
 
 impl Drop for Home {
     fn drop(&mut self) {
-        self.let_go();
+        // It fails only at the exit, where `process.rs` closes the database.
+        Python::try_attach(|py| self.cut_connections(py));
     }
 }

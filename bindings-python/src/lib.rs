@@ -13,12 +13,14 @@ mod errors;
 mod home;
 mod interpreter;
 mod line;
+mod methods;
 mod patterns;
 mod process;
 mod replies;
 mod settings;
+mod slot;
 
-// The GIL is what keeps a fork from finding a lock taken: see `home.rs`.
+// The GIL is what guards each connection, and keeps a fork from finding a lock taken.
 #[pyo3::pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
@@ -33,6 +35,8 @@ mod _native {
     use crate::interpreter::monotonic;
     #[pymodule_export]
     use crate::line::Line;
+    #[pymodule_export]
+    use crate::methods::adopt_methods;
     #[pymodule_export]
     use crate::patterns::pattern_source;
     #[pymodule_export]

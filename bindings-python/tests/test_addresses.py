@@ -61,6 +61,21 @@ def test_they_are_patched_in_by_name():
         assert asyncio.run(redis.asyncio.Redis(connection_pool=pool).ping())
 
 
+def test_a_programs_own_connection_class_keeps_what_it_adds():
+    class Logged(redis.Connection):
+        def __init__(self, log, **options):
+            super().__init__(**options)
+            self.log = log
+
+        def send_command(self, *words, **options):
+            self.log.append(words[0])
+            super().send_command(*words, **options)
+
+    log = []
+    assert ruddle.Redis(connection_pool=redis.ConnectionPool(Logged, log=log)).incr("n") == 1
+    assert log[-1] == "INCRBY"
+
+
 def test_a_reset_empties_the_database_of_an_old_client():
     client = ruddle.Redis()
     client.set("k", "v")

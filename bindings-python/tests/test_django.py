@@ -47,6 +47,12 @@ def test_it_does_what_djangos_own_does(cache):
     assert asyncio.run(cache.aget_or_set("k", 5)) == 5
 
 
+async def test_tasks_lose_no_count(cache):
+    cache.set("n", 0)
+    await asyncio.gather(*(cache.aincr("n") for _ in range(20)))
+    assert cache.get("n") == 20
+
+
 def test_lifetimes_may_be_fractions(cache):
     cache.set("short", 1, 100.5)
     cache.set("default", 1)

@@ -18,18 +18,14 @@ def test_a_readme_runs(run_python, tmp_path, page):
     assert (tmp_path / "data").is_dir()
 
 
-def test_the_page_on_json_runs(run_python):
-    run_python(snippets("docs/json.md"))
+@pytest.mark.parametrize("page", ["python", "python-asyncio", "python-cache", "json", "vectors"])
+def test_the_manual_runs(run_python, page):
+    run_python(snippets(f"docs/{page}.md"))
 
 
-def test_the_page_on_vectors_runs(run_python):
-    run_python(snippets("docs/vectors.md"))
-
-
-def test_the_manual_runs(run_python):
-    tests = "\nif __name__ == '__main__': __import__('pytest').main(['-q', __file__])"
-    source = snippets("docs/python.md")
-    assert "1 passed" in run_python(source + tests)
+def test_the_page_on_testing_passes(run_python):
+    tests = "\nif __name__ == '__main__': pytest.main(['-q', __file__])"
+    assert "\n4 passed" in run_python(snippets("docs/python-testing.md") + tests)
 
 
 @pytest.mark.parametrize(

@@ -185,6 +185,8 @@ def test_a_server_that_holds_the_folder_asks_for_its_password(tmp_path, wait_unt
     with subprocess.Popen([sys.executable, "-m", "ruddle", *flags]) as server:
         try:
             wait_until(path.exists)
+            client = redis.Redis(unix_socket_path=str(path), password="secret", socket_timeout=60)
+            wait_until(lambda: not client.info("persistence")["loading"])
             with pytest.raises(ruddle.Error, match=r"WRONGPASS|password"):
                 ruddle.open(folder, password="wrong").ping()
             assert ruddle.open(folder, username="default", password="secret").incr("n") == 1

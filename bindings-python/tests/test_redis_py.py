@@ -2,6 +2,7 @@ import asyncio
 import os
 import re
 import stat
+from pathlib import Path
 
 import pytest
 import redis
@@ -40,6 +41,18 @@ def test_the_oldest_redis_py_works(run_python, hiredis):
     oldest = os.environ["RUDDLE_OLDEST_REDIS_PY"]
     printed = run_python(CLIENTS if hiredis else WITHOUT_HIREDIS + CLIENTS, path=[oldest])
     assert printed.split() == ["b'23'", "5", str(hiredis)]
+
+
+def test_the_oldest_redis_py_passes_the_tests_of_the_newest(run_python):
+    files = [
+        str(Path(__file__).with_name(f"test_{name}.py")) for name in ("socketless", "addresses")
+    ]
+    source = f"""
+import pytest, redis, sys
+assert redis.VERSION == (5, 0, 0)
+sys.exit(pytest.main(["-q", "-pno:cacheprovider", "--basetemp=t", "-k", "not attached", *{files}]))
+"""
+    assert " passed" in run_python(source, path=[os.environ["RUDDLE_OLDEST_REDIS_PY"]])
 
 
 def test_the_package_needs_no_redis_py(run_python):

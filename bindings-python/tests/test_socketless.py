@@ -12,7 +12,6 @@ import pytest
 import redis
 import ruddle
 from redis.backoff import NoBackoff
-from redis.cache import CacheConfig
 from redis.retry import Retry
 from rq.connections import parse_connection
 
@@ -60,9 +59,12 @@ def outcome(client, request):
     "options", [{}, {"decode_responses": True}, {"decode_responses": True, "encoding": "latin-1"}]
 )
 def test_replies_are_those_of_redis_pys_own_parser(db, protocol, options):
-    parser = redis._parsers._RESP2Parser
+    # Not hiredis, which in old versions ignores the encoding.
+    encoder = redis.connection.Encoder(options.get("encoding", "utf-8"), "strict", False)
+    packer = redis.connection.PythonRespSerializer(6000, encoder.encode)
+    in_python = {"parser_class": redis._parsers._RESP2Parser, "command_packer": packer}
     with ruddle.open() as other:
-        theirs = redis.from_url(other.listen(), protocol=protocol, parser_class=parser, **options)
+        theirs = redis.from_url(other.listen(), protocol=protocol, **in_python, **options)
         ours = db.redis(protocol=protocol, **options)
         assert [outcome(ours, it) for it in REQUESTS] == [outcome(theirs, it) for it in REQUESTS]
         assert db.get("k") == other.get("k")
@@ -139,7 +141,7 @@ def test_monitor_and_silence(db, protocol):
 
 
 def test_client_side_caching_is_told_of_changes(db):
-    client = db.redis(protocol=3, cache_config=CacheConfig())
+    client = db.redis(protocol=3, cache_config=pytest.importorskip("redis.cache").CacheConfig())
     db.set("k", "old")
     assert client.get("k") == client.get("k") == b"old"
     assert db.info("commandstats")["cmdstat_get"]["calls"] == 1

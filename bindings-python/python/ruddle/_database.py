@@ -82,6 +82,8 @@ def open(
             raise ValueError(f"{name} needs a folder")
     database: Database[Any] = Database(folder, bool(decode_responses), sharing, settings)
     database._folder, database._decodes = folder, bool(decode_responses)
+    if "get" not in vars(Database):
+        _native.adopt_methods(database, ["call", "get", "hget", "incr", "set", "_run"])
     _processes.look_after(database, is_in_memory=folder is None)
     return database
 

@@ -5,6 +5,7 @@ CACHES = {"default": {"BACKEND": "ruddle.django.RuddleCache", "LOCATION": BASE_D
 
 from __future__ import annotations
 
+import asyncio
 import hmac
 import math
 import os
@@ -138,6 +139,10 @@ class RuddleCache(BaseCache):  # type: ignore[misc]
         if total is None:
             raise ValueError(f"Key '{key}' not found.")
         return int(total)
+
+    async def aincr(self, key: str, delta: int = 1, version: int | None = None) -> int:
+        # Django's own reads and then writes, which loses counts.
+        return await asyncio.to_thread(self.incr, key, delta, version)
 
     def clear(self) -> None:
         for name in self.database.scan_iter(f"{_PREFIX}*", count=1000):

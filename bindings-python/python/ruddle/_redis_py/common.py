@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import functools
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -175,11 +176,9 @@ class Client:
         return given.database if given else database_at(address(options))
 
     def _adopt(self, pool: Any) -> None:
-        is_ours = isinstance(pool.connection_class, type) and issubclass(
-            pool.connection_class, self._connection_class
-        )
-        if self._given or not is_ours:
-            pool.connection_class = pool.connection_class if is_ours else self._connection_class
+        kind = _socketless(pool.connection_class, self._connection_class)
+        if self._given or kind is not pool.connection_class:
+            pool.connection_class = kind
             if self._given:
                 pool.connection_kwargs[GIVEN] = self._given
             # It may have connections to somewhere else.
@@ -187,6 +186,19 @@ class Client:
         if GIVEN not in pool.connection_kwargs:
             # Made now, so that a fork finds it in its parent.
             database_at(address(pool.connection_kwargs))
+
+
+@functools.cache
+def _socketless(theirs: Any, ours: Any) -> Any:
+    """A program's own subclass of redis-py's TCP connection keeps what it has added."""
+    if not isinstance(theirs, type):
+        return ours
+    if issubclass(theirs, ours):
+        return theirs
+    nearest = next((base for base in theirs.__mro__ if base.__module__.startswith("redis.")), None)
+    if nearest is theirs or nearest not in ours.__bases__:
+        return ours
+    return type(theirs.__name__, (theirs, ours), {"_connect": ours._connect})
 
 
 def _open_folder(path: Path, options: dict[str, Any]) -> Database[Any]:
