@@ -77,8 +77,7 @@ fn refuses_what_is_malformed_or_too_deep() {
         (0, from_hex(&("024040 0201".repeat(200) + "0201"))),
         (0, from_hex("0220 0201 0201")),
     ] {
-        let refusal = restore(version, &fields).unwrap_err();
-        assert!(refusal.ends_with("a JSON document is malformed"), "{refusal}");
+        assert_eq!(restore(version, &fields).unwrap_err(), "ERR Bad data format");
     }
     assert!(restore(5, &string(b"1")).unwrap_err().ends_with("'ReJSON-RL', version 5"));
 }

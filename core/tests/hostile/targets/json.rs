@@ -45,7 +45,7 @@ fn bulk(reply: Reply) -> Vec<u8> {
 fn value(input: &[u8], options: &[&[u8]]) -> bool {
     let mut host = Host::new("");
     if !is_success(&host.call_words(&[&[b"JSON.SET", &b"k"[..], b"$", input], options].concat())) {
-        assert_eq!(host.call("EXISTS k"), Reply::Int(0));
+        assert_eq!(host.call("EXISTS k"), Reply::Integer(0));
         return false;
     }
     let (text, dump) = (bulk(host.call("JSON.GET k")), bulk(host.call("DUMP k")));

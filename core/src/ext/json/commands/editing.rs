@@ -15,9 +15,11 @@ pub struct Edit<'a, 'c> {
     pub kind: Kind,
     /// Whether it moves elements, so that it must go in the order of [`routes::Route`].
     pub moves_elements: bool,
-    /// What to do to a value, and what to answer.
-    pub plan: &'a dyn Fn(Value, Place) -> Outcome<(Option<Change<'c>>, Answer)>,
+    pub plan: &'a dyn Fn(Value, Place) -> Outcome<Plan<'c>>,
 }
+
+/// What to do to a value, and what to answer.
+type Plan<'c> = (Option<Change<'c>>, Answer);
 
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
