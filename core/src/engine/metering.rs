@@ -35,6 +35,7 @@ pub struct Meters {
 }
 
 struct Start {
+    /// The time that has been charged to its name so far.
     ns: u64,
     reply: Mark,
     stream_len: usize,
@@ -73,16 +74,15 @@ impl Engine {
         !self.observers.meters.is_empty() && self.script.caller.is_none() && !self.stored.is_loading
     }
 
-    fn read_stopwatch(&self) -> u64 {
-        self.host.stopwatch.map_or(0, |stopwatch| stopwatch())
-    }
-
-    pub(super) fn start_metering(&mut self, id: ClientId) {
+    pub(super) fn start_metering(&mut self, id: ClientId, command: &Command) {
         if self.is_metered() {
-            let (reply, stream_len) =
-                (self.clients[id].reply.mark(), self.keyspace.effects.streamed.pending().len());
-            self.observers.meters.start =
-                Some(Start { ns: self.read_stopwatch(), reply, stream_len });
+            // The command is then timed alone, and without what the meters did for the last.
+            self.stats.stop_timing(&self.host);
+            self.observers.meters.start = Some(Start {
+                ns: self.stats.commands[command.id].nanoseconds,
+                reply: self.clients[id].reply.mark(),
+                stream_len: self.keyspace.effects.streamed.pending().len(),
+            });
         }
     }
 
@@ -96,8 +96,8 @@ impl Engine {
     ) {
         let is_metered = self.is_metered();
         let Some(start) = self.observers.meters.start.take_if(|_| is_metered) else { return };
-        let (nanoseconds, client) =
-            (self.read_stopwatch().saturating_sub(start.ns), &self.clients[id]);
+        let nanoseconds = self.stats.commands[command.id].nanoseconds.saturating_sub(start.ns);
+        let client = &self.clients[id];
         let written = error.map_or(client.reply.len_since(start.reply), |it| it.text().len() + 3);
         let queued = if client.is_in_exec() { QUEUED.len() } else { 0 };
         let streamed =

@@ -70,7 +70,7 @@ impl Engine {
         if command.spec.flags & SKIP_MONITOR != 0 {
             self.feed_monitors(id, command, args);
         }
-        self.start_metering(id);
+        self.start_metering(id, command);
     }
 
     #[cold]
