@@ -132,7 +132,9 @@ def test_an_import_from_redis_outlives_a_broken_link(cluster):
     assert status(dest)["retries"] >= 1 and dest.call("GET", f"{TAG}999") == "999"
 
 
-@pytest.mark.parametrize("programs", [[RUDDLE, REDIS_88], [REDIS_88, RUDDLE]], ids=["redis", "ruddle"])
+@pytest.mark.parametrize(
+    "programs", [[RUDDLE, REDIS_88], [REDIS_88, RUDDLE]], ids=["redis", "ruddle"]
+)
 def test_the_replica_of_a_killed_destination_deletes_what_had_come(cluster, programs):
     _, _, dest, _, heir = slow_redis(cluster, [REDIS_88, programs[0], RUDDLE, programs[1]])
     wait_until(lambda: has_keys(heir))

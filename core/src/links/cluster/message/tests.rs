@@ -83,10 +83,14 @@ fn a_frame_is_refused_as_soon_as_its_start_shows_that_it_is_wrong() {
 #[test]
 fn what_a_later_version_adds_is_skipped() {
     let mut bytes = samples(&mut Rng::with_seed(1))[0].encode(false);
-    let shard_kind = bytes.len() - 43;
-    bytes[shard_kind] = 4;
-    let body = Message::decode(&bytes, false).unwrap().unwrap().body;
-    assert!(matches!(body, Body::Heartbeat(Heartbeat { shard: None, name, .. }) if name == "left"));
+    let (shard_kind, secret_start) = (bytes.len() - 43 - 48, bytes.len() - 40);
+    bytes[shard_kind] = 5;
+    // What Valkey has under the secret's number.
+    bytes[secret_start..][..9].copy_from_slice(b"10.0.0.1\0");
+    let Body::Heartbeat(heartbeat) = Message::decode(&bytes, false).unwrap().unwrap().body else {
+        panic!("a ping has a heartbeat");
+    };
+    assert_eq!((heartbeat.shard, heartbeat.secret, &*heartbeat.name), (None, None, "left"));
     bytes[13] = 11;
     assert_eq!(Message::decode(&bytes, false), Ok(None));
 }
