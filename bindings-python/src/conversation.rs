@@ -57,11 +57,13 @@ pub struct Conversation {
     is_listening: bool,
     replies: Replies,
     is_attached: bool,
+    /// It starts in RESP2, and returns to that at a RESET, as a socket does.
+    is_like_socket: bool,
 }
 
 impl Conversation {
-    pub fn new(connection: Connection) -> Self {
-        Self {
+    pub fn new(connection: Connection, is_like_socket: bool) -> Self {
+        let mut new = Self {
             connection,
             unparsed: Vec::new(),
             unsent: VecDeque::new(),
@@ -71,7 +73,11 @@ impl Conversation {
             is_listening: false,
             replies: Replies::On,
             is_attached: false,
-        }
+            is_like_socket,
+        };
+        new.return_to_first_protocol();
+        new.advance(Duration::ZERO);
+        new
     }
 
     pub fn is_idle(&self) -> bool {
@@ -167,6 +173,12 @@ impl Conversation {
         }
     }
 
+    fn return_to_first_protocol(&mut self) {
+        if self.is_like_socket {
+            self.unsent.push_front(Request::Aside(vec![b"HELLO".into(), b"2".into()]));
+        }
+    }
+
     fn has_unread_reply(&self) -> bool {
         self.running.is_some() || self.inbox.iter().any(|frame| frame.is_reply)
     }
@@ -218,6 +230,9 @@ impl Conversation {
         let is =
             |at: usize, name: &[u8]| words.get(at).is_some_and(|it| it.eq_ignore_ascii_case(name));
         let was_silent = self.replies != Replies::On;
+        if words.len() == 1 && is(0, b"RESET") {
+            self.return_to_first_protocol();
+        }
         if self.replies == Replies::SkipNext || is(0, b"RESET") {
             self.replies = Replies::On;
         }

@@ -56,11 +56,7 @@ impl Line {
         patience: Duration,
         dialect: Option<Dialect>,
     ) -> PyResult<Self> {
-        let mut conversation = Conversation::new(home.connect(py)?);
-        // redis-py expects RESP2 until it says HELLO itself.
-        if dialect.is_some() {
-            conversation.send(Request::Aside(vec![b"HELLO".into(), b"2".into()]));
-        }
+        let conversation = Conversation::new(home.connect(py)?, dialect.is_some());
         let (conversation, waiters) = (Mutex::new(Some(conversation)), Arc::<Waiters>::default());
         let waker = Arc::clone(&waiters).into();
         let wire = Arc::new(Wire { conversation, is_cut: AtomicBool::new(false), waiters });

@@ -4,13 +4,14 @@ import pytest
 from redis.exceptions import LockNotOwnedError
 
 
-def test_an_rq_job_runs_in_the_forking_worker(run_python):
-    printed = run_python("""
+@pytest.mark.parametrize("worker", ["Worker", "SpawnWorker"])
+def test_an_rq_job_runs_in_a_process_of_its_own(run_python, worker):
+    printed = run_python(f"""
 import os, rq, ruddle
 with ruddle.open() as db:
     queue = rq.Queue(connection=db.redis())
     job = queue.enqueue("os.getpid")
-    rq.Worker([queue], connection=db.redis()).work(burst=True, logging_level="ERROR")
+    rq.{worker}([queue], connection=db.redis()).work(burst=True, logging_level="ERROR")
     print(job.get_status() == "finished", job.return_value() not in (None, os.getpid()))
 """)
     assert printed.split() == ["True", "True"]

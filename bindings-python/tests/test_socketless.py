@@ -140,6 +140,12 @@ def test_monitor_and_silence(db, protocol):
         quiet.client_reply("OFF")
 
 
+def test_reset_returns_to_resp2(any_db):
+    client = any_db.redis(protocol=3, single_connection_client=True)
+    client.reset()
+    assert client.client_info()["resp"] == "2"
+
+
 def test_client_side_caching_is_told_of_changes(db):
     client = db.redis(protocol=3, cache_config=pytest.importorskip("redis.cache").CacheConfig())
     db.set("k", "old")

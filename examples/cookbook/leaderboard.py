@@ -15,6 +15,7 @@ def show(first: int, last: int) -> str:
 
 print("top:", show(0, 1))
 rank = db.zrevrank("board", "cho")
+assert rank is not None
 print("around cho:", show(max(rank - 1, 0), rank + 1))
 
 # Prints:

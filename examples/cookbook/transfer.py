@@ -12,7 +12,7 @@ def transfer(source: str, target: str, amount: int) -> bool:
     while True:
         with db.pipeline() as pipeline:
             pipeline.watch(source)
-            if int(pipeline.get(source)) < amount:
+            if int(pipeline.immediate.get(source) or 0) < amount:
                 return False
             pipeline.multi()
             pipeline.decrby(source, amount)

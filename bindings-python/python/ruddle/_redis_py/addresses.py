@@ -2,45 +2,73 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from ruddle._database import Database, open
-from ruddle._errors import ClosedError
-
-# The name in a pool's `connection_kwargs` of its `Given`, if it has one.
-GIVEN = "ruddle_database"
+from ruddle._errors import ClosedError, Error
 
 _LOOPBACK = "localhost", "127.0.0.1", "::1"
 
 _by_address: dict[str, Database[Any]] = {}
 
 
+class SocketPath(str):
+    """The path of the private socket of a database in another process."""
+
+
 class Given:
-    """A database among a pool's arguments, which libraries copy, and send to their workers."""
+    """A database, as the `path` among a pool's arguments.
+
+    Libraries hand those to the processes that they spawn, as a pickle or as source code. Either way
+    it becomes the path of the database's private socket, which is opened only then.
+    """
 
     def __init__(self, database: Database[Any]) -> None:
         self.database = database
+        self._name = repr(database)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Given) and other.database is self.database
+
+    def __hash__(self) -> int:
+        return id(self.database)
+
+    def __str__(self) -> str:
+        return self._name
+
+    def __fspath__(self) -> str:
+        return unquote(urlsplit(self.database.listen()).path)
 
     def __repr__(self) -> str:
-        return repr(self.database)
+        try:
+            return repr(os.fspath(self))
+        except (Error, OSError):
+            return self._name
 
     def __deepcopy__(self, _memo: object) -> Given:
         return self
 
-    def __reduce__(self) -> tuple[type[str], tuple[str]]:
-        """Another process gets the URL, and connects to it."""
-        return str, (self.database.listen(),)
+    def __reduce__(self) -> tuple[type[SocketPath], tuple[str]]:
+        return SocketPath, (os.fspath(self),)
+
+
+def database_of(options: Mapping[str, Any]) -> Database[Any]:
+    """The database that a pool with these arguments reaches."""
+    path = options.get("path")
+    return path.database if isinstance(path, Given) else _database_at(address(options))
 
 
 def address(options: Mapping[str, Any]) -> str:
     if path := options.get("path"):
-        return f"unix://{path}"
+        return str(path)
     host = str(options.get("host") or "localhost").lower()
     return f"{'localhost' if host in _LOOPBACK else host}:{options.get('port') or 6379}"
 
 
-def database_at(address: str) -> Database[Any]:
+def _database_at(address: str) -> Database[Any]:
     while True:
         database = _by_address.get(address) or _by_address.setdefault(address, open())
         try:

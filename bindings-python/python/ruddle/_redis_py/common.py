@@ -8,14 +8,13 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
-from urllib.parse import unquote, urlsplit
 
 import redis
 
 import ruddle
 from ruddle._database import Database, Path
 from ruddle._native import Line
-from ruddle._redis_py.addresses import GIVEN, Given, address, database_at
+from ruddle._redis_py.addresses import Given, SocketPath, address, database_of
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -26,7 +25,7 @@ PLAIN = frozenset([bytes, str, int, float, bool, type(None), list, dict, set])
 # Its parsers gave RESP3's sets as sets, and left them to the callbacks only later.
 _HAS_SETS = redis.VERSION[:2] == (5, 0)
 # The arguments of other kinds of connection, and of notices about a server's network address.
-_NETWORK_OPTIONS = "ssl", "maint", "oss_cluster", "orig_", "path", "connection_pool", GIVEN
+_NETWORK_OPTIONS = "ssl", "maint", "oss_cluster", "orig_", "path", "connection_pool"
 
 
 class InterruptedCall(ruddle.InterruptedCallError, redis.RedisError):
@@ -70,16 +69,16 @@ class Socketless:
     _parser: Any
 
     def __new__(cls, **options: Any) -> Any:
-        if not isinstance(url := options.get(GIVEN), str):
+        if not isinstance(path := options.get("path"), SocketPath):
             return super().__new__(cls)
         # The arguments were pickled in the process that has the database.
         kept = _without_network(options)
         for name in "host", "port", "socket_keepalive", "socket_keepalive_options":
             kept.pop(name, None)
-        return cls._socket_class(path=unquote(urlsplit(url).path), **kept)
+        return cls._socket_class(path=str(path), **kept)
 
     def __init__(self, **options: Any) -> None:
-        self._given: Given | None = options.get(GIVEN)
+        self._place = {name: options.get(name) for name in ("host", "port", "path")}
         self._address = address(options)
         # There is no network to wait for, and redis-py's default would cut a long BLPOP short.
         super().__init__(**{"socket_timeout": None, **_without_network(options)})
@@ -90,8 +89,8 @@ class Socketless:
 
     def _open_line(self) -> Line:
         try:
-            database = self._given.database if self._given else database_at(self._address)
-            if not self._given:
+            database = database_of(self._place)
+            if not isinstance(self._place["path"], Given):
                 self._choose_login(database)
             return database._line(self._patience, Dialect(self))
         except ruddle.Error as error:
@@ -136,7 +135,9 @@ class Client:
     ) -> None:
         if path is not None and database is not None:
             raise TypeError("give path or database, not both")
-        if path is not None:
+        if isinstance(path, Given):
+            database = path.database
+        elif path is not None:
             database = _open_folder(path, options)
         if database is not None and not isinstance(database, Database):
             raise TypeError(f"database must be a ruddle.Database, not {type(database).__name__}")
@@ -171,21 +172,19 @@ class Client:
     @property
     def database(self) -> Database[Any]:
         """The database that this client reaches, with its `advance` and `connected`."""
-        options = self.connection_pool.connection_kwargs
-        given: Given | None = options.get(GIVEN)
-        return given.database if given else database_at(address(options))
+        return database_of(self.connection_pool.connection_kwargs)
 
     def _adopt(self, pool: Any) -> None:
         kind = _socketless(pool.connection_class, self._connection_class)
         if self._given or kind is not pool.connection_class:
             pool.connection_class = kind
             if self._given:
-                pool.connection_kwargs[GIVEN] = self._given
+                pool.connection_kwargs["path"] = self._given
             # It may have connections to somewhere else.
             pool.reset()
-        if GIVEN not in pool.connection_kwargs:
+        if not isinstance(pool.connection_kwargs.get("path"), SocketPath):
             # Made now, so that a fork finds it in its parent.
-            database_at(address(pool.connection_kwargs))
+            database_of(pool.connection_kwargs)
 
 
 @functools.cache
