@@ -480,7 +480,7 @@ export interface Commands<S, M extends T.Mode> {
   /** As TS.RANGE, with the latest first. */
   tsRevrange(key: A, fromTimestamp: A, toTimestamp: A, options?: { latest?: boolean; filter_by_ts?: T.List<T.Int>; filter_by_value?: readonly [T.Float, T.Float]; count?: T.Int; align?: A; aggregation?: readonly [A, T.Int] | readonly [A, T.Int, T.Word<"BUCKETTIMESTAMP">, A, T.Word<"EMPTY">] }): T.Now<M, [time: number, ...values: number[]][]>;
   /** Gives another node this shard's part of a query over labels. It is Ruddle's own. */
-  tsShard(command: A, ...arguments: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
+  tsShard(command: A, ...args: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
   /** Returns the seconds that a key has left. */
   ttl(key: A): T.Now<M, number>;
   /** Returns the type of a key. */

@@ -217,6 +217,8 @@ fn word_type(argument: &Argument) -> String {
 fn name_of(argument: &Argument) -> String {
     match &argument.shape {
         Shape::Value { name: "function", .. } => "name".into(),
+        // Its plural is reserved in a module.
+        Shape::Value { name: "argument", .. } => "arg".into(),
         Shape::Value { name, .. } => camel_case(name),
         Shape::OneOf(choices) if choices.iter().any(|it| keyword(it) == Some("KM")) => {
             "unit".into()
