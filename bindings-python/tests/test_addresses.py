@@ -92,6 +92,15 @@ def test_a_path_gives_a_folder(tmp_path):
         ruddle.Redis(path=tmp_path, database=ruddle.open())
 
 
+def test_closing_frees_the_folder_until_the_next_call(tmp_path):
+    client, later = ruddle.Redis(path=tmp_path), ruddle.AsyncRedis(path=tmp_path)
+    for count in 2, 4:
+        assert (client.incr("n"), asyncio.run(later.incr("n"))) == (count - 1, count)
+        client.close()
+        asyncio.run(later.aclose())
+        ruddle.open(tmp_path, exclusive=True).close()
+
+
 def test_credentials_count_once_the_database_has_users():
     ruddle.Redis().acl_setuser("ann", True, passwords=["+secret"], categories=["+@all"])
     assert ruddle.Redis(username="ann", password="secret").acl_whoami() == "ann"

@@ -75,7 +75,7 @@ def open(
     """
     if "dir" in settings and path is not None:
         raise TypeError("the folder is given twice, as path and as dir")
-    folder = _folder(settings.pop("dir", path))
+    folder = check_folder(settings.pop("dir", path))
     sharing = bool(exclusive), bool(read_only), _login(username, password)
     for name, value in zip(("exclusive", "read_only", "password"), sharing, strict=True):
         if value and folder is None:
@@ -97,7 +97,7 @@ def _login(username: object, password: object) -> tuple[str, str] | None:
     return None if password is None else (str(username or "default"), str(password))
 
 
-def _folder(path: object) -> str | None:
+def check_folder(path: object) -> str | None:
     # sqlite3's spelling, which would otherwise make a folder that outlives the program.
     if path is None or path == ":memory:":
         return None

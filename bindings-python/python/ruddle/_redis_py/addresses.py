@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -26,15 +26,25 @@ class Given:
     it becomes the path of the database's private socket, which is opened only then.
     """
 
-    def __init__(self, database: Database[Any]) -> None:
-        self.database = database
-        self._name = repr(database)
+    def __init__(self, find: Callable[[], Database[Any]]) -> None:
+        self._find = find
+        self._database: Database[Any] | None = find()
+        self._name = repr(self._database)
+
+    @property
+    def database(self) -> Database[Any]:
+        database = self._database = self._database or self._find()
+        return database
+
+    def let_go(self) -> None:
+        """Frees a folder that only the client had open. Its next call opens it again."""
+        self._database = None
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Given) and other.database is self.database
 
     def __hash__(self) -> int:
-        return id(self.database)
+        return hash(self._name)
 
     def __str__(self) -> str:
         return self._name

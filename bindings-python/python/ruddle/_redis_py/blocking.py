@@ -140,3 +140,11 @@ class Redis(Client, redis.client.Redis):
 
     _connection_class = RedisConnection
     _pool_class = redis.connection.ConnectionPool
+
+    def close(self) -> None:
+        """Closes its connections, and the folder of its `path`. A later call opens them again."""
+        super().close()
+        if self._given and hasattr(self, "connection_pool"):
+            # redis-py 5.0.0 leaves them open.
+            self.connection_pool.disconnect(inuse_connections=False)
+        self._let_go()

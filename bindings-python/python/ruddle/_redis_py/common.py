@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import redis
 
 import ruddle
-from ruddle._database import Database, Path
+from ruddle._database import Database, Path, check_folder
 from ruddle._native import Line
 from ruddle._redis_py.addresses import Given, SocketPath, address, database_of
 
@@ -135,13 +135,12 @@ class Client:
     ) -> None:
         if path is not None and database is not None:
             raise TypeError("give path or database, not both")
-        if isinstance(path, Given):
-            database = path.database
-        elif path is not None:
-            database = _open_folder(path, options)
         if database is not None and not isinstance(database, Database):
             raise TypeError(f"database must be a ruddle.Database, not {type(database).__name__}")
-        self._given = None if database is None else Given(database)
+        if database is not None:
+            self._given = Given(lambda: database)
+        elif path is not None:
+            self._given = path if isinstance(path, Given) else Given(_opener(path, options))
         # redis-py's retries would take seconds to give up on a database that is offline or closed.
         defaults = {"retry": None, "max_connections": sys.maxsize}
         # The fifth that it takes in order.
@@ -174,6 +173,10 @@ class Client:
         """The database that this client reaches, with its `advance` and `connected`."""
         return database_of(self.connection_pool.connection_kwargs)
 
+    def _let_go(self) -> None:
+        if self._given:
+            self._given.let_go()
+
     def _adopt(self, pool: Any) -> None:
         kind = _socketless(pool.connection_class, self._connection_class)
         if self._given or kind is not pool.connection_class:
@@ -200,11 +203,14 @@ def _socketless(theirs: Any, ours: Any) -> Any:
     return type(theirs.__name__, (theirs, ours), {"_connect": ours._connect})
 
 
-def _open_folder(path: Path, options: dict[str, Any]) -> Database[Any]:
+def _opener(path: Path, options: dict[str, Any]) -> Callable[[], Database[Any]]:
     pool = options.get("connection_pool")
     login = pool.connection_kwargs if pool else options
     # They are for a ruddle-server that holds the folder, and are asked for as it is opened.
     username, password = login.pop("username", None), login.pop("password", None)
-    if os.fspath(path) == ":memory:" or password is None:
-        return ruddle.open(path)
-    return ruddle.open(path, username=username, password=password)
+    if (folder := check_folder(path)) is None:
+        database = ruddle.open()
+        return lambda: database
+    # Absolute, since it may be opened again from another working folder.
+    folder = os.path.abspath(os.path.expanduser(folder))
+    return lambda: ruddle.open(folder, username=password and username, password=password)

@@ -39,6 +39,8 @@ class AsyncRedisConnection(Socketless, redis.asyncio.connection.Connection):
 
     async def disconnect(self, *args: Any, **options: Any) -> None:
         line, self._reader, self._writer = self._reader, None, None
+        # The parser's reference to the line would keep the database open.
+        self._parser._stream = None
         try:
             if line:
                 await _loops.close(line)
@@ -165,6 +167,12 @@ class AsyncRedis(Client, redis.asyncio.client.Redis):  # type: ignore[misc]
             for name, lock in vars(owner).items():
                 if type(lock) is asyncio.Lock and not lock.locked():
                     setattr(owner, name, _LockOfAnyLoop())
+
+    async def aclose(self, close_connection_pool: bool | None = None) -> None:
+        """Closes its connections, and the folder of its `path`. A later call opens them again."""
+        # redis-py 5.0.0 has only the older name.
+        await (getattr(super(), "aclose", None) or super().close)(close_connection_pool)
+        self._let_go()
 
     async def execute_command(self, *args: Any, **options: Any) -> Any:
         # As on a socket, other tasks get a turn. It comes first, so that a cancellation loses
