@@ -7,7 +7,7 @@ use crate::MAX_DEPTH;
 use crate::document::{Document, Owned};
 use crate::index::Seed;
 use crate::number::Number;
-use crate::packed::{self, ARRAY, FALSE, HEAD_BYTES, NULL, OBJECT, TEXT_HEAD_BYTES, TRUE};
+use crate::packed::{self, ARRAY, FALSE, HEAD_BYTES, NULL, OBJECT, TEXT_HEAD_BYTES, TRUE, Text};
 use crate::rope::{RUN_BYTES, RUN_ENTRIES};
 use crate::tree::Tree;
 use crate::value::{Entry, Form, Value, find_member};
@@ -65,15 +65,15 @@ impl Builder {
     }
 
     pub fn string(&mut self, text: &str) {
-        self.text(text.as_bytes(), packed::is_plain(text.as_bytes()));
+        self.text(Text::new(text.as_bytes()));
     }
 
-    #[inline]
-    pub(crate) fn text(&mut self, text: &[u8], is_plain: bool) {
-        if TEXT_HEAD_BYTES + text.len() <= packed::MAX_BYTES {
-            packed::push_text(&mut self.bytes, text, is_plain);
+    #[inline(always)]
+    pub(crate) fn text(&mut self, text: Text) {
+        if TEXT_HEAD_BYTES + text.len <= packed::MAX_BYTES {
+            packed::push_text(&mut self.bytes, text);
         } else {
-            self.large = Some(Tree::string(text));
+            self.large = Some(Tree::string(text.bytes()));
         }
     }
 
@@ -103,20 +103,21 @@ impl Builder {
     }
 
     pub fn name(&mut self, object: &mut Container, name: &str) {
-        self.key(object, name.as_bytes(), packed::is_plain(name.as_bytes()));
+        self.key(object, Text::new(name.as_bytes()));
     }
 
-    #[inline]
-    pub(crate) fn key(&mut self, object: &mut Container, name: &[u8], is_plain: bool) {
-        let [first, last] = [name.first(), name.last()].map(|byte| *byte.unwrap_or(&0) as usize);
-        let bit = 1 << ((name.len() * 11 + first * 5 + last) % 64);
+    #[inline(always)]
+    pub(crate) fn key(&mut self, object: &mut Container, text: Text) {
+        let name = text.bytes();
+        let byte = |byte: Option<&u8>| byte.map_or(0, |&byte| usize::from(byte));
+        let bit = 1 << ((name.len() * 11 + byte(name.first()) * 5 + byte(name.last())) % 64);
         object.is_name_repeated = object.names & bit != 0
             && find_member(&self.bytes[object.start + HEAD_BYTES..], name).is_some();
         object.names |= bit;
-        packed::push_text(&mut self.bytes, name, is_plain);
+        packed::push_text(&mut self.bytes, text);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn end_entry(&mut self, container: &mut Container) {
         let (max_bytes, max_count) = container.limits;
         if self.bytes.len() - container.start > max_bytes

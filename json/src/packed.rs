@@ -125,7 +125,7 @@ pub fn push_number(out: &mut Vec<u8>, number: Number) {
         Number::Unsigned(value) => (UNSIGNED, value),
         Number::Float(value, precision) => (HALF + precision as u8, precision.encode(value)),
     };
-    // To copy all eight and drop some is quicker than a copy of varying length.
+    // As in `push_start`.
     let end = out.len() + usize::from(SIZES[usize::from(tag)]);
     out.push(tag);
     out.extend_from_slice(&bits.to_le_bytes());
@@ -138,7 +138,7 @@ pub fn needs_escape(byte: u8) -> bool {
 }
 
 /// How many bytes at the start need no escape.
-#[inline]
+#[inline(always)]
 pub fn plain_len(text: &[u8]) -> usize {
     const ONES: u64 = u64::MAX / 0xff;
     let is_below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
@@ -156,25 +156,59 @@ pub fn plain_len(text: &[u8]) -> usize {
     len + text[len..].iter().take_while(|&&byte| !needs_escape(byte)).count()
 }
 
-pub fn is_plain(text: &[u8]) -> bool {
-    plain_len(text) == text.len()
+/// Appends the first `len` bytes. To copy a fixed number and drop some is quicker than to copy a few.
+#[inline(always)]
+pub fn push_start(out: &mut Vec<u8>, bytes: &[u8], len: usize) {
+    match bytes.first_chunk::<16>() {
+        Some(chunk) if len <= chunk.len() => {
+            let end = out.len() + len;
+            out.extend_from_slice(chunk);
+            out.truncate(end);
+        }
+        _ => out.extend_from_slice(&bytes[..len]),
+    }
 }
 
-#[inline]
-pub fn push_text(out: &mut Vec<u8>, text: &[u8], is_plain: bool) {
-    if is_plain && text.len() < ZERO.into() {
-        out.push(text.len() as u8);
+/// The length of the string that has this tag, if it is a short one that needs no escape.
+#[inline(always)]
+pub fn short_text_len(tag: u8) -> Option<usize> {
+    (tag < ZERO).then_some(tag.into())
+}
+
+/// A string's bytes, and perhaps more after them: see [`push_start`].
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    pub start: &'a [u8],
+    pub len: usize,
+    pub is_plain: bool,
+}
+
+impl<'a> Text<'a> {
+    pub fn new(text: &'a [u8]) -> Self {
+        Self { start: text, len: text.len(), is_plain: plain_len(text) == text.len() }
+    }
+
+    #[inline(always)]
+    pub fn bytes(self) -> &'a [u8] {
+        &self.start[..self.len]
+    }
+}
+
+#[inline(always)]
+pub fn push_text(out: &mut Vec<u8>, text: Text) {
+    if text.is_plain && text.len < ZERO.into() {
+        out.push(text.len as u8);
     } else {
-        let len = u32::try_from(text.len()).expect("a name is shorter than 4 GB");
-        out.push(if is_plain { PLAIN_TEXT } else { TEXT_TO_ESCAPE });
+        let len = u32::try_from(text.len).expect("a name is shorter than 4 GB");
+        out.push(if text.is_plain { PLAIN_TEXT } else { TEXT_TO_ESCAPE });
         out.extend_from_slice(&len.to_le_bytes());
     }
-    out.extend_from_slice(text);
+    push_start(out, text.start, text.len);
 }
 
 pub fn string(text: &[u8]) -> Vec<u8> {
     let mut out = Vec::with_capacity(TEXT_HEAD_BYTES + text.len());
-    push_text(&mut out, text, is_plain(text));
+    push_text(&mut out, Text::new(text));
     out
 }
 

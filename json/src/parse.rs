@@ -8,7 +8,7 @@ use crate::builder::{Builder, Container};
 use crate::document::Document;
 use crate::index::Seed;
 use crate::number::{Number, Precision};
-use crate::packed;
+use crate::packed::{self, Text};
 use crate::print::PRECISION_MARKS;
 
 #[derive(Debug, PartialEq)]
@@ -149,8 +149,8 @@ impl<'a> Parser<'a> {
     fn value(&mut self) -> Option<()> {
         match self.next_token() {
             Some(b'"') => match self.string()? {
-                Some(plain) => self.builder.text(plain, true),
-                None => self.builder.text(&self.unescaped, packed::is_plain(&self.unescaped)),
+                Some(plain) => self.builder.text(plain),
+                None => self.builder.text(Text::new(&self.unescaped)),
             },
             Some(b'-' | b'0'..=b'9') => {
                 let number = self.number()?;
@@ -196,14 +196,8 @@ impl<'a> Parser<'a> {
                 return self.refuse("key must be a string", UNENDED_OBJECT);
             }
             match self.string()? {
-                Some(plain) => self.builder.key(&mut object, plain, true),
-                None => {
-                    self.builder.key(
-                        &mut object,
-                        &self.unescaped,
-                        packed::is_plain(&self.unescaped),
-                    );
-                }
+                Some(plain) => self.builder.key(&mut object, plain),
+                None => self.builder.key(&mut object, Text::new(&self.unescaped)),
             }
             if !self.take_token(b':') {
                 return self.refuse("expected `:`", UNENDED_OBJECT);
@@ -269,18 +263,22 @@ impl<'a> Parser<'a> {
     /// Reads a string from its first quote. Gives its text if that has no escapes, and otherwise
     /// leaves it in `unescaped`.
     #[inline(always)]
-    fn string(&mut self) -> Option<Option<&'a [u8]>> {
+    fn string(&mut self) -> Option<Option<Text<'a>>> {
         self.at += 1;
         let plain = self.plain_text();
-        if self.take(b'"') { Some(Some(plain)) } else { self.unescape(plain).map(|()| None) }
+        if self.take(b'"') {
+            Some(Some(plain))
+        } else {
+            self.unescape(plain.bytes()).map(|()| None)
+        }
     }
 
     #[inline(always)]
-    fn plain_text(&mut self) -> &'a [u8] {
-        let rest = &self.text[self.at..];
-        let plain = &rest[..packed::plain_len(rest)];
-        self.at += plain.len();
-        plain
+    fn plain_text(&mut self) -> Text<'a> {
+        let start = &self.text[self.at..];
+        let len = packed::plain_len(start);
+        self.at += len;
+        Text { start, len, is_plain: true }
     }
 
     #[inline(never)]
@@ -301,7 +299,7 @@ impl<'a> Parser<'a> {
                 return self.refuse(BAD_ESCAPE, UNENDED_STRING);
             }
             let plain = self.plain_text();
-            self.unescaped.extend_from_slice(plain);
+            self.unescaped.extend_from_slice(plain.bytes());
         }
         Some(())
     }

@@ -52,7 +52,7 @@ fn print_key(key: &[u8], out: &mut Vec<u8>) {
     out.extend_from_slice(b"\":");
 }
 
-#[inline(always)]
+#[inline]
 fn print_packed(bytes: &[u8], is_archive: bool, out: &mut Vec<u8>) {
     match bytes[0] {
         tag if packed::is_text(tag) => {
@@ -79,19 +79,31 @@ fn print_simple(bytes: &[u8], is_archive: bool, out: &mut Vec<u8>) {
     }
 }
 
+/// Takes a value off some packed ones.
+#[inline(always)]
+fn print_first(values: &mut &[u8], is_archive: bool, out: &mut Vec<u8>) {
+    let Some(len) = packed::short_text_len(values[0]) else {
+        let first;
+        (first, *values) = packed::split(values);
+        return print_packed(first, is_archive, out);
+    };
+    out.push(b'"');
+    packed::push_start(out, &values[1..], len);
+    out.push(b'"');
+    *values = &values[1 + len..];
+}
+
 fn print_packed_container(bytes: &[u8], is_archive: bool, out: &mut Vec<u8>) {
     let has_names = bytes[0] == OBJECT;
     let [open, close] = brackets(if has_names { Kind::Object } else { Kind::Array });
     let mut rest = &bytes[HEAD_BYTES..];
     out.push(open);
     while !rest.is_empty() {
-        let mut part;
         if has_names {
-            (part, rest) = packed::split(rest);
-            print_key(part, out);
+            print_first(&mut rest, is_archive, out);
+            out.push(b':');
         }
-        (part, rest) = packed::split(rest);
-        print_packed(part, is_archive, out);
+        print_first(&mut rest, is_archive, out);
         if !rest.is_empty() {
             out.push(b',');
         }

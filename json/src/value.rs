@@ -208,11 +208,13 @@ impl<'a> Value<'a> {
 pub(crate) fn find_member<'a>(mut members: &'a [u8], name: &[u8]) -> Option<(usize, Value<'a>)> {
     let mut position = 0;
     while !members.is_empty() {
-        let member = Entry::take(&mut members, true);
-        if packed::text(member.key) == name {
-            return Some((position, member.value));
+        let (key, rest) = packed::split(members);
+        let size = packed::size(rest);
+        // Most names differ at their end, which spares the call to compare them.
+        if name.last().is_none_or(|last| key.last() == Some(last)) && packed::text(key) == name {
+            return Some((position, Value::from_packed(&rest[..size])));
         }
-        position += 1;
+        (members, position) = (&rest[size..], position + 1);
     }
     None
 }

@@ -19,6 +19,7 @@ use crate::builder::Builder;
 use crate::document::Document;
 use crate::index::Seed;
 use crate::number::{Number, Precision};
+use crate::packed::Text;
 use crate::value::Value;
 
 /// The most filters and parentheses that may lie within each other.
@@ -132,15 +133,17 @@ impl<'a> Parser<'a> {
     }
 
     /// Passes spaces, and gives the byte after them.
-    #[inline]
+    #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
-        while self.rest().first() == Some(&b' ') {
-            self.at += 1;
+        loop {
+            match *self.text.as_bytes().get(self.at)? {
+                b' ' => self.at += 1,
+                byte => return Some(byte),
+            }
         }
-        self.rest().first().copied()
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, token: &str) -> bool {
         let is_next = self.peek().is_some() && self.rest().starts_with(token.as_bytes());
         self.at += if is_next { token.len() } else { 0 };
@@ -182,7 +185,7 @@ impl<'a> Parser<'a> {
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn selector(&mut self) -> Option<Step> {
         if self.take("[") {
             return self.bracket().filter(|_| self.take("]"));
@@ -190,7 +193,7 @@ impl<'a> Parser<'a> {
         self.bare_selector().or_else(|| self.miss(NAME | ALL))
     }
 
-    #[inline]
+    #[inline(always)]
     fn bare_selector(&mut self) -> Option<Step> {
         if self.take("*") {
             return Some(Step::All);
@@ -201,6 +204,7 @@ impl<'a> Parser<'a> {
         (len > 0).then(|| Step::Name(Name::from_slice(&rest[..len])))
     }
 
+    #[inline(never)]
     fn bracket(&mut self) -> Option<Step> {
         let first = self.peek();
         let start = self.at;
@@ -351,7 +355,7 @@ impl<'a> Parser<'a> {
         } else if let Some(text) = self.string() {
             // A string has no names to hash.
             let mut builder = Builder::new(text.len(), Seed(0));
-            builder.text(&text, false);
+            builder.text(Text::new(&text));
             Some(builder.finish())
         } else if self.take("null") {
             Some(Value::NULL.into())

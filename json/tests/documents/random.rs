@@ -39,9 +39,5 @@ pub fn value(rng: &mut Rng, size: usize) -> Value {
 /// Whether a document holds what the model does, with its members in the same order.
 #[track_caller]
 pub fn assert_same(document: &ruddle_json::Document, model: &Value) {
-    assert!(
-        document.value().to_string() == model.to_string(),
-        "{} is not {model}",
-        document.value()
-    );
+    assert_eq!(document.value().to_string(), model.to_string());
 }
