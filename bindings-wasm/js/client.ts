@@ -124,7 +124,9 @@ export class TransportClient extends Methods {
   }
 
   #decoder(ranks: boolean): Decode {
-    return ranks ? asRanking(this.#decode !== asText) : this.#decode;
+    // A console's client takes the reply as it comes.
+    const givesValues = this.#decode === asText || this.#decode === asBytes;
+    return ranks && givesValues ? asRanking(this.#decode === asBytes) : this.#decode;
   }
 
   /** Makes a rejection of any error. */

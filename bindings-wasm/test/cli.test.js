@@ -21,6 +21,8 @@ HGETALL hash
 ZADD board 1.5 ann inf bob
 ZRANGE board 0 -1 WITHSCORES
 EVAL "redis.setresp(3) return {true, {}, {double = 2}, {map = {}}, {ok = '\\30n'}, {err = 'E'}}" 0
+VADD vectors VALUES 2 1 0 a NOQUANT
+VSIM vectors ELE a WITHSCORES
 WATCH text
 WATCH text
 SET text changed

@@ -18,6 +18,9 @@ test("every sample runs, and its data survives a reload", async (context) => {
   const page = await visit(await newProfile(context, { viewport, deviceScaleFactor: 1.5 }));
   const outcomes = {
     "Seat map": /3\) 1\) \(integer\) 240\n {3}2\) "dara"/,
+    "JSON order": /"\[\\"pot\\"\]"/,
+    "Similar films": /1\) "Alien"\n2\) "Gravity".*1\) "WALL-E"/s,
+    Thermometer: /1767247200000\n {3}2\) 19.5\n.*1767258000000\n {3}2\) 21/,
     "Pub/sub": /"message"\n2\) "news"\n3\) "Hello, tabs"/,
     "Job queue": /1\) "jobs"\n2\) "resize"/,
     "Sign-in bitmap": /BITCOUNT visits:ann\(integer\) 9/,
@@ -33,7 +36,10 @@ test("every sample runs, and its data survives a reload", async (context) => {
   assert.deepEqual(await page.locator(".error").allTextContents(), []);
   await page.locator(".map", { hasText: "Zürich" }).waitFor();
   if (process.env.UPDATE_DOCS) {
-    await page.fill("#command", "GEODIST cities London ");
+    await runSample(page, "Similar films");
+    await page.locator(".plane").getByRole("button", { name: "Alien" }).click();
+    await page.fill("#command", "VSIM films ");
+    await page.locator("[value=Alien][aria-pressed=true]").waitFor();
     await page.mouse.move(0, 0);
     await page.screenshot({ path: join(ROOT, "docs/playground.png") });
   }
@@ -42,7 +48,7 @@ test("every sample runs, and its data survives a reload", async (context) => {
   await inspect(page, "board", /bob980/);
   await inspect(page, "worker:1", /expires in \d+m/);
   await page.press("#command", "ArrowUp");
-  assert.match(await page.inputValue("#command"), /^GEO/);
+  assert.match(await page.inputValue("#command"), /^(GEO|VSIM)/);
 });
 
 test("only the steps that have run are ticked", async (context) => {

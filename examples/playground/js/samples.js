@@ -17,6 +17,39 @@ export const SAMPLES = {
       ["Find Ann's place, counting from 0.", "ZREVRANK board ann"],
     ],
   },
+  "JSON order": {
+    purpose: "A JSON document is read and changed a part at a time, by paths.",
+    steps: [
+      [
+        "Store an order.",
+        `JSON.SET order:7 $ '{"customer": {"name": "Ann", "city": "Oslo"}, "paid": false, "items": [{"sku": "tea", "price": 4.5, "count": 2}]}'`,
+      ],
+      ["Add an item.", `JSON.ARRAPPEND order:7 $.items '{"sku": "pot", "price": 32, "count": 1}'`],
+      ["Change single values in place.", "JSON.NUMINCRBY order:7 $.items[0].count 1", "JSON.TOGGLE order:7 $.paid"],
+      ["Find the items that cost over 10.", "JSON.GET order:7 '$.items[?(@.price > 10)].sku'"],
+    ],
+  },
+  "Similar films": {
+    purpose: "A vector set finds the elements that are most alike. These vectors measure action, comedy, romance and space.",
+    steps: [
+      [
+        "Add films, each with its year.",
+        `VADD films VALUES 4 7 0 0 9 Alien SETATTR '{"year": 1979}'`,
+        `VADD films VALUES 4 4 0 2 9 Gravity SETATTR '{"year": 2013}'`,
+        `VADD films VALUES 4 9 2 2 0 Speed SETATTR '{"year": 1994}'`,
+        `VADD films VALUES 4 0 6 8 0 Amelie SETATTR '{"year": 2001}'`,
+      ],
+      [
+        "Add some more.",
+        `VADD films VALUES 4 2 6 6 8 WALL-E SETATTR '{"year": 2008}'`,
+        `VADD films VALUES 4 3 0 9 0 Titanic SETATTR '{"year": 1997}'`,
+        `VADD films VALUES 4 4 9 1 7 Spaceballs SETATTR '{"year": 1987}'`,
+        `VADD films VALUES 4 8 8 0 0 "Hot Fuzz" SETATTR '{"year": 2007}'`,
+      ],
+      ["Find the films most like Alien.", "VSIM films ELE Alien COUNT 3"],
+      ["Ask for a comedy in space, from this century.", "VSIM films VALUES 4 0 9 0 9 COUNT 1 FILTER '.year >= 2000'"],
+    ],
+  },
   "Sign-in bitmap": {
     purpose: "With a bit for each day, a year of one user's visits takes 46 bytes.",
     steps: [
@@ -45,6 +78,19 @@ export const SAMPLES = {
       ["Others sit far apart.", "ARMSET seats 240 dara 50000 eli"],
       ["Bob cancels.", "ARDEL seats 12"],
       ["List who sits in the first thousand seats.", "ARSCAN seats 0 999"],
+    ],
+  },
+  Thermometer: {
+    purpose: "A time series keeps numbers by the millisecond at which they were measured.",
+    steps: [
+      [
+        "Note the temperature at 06:00, and hourly after that.",
+        "TS.ADD temp 1767247200000 14.5 LABELS room hall DUPLICATE_POLICY LAST",
+        "TS.MADD temp 1767250800000 16 temp 1767254400000 19.5",
+      ],
+      ["Add three more hours.", "TS.MADD temp 1767258000000 21 temp 1767261600000 20.5 temp 1767265200000 18.5"],
+      ["Read the latest.", "TS.GET temp"],
+      ["Find the highest of every three hours.", "TS.RANGE temp - + AGGREGATION max 10800000"],
     ],
   },
   "Rate limiter": {

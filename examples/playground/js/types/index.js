@@ -2,6 +2,9 @@
 
 import { array } from "./array.js";
 import { bloom, hash, list, set, stream, string, zset } from "./classic.js";
+import { json } from "./json.js";
+import { series } from "./series.js";
+import { vectorSet } from "./vector-set.js";
 
 /**
  * @typedef {object} Source
@@ -29,6 +32,9 @@ const TYPES = {
   zset: ["zset", zset],
   stream: ["stream", stream],
   array: ["array", array],
+  vectorset: ["vector", vectorSet],
+  "ReJSON-RL": ["json", json],
+  "TSDB-TYPE": ["series", series],
   "MBbloom--": ["bloom", bloom],
 };
 
