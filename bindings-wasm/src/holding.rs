@@ -30,10 +30,12 @@ impl Host {
         self.engine.config().data_files()
     }
 
-    /// For a client of the folder's own socket, who is trusted.
+    /// For a client of the folder's own socket, who is trusted. The limits on output apply to one
+    /// that has a descriptor.
     #[wasm_bindgen(js_name = connectAtDoor)]
-    pub fn connect_at_door(&mut self) -> usize {
-        let id = self.engine.connect(ruddle_core::Peer::embedded().on_folder_socket());
+    pub fn connect_at_door(&mut self, descriptor: i32) -> usize {
+        let peer = ruddle_core::Peer::embedded().on_folder_socket();
+        let id = self.engine.connect(peer.with_descriptor(descriptor.into()));
         self.enroll(id)
     }
 

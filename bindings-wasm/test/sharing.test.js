@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { Worker } from "node:worker_threads";
@@ -285,6 +286,16 @@ test("stock clients follow a handover, also in a folder with a long path", async
     ioredis.disconnect();
     nodeRedis.destroy();
   }
+});
+
+test("a subscriber that stops reading is dropped, and does not fill the holder", async () => {
+  const folder = newFolder();
+  const db = await opened(folder, { clientOutputBufferLimit: "pubsub 1mb 0 0" });
+  const socket = connect(join(folder, "dump.rdb.sock"));
+  socket.write("SUBSCRIBE news\r\n");
+  await once(socket, "readable");
+  await until(() => db.publish("news", "x".repeat(100_000)) === 0);
+  socket.destroy();
 });
 
 test("the socket is open to those who may write the data", async () => {

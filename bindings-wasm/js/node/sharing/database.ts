@@ -54,7 +54,8 @@ export class GuestDatabase extends TransportDatabase {
     const { file, isExclusive, isReadOnly } = this.#opening;
     if (!this.#transport.isOpen) throw new ClosedError("the database is closed");
     if (isExclusive || isReadOnly) {
-      throw new RuddleError(`under '${isExclusive ? "exclusive" : "readOnly"}' there is no socket for clients`);
+      const option = isExclusive ? "exclusive" : "readOnly";
+      throw new RuddleError(`under '${option}' there is no socket for clients`);
     }
     return lastingPath(file + DOOR);
   }

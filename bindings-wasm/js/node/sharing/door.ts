@@ -62,9 +62,10 @@ export class Door {
     this.#removeDoor = this.#removePulse = undefined;
   }
 
-  /** A connection for a guest in this thread. */
+  /** Without a socket, it is for a guest in this thread. */
   enter(socket?: Socket): Connection {
-    const connection = new Connection(this.#engine!, (host) => host.connectAtDoor(), false);
+    const descriptor = socket ? (descriptorOf(socket) ?? 0) : -1;
+    const connection = new Connection(this.#engine!, (host) => host.connectAtDoor(descriptor), false);
     this.#clients.set(connection, socket);
     return connection.on("error", () => undefined).on("close", () => this.#clients.delete(connection));
   }
@@ -121,6 +122,12 @@ function admitWriters(socket: string, files: readonly string[]): void {
   fs.chmodSync(socket, PRIVATE_FILE | (isForGroup ? 0o060 : 0) | (mayWrite(0o002) ? 0o006 : 0));
 }
 
+/** Node has no public way to it, and Bun and Deno may have none. */
+function descriptorOf(socket: Socket): number | undefined {
+  const descriptor = (socket as { _handle?: { fd?: number } })._handle?.fd;
+  return descriptor !== undefined && descriptor >= 0 ? descriptor : undefined;
+}
+
 function part(socket: Socket, rest: Buffer): Promise<void> {
   return new Promise((resolve) => {
     if (!socket.writable) return resolve();
@@ -133,9 +140,8 @@ function part(socket: Socket, rest: Buffer): Promise<void> {
 
 /** An exiting process has no more turns of its loop. Returns what is left. */
 function writeAtOnce(socket: Socket, bytes: Buffer, deadlineMs: number): Buffer {
-  // Node has no other way to wait for a socket.
-  const descriptor = (socket as { _handle?: { fd?: number } })._handle?.fd ?? -1;
-  if (descriptor < 0 || socket.writableLength > 0) return bytes;
+  const descriptor = descriptorOf(socket);
+  if (descriptor === undefined || socket.writableLength > 0) return bytes;
   let written = 0;
   try {
     while (written < bytes.length) {
