@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { connect } from "node:net";
 import { join } from "node:path";
@@ -92,6 +92,23 @@ test("so does the package when it is loaded again", async () => {
     await other.close();
   }
   assert.equal(db.get("n"), "2");
+});
+
+test("require still follows links after each use of the sockets", () => {
+  const [project, folder] = [newFolder(), JSON.stringify(newFolder())];
+  mkdirSync(join(project, "real"));
+  for (const name of ["first", "opened", "closed"]) {
+    writeFileSync(join(project, "real", `${name}.js`), "");
+    symlinkSync(join(project, "real"), join(project, name));
+  }
+  const printed = runAlone(`
+    const { resolve } = (await import("node:module")).createRequire(${JSON.stringify(`${project}/`)});
+    resolve("./first/first.js");
+    const db = await open(${folder});
+    console.log(resolve("./opened/opened.js"));
+    await db.close();
+    console.log(resolve("./closed/closed.js"));`);
+  assert.match(printed, /real.opened\.js\n.*real.closed\.js\n$/);
 });
 
 test("a folder that has been removed is opened afresh", async () => {

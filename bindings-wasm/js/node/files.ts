@@ -1,4 +1,4 @@
-import { type Stats, closeSync, openSync, statSync } from "node:fs";
+import { type BigIntStats, type Stats, closeSync, lstatSync, openSync, statSync, unlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve, sep } from "node:path";
 
@@ -29,6 +29,18 @@ export function withFile<T>(path: string, use: (descriptor: number) => T): T {
   } finally {
     closeSync(descriptor);
   }
+}
+
+/**
+ * Undefined if nothing has that name. A plain `stat` of a socket, also within `rmSync`, leaves its
+ * result where Node's next `realpathSync` heeds it, and `require` then stops following links.
+ */
+export function statSocket(path: string): BigIntStats | undefined {
+  return excuse(["ENOENT", "ENOTDIR"], () => lstatSync(path, { bigint: true }));
+}
+
+export function removeSocket(path: string): void {
+  excuse(["ENOENT"], () => unlinkSync(path));
 }
 
 /** Whether a name is still that of a certain file. */

@@ -209,7 +209,9 @@ async function sync(file: OpenFile): Promise<void> {
 }
 
 function list(folder: string): FileInfo[] {
-  return fs.readdirSync(folder).flatMap((name): FileInfo[] => {
+  // Sockets hold no data, and only `statSocket` may look at one.
+  const entries = fs.readdirSync(folder, { withFileTypes: true }).filter((entry) => !entry.isSocket());
+  return entries.flatMap(({ name }): FileInfo[] => {
     const path = join(folder, name);
     // A link that leads nowhere is listed, so that it is never taken for the absence of data.
     const facts =

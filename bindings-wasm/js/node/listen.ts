@@ -1,7 +1,6 @@
 // Serves the engine on a TCP port or a unix socket.
 
 import { once } from "node:events";
-import { lstatSync, rmSync } from "node:fs";
 import { type Socket, connect, createServer, isIPv6 } from "node:net";
 import { pipeline } from "node:stream";
 
@@ -9,7 +8,7 @@ import type { ListenOptions } from "../clients.js";
 import type { Engine } from "../engine.js";
 import { wrongType } from "../errors.js";
 import { Connection } from "./connection.js";
-import { absolute } from "./files.js";
+import { absolute, removeSocket, statSocket } from "./files.js";
 
 type Place = { host?: string; port?: number; path?: string };
 
@@ -46,12 +45,12 @@ export async function listen(engine: Engine, options: ListenOptions): Promise<st
 
 /** A process that is killed leaves its socket's file behind. */
 async function removeIfAbandoned(path: string): Promise<void> {
-  if (!lstatSync(path, { throwIfNoEntry: false })?.isSocket()) return;
+  if (!statSocket(path)?.isSocket()) return;
   const probe = connect(path);
   try {
     await once(probe, "connect");
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ECONNREFUSED") rmSync(path, { force: true });
+    if ((error as NodeJS.ErrnoException).code === "ECONNREFUSED") removeSocket(path);
   } finally {
     probe.destroy();
   }

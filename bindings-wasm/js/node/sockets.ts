@@ -5,7 +5,7 @@ import { type Socket, createServer } from "node:net";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 
-import { PRIVATE_FOLDER, excuse, leadsTo, withFile } from "./files.js";
+import { PRIVATE_FOLDER, excuse, removeSocket, statSocket, withFile } from "./files.js";
 
 const MAX_PATH_BYTES = 103;
 
@@ -77,13 +77,13 @@ export function listenAt(
   // Node removes the name that it listened on when it likes, even once that is another's.
   const draft = `${path}~`;
   try {
-    fs.rmSync(draft, { force: true });
+    removeSocket(draft);
     byShortPath(draft, (short) => server.listen({ path: short, exclusive: true }));
     permit(draft);
-    const identity = fs.statSync(draft);
+    const inode = statSocket(draft)?.ino;
     fs.renameSync(draft, path);
     return () => {
-      excuse(["ENOENT", "EACCES", "EROFS"], () => leadsTo(path, identity) && fs.unlinkSync(path));
+      excuse(["EACCES", "EROFS"], () => statSocket(path)?.ino === inode && removeSocket(path));
       server.close();
     };
   } catch (error) {

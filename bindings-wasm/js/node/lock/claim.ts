@@ -2,9 +2,10 @@
 //
 // This is a stored format, which docs/contributing/lock.md specifies. In doubt, a claim is live.
 
-import { rmSync, unlinkSync } from "node:fs";
+import { unlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 
+import { removeSocket } from "../files.js";
 import { hasOpen, lookFor, placeOf } from "./processes.js";
 import { type Verdict, knock, testFlock } from "./signs.js";
 
@@ -90,7 +91,7 @@ export class Claim {
   remove(): void {
     try {
       unlinkSync(this.path);
-      rmSync(this.beacon, { force: true });
+      removeSocket(this.beacon);
     } catch {
       // A claim that stays is judged again by whoever comes next.
     }

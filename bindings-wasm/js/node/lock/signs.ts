@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { Worker } from "node:worker_threads";
 
-import { PRIVATE_FILE, withFile } from "../files.js";
+import { PRIVATE_FILE, statSocket, withFile } from "../files.js";
 import { byShortPath, listenAt } from "../sockets.js";
 
 /** A claim is "doubtful" if nothing shows either. It then counts as live. */
@@ -69,7 +69,7 @@ export function lightBeacon(path: string): (() => void) | undefined {
 /** Undefined if there is no beacon. */
 export function knock(path: string): Verdict | undefined {
   try {
-    if (!fs.lstatSync(path, { throwIfNoEntry: false })) return undefined;
+    if (!statSocket(path)) return undefined;
     const answer = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
     byShortPath(path, (short) => {
       const workerData = { path: short, answer };

@@ -7,7 +7,7 @@ import { dirname } from "node:path";
 import type { Host } from "../../../generated/ruddle_wasm.js";
 import type { Engine } from "../../engine.js";
 import { Connection } from "../connection.js";
-import { PRIVATE_FILE, excuse } from "../files.js";
+import { PRIVATE_FILE, excuse, removeSocket, statSocket } from "../files.js";
 import { sleep } from "../sleep.js";
 import { listenAt } from "../sockets.js";
 import { clearTimeout, setTimeout } from "../timers.js";
@@ -39,7 +39,7 @@ export class Door {
    */
   claim(): boolean {
     try {
-      fs.rmSync(this.#file + DOOR, { force: true });
+      removeSocket(this.#file + DOOR);
       this.#removePulse = this.#listen(PULSE, (socket) => socket.end("+", () => socket.destroy()));
     } catch {
       return false;
@@ -116,7 +116,7 @@ function admitWriters(socket: string, files: readonly string[]): void {
   const { uid, gid } = found[0] ?? fs.statSync(dirname(socket));
   excuse(["EPERM", "EINVAL"], () => fs.chownSync(socket, -1, gid));
   excuse(["EPERM", "EINVAL"], () => fs.chownSync(socket, uid, -1));
-  const group = fs.statSync(socket).gid;
+  const group = Number(statSocket(socket)?.gid);
   const mayWrite = (bit: number): boolean => found.length > 0 && found.every(({ mode }) => mode & bit);
   const isForGroup = mayWrite(0o020) && found.every((file) => file.gid === group);
   fs.chmodSync(socket, PRIVATE_FILE | (isForGroup ? 0o060 : 0) | (mayWrite(0o002) ? 0o006 : 0));
