@@ -21,8 +21,7 @@ export interface Lock {
 
 /** Whoever has a lock. */
 export interface Holder {
-  /** Such as "process 12". */
-  readonly name: string;
+  readonly pid: number;
   /** It lets other processes attach. */
   readonly isShared: boolean;
 }
@@ -32,8 +31,8 @@ export class LockedError extends Error {
   readonly code = "EWOULDBLOCK";
   readonly isShared: boolean;
 
-  constructor({ name, isShared }: Holder) {
-    super(name);
+  constructor(holder: string, isShared: boolean) {
+    super(holder);
     this.isShared = isShared;
   }
 }
@@ -60,18 +59,14 @@ export function takeLock(file: string, { shares = false, isPatient = true } = {}
     if (!isPatient && rival?.[0].isShared) break;
     sleep(randomInt(MAX_PAUSE_MS));
   }
-  throw new LockedError({ name: describe(rival, us), isShared: rival?.[0].isShared ?? false });
+  throw new LockedError(describe(rival, us), rival?.[0].isShared ?? false);
 }
 
 /** Looks, and changes nothing. */
 export function findHolder(file: string): Holder | undefined {
   const us = thisProcess(dirname(file));
-  for (const claim of excuse(["ENOENT"], () => claimsOn(file)) ?? []) {
-    const verdict = claim.judge(us);
-    if (verdict === "stale") continue;
-    return { name: describe([claim, verdict], us), isShared: claim.isShared };
-  }
-  return undefined;
+  const claim = excuse(["ENOENT"], () => claimsOn(file))?.find((each) => each.judge(us) !== "stale");
+  return claim && { pid: claim.maker.pid, isShared: claim.isShared };
 }
 
 function claimsOn(file: string): Claim[] {

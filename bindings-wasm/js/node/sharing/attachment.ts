@@ -120,8 +120,8 @@ export class Attachment implements Keeper {
 
   #declareSilence(): void {
     const { file, folder } = this.opening;
-    const holder = findHolder(file)?.name;
-    const cause = `its holder${holder ? `, ${holder},` : ""} does not answer, and may be suspended`;
+    const holder = findHolder(file);
+    const cause = `its holder${holder ? `, process ${holder.pid},` : ""} does not answer, and may be suspended`;
     this.#failOpening?.(new StorageError(`cannot open ${folder}: ${cause}`));
     this.#giveUp([...this.#busy], cause);
   }

@@ -1,5 +1,7 @@
 // A guest's end of a holder's sockets.
 
+/* oxlint-disable no-underscore-dangle -- Those are the names that a stream's subclass overrides. */
+
 import { Socket } from "node:net";
 
 import { byShortPath } from "../sockets.js";

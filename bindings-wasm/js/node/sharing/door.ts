@@ -124,6 +124,7 @@ function admitWriters(socket: string, files: readonly string[]): void {
 
 /** Node has no public way to it, and Bun and Deno may have none. */
 function descriptorOf(socket: Socket): number | undefined {
+  // oxlint-disable-next-line no-underscore-dangle
   const descriptor = (socket as { _handle?: { fd?: number } })._handle?.fd;
   return descriptor !== undefined && descriptor >= 0 ? descriptor : undefined;
 }

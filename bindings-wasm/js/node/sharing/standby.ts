@@ -174,8 +174,9 @@ export class Standby {
       const holder = findHolder(this.#opening.file);
       // What a killed holder has left may be closed to this user too.
       if (!holder) return undefined;
-      const message = `cannot attach to ${holder.name}, which holds ${this.#opening.folder}`;
-      throw new StorageError(`${message}: ${messageOf(cause)}`, { cause });
+      const isForbidden = (cause as NodeJS.ErrnoException).code === "EACCES";
+      const why = isForbidden ? "only users who may write its files can attach" : messageOf(cause);
+      throw new StorageError(`process ${holder.pid} holds ${this.#opening.folder}: ${why}`, { cause });
     }
   }
 
