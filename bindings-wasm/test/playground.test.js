@@ -19,7 +19,6 @@ test("every sample runs, and its data survives a reload", async (context) => {
   const outcomes = {
     "Seat map": /3\) 1\) \(integer\) 240\n {3}2\) "dara"/,
     "JSON order": /"\[\\"pot\\"\]"/,
-    "Similar films": /1\) "Alien"\n2\) "Gravity".*1\) "WALL-E"/s,
     Thermometer: /1767247200000\n {3}2\) 19.5\n.*1767258000000\n {3}2\) 21/,
     "Pub/sub": /"message"\n2\) "news"\n3\) "Hello, tabs"/,
     "Job queue": /1\) "jobs"\n2\) "resize"/,
@@ -27,6 +26,7 @@ test("every sample runs, and its data survives a reload", async (context) => {
     "Rate limiter": /1\) \(integer\) 0\n2\) \(integer\) 3\n3\) \(integer\) 2\n/,
     Leaderboard: /1\) "bob"\n2\) "980"\n3\) "chen"/,
     "Nearby cities": /2\) 1\) "Brussels".*3\) 1\) "London".*4\) 1\) "Amsterdam"/s,
+    "Similar films": /1\) "Alien"\n2\) "Gravity".*1\) "WALL-E"/s,
   };
   assert.equal(await page.locator("#samples button").count(), Object.keys(outcomes).length);
   for (const [name, outcome] of Object.entries(outcomes)) {
@@ -34,21 +34,20 @@ test("every sample runs, and its data survives a reload", async (context) => {
     await until(async () => outcome.test((await page.textContent("#log")) ?? ""));
   }
   assert.deepEqual(await page.locator(".error").allTextContents(), []);
-  await page.locator(".map", { hasText: "Zürich" }).waitFor();
+  await page.locator(".plane", { hasText: "Hot Fuzz" }).waitFor();
   if (process.env.UPDATE_DOCS) {
-    await runSample(page, "Similar films");
-    await page.locator(".plane").getByRole("button", { name: "Alien" }).click();
-    await page.fill("#command", "VSIM films ");
-    await page.locator("[value=Alien][aria-pressed=true]").waitFor();
+    await page.fill("#command", "VGETATTR films Alien");
+    await page.locator("#purpose").scrollIntoViewIfNeeded();
     await page.mouse.move(0, 0);
     await page.screenshot({ path: join(ROOT, "docs/playground.png") });
   }
 
   await page.reload();
+  await inspect(page, "cities", "Zürich");
   await inspect(page, "board", /bob980/);
   await inspect(page, "worker:1", /expires in \d+m/);
   await page.press("#command", "ArrowUp");
-  assert.match(await page.inputValue("#command"), /^(GEO|VSIM)/);
+  assert.match(await page.inputValue("#command"), /^VSIM/);
 });
 
 test("only the steps that have run are ticked", async (context) => {

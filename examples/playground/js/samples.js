@@ -85,7 +85,7 @@ export const SAMPLES = {
     steps: [
       [
         "Note the temperature at 06:00, and hourly after that.",
-        "TS.ADD temp 1767247200000 14.5 LABELS room hall DUPLICATE_POLICY LAST",
+        "TS.ADD temp 1767247200000 14.5 DUPLICATE_POLICY LAST LABELS room hall",
         "TS.MADD temp 1767250800000 16 temp 1767254400000 19.5",
       ],
       ["Add three more hours.", "TS.MADD temp 1767258000000 21 temp 1767261600000 20.5 temp 1767265200000 18.5"],

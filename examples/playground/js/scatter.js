@@ -24,7 +24,11 @@ export function scatter(elements, chosen, neighbours) {
   const points = placed.map((point) => {
     const isNear = neighbours.includes(point.word);
     const isNamed = isNear || point.word === chosen || elements.length <= MAX_NAMED;
-    const button = html(isNear ? "button.near" : "button", ...(isNamed ? [html("span", point.name)] : []));
+    const isCovered = placed.some((other) => {
+      return Math.abs(other.x - point.x) < 15 && other.y < point.y && other.y > point.y - 12;
+    });
+    const name = html(isCovered ? "span.below" : "span", point.name);
+    const button = html(isNear ? "button.near" : "button", isNamed ? name : "");
     Object.assign(button.style, { left: `${point.x}%`, top: `${point.y}%` });
     return set(button, { value: point.word, title: point.name, "aria-pressed": point.word === chosen });
   });
