@@ -26,7 +26,7 @@ def test_what_json_cannot_hold_is_refused(db):
 def test_lists_of_answers_hold_python_values_too(db):
     db.json().set("u", "$", {"a": [{"b": 1}], "c": ["7"], "d": 2})
     assert db.json().objkeys("u", "$..[0]") == [["b"], None]
-    assert db.json().type("u", "$.*") == ["array", "array", "integer"]
+    assert db.json().type("u", "$.*") == [b"array", b"array", b"integer"]
     assert db.json().arrpop("u", "$.*") == [{"b": 1}, "7", None]
     assert db.json().numpowby("u", "d", 3) == 8
 

@@ -454,7 +454,7 @@ class JsonCommands(Runner[S]):
             One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
         """
 
-    def strlen(self, name: Key, path: j.Path | None = ".") -> Later[j.Counts]:
+    def strlen(self, name: Key, path: j.Path | None = None) -> Later[j.Counts]:
         """Returns the length in bytes of each string at a path.
 
         Runs `JSON.STRLEN key [path]`.
@@ -480,7 +480,7 @@ class JsonCommands(Runner[S]):
             One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
         """
 
-    def type(self, name: Key, path: j.Path | None = ".") -> Later[list[str] | Any]:
+    def type(self, name: Key, path: j.Path | None = ".") -> Later[list[S] | Any]:
         """Returns the type of each value at a path.
 
         Runs `JSON.TYPE key [path]`.

@@ -485,7 +485,7 @@ class JsonCommands(Runner[S]):
         """
         return self._run(None, "JSON.STRAPPEND", name, j.path(path), j.encode(value))
 
-    def strlen(self, name: Key, path: j.Path | None = ".") -> j.Counts:
+    def strlen(self, name: Key, path: j.Path | None = None) -> j.Counts:
         """Returns the length in bytes of each string at a path.
 
         Runs `JSON.STRLEN key [path]`.
@@ -513,7 +513,7 @@ class JsonCommands(Runner[S]):
         """
         return self._run(j.decoded, "JSON.TOGGLE", name, j.path(path))
 
-    def type(self, name: Key, path: j.Path | None = ".") -> list[str] | Any:
+    def type(self, name: Key, path: j.Path | None = ".") -> list[S] | Any:
         """Returns the type of each value at a path.
 
         Runs `JSON.TYPE key [path]`.

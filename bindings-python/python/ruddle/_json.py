@@ -61,7 +61,7 @@ def texts(reply: Any) -> Any:
 
 
 def types(reply: Any) -> Any:
-    return texts(reply[0])
+    return reply[0]
 
 
 def numbers(given: Path) -> Shaper:

@@ -458,7 +458,7 @@ class JsonCommands(Generic[Pipeline]):
             One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
         """
 
-    def strlen(self, name: Key, path: j.Path | None = ".") -> Pipeline:
+    def strlen(self, name: Key, path: j.Path | None = None) -> Pipeline:
         """Returns the length in bytes of each string at a path.
 
         Runs `JSON.STRLEN key [path]`.
