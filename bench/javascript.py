@@ -1,4 +1,4 @@
-"""The npm package beside ioredis-mock, its growth and its size. `node/timings.js` does the timing."""
+"""The npm package beside ioredis-mock, its growth and its size. `node/` does the timing."""
 
 import gzip
 import json

@@ -167,6 +167,7 @@ test("a bad path or setting is named, and holds no lock", async (context) => {
   const page = await newTab(await newProfile(context));
   await assert.rejects(page.evaluate(() => ruddle.open("./data")), /RangeError: .* idb:\/\/ and a name/);
   await assert.rejects(openApp(page, { appendfsync: "always" }), /flush\(\) can/);
+  // @ts-expect-error There is no such setting.
   await assert.rejects(openApp(page, { noSuch: 1 }), /RangeError: setting 'no-such'/);
   await openApp(page);
 });
