@@ -44,8 +44,8 @@ def test_one_caller_loads_while_threads_and_processes_wait(
     processes = [start_python(source, backend) for _ in range(2)]
     backend.wait_for_blocked(3)
     assert slow_load(lambda: ("a", 1)) == ("a", 1)
-    assert [thread.result(PATIENCE / 4) for thread in threads] == [["a", 1]] * 10
-    assert [process.stdout.read() for process in processes] == ["['a', 1]\n"] * 2
+    assert [thread.result(PATIENCE / 4) for thread in threads] == [("a", 1)] * 10
+    assert [process.stdout.read() for process in processes] == ["('a', 1)\n"] * 2
 
 
 def test_a_failed_load_is_taken_over_by_one(backend, cache, slow_load, background, only_wake_ups):
