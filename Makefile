@@ -31,7 +31,7 @@ lint-typescript:
 		"$$bin/tsc" -p tsconfig.browser.json && "$$bin/tsc" -p test && \
 		"$$bin/tsc" -p test/tsconfig.pages.json && \
 		"$$bin/oxlint" --deny-warnings build*.js js test "$(CURDIR)/examples" "$(CURDIR)/bench" \
-			"$(CURDIR)/tests/clients/bullmq" "$(CURDIR)/tests/clients/transports"
+			"$(CURDIR)/tests/clients/bullmq" "$(CURDIR)/tests/clients/transports" "$(CURDIR)/tests/sharing/puppets"
 
 # Regenerates bindings-c/include/ruddle.h.
 header:

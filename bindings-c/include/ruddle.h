@@ -41,7 +41,7 @@ typedef enum ruddle_status {
    */
   RUDDLE_PANICKED = 5,
   /**
-   * Another database or server has the folder open.
+   * Another program has the folder to itself, or this one has asked for that.
    */
   RUDDLE_LOCKED = 6,
   /**
@@ -49,7 +49,7 @@ typedef enum ruddle_status {
    */
   RUDDLE_DAMAGED = 7,
   /**
-   * This process is a fork of the one that opened the database.
+   * This is a fork, and the database is in its parent's memory and was not listening.
    */
   RUDDLE_FORKED = 8,
   /**
@@ -72,6 +72,11 @@ typedef enum ruddle_status {
    * No message came in time for `ruddle_next_message`.
    */
   RUDDLE_TIMED_OUT = 13,
+  /**
+   * The process that holds the folder was killed or is suspended. The message says whether the
+   * command may have run. The connection is still of use.
+   */
+  RUDDLE_INTERRUPTED = 14,
 } ruddle_status;
 
 /**
@@ -208,10 +213,12 @@ enum ruddle_status ruddle_next_message(struct ruddle_connection *connection,
  * caller owns the connection, and ends it with `ruddle_close`. Any thread may call this.
  *
  * A `path` of NULL or ":memory:" makes a new database in memory. Any other names a folder, which
- * is made if it is missing, and which only one database can have open.
+ * is made if it is missing. If that is open already, in any process, the two share its database.
  *
  * `settings` is NULL, or names and values as in redis.conf, by turns and ending with NULL:
- * `{"maxmemory", "64mb", NULL}`. The library keeps none of the strings.
+ * `{"maxmemory", "64mb", NULL}`. The library keeps none of the strings. Four more names are for
+ * a folder: "exclusive" and "read-only", which take "yes" or "no", and the "username" and
+ * "password" for a server that holds it.
  *
  * # Safety
  * Each pointer is NULL or valid, and each string ends with a zero byte.
@@ -234,8 +241,8 @@ enum ruddle_status ruddle_connect(struct ruddle_connection *connection,
  * Ends a connection and frees it, whatever the status. Replies stay valid, and closing NULL does
  * nothing. Any thread may call this.
  *
- * Closing a database's last connection makes its data durable, closes its sockets and frees its
- * folder. A failure then means that the latest changes may be lost.
+ * Closing a database's last connection makes its data durable, closes its sockets and hands
+ * its folder over. A failure then means that the latest changes may be lost.
  *
  * # Safety
  * No other thread is using the connection, and none uses it afterwards.
