@@ -135,11 +135,12 @@ fn filters_compute_compare_and_look_into_lists() {
     let matching = r#".n == 7; .n -2 * 3 == 1; (.n - 2) * 3 == 15; 2 ** 3 ** 2 == 512; .n % 4 > 2.5e-1;
         .n / 2 >= 3.5 && .n <= 7; 1 or 1 and 0; not not .yes; !0 == 1; .yes == true; (.none == null);
         .none != 0; .digits == 12; .digits != '12.0'; .text == 'café "A"'; "\"A" in .text;
-        2 in .tags; null in .tags; 'a' in .tags; .n in [-1, "7",]; .tags"#;
+        2 in .tags; null in .tags; 'a' in .tags; .n in [-1, "7",]; .digits in [12]; 0 in [-0];
+        .text in ['caf\u00e9 "A"']; .tags"#;
     for filter in matching.split(';').chain([&*nested]) {
         assert_eq!(outcome(filter).to_string(), r#"["e"]"#, "{filter}");
     }
-    for filter in ".n < 7; .none; ''; .n in []; 7 in .n; 1 or .absent; .deep; .bad; .x".split(';') {
+    for filter in ".n < 7; .none; ''; .n in []; .none in [0]; .digits in ['12.0']; 7 in .n; 1 or .absent; .deep; .bad; .x".split(';') {
         assert_eq!(outcome(filter).to_string(), "[]", "{filter}");
     }
     let wrong = [(".n > $ 1", "$ 1"), (".n is 1", " 1"), ("[1 2]", "2]"), ("1.2.3 > 1", " > 1")];

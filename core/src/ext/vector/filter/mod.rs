@@ -9,7 +9,7 @@ mod tokens;
 use std::collections::BTreeMap;
 
 use crate::commands::{Error, Outcome};
-use operand::{Operand, Operator};
+use operand::{Choices, Operand, Operator};
 use tokens::{Token, Tokens};
 
 /// It is run for each element that a search looks at.
@@ -21,6 +21,8 @@ enum Step<'a> {
     Field(usize),
     Not,
     Apply(Operator),
+    /// `in`, before a list that is written in the filter.
+    Among(Box<Choices<'a>>),
 }
 
 pub struct Filter<'a> {
@@ -79,7 +81,15 @@ impl<'a> Filter<'a> {
             (step, _) => step.is_some(),
         };
         while let Some(step) = waiting.pop_if(is_due) {
-            self.steps.extend(step);
+            match (step, self.steps.last_mut()) {
+                (Some(Step::Apply(Operator::In)), Some(last)) => match *last {
+                    Step::Constant(Operand::List(list)) => {
+                        *last = Step::Among(Box::new(Choices::new(list)));
+                    }
+                    _ => self.steps.push(Step::Apply(Operator::In)),
+                },
+                (step, _) => self.steps.extend(step),
+            }
         }
     }
 
@@ -124,6 +134,7 @@ impl<'a> Matcher<'a> {
                 Step::Constant(constant) => constant,
                 Step::Field(at) => self.fields[at]?,
                 Step::Not => (!self.stack.pop()?.is_true()).into(),
+                Step::Among(ref choices) => choices.has(self.stack.pop()?).into(),
                 Step::Apply(operator) => {
                     let (right, left) = (self.stack.pop()?, self.stack.pop()?);
                     operator.apply(left, right)

@@ -1,5 +1,8 @@
 //! The values of a filter, and what its operators make of them.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
 use memchr::memmem;
 
 use super::attributes::{items, unescaped};
@@ -56,6 +59,47 @@ impl Operand<'_> {
                 memmem::find(&unescaped(whole), &unescaped(part)).is_some()
             }
             _ => false,
+        }
+    }
+}
+
+/// A list of numbers and strings, which may be thousands of IDs, ready to be searched.
+#[derive(Default)]
+pub struct Choices<'a> {
+    texts: BTreeSet<Cow<'a, [u8]>>,
+    numbers: BTreeSet<u64>,
+    /// What the strings count as beside a number.
+    spelled: BTreeSet<u64>,
+}
+
+impl<'a> Choices<'a> {
+    pub fn new(list: &'a [u8]) -> Self {
+        let mut this = Self::default();
+        for item in items(list) {
+            if let Operand::Text(text) = item {
+                this.texts.insert(unescaped(text));
+                this.spelled.insert(Self::key(item));
+            } else {
+                this.numbers.insert(Self::key(item));
+            }
+        }
+        this
+    }
+
+    /// Adding zero makes minus zero the same as zero.
+    fn key(operand: Operand) -> u64 {
+        (operand.number() + 0.0).to_bits()
+    }
+
+    /// As [`Operand::is_in`].
+    pub fn has(&self, operand: Operand) -> bool {
+        let is_among = |keys: &BTreeSet<u64>| keys.contains(&Self::key(operand));
+        match operand {
+            Operand::Null => false,
+            Operand::Text(text) => {
+                self.texts.contains(&*unescaped(text)) || is_among(&self.numbers)
+            }
+            _ => is_among(&self.numbers) || is_among(&self.spelled),
         }
     }
 }
