@@ -217,8 +217,11 @@ fn check_outcome(world: &mut World, writers: &Writers) {
 
 #[test]
 fn no_acknowledged_write_is_lost_whatever_fails_at_whichever_step() {
-    let mut struck = BTreeMap::<_, usize>::new();
-    for_seeds(8, |seed| play(seed).into_iter().for_each(|it| *struck.entry(it).or_default() += 1));
+    let (mut struck, mut runs) = (BTreeMap::<_, usize>::new(), 0);
+    for_seeds(8, |seed| {
+        play(seed).into_iter().for_each(|state| *struck.entry(state).or_default() += 1);
+        runs += 1;
+    });
     println!("{struck:?}");
-    assert!(struck.len() >= 3, "too little has happened");
+    assert!(struck.len() >= runs.min(3), "too little has happened");
 }
