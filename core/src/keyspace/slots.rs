@@ -75,6 +75,11 @@ impl Keyspace {
 }
 
 impl Db<'_> {
+    /// For what finds keys by other means than their names, as an index does.
+    pub fn hides_key(&self, key: &[u8]) -> bool {
+        self.space.hidden_slots.as_ref().is_some_and(|slots| slots.contains(key_slot(key)))
+    }
+
     /// How many keys there are outside the hidden slots.
     pub fn visible_len(&self) -> usize {
         let (database, hidden) = (self.database(), self.space.hidden_slots.iter());

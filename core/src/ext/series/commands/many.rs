@@ -136,6 +136,10 @@ impl<'a> Request<'a> {
         let wants_latest = query.is_some_and(|query| query.wants_latest)
             || matches!(self.wanted, Wanted::Last { wants_latest: true });
         for key in self.filters.keys(db.database().catalog()) {
+            if db.hides_key(&key) {
+                // Its slot is moving, and the shard that owns it has the later copy.
+                continue;
+            }
             let latest = wants_latest.then(|| linking::latest_of(&mut db, &key)).flatten();
             let Some(series) = linking::peek(&mut db, &key) else { continue };
             let last = latest

@@ -129,7 +129,20 @@ fn keys_on_their_way_are_hidden_and_go_when_the_move_is_cancelled() {
 }
 
 #[test]
-fn they_are_not_evicted() {
+fn a_query_over_labels_gets_the_owners_copy_of_a_series() {
+    let world = &mut three_shards(3, "");
+    world.run("a TS.ADD early 1 1 LABELS kind t; DEBUG POPULATE 3000 {bar} 1000 => 1; OK");
+    world.network.window_bytes = 4 << 10;
+    world.call(B, "CLUSTER MIGRATION IMPORT 0 5061");
+    let query = r#"b TS.MGET FILTER kind=t => [["early", [], [2, 5]]]"#;
+    world.run(&format!("+100ms\na TS.ADD early 2 5 => 2\n{query}"));
+    assert_eq!(status(world, B, "state").unwrap(), "accumulate-buffer");
+    await_state(world, A, "completed");
+    world.run(query);
+}
+
+#[test]
+fn keys_on_their_way_are_not_evicted() {
     let world = &mut half_copied(3, "maxmemory-policy allkeys-lru");
     world
         .run("b SET c 1; CONFIG SET maxmemory 1 => OK; OK\nb GET c; SET c 1 => nil; (error) OOM …");
