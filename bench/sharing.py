@@ -66,7 +66,7 @@ def _measure(names: list[str], rounds: int) -> dict[str, list[float]]:
             [interpreter, "-m", "bench.sharing_timings", socket, str(rounds), *names],
             cwd=redis.folder,
             env=environment,
-            timeout=120 * rounds,
+            timeout=300 * rounds,
         )
     timings: dict[str, list[float]] = json.loads(printed)
     return timings
