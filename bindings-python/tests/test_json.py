@@ -43,4 +43,4 @@ def test_asyncio_has_the_methods():
             await db.json().set("u", "$", USER)
             return await db.json().get("u", "$.tags")
 
-    assert asyncio.run(main()) == [[USER["tags"]]]
+    assert asyncio.run(main()) == [USER["tags"]]
