@@ -446,15 +446,15 @@ export interface Commands<S, M extends T.Mode> {
   /** Marks keys as just used, and counts those that exist. */
   touch(...keys: T.Spread<readonly A[]>): T.Now<M, number>;
   /** Adds a sample to a time series, and makes that if it is missing. */
-  tsAdd(key: A, timestamp: A, value: T.Float, options?: { retention?: T.Int; encoding?: T.Word<"COMPRESSED" | "UNCOMPRESSED">; chunk_size?: T.Int; duplicate_policy?: A; on_duplicate?: A; ignore?: readonly [T.Int, T.Float]; labels?: T.List<A> | readonly [A, A] }): T.Now<M, number>;
+  tsAdd(key: A, timestamp: A, value: T.Float, options?: { retention?: T.Int; encoding?: T.Word<"COMPRESSED" | "UNCOMPRESSED">; chunkSize?: T.Int; duplicatePolicy?: A; onDuplicate?: A; ignore?: readonly [T.Int, T.Float]; labels?: T.List<A> | readonly [A, A] }): T.Now<M, number>;
   /** Changes the retention, the policies or the labels of a time series. */
-  tsAlter(key: A, options?: { retention?: T.Int; chunk_size?: T.Int; duplicate_policy?: A; ignore?: readonly [T.Int, T.Float]; labels?: T.List<A> | readonly [A, A] }): T.Now<M, T.Reply<S>>;
+  tsAlter(key: A, options?: { retention?: T.Int; chunkSize?: T.Int; duplicatePolicy?: A; ignore?: readonly [T.Int, T.Float]; labels?: T.List<A> | readonly [A, A] }): T.Now<M, T.Reply<S>>;
   /** Makes an empty time series. */
-  tsCreate(key: A, options?: { retention?: T.Int; encoding?: T.Word<"COMPRESSED" | "UNCOMPRESSED">; chunk_size?: T.Int; duplicate_policy?: A; ignore?: readonly [T.Int, T.Float]; labels?: T.List<A> | readonly [A, A] }): T.Now<M, T.Reply<S>>;
+  tsCreate(key: A, options?: { retention?: T.Int; encoding?: T.Word<"COMPRESSED" | "UNCOMPRESSED">; chunkSize?: T.Int; duplicatePolicy?: A; ignore?: readonly [T.Int, T.Float]; labels?: T.List<A> | readonly [A, A] }): T.Now<M, T.Reply<S>>;
   /** Has the aggregates of a time series kept in another, as its buckets close. */
   tsCreaterule(source: A, destination: A, aggregator: A, bucketDuration: T.Int, alignTimestamp?: T.Int): T.Now<M, T.Reply<S>>;
   /** Adds a sample that is so much less than the last. */
-  tsDecrby(key: A, subtrahend: T.Float, options?: { timestamp?: A; retention?: T.Int; encoding?: T.Word<"COMPRESSED" | "UNCOMPRESSED">; chunk_size?: T.Int; duplicate_policy?: A; ignore?: readonly [T.Int, T.Float]; labels?: T.List<A> | readonly [A, A] }): T.Now<M, number>;
+  tsDecrby(key: A, subtrahend: T.Float, options?: { timestamp?: A; retention?: T.Int; encoding?: T.Word<"COMPRESSED" | "UNCOMPRESSED">; chunkSize?: T.Int; duplicatePolicy?: A; ignore?: readonly [T.Int, T.Float]; labels?: T.List<A> | readonly [A, A] }): T.Now<M, number>;
   /** Removes the samples between two times. */
   tsDel(key: A, fromTimestamp: A, toTimestamp: A): T.Now<M, number>;
   /** Ends a compaction rule. Both series stay. */
@@ -462,23 +462,23 @@ export interface Commands<S, M extends T.Mode> {
   /** Gives the last sample of a time series. */
   tsGet(key: A, options?: { latest?: boolean }): T.Now<M, [time: number, value: number] | []>;
   /** Adds a sample that is so much more than the last. */
-  tsIncrby(key: A, addend: T.Float, options?: { timestamp?: A; retention?: T.Int; encoding?: T.Word<"COMPRESSED" | "UNCOMPRESSED">; chunk_size?: T.Int; duplicate_policy?: A; ignore?: readonly [T.Int, T.Float]; labels?: T.List<A> | readonly [A, A] }): T.Now<M, number>;
+  tsIncrby(key: A, addend: T.Float, options?: { timestamp?: A; retention?: T.Int; encoding?: T.Word<"COMPRESSED" | "UNCOMPRESSED">; chunkSize?: T.Int; duplicatePolicy?: A; ignore?: readonly [T.Int, T.Float]; labels?: T.List<A> | readonly [A, A] }): T.Now<M, number>;
   /** Describes a time series. */
   tsInfo(key: A, options?: { debug?: boolean }): T.Now<M, T.Reply<S>>;
   /** Adds samples to time series that exist. */
   tsMadd(...places: T.Spread<T.Places>): T.Now<M, T.Reply<S>>;
   /** Gives the last sample of each time series whose labels match. */
-  tsMget(...filters: T.Then<T.Spread<readonly A[]>, { latest?: boolean; withlabels?: boolean; selected_labels?: T.List<A> }>): T.Now<M, T.Reply<S>>;
+  tsMget(...filters: T.Then<T.Spread<readonly A[]>, { latest?: boolean; withlabels?: boolean; selectedLabels?: T.List<A> }>): T.Now<M, T.Reply<S>>;
   /** As TS.RANGE, for each time series whose labels match, or for groups of them. */
-  tsMrange(fromTimestamp: A, toTimestamp: A, ...filters: T.Then<T.Spread<readonly A[]>, { latest?: boolean; filter_by_ts?: T.List<T.Int>; filter_by_value?: readonly [T.Float, T.Float]; withlabels?: boolean; selected_labels?: T.List<A>; count?: T.Int; align?: A; aggregation?: readonly [A, T.Int] | readonly [A, T.Int, T.Word<"BUCKETTIMESTAMP">, A, T.Word<"EMPTY">]; groupby?: readonly [A, T.Word<"REDUCE">, A] }>): T.Now<M, T.Reply<S>>;
+  tsMrange(fromTimestamp: A, toTimestamp: A, ...filters: T.Then<T.Spread<readonly A[]>, { latest?: boolean; filterByTs?: T.List<T.Int>; filterByValue?: readonly [T.Float, T.Float]; withlabels?: boolean; selectedLabels?: T.List<A>; count?: T.Int; align?: A; aggregation?: readonly [A, T.Int] | readonly [A, T.Int, T.Word<"BUCKETTIMESTAMP">, A, T.Word<"EMPTY">]; groupby?: readonly [A, T.Word<"REDUCE">, A] }>): T.Now<M, T.Reply<S>>;
   /** As TS.MRANGE, with the latest first. */
-  tsMrevrange(fromTimestamp: A, toTimestamp: A, ...filters: T.Then<T.Spread<readonly A[]>, { latest?: boolean; filter_by_ts?: T.List<T.Int>; filter_by_value?: readonly [T.Float, T.Float]; withlabels?: boolean; selected_labels?: T.List<A>; count?: T.Int; align?: A; aggregation?: readonly [A, T.Int] | readonly [A, T.Int, T.Word<"BUCKETTIMESTAMP">, A, T.Word<"EMPTY">]; groupby?: readonly [A, T.Word<"REDUCE">, A] }>): T.Now<M, T.Reply<S>>;
+  tsMrevrange(fromTimestamp: A, toTimestamp: A, ...filters: T.Then<T.Spread<readonly A[]>, { latest?: boolean; filterByTs?: T.List<T.Int>; filterByValue?: readonly [T.Float, T.Float]; withlabels?: boolean; selectedLabels?: T.List<A>; count?: T.Int; align?: A; aggregation?: readonly [A, T.Int] | readonly [A, T.Int, T.Word<"BUCKETTIMESTAMP">, A, T.Word<"EMPTY">]; groupby?: readonly [A, T.Word<"REDUCE">, A] }>): T.Now<M, T.Reply<S>>;
   /** Lists the time series whose labels match. */
   tsQueryindex(...filters: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
   /** Gives the samples between two times, or their aggregates. */
-  tsRange(key: A, fromTimestamp: A, toTimestamp: A, options?: { latest?: boolean; filter_by_ts?: T.List<T.Int>; filter_by_value?: readonly [T.Float, T.Float]; count?: T.Int; align?: A; aggregation?: readonly [A, T.Int] | readonly [A, T.Int, T.Word<"BUCKETTIMESTAMP">, A, T.Word<"EMPTY">] }): T.Now<M, [time: number, ...values: number[]][]>;
+  tsRange(key: A, fromTimestamp: A, toTimestamp: A, options?: { latest?: boolean; filterByTs?: T.List<T.Int>; filterByValue?: readonly [T.Float, T.Float]; count?: T.Int; align?: A; aggregation?: readonly [A, T.Int] | readonly [A, T.Int, T.Word<"BUCKETTIMESTAMP">, A, T.Word<"EMPTY">] }): T.Now<M, [time: number, ...values: number[]][]>;
   /** As TS.RANGE, with the latest first. */
-  tsRevrange(key: A, fromTimestamp: A, toTimestamp: A, options?: { latest?: boolean; filter_by_ts?: T.List<T.Int>; filter_by_value?: readonly [T.Float, T.Float]; count?: T.Int; align?: A; aggregation?: readonly [A, T.Int] | readonly [A, T.Int, T.Word<"BUCKETTIMESTAMP">, A, T.Word<"EMPTY">] }): T.Now<M, [time: number, ...values: number[]][]>;
+  tsRevrange(key: A, fromTimestamp: A, toTimestamp: A, options?: { latest?: boolean; filterByTs?: T.List<T.Int>; filterByValue?: readonly [T.Float, T.Float]; count?: T.Int; align?: A; aggregation?: readonly [A, T.Int] | readonly [A, T.Int, T.Word<"BUCKETTIMESTAMP">, A, T.Word<"EMPTY">] }): T.Now<M, [time: number, ...values: number[]][]>;
   /** Gives another node this shard's part of a query over labels. It is Ruddle's own. */
   tsShard(command: A, ...args: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
   /** Returns the seconds that a key has left. */
