@@ -77,7 +77,8 @@ MEMORY = (
     MemoryRow("ts-counter", lambda rng: zip(each_second(), counter(rng), strict=False), 1.0),
     MemoryRow("ts-irregular", lambda rng: zip(irregular(rng), gauge(rng), strict=False)),
     MemoryRow(
-        "ts-random", lambda rng: zip(each_second(), (f"{rng.random()}" for _ in repeat(0)), strict=False)
+        "ts-random",
+        lambda rng: zip(each_second(), (f"{rng.random()}" for _ in repeat(0)), strict=False),
     ),
 )
 SPEED = (
@@ -117,7 +118,9 @@ def bytes_for_each(binary: Path, flags: str, data: Batches) -> float:
 def memory_line(row: MemoryRow, ruddle: Path, module: str | None) -> str:
     data = filling(row)
     ours = bytes_for_each(ruddle, "", data)
-    theirs = bytes_for_each(servers.find("redis"), f"--loadmodule {module}", data) if module else None
+    theirs = (
+        bytes_for_each(servers.find("redis"), f"--loadmodule {module}", data) if module else None
+    )
     limit = row.max_bytes
     verdict = judge(f"{ours:.2f}", f"at most {limit}", ours <= limit) if limit else " | "
     shown = "" if theirs is None else f"{theirs:.2f}"

@@ -20,7 +20,13 @@ from redis.commands.core import (
 )
 from redis.commands.json.commands import JSONCommands
 from redis.commands.vectorset import VectorSet
-from ruddle._commands import BloomCommands, Commands, JsonCommands, VectorsetCommands
+from ruddle._commands import (
+    BloomCommands,
+    Commands,
+    JsonCommands,
+    TimeseriesCommands,
+    VectorsetCommands,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning")
 
@@ -142,15 +148,17 @@ def test_only_commands_that_redis_py_lacks_have_names_of_their_own():
 
 def test_every_data_command_has_a_method():
     elsewhere = {"del": "delete", "exec": "execute", "discard": "reset", "json.del": "delete"}
+    elsewhere["ts.del"] = "ts_delete"
     methods = public(ruddle.Database) | public(ruddle.Pipeline) | public(ruddle.PubSub)
     methods |= {f"bf_{name}" for name in public(BloomCommands)}
     methods |= {f"json_{name}" for name in public(JsonCommands)}
     methods |= public(VectorsetCommands)
+    methods |= {f"ts_{name}" for name in public(TimeseriesCommands)}
     with ruddle.open(decode_responses=True) as db:
         commands = db.call("COMMAND", "DOCS")
     for name, facts in commands.items():
         is_data = facts["group"] not in ("connection", "server", "cluster", "sentinel")
-        if is_data and name not in ("object", "migrate", "wait"):
+        if is_data and name not in ("object", "migrate", "wait", "ts.shard"):
             for runnable in facts.get("subcommands") or [name]:
                 method = elsewhere.get(runnable, re.sub("[|.]", "_", runnable))
                 assert method in methods or method.endswith("_help")

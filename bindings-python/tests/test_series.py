@@ -1,9 +1,8 @@
 import inspect
 
 import pytest
-from redis.commands.timeseries import TimeSeries
-
 import ruddle
+from redis.commands.timeseries import TimeSeries
 
 CALLS = [
     lambda ts: ts.create("a", retention_msecs=1000, labels={"kind": "t", "floor": 1}),
@@ -15,9 +14,13 @@ CALLS = [
     lambda ts: ts.decrby("c", 2, timestamp=1, ignore_max_time_diff=1, ignore_max_val_diff=0.5),
     lambda ts: ts.alter("c", labels={"kind": "u"}),
     lambda ts: (ts.get("a"), ts.get("sums", latest=True), ts.range("a", "-", "+", count=2)),
-    lambda ts: ts.revrange("a", 0, 40, filter_by_ts=[1, 35], filter_by_min_value=0, filter_by_max_value=2),
+    lambda ts: ts.revrange(
+        "a", 0, 40, filter_by_ts=[1, 35], filter_by_min_value=0, filter_by_max_value=2
+    ),
     lambda ts: ts.range("a", 1, 40, 9, "sum", 10, align="start", bucket_timestamp="+", empty=True),
-    lambda ts: ts.mrange("-", "+", ["kind=t"], with_labels=True, aggregation_type="max", bucket_size_msec=50),
+    lambda ts: ts.mrange(
+        "-", "+", ["kind=t"], with_labels=True, aggregation_type="max", bucket_size_msec=50
+    ),
     lambda ts: ts.mrevrange("-", "+", ["kind=t"], groupby="kind", reduce="sum"),
     lambda ts: ts.mget(["kind=(t,u)"], select_labels=["floor"]),
     lambda ts: sorted(ts.queryindex(["kind=t"])),

@@ -18,7 +18,9 @@ def test_any_node_answers_for_all_or_says_which_shard_is_missing(tmp_path):
 
         for node in nodes:
             assert listed(node) == keys
-            total = node.call(*"TS.MRANGE - + FILTER kind=t GROUPBY kind REDUCE sum".split())
+            total = node.call(
+                *["TS.MRANGE", "-", "+", "FILTER", "kind=t", "GROUPBY", "kind", "REDUCE", "sum"]
+            )
             assert total == [["kind=t", [], [[1, "45"]]]]
 
         nodes[2].kill()

@@ -18,6 +18,8 @@ use crate::keyspace::slots::SlotSet;
 use crate::keyspace::values::extension::Kind;
 use crate::resp::Reply;
 
+type AskOtherShards = fn(&mut Engine, ClientId, Args, Finish) -> Outcome;
+
 /// The handler of a command that works on connections or on the engine, rather than on keys.
 pub type Builtin = fn(&mut Engine, ClientId, Args) -> Outcome;
 /// Adds a field to a section of INFO.
@@ -70,7 +72,7 @@ pub struct Part {
     pub membership: Option<Membership>,
     pub guests: Option<Guests>,
     /// See [`Engine::ask_other_shards`].
-    pub ask_other_shards: Option<fn(&mut Engine, ClientId, Args, Finish) -> Outcome>,
+    pub ask_other_shards: Option<AskOtherShards>,
     /// Call [`Engine::refresh_gates`] when its answer changes.
     pub stored: Option<fn(&Engine) -> Stored>,
 }

@@ -33,8 +33,11 @@ pub struct Site {
     last_watch: AtomicU64,
     handles: Mutex<usize>,
     is_leaving: AtomicBool,
-    standby: Mutex<(Option<JoinHandle<()>>, Option<Arc<Stream>>)>,
+    standby: Mutex<StandbyThread>,
 }
+
+/// The thread that waits for the holder to go, and the socket that it waits on.
+type StandbyThread = (Option<JoinHandle<()>>, Option<Arc<Stream>>);
 
 #[derive(Clone)]
 pub enum Status {

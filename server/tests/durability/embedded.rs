@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, thread};
 
-use ruddle_server::{Config, Database, Error, StorageErrorKind, config_from_flags};
+use ruddle_server::{Database, Error, config_from_flags};
 
 use crate::files::{copy_all, read_all};
 use crate::support::{Server, folder};

@@ -60,7 +60,7 @@ impl Operation {
         // results show that in their order.
         let candidates = members.iter().take(config.set_max_intset_entries);
         let mut leading: Vec<_> =
-            candidates.map_while(|member| Some((parse_int(member)?, member.clone()))).collect();
+            candidates.map_while(|member| Some((parse_int(member)?, *member))).collect();
         leading.sort_often_by(|left, right| left.0.cmp(&right.0));
         members.iter_mut().zip(leading).for_each(|(place, (_, member))| *place = member);
         members

@@ -10,6 +10,9 @@ use std::sync::Arc;
 use super::block::{Block, MAX_SAMPLES, Run};
 use crate::types::allocation::footprint;
 
+/// Takes some times and their values.
+type Visit<'a> = dyn FnMut(&[i64], &[f64]) -> ControlFlow<()> + 'a;
+
 /// The tail is packed when it has this many. A block has room for as many late ones again.
 const TAIL_SAMPLES: usize = MAX_SAMPLES / 2;
 
@@ -181,7 +184,7 @@ impl Samples {
         &self,
         (from_ms, to_ms): (i64, i64),
         is_reverse: bool,
-        visit: &mut dyn FnMut(&[i64], &[f64]) -> ControlFlow<()>,
+        visit: &mut Visit,
     ) -> ControlFlow<()> {
         let (places, mut run) = (self.blocks_within(from_ms, to_ms), Run::default());
         let mut pieces = places.map(|at| Some(&self.blocks[at])).chain([None]);

@@ -111,10 +111,14 @@ impl<'a> Tokens<'a> {
             return Some(Operand::Text(&quoted[1..len? - 1]));
         }
         let text = self.0;
-        let is_part = |&at: &usize| match text[..=at] {
-            [b'-'] | [.., b'0'..=b'9'] => true,
-            [.., b'e' | b'E', b'-' | b'+'] | [_, .., b'.' | b'e' | b'E'] => true,
-            _ => false,
+        let is_part = |&at: &usize| {
+            matches!(
+                text[..=at],
+                [b'-']
+                    | [.., b'0'..=b'9']
+                    | [.., b'e' | b'E', b'-' | b'+']
+                    | [_, .., b'.' | b'e' | b'E']
+            )
         };
         number(self.take((0..text.len()).take_while(is_part).count())).map(Operand::Number)
     }
