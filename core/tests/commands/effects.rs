@@ -54,6 +54,16 @@ fn a_replayed_field_deadline_past_the_limit_becomes_the_limit() {
 }
 
 #[test]
+fn what_only_another_server_accepts_is_replayed() {
+    let mut session = Session::new();
+    let primary = session.engine.connect(Peer::replay());
+    let stream = "HSET h a 1 b 2\r\nHGETDEL h FEILDS 1 a\r\nVADD v VALUES 2 inf 1 far\r\n";
+    session.engine.handle_input(primary, stream.as_bytes());
+    session.run(r#"HKEYS h => ["b"]"#);
+    session.run("VCARD v => 1");
+}
+
+#[test]
 fn the_log_is_empty_while_it_is_off() {
     let mut session = Session::new();
     session.engine.record_effects(false);

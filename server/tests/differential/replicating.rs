@@ -120,6 +120,15 @@ fn needs_redis_8(command: &str, drawn: &Request) -> bool {
         || position(drawn, "IDMP").or(position(drawn, "IDMPAUTO")).is_some()
 }
 
+/// Redis stores such a vector, which a replica keeps as zeros.
+fn has_huge_component(vadd: &Request) -> bool {
+    let spelled = vadd.iter().filter_map(|word| str::from_utf8(word).ok()?.parse::<f32>().ok());
+    let after_format = vadd.windows(2).filter(|pair| pair[0].eq_ignore_ascii_case(b"FP32"));
+    let packed =
+        after_format.flat_map(|pair| pair[1].as_chunks().0).map(|it| f32::from_le_bytes(*it));
+    spelled.chain(packed).any(|component| component.is_nan() || component.abs() > 1e37)
+}
+
 /// Empties the primary, and sends it one pipeline. Its replies are another test's business.
 fn play(primary: &RedisServer, mut dice: Dice, is_for_valkey: bool) {
     let mut client = primary.connect(Protocol::Resp2);
@@ -130,7 +139,8 @@ fn play(primary: &RedisServer, mut dice: Dice, is_for_valkey: bool) {
         let has = |word| position(&drawn, word).is_some();
         // And it passes such a trim on as one up to an entry that it has just deleted.
         let drifts = command == "bitfield" && has("FAIL")
-            || has("MINID") && has("~") && (has("ACKED") || has("DELREF"));
+            || has("MINID") && has("~") && (has("ACKED") || has("DELREF"))
+            || command == "vadd" && has_huge_component(&drawn);
         let changes_mode = command == "multi" || command.ends_with("subscribe");
         // Redis may still know an old message that we have forgotten, and refuse to record it again.
         let is_refused =

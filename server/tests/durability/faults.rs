@@ -127,11 +127,12 @@ fn a_changed_byte_in_a_snapshot_is_never_served() {
 #[test]
 fn module_data_and_unknown_versions_are_refused_by_name() {
     // Type 7, the key, and a module's id: nine characters of six bits each, then a version.
-    let id = [17, 30, 9, 18, 14, 13, 62, 17, 11].iter().fold(0u64, |id, code| id << 6 | code) << 10;
+    let id =
+        [32, 43, 26, 41, 33, 29, 26, 45, 26].iter().fold(0u64, |id, code| id << 6 | code) << 10;
     let module =
         [b"REDIS0011\xfe\0\x07\x01k\x81", &id.to_be_bytes()[..], b"\0\xff", &[0; 8]].concat();
     let future = [&b"REDIS0099\xff"[..], &[0; 8]].concat();
-    for (bytes, name) in [(module, "ReJSON-RL"), (future, "99")] {
+    for (bytes, name) in [(module, "graphdata"), (future, "99")] {
         let folder = folder();
         fs::write(folder.path().join("dump.rdb"), bytes).unwrap();
         assert_refused_untouched(&folder, &[], &["dump.rdb", name]);

@@ -9,7 +9,7 @@ use crate::support::PROGRAM;
 
 pub const MANIFEST: &str = "appendonlydir/appendonly.aof.manifest";
 
-/// Every file under `folder`, by its path from there.
+/// Every file under `folder`, by its path from there. Sockets are not files.
 pub fn read_all(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let mut files = BTreeMap::new();
     for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
@@ -18,7 +18,7 @@ pub fn read_all(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
             files.extend(
                 read_all(&path).into_iter().map(|(inner, bytes)| (name.join(inner), bytes)),
             );
-        } else {
+        } else if path.is_file() {
             files.insert(name, fs::read(path).unwrap());
         }
     }

@@ -88,5 +88,5 @@ fn misuse_is_explained() {
     assert_mentions(&said(&["--check", "."]), &["no snapshot or log"]);
     assert_mentions(&said(&["--check", "--fix"]), &["Usage"]);
     assert_mentions(&said(&["--export", "out.rdb"]), &["Usage"]);
-    assert_mentions(&said(&["--export", "out.rdb", "--for", "keydb"]), &["redis or valkey"]);
+    assert_mentions(&said(&["--export", "out.rdb", "--for", "keydb"]), &["redis7 or valkey"]);
 }

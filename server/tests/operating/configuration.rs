@@ -41,7 +41,7 @@ fn includes_are_read_in_order_and_flags_come_last() {
     let server = Server::spawn(command, &path("conf.d"), &flags).once_ready();
     let expected = r#"["maxclients", "8", "save", "1 1 2 2 3 3"]"#;
     assert_eq!(server.call("CONFIG GET maxclients save"), expected);
-    server.wait_for_line("no meaning in Ruddle: hz, search-workers, ts-compaction-policy, x.size");
+    server.wait_for_line("no meaning in Ruddle: hz, search-workers, x.size");
     server.wait_for_line("\"x.so\" is not loaded");
 
     // The server is in another folder by now, and must still find what is included.

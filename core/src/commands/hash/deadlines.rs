@@ -106,8 +106,9 @@ fn hexpire(cx: &mut Context, args: Args, unit: TimeUnit) -> Outcome {
 }
 
 fn hpersist(cx: &mut Context, args: Args) -> Outcome {
+    let names = only_fields(args, cx.db.is_replaying());
     let mut hash = cx.db.edit::<HashMut>(args[1])?;
-    Change::Persist.apply(hash.as_mut(), args[1], only_fields(args)?, cx.reply, |reply, field| {
+    Change::Persist.apply(hash.as_mut(), args[1], names?, cx.reply, |reply, field| {
         reply.int(field.map_or(NO_FIELD, |field| field.deadline.map_or(NO_DEADLINE, |_| CHANGED)));
         true
     });
@@ -140,7 +141,7 @@ fn httl(cx: &mut Context, args: Args, unit: TimeUnit) -> Outcome {
         TimeUnit::UnixMillis => deadline,
     };
     let hash = cx.db.read::<Hash>(args[1])?;
-    let names = only_fields(args)?;
+    let names = only_fields(args, false)?;
     cx.reply.array(names.len());
     for name in names {
         cx.reply.int(match hash.and_then(|hash| hash.shown(name, cutoff)) {

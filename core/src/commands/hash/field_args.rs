@@ -10,10 +10,11 @@ use crate::keyspace::{Db, Ttl};
 use crate::text::parse_int;
 
 /// The names in a request that is `command key FIELDS numfields field…` and nothing else.
-pub fn only_fields(args: Args<'_>) -> Outcome<Args<'_>> {
+pub fn only_fields(args: Args<'_>, is_replayed: bool) -> Outcome<Args<'_>> {
     const MISPLACED: Error =
         Error::fixed("ERR Mandatory argument FIELDS is missing or not at the right position");
-    if !is_keyword(args[2], "FIELDS") {
+    // Valkey takes any word there, and passes it on.
+    if !is_replayed && !is_keyword(args[2], "FIELDS") {
         return Err(MISPLACED);
     }
     let refusal = Error::fixed("ERR Number of fields must be a positive integer");

@@ -170,7 +170,8 @@ fn hdel(cx: &mut Context, args: Args) -> Outcome {
 }
 
 fn hgetdel(cx: &mut Context, args: Args) -> Outcome {
+    let names = only_fields(args, cx.db.is_replaying());
     let mut hash = cx.db.edit::<HashMut>(args[1])?;
-    Change::Delete.apply(hash.as_mut(), args[1], only_fields(args)?, cx.reply, reply_value);
+    Change::Delete.apply(hash.as_mut(), args[1], names?, cx.reply, reply_value);
     Ok(())
 }

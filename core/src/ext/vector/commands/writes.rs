@@ -102,31 +102,36 @@ impl<'a> Addition<'a> {
     }
 
     /// The vector as `set` would hold it, if the options are those that made the set.
-    fn vector_for(&self, set: &VectorSet) -> Outcome<Vector<'static>> {
+    fn vector_for(&self, set: &VectorSet, is_replayed: bool) -> Outcome<Vector<'static>> {
         let (space, given) = (set.space(), self.components.len());
         if self.encoding != space.encoding() {
             return Err(Error::fixed("ERR asked quantization mismatch with existing vector set"));
         } else if self.degree != set.graph.degree() {
             return Err(Error::fixed("ERR asked M value mismatch with existing vector set"));
         }
+        let held = |components: &[f32]| match encode(space, components) {
+            // Redis takes a NaN or an infinity, and its stream or log must not stop here.
+            Err(_) if is_replayed => encode(space, &vec![0.0; components.len()]),
+            outcome => outcome,
+        };
         match &set.projection {
             Some(projection) if self.reduced_to == Some(space.dimensions()) => {
-                encode(space, &project(projection, &self.components)?)
+                held(&project(projection, &self.components)?)
             }
             Some(_) => Err(wrong_size(given, space)),
             None if self.reduced_to.is_some() && given == space.dimensions() => {
                 Err(Error::fixed("ERR cannot add projection to existing set without projection"))
             }
-            None => encode(space, &self.components),
+            None => held(&self.components),
         }
     }
 }
 
 fn add(cx: &mut Context, args: Args) -> Outcome {
-    let addition = Addition::parse(args)?;
+    let (addition, is_replayed) = (Addition::parse(args)?, cx.db.is_replaying());
     let mut held = cx.db.edit_or_create::<VectorSetMut>(args[1])?;
     let made = held.entry.is_new().then(|| addition.new_set(|| held.entry.room())).transpose()?;
-    let vector = addition.vector_for(made.as_ref().unwrap_or(held.get()))?;
+    let vector = addition.vector_for(made.as_ref().unwrap_or(held.get()), is_replayed)?;
     let len = held.get().len();
     if len == MAX_LEN {
         return Err(Error::new(format!("ERR a vector set holds at most {MAX_LEN} elements")));
