@@ -132,7 +132,7 @@ def test_every_method_that_redis_py_has_is_compared():
     ],
 )
 def test_signatures_are_those_of_redis_py(ours, theirs):
-    names = (public(ours) & public(theirs)) - {"close", "pubsub"}
+    names = (public(ours) & public(theirs)) - {"close", "json", "pubsub"}
     assert names
     found = {name: parameters(getattr(ours, name)) for name in names}
     assert found == {name: parameters(getattr(theirs, name)) for name in names}

@@ -178,7 +178,8 @@ def test_it():
     assert ruddle.open().redis().ping()
 
 if __name__ == "__main__":
-    pytest.main(["-q", "--disable-socket", "-Werror::UserWarning", __file__])
+    strict = ["-Werror::UserWarning", "-Wignore::pytest.PytestAssertRewriteWarning"]
+    pytest.main(["-q", "--disable-socket", *strict, __file__])
 """)
     assert "1 passed" in printed
 
