@@ -1,6 +1,6 @@
 //! The folders that this process has open, so that a second `open` shares the first one's engine.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, Mutex, Weak};
 
@@ -11,8 +11,8 @@ use crate::process::{self, PerProcess};
 
 /// It is locked while its folder is being opened, which holds up no other folder.
 type Slot = Arc<Mutex<Weak<Site>>>;
-/// By the locked file, and the login.
-type Slots = Mutex<HashMap<(PathBuf, Option<(String, String)>), Slot>>;
+/// By the locked file, and the login. Valgrind would report a hash table as possibly lost.
+type Slots = Mutex<BTreeMap<(PathBuf, Option<(String, String)>), Slot>>;
 
 static SLOTS: LazyLock<PerProcess<Slots>> = LazyLock::new(|| {
     process::at_exit(see_guests_off);
