@@ -132,7 +132,8 @@ fn json_documents() {
 #[test]
 fn time_series() {
     let writes = ["TS.ADD k 900000 1", "TS.ADD k 77 2 ON_DUPLICATE LAST", "TS.DEL k 5000 5010"];
-    check(each(200_000, "TS.ADD k # #e-20", 0), &writes);
+    // Values that hardly pack.
+    check((1..=200_000).map(|ms| format!("TS.ADD k {ms} {}", f64::from(ms).sin())), &writes);
 }
 
 #[test]
