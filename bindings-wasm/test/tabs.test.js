@@ -219,11 +219,7 @@ test("a frozen leader is replaced, and follows when it wakes", NEEDS_DEVTOOLS, a
   assert.deepEqual(await leader.evaluate(async () => [await shared.get("n"), heard]), ["3", ["awake"]]);
 });
 
-const HANGS_IN_FIREFOX = {
-  skip: Boolean(process.env.RUDDLE_FIREFOX) && "it hangs in Firefox, for a cause that is not known",
-};
-
-test("a leader that stops without a word is replaced, and can store nothing more", HANGS_IN_FIREFOX, async (context) => {
+test("a leader that stops without a word is replaced, and can store nothing more", async (context) => {
   const page = await newTab(await newProfile(context));
   // It never hears that its locks are broken, so only IndexedDB can stop it.
   const source = `
@@ -245,7 +241,7 @@ test("a leader that stops without a word is replaced, and can store nothing more
   await page.context().route("**/gate", async (route) => {
     isStopped = true;
     await gate;
-    await route.fulfill({ status: 200 });
+    await route.fulfill({ status: 200, contentType: "text/plain" });
   });
   await page.evaluate(async (text) => {
     const url = URL.createObjectURL(new Blob([text], { type: "text/javascript" }));

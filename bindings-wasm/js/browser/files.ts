@@ -8,7 +8,7 @@
 // that has them deletes that record. If the page goes first, the next `open` makes the append.
 
 import type { FileInfo } from "../storage.js";
-import { commit, numbered, outcome } from "./requests.js";
+import { commit, numbered, outcome, tryEarlyCommit } from "./requests.js";
 import { type Term, isFenced } from "./terms.js";
 
 interface File {
@@ -78,6 +78,7 @@ export class IndexedFiles {
   }
 
   async #load(): Promise<void> {
+    await tryEarlyCommit(this.#database, "chunks");
     if (this.term) {
       const transaction = this.#database.transaction("chunks", "readwrite");
       await this.term.begin(transaction.objectStore("chunks"));
@@ -166,7 +167,7 @@ export class IndexedFiles {
   async putAhead(pieces: readonly Piece[], count: number): Promise<void> {
     const transaction = this.#database.transaction("chunks", "readwrite", { durability: "relaxed" });
     transaction.objectStore("chunks").put(pieces, ["ahead", count]);
-    await commit(transaction);
+    await commit(transaction, true);
   }
 
   async truncate(name: string, length: number): Promise<void> {
