@@ -6,7 +6,7 @@ import signal
 import tempfile
 from pathlib import Path
 
-from processes import HOST, fetch, free_port, holder_of, is_running, state_of, wait_until
+from processes import HOST, fetch, free_port, holder_of, state_of, wait_until
 
 COUNTER = """
 import os, ruddle
@@ -128,9 +128,12 @@ urlpatterns = [
     assert fetch(port, "/cached") == "before"
 
     def has_restarted():
+        # Until it has been reaped, its last thread may still hold the port.
+        if not state_of(first):
+            return True
         # The reloader misses a change that comes before its first look.
         os.utime(tmp_path / "urls.py")
-        return not is_running(first)
+        return False
 
     write("edited.py", urls.replace("before", "after"))
     os.replace(tmp_path / "edited.py", tmp_path / "urls.py")
