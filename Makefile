@@ -11,7 +11,7 @@ valgrind:
 lint: lint-rust lint-python lint-typescript
 
 # The core must build bare, and with each of these alone.
-CORE_FEATURES = array bloom json links lua series vector
+CORE_FEATURES = array bloom json links lua search series vector
 
 lint-rust:
 	cargo fmt --all --check

@@ -18,7 +18,7 @@ suite_rust() {
     need openssl
     # In one call, so that the optimised core is built once.
     PATH=$PATH:$openssl cargo test --locked --no-fail-fast \
-        -p ruddle-json -p ruddle-lua -p ruddle-vector -p ruddle-core -p ruddle-server -p ruddle-generator
+        -p ruddle-json -p ruddle-lua -p ruddle-vector -p ruddle-search -p ruddle-core -p ruddle-server -p ruddle-generator
 }
 
 suite_differential() {

@@ -20,6 +20,7 @@
         feature = "json",
         feature = "links",
         feature = "lua",
+        feature = "search",
         feature = "series",
         feature = "vector"
     )),
@@ -99,6 +100,8 @@ static PARTS: &[&Part] = &[
     &ext::bloom::PART,
     #[cfg(feature = "json")]
     &ext::json::PART,
+    #[cfg(feature = "search")]
+    &ext::search::PART,
     #[cfg(feature = "series")]
     &ext::series::PART,
     #[cfg(feature = "vector")]

@@ -8,6 +8,8 @@ pub mod array;
 pub mod bloom;
 #[cfg(feature = "json")]
 pub mod json;
+#[cfg(feature = "search")]
+pub mod search;
 #[cfg(feature = "series")]
 pub mod series;
 #[cfg(feature = "vector")]

@@ -1,0 +1,16 @@
+//! Indexes of text, tags, numbers, places and vectors, and the queries over them.
+//!
+//! It knows nothing of keys' storage, clients or replies. The query language, the scores and the
+//! texts of errors are those of RediSearch 8.8.
+
+mod effort;
+mod error;
+pub mod schema;
+mod words;
+
+pub use effort::Effort;
+pub use error::{Code, Error, Result};
+pub use words::{BadWord, Words, parse_number};
+
+/// A document's number in its index. A document that is indexed later has a higher one.
+pub type DocId = u32;
