@@ -5,6 +5,7 @@
 
 mod effort;
 mod error;
+pub mod fields;
 pub mod pipeline;
 pub mod schema;
 mod words;

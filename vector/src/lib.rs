@@ -22,6 +22,7 @@
 mod graph;
 mod hit;
 mod kernels;
+mod plain;
 mod projection;
 mod rows;
 mod space;
@@ -29,6 +30,7 @@ mod vectors;
 
 pub use graph::{Graph, Loader, MAX_LEVEL, MAX_LINKS, Search};
 pub use hit::Hit;
+pub use plain::Plain;
 pub use projection::Projection;
 pub use rows::{Footprint, Rows};
 pub use space::{Encoding, MAX_DIMENSIONS, Metric, Space, Vector};

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::kernels::{LINE_BYTES, Line};
+use crate::plain::Plain;
 
 /// With no more, the dot product of two vectors of bytes fits in 32 bits.
 pub const MAX_DIMENSIONS: usize = 1 << 16;
@@ -35,6 +36,8 @@ pub struct Space {
     dimensions: usize,
     encoding: Encoding,
     metric: Metric,
+    /// If there is one, it is what the bytes of [`Encoding::Byte`] spell.
+    pub(crate) plain: Option<Plain>,
 }
 
 /// A vector in the encoding of some [`Space`], and for use in that one only.
@@ -50,7 +53,13 @@ pub struct Vector<'a> {
 impl Space {
     /// `None` unless there are from one to [`MAX_DIMENSIONS`].
     pub fn new(dimensions: usize, encoding: Encoding, metric: Metric) -> Option<Self> {
-        (1..=MAX_DIMENSIONS).contains(&dimensions).then_some(Self { dimensions, encoding, metric })
+        let space = Self { dimensions, encoding, metric, plain: None };
+        (1..=MAX_DIMENSIONS).contains(&dimensions).then_some(space)
+    }
+
+    /// A space whose vectors come only from [`Space::unpack`], and are kept as they come.
+    pub fn plain(dimensions: usize, plain: Plain, metric: Metric) -> Option<Self> {
+        Some(Self { plain: Some(plain), ..Self::new(dimensions, Encoding::Byte, metric)? })
     }
 
     pub fn dimensions(self) -> usize {
@@ -69,7 +78,7 @@ impl Space {
     pub fn packed_len(self) -> usize {
         match self.encoding {
             Encoding::Float => 4 * self.dimensions,
-            Encoding::Byte => self.dimensions,
+            Encoding::Byte => self.dimensions * self.plain.map_or(1, Plain::bytes),
             Encoding::Bit => 8 * self.dimensions.div_ceil(64),
         }
     }
@@ -147,7 +156,7 @@ impl Space {
         let mut lines = vec![Line::default(); self.line_count()];
         for (line, bytes) in lines.iter_mut().zip(bytes.chunks(LINE_BYTES)) {
             line.0[..bytes.len()].copy_from_slice(bytes);
-            if self.encoding == Encoding::Byte {
+            if self.encoding == Encoding::Byte && self.plain.is_none() {
                 line.0 = line.0.map(|byte| (byte as i8).max(-127) as u8);
             }
         }

@@ -98,9 +98,19 @@ impl Vectors {
         self.exact(query, slot, self.lines.row(slot), &self.scales.row(slot)[0])
     }
 
+    /// The same, with all the digits that vectors of 64-bit floats give.
+    pub fn full_distance(&self, query: &Vector, slot: u32) -> f64 {
+        let Some(plain) = self.space.plain else { return self.distance(query, slot).into() };
+        let norms = query.norm * self.scales.row(slot)[0].norm;
+        plain.distance(self.space.metric(), &query.lines, self.lines.row(slot), norms)
+    }
+
     #[inline(always)]
     fn exact(&self, query: &Vector, slot: u32, lines: &[Line], scales: &Scales) -> f32 {
         let angular = match self.space.encoding() {
+            Encoding::Byte if self.space.plain.is_some() => {
+                return self.full_distance(query, slot) as f32;
+            }
             Encoding::Byte => {
                 let factor = query.peak / FULL_SCALE * scales.factor;
                 (1.0 - self.kernels.dot_bytes(&query.lines, lines) as f32 * factor).clamp(0.0, 2.0)

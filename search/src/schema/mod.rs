@@ -1,5 +1,7 @@
 //! What an index covers, and how it treats each field.
 
+use crate::fields::VectorOptions;
+
 pub const MAX_FIELDS: usize = 1024;
 
 /// A set of TEXT fields, each by its [`TextOptions::bit`].
@@ -71,9 +73,6 @@ pub enum FieldKind {
     Shape { is_flat: bool },
     Vector(VectorOptions),
 }
-
-#[derive(Clone, Debug)]
-pub struct VectorOptions;
 
 #[derive(Clone, Debug)]
 pub struct TextOptions {
