@@ -66,6 +66,13 @@ impl Point {
         (0..=GRID_BITS).map(pair).sum::<u64>() as f64
     }
 
+    /// The middle of the cell that has this number.
+    pub fn from_geohash(geohash: f64) -> Self {
+        let bit = |at: u32| (geohash as u64 >> at & 1) as u32;
+        let band = |first| (0..=GRID_BITS).map(|at| bit(first + 2 * at) << at).sum();
+        Self { longitude: middle(band(1), MAX_LONGITUDE), latitude: middle(band(0), MAX_LATITUDE) }
+    }
+
     /// Along a great circle.
     pub fn meters_to(self, other: Self) -> f64 {
         let haversine = |degrees: f64| libm::sin(degrees.to_radians() / 2.0).powi(2);

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::calendar::{DAY, Moment};
 use super::{BYTES_PER_STEP, time_format, with_steady_nan};
+use crate::fields::Point;
 use crate::pipeline::{Value, number_text};
 use crate::{Code, Effort, Error, Result};
 
@@ -248,30 +249,28 @@ fn matched_terms(call: &Call) -> Result<Value> {
     })
 }
 
-/// In metres, to the centimetre. Each place is one text or two numbers.
+/// In meters, to the centimeter. Each place is one value or two numbers.
 fn distance(call: &Call) -> Result<Value> {
-    const EARTH_RADIUS: f64 = 6_372_797.560856;
-    let pair = |east: &Value, north: &Value| Ok(east.to_number().zip(north.to_number()));
+    let pair = |longitude: &Value, latitude: &Value| {
+        let both = longitude.to_number().zip(latitude.to_number());
+        Ok(both.map(|(longitude, latitude)| Point { longitude, latitude }))
+    };
+    let place = |value: &Value| match value.plain() {
+        Value::Text(text) => Point::parse(text).map(Some),
+        // The sort key of a GEO field.
+        Value::Number(geohash) => Ok(Some(Point::from_geohash(*geohash))),
+        _ => Ok(None),
+    };
     let (one, other) = match call.arguments {
         [one, other] => (place(one), place(other)),
-        [east, north, other] if east.to_number().is_some() => (pair(east, north), place(other)),
+        [east, north, other] if is_degrees(east) => (pair(east, north), place(other)),
         [one, east, north] => (place(one), pair(east, north)),
         all => (pair(&all[0], &all[1]), pair(&all[2], &all[3])),
     };
-    let Some(((east, north), (other_east, other_north))) = one?.zip(other?) else {
-        return Ok(f64::NAN.into());
-    };
-    let haversine = |degrees: f64| libm::sin(degrees.to_radians() / 2.0).powi(2);
-    let narrowing = libm::cos(north.to_radians()) * libm::cos(other_north.to_radians());
-    let chord = (haversine(other_north - north) + narrowing * haversine(other_east - east)).sqrt();
-    Ok(((2.0 * EARTH_RADIUS * libm::asin(chord) * 100.0).round() / 100.0).into())
+    let meters = one?.zip(other?).map_or(f64::NAN, |(one, other)| one.meters_to(other));
+    Ok(((meters * 100.0).round() / 100.0).into())
 }
 
-fn place(value: &Value) -> Result<Option<(f64, f64)>> {
-    let read = |text: &[u8]| {
-        let (east, north) = str::from_utf8(text).ok()?.split_once([',', ' '])?;
-        east.parse().ok().zip(north.trim_start().parse().ok())
-    };
-    let invalid = Error::fixed(Code::ParseArgs, "Invalid geo string");
-    value.as_text().map(|text| read(text).ok_or(invalid)).transpose()
+fn is_degrees(value: &Value) -> bool {
+    value.to_number().is_some_and(|number| number.abs() <= 360.0)
 }

@@ -123,6 +123,7 @@ fn functions_of_numbers_and_text() {
         ("matched_terms()", "'ada' 'love'"),
         ("matched_terms(1)", "'ada'"),
         ("geodistance('13.361389,38.115556', 15.087269, 37.502669)", "166274.26"),
+        ("geodistance(3479099956230698, 15.087269, 37.502669)", "166274.25"),
         ("geodistance(NULL, '1 2')", "nan"),
     ]);
 }
