@@ -7,7 +7,9 @@ mod effort;
 mod error;
 pub mod fields;
 pub mod pipeline;
+pub mod query;
 pub mod schema;
+pub mod text;
 mod words;
 
 pub use effort::Effort;
