@@ -83,6 +83,9 @@ from_pypi() {
 
 provide_python() { from_pypi tools/requirements.txt; }
 
+# The libraries that are built on search. They bring many packages that no other test needs.
+provide_libraries() { from_pypi tests/libraries/requirements.txt; }
+
 # hnswlib is compiled for this processor, which takes a C++ compiler.
 provide_vector_peers() { from_pypi bench/vectors/requirements.txt; }
 

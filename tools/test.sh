@@ -8,7 +8,7 @@ cd "$(dirname "$0")/.." || exit
 # The first suite keeps every core busy. The others spend much of their time waiting, so two lanes
 # of them run side by side. Those in one lane share what they build.
 first=rust
-lanes=("differential interop replication clients rust-example c" "python node firefox patterns sharing")
+lanes=("differential interop replication clients rust-example c" "python libraries node firefox patterns sharing")
 all_suites="$first ${lanes[*]}"
 target=${CARGO_TARGET_DIR:-$PWD/target}
 run=$(mktemp -d)
@@ -97,6 +97,12 @@ suite_python() {
     once build_wheel
     PYTHONPATH=$run/site RUDDLE_OLDEST_REDIS_PY=$redispy5 "$python/pytest" -q bindings-python/tests
     bindings-python/tests/install.sh "$run"/*.whl
+}
+
+suite_libraries() {
+    need libraries
+    once build_wheel
+    PYTHONPATH=$run/site "$libraries/pytest" -q tests/libraries
 }
 
 suite_node() {
