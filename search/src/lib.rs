@@ -3,9 +3,12 @@
 //! It knows nothing of keys' storage, clients or replies. The query language, the scores and the
 //! texts of errors are those of RediSearch 8.8.
 
+pub mod document;
 mod effort;
 mod error;
 pub mod fields;
+pub mod index;
+pub mod matching;
 pub mod pipeline;
 pub mod query;
 pub mod schema;

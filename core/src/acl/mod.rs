@@ -47,6 +47,12 @@ pub static PART: Part = Part {
                 user.all_selectors().any(|selector| selector.covers(key, selector::READ))
             })
         },
+        may_use_prefix: |engine, id, prefix, is_write| {
+            let needed = if is_write { selector::WRITE } else { selector::READ };
+            login::user_of(&engine.clients[id].login).is_some_and(|user| {
+                user.all_selectors().any(|selector| selector.covers_prefix(prefix, needed))
+            })
+        },
     }),
     ..Part::NONE
 };

@@ -8,7 +8,7 @@ use crate::engine::{Command, CommandTable};
 use crate::text::glob_matches;
 
 pub const READ: u8 = 1;
-const WRITE: u8 = 2;
+pub const WRITE: u8 = 2;
 
 /// Why a request is refused, with the index of the word at fault. Of several selectors' reasons,
 /// the greatest is reported: that selector came closest to allowing it.
@@ -115,6 +115,19 @@ impl Selector {
     pub fn covers(&self, key: &[u8], needed: u8) -> bool {
         let covers = |(pattern, rights): &(Word, u8)| {
             rights & needed == needed && glob_matches(pattern, key)
+        };
+        self.keys.as_ref().is_none_or(|patterns| patterns.iter().any(covers))
+    }
+
+    /// It takes a pattern that matches the prefix and ends in a star, which then matches any rest.
+    pub fn covers_prefix(&self, prefix: &[u8], needed: u8) -> bool {
+        let covers = |(pattern, rights): &(Word, u8)| {
+            let is_open = pattern.ends_with(b"*") && !pattern.ends_with(b"\\*");
+            let matches = |rest: &[u8]| glob_matches(pattern, &[prefix, rest].concat());
+            // A star within brackets that are never closed stands for one byte, so two lengths are tried.
+            rights & needed == needed
+                && is_open
+                && (pattern == b"*" || matches(b"") && matches(b"-"))
         };
         self.keys.as_ref().is_none_or(|patterns| patterns.iter().any(covers))
     }

@@ -68,6 +68,7 @@ impl Engine {
     #[inline(always)]
     pub(crate) fn end_unit(&mut self, id: ClientId, start: Mark) {
         self.keyspace.effects.end_unit();
+        self.follow_changes();
         self.pushes.are_collected = false;
         self.settle_pushes();
         if self.gates.contains(Gates::HOLDS) {

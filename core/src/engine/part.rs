@@ -61,8 +61,8 @@ pub struct Part {
     pub load_file: fn(&mut Engine, &[u8]) -> Result<(), String>,
     /// Passes on the channel and message that a cluster's client has published, for a shard or not.
     pub spread: fn(&mut Engine, bool, &[u8], &[u8]),
-    /// Hears that a command has emptied a database, or with `true` all of them.
-    pub note_flush: fn(&mut Engine, bool),
+    /// Hears that a command has emptied a database, or with `None` all of them.
+    pub note_flush: fn(&mut Engine, Option<usize>),
     /// Hears that a replica's data has been replaced by a snapshot, which had these fields.
     pub note_full_sync: fn(&mut Engine, LoadedFields),
 
@@ -71,6 +71,10 @@ pub struct Part {
     pub scripts: Option<Scripts>,
     pub membership: Option<Membership>,
     pub guests: Option<Guests>,
+    /// Reads the feed of changes, after each outermost command and each eviction that left any.
+    pub follow_changes: Option<fn(&mut Engine)>,
+    /// Puts back what it gave to `Keyspace::keep_for_undo`.
+    pub undo: Option<fn(&mut Engine, State)>,
     /// See [`Engine::ask_other_shards`].
     pub ask_other_shards: Option<AskOtherShards>,
     /// Call [`Engine::refresh_gates`] when its answer changes.
@@ -117,6 +121,8 @@ pub struct Logins {
     pub permits: fn(&Engine, ClientId, &Command, Args) -> bool,
     /// Whether it may read a key that no request has named.
     pub may_read: fn(&Engine, ClientId, &[u8]) -> bool,
+    /// Whether it may read every key that has a prefix, or with `true` change them.
+    pub may_use_prefix: fn(&Engine, ClientId, &[u8], bool) -> bool,
 }
 
 pub struct Scripts {
@@ -178,6 +184,8 @@ impl Part {
         logins: None,
         scripts: None,
         guests: None,
+        follow_changes: None,
+        undo: None,
         ask_other_shards: None,
         stored: None,
     };
@@ -212,6 +220,7 @@ pub struct Parts {
     pub scripts: Option<&'static Scripts>,
     pub guests: Option<&'static Guests>,
     pub stored: Option<fn(&Engine) -> Stored>,
+    follow_changes: Option<fn(&mut Engine)>,
 }
 
 const NO_STATE: &str = "a part's slot is filled when the engine is made";
@@ -229,6 +238,7 @@ impl Parts {
             scripts: all.iter().find_map(|part| part.scripts.as_ref()),
             guests: all.iter().find_map(|part| part.guests.as_ref()),
             stored: all.iter().find_map(|part| part.stored),
+            follow_changes: all.iter().find_map(|part| part.follow_changes),
         }
     }
 
@@ -309,8 +319,9 @@ impl Engine {
     pub(crate) fn note_if_flush(&mut self, db: usize, name: &[u8]) {
         let is_all = is_keyword(name, "FLUSHALL");
         if is_all || is_keyword(name, "FLUSHDB") {
-            self.forget_receipts((!is_all).then_some(db));
-            self.parts.all.iter().for_each(|part| (part.note_flush)(self, is_all));
+            let db = (!is_all).then_some(db);
+            self.forget_receipts(db);
+            self.parts.all.iter().for_each(|part| (part.note_flush)(self, db));
         }
     }
 
@@ -337,11 +348,40 @@ impl Engine {
         }
     }
 
+    /// The client whose login a command runs under, if that is limited.
+    fn limited_login(&self, id: ClientId) -> Option<(&'static Logins, ClientId)> {
+        let id = self.script.caller.filter(|_| self.clients[id].runs_scripts()).unwrap_or(id);
+        Some((self.parts.logins.filter(|_| self.clients[id].login.is_limited())?, id))
+    }
+
     /// See [`Logins::may_read`].
     pub(crate) fn may_read(&self, id: ClientId, key: &[u8]) -> bool {
-        let id = self.script.caller.filter(|_| self.clients[id].runs_scripts()).unwrap_or(id);
-        let logins = self.parts.logins.filter(|_| self.clients[id].login.is_limited());
-        logins.is_none_or(|logins| (logins.may_read)(self, id, key))
+        self.limited_login(id).is_none_or(|(logins, id)| (logins.may_read)(self, id, key))
+    }
+
+    /// See [`Logins::may_use_prefix`].
+    pub(crate) fn may_use_prefix(&self, id: ClientId, prefix: &[u8], is_write: bool) -> bool {
+        let limited = self.limited_login(id);
+        limited.is_none_or(|(logins, id)| (logins.may_use_prefix)(self, id, prefix, is_write))
+    }
+
+    /// Undoes all that has changed since the journal was opened.
+    pub(crate) fn undo_changes(&mut self) {
+        if let Some(kept) = self.keyspace.undo_changes(&self.config)
+            && let Some(undo) = self.parts.all.iter().find_map(|part| part.undo)
+        {
+            undo(self, kept);
+        }
+    }
+
+    /// Brings what is derived from the keys up to date.
+    #[inline(always)]
+    pub(crate) fn follow_changes(&mut self) {
+        if self.keyspace.feed.has_readers()
+            && let Some(follow) = self.parts.follow_changes
+        {
+            follow(self);
+        }
     }
 
     /// Makes a client what it is on connecting.

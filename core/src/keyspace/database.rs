@@ -221,12 +221,12 @@ impl Database {
         Some(Place { slot, hash: self.hash(self.table[slot].key()) })
     }
 
-    pub(super) fn scan<'a>(
-        &'a self,
-        cursor: u64,
-        count: usize,
-        visit: impl FnMut(&'a Record),
-    ) -> u64 {
+    /// Whatever its deadline, and as no use of the key.
+    pub fn record(&self, key: &[u8]) -> Option<&Record> {
+        self.find(key).map(|place| &self.table[place.slot])
+    }
+
+    pub fn scan<'a>(&'a self, cursor: u64, count: usize, visit: impl FnMut(&'a Record)) -> u64 {
         self.table.scan(cursor, count, |record| self.hash(record.key()), visit)
     }
 }

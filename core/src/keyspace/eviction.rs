@@ -61,7 +61,8 @@ impl Keyspace {
     /// The memory of all keys, values and tables.
     #[inline]
     pub fn data_bytes(&self) -> usize {
-        self.occupied.iter().map(|&index| self.databases[index].heap_bytes()).sum()
+        let of_keys = self.occupied.iter().map(|&index| self.databases[index].heap_bytes());
+        of_keys.sum::<usize>() + self.derived_bytes
     }
 
     /// Must precede a database's first key. Most are never used, and sums can pass them over.

@@ -49,6 +49,11 @@ impl ChangeFeed {
         self.queues.remove(self.position(&reader));
     }
 
+    #[inline(always)]
+    pub fn has_readers(&self) -> bool {
+        !self.queues.is_empty()
+    }
+
     pub fn has_changes(&self, reader: &Subscription) -> bool {
         !self.queues[self.position(reader)].1.is_empty()
     }
@@ -65,7 +70,7 @@ impl ChangeFeed {
 
     #[inline]
     pub(super) fn note_key(&mut self, db: usize, key: &[u8]) {
-        if !self.queues.is_empty() {
+        if self.has_readers() {
             self.queue_key(db, key);
         }
     }

@@ -87,6 +87,11 @@ impl Garbage {
         }
     }
 
+    /// For what was derived from keys, and so counts as no object.
+    pub fn add_derived(&mut self, pieces: Box<dyn Pieces>, bytes: usize) {
+        self.push(Remains { parts: Parts::Value(pieces), bytes: bytes.max(1), objects: 0 });
+    }
+
     fn push(&mut self, remains: Remains) {
         self.bytes += remains.bytes;
         self.objects += remains.objects;

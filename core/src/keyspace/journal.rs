@@ -5,6 +5,7 @@
 //! noted about that one. Databases go by the numbers that they had when the journal was opened, so
 //! SWAPDB only changes `origins`.
 
+use std::any::Any;
 use std::collections::BTreeSet;
 use std::mem;
 
@@ -27,6 +28,8 @@ pub struct Journal {
     flushed: Vec<(usize, Database)>,
     /// By a database's present number. Empty until there is a swap.
     origins: Vec<usize>,
+    /// How something that is no key was, as whoever owns it has described that.
+    other: Option<Box<dyn Any + Send>>,
 }
 
 enum Before {
@@ -94,9 +97,16 @@ impl Keyspace {
         self.journal.start = Some(self.effects.savepoint());
     }
 
+    /// Must precede a change to something that is no key. Only the first call of a script describes it.
+    pub fn keep_for_undo(&mut self, describe: impl FnOnce() -> Box<dyn Any + Send>) {
+        if self.journal.is_open() {
+            self.journal.other.get_or_insert_with(describe);
+        }
+    }
+
     #[inline]
     pub fn keep_changes(&mut self) {
-        self.journal.start = None;
+        (self.journal.start, self.journal.other) = (None, None);
         while let Some((_, before)) = self.journal.keys.pop() {
             if let Before::Value(frozen) = before {
                 self.let_go(frozen);
@@ -110,13 +120,13 @@ impl Keyspace {
     }
 
     /// Puts back the data and the effects as they were when the journal was opened. To those who
-    /// watch or track keys, that is one more change.
+    /// watch or track keys, that is one more change. Returns what [`Keyspace::keep_for_undo`] kept.
     #[cold]
-    pub fn undo_changes(&mut self, config: &Config) {
-        let Journal { start: Some(start), keys, flushed, mut origins, .. } =
+    pub fn undo_changes(&mut self, config: &Config) -> Option<Box<dyn Any + Send>> {
+        let Journal { start: Some(start), keys, flushed, mut origins, other, .. } =
             mem::take(&mut self.journal)
         else {
-            return;
+            return None;
         };
         // What has expired meanwhile comes back too, since its deletion leaves the log.
         self.is_replaying = true;
@@ -144,5 +154,6 @@ impl Keyspace {
         self.notifications.clear();
         self.effects.roll_back(start);
         self.feed.note_undo();
+        other
     }
 }

@@ -95,6 +95,8 @@ pub struct Keyspace {
     pub has_quiet_change: bool,
     pub interests: Interests,
     pub feed: ChangeFeed,
+    /// What the indexes take, which counts as data.
+    pub derived_bytes: usize,
     pub effects: Effects,
     pub notifications: VecDeque<Notification>,
     pub stats: Stats,
@@ -135,6 +137,7 @@ impl Keyspace {
             changes: 0,
             has_quiet_change: false,
             feed: ChangeFeed::default(),
+            derived_bytes: 0,
             effects: Effects::default(),
             notifications: VecDeque::new(),
             stats: Stats::default(),

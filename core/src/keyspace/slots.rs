@@ -68,16 +68,26 @@ impl Keyspace {
         self.hidden_slots.as_ref().is_some_and(|slots| slots.contains(slot))
     }
 
+    pub fn hides_any(&self) -> bool {
+        self.hidden_slots.is_some()
+    }
+
+    /// For what finds keys by other means than their names, as an index does.
+    #[inline]
+    pub fn hides_key(&self, key: &[u8]) -> bool {
+        self.hidden_slots.as_ref().is_some_and(|slots| slots.contains(key_slot(key)))
+    }
+
     #[inline]
     pub(super) fn hides(&self, record: &Record) -> bool {
-        self.hidden_slots.as_ref().is_some_and(|slots| slots.contains(key_slot(record.key())))
+        self.hides_any() && self.hides_key(record.key())
     }
 }
 
 impl Db<'_> {
-    /// For what finds keys by other means than their names, as an index does.
+    /// See [`Keyspace::hides_key`].
     pub fn hides_key(&self, key: &[u8]) -> bool {
-        self.space.hidden_slots.as_ref().is_some_and(|slots| slots.contains(key_slot(key)))
+        self.space.hides_key(key)
     }
 
     /// How many keys there are outside the hidden slots.

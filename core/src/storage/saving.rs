@@ -210,12 +210,12 @@ impl Engine {
         Some(time.monotonic_ms().saturating_add(seconds.min()?.saturating_mul(1000)))
     }
 
-    pub(super) fn store_flush(&mut self, is_of_all: bool) {
+    pub(super) fn store_flush(&mut self, db: Option<usize>) {
         if self.parts[STORAGE].phase != Phase::Serving {
             return;
         }
         self.parts[STORAGE].log.note_flush();
-        if is_of_all {
+        if db.is_none() {
             self.cancel(&Goal::BackgroundSave);
             if !self.config.storage.save_rules.is_empty() {
                 self.holds.next_wait = Some(Wait::Flush { number: self.request_save() });

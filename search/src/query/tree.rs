@@ -3,6 +3,7 @@
 //! Its shape is RediSearch's, since scores and FT.EXPLAIN depend on that. Parameters have their
 //! values. A `field` is a position in the schema, and that field is of the kind that the node needs.
 
+pub use crate::fields::Relation;
 use crate::schema::{ALL_FIELDS, FieldMask, Name};
 use crate::text::Pattern;
 
@@ -96,15 +97,6 @@ pub struct Circle {
     pub radius: f64,
     /// The radius's unit, and how many meters it has.
     pub unit: (&'static str, f64),
-}
-
-/// How a document's shape stands to the query's. FT.EXPLAIN shows the numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Relation {
-    Contains = 1,
-    Within,
-    Disjoint,
-    Intersects,
 }
 
 #[derive(Clone, Debug, PartialEq)]

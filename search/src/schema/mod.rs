@@ -1,6 +1,10 @@
 //! What an index covers, and how it treats each field.
 
+mod reading;
+
 use crate::fields::VectorOptions;
+use crate::pipeline::Expression;
+use crate::text::{Language, StopWords};
 
 pub const MAX_FIELDS: usize = 1024;
 
@@ -22,8 +26,9 @@ pub struct Schema {
     pub source: Source,
     /// At least one, which may be empty.
     pub prefixes: Vec<Name>,
-    /// The text of FILTER's expression.
-    pub filter: Option<Name>,
+    pub filter: Option<Filter>,
+    pub language: Language,
+    pub stop_words: StopWords,
     pub language_field: Option<Name>,
     pub default_score: f64,
     pub score_field: Option<Name>,
@@ -34,7 +39,13 @@ pub struct Schema {
     pub fields: Vec<Field>,
 }
 
-/// The options of FT.CREATE that are one word, and INDEXALL.
+#[derive(Clone, Debug)]
+pub struct Filter {
+    pub text: Name,
+    pub expression: Expression,
+}
+
+/// The options of FT.CREATE that are either on or off.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Flags {
     pub no_offsets: bool,
@@ -45,6 +56,7 @@ pub struct Flags {
     pub max_text_fields: bool,
     pub skips_initial_scan: bool,
     pub indexes_all: bool,
+    pub has_own_stop_words: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -107,7 +119,28 @@ impl Schema {
     }
 }
 
+impl Default for TextOptions {
+    fn default() -> Self {
+        Self { bit: None, weight: 1.0, is_stemmed: true, is_phonetic: false, is_unordered: false }
+    }
+}
+
 impl Field {
+    /// With none of the options that all kinds share.
+    pub fn new(name: &[u8], path: &[u8], kind: FieldKind) -> Self {
+        Self {
+            name: name.into(),
+            path: path.into(),
+            kind,
+            is_sortable: false,
+            is_unnormalized: false,
+            is_indexed: true,
+            indexes_missing: false,
+            indexes_empty: false,
+            has_suffix_trie: false,
+        }
+    }
+
     /// Empty unless it is an indexed TEXT field.
     pub fn mask(&self) -> FieldMask {
         match self.kind {

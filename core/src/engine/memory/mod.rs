@@ -56,9 +56,9 @@ impl Memory {
 }
 
 impl Engine {
-    /// Whether keys are not this engine's to remove just now. No command is then refused either.
-    fn suspends_eviction(&self) -> bool {
-        self.pauses.scope.is_some() || self.is_replica() || self.stored.suspends_expiry()
+    /// Whether keys are this engine's to remove just now. If not, no command is refused for memory.
+    pub(crate) fn may_remove_keys(&self) -> bool {
+        self.pauses.scope.is_none() && !self.is_replica() && !self.stored.suspends_expiry()
     }
 
     /// The memory that an engine has with no keys and no clients.
@@ -110,7 +110,7 @@ impl Engine {
             (self.memory.enforced, self.memory.level) = ((limit, policy), used);
         }
         (self.memory.is_exhausted, self.memory.is_behind) = (false, false);
-        if limit == 0 || used <= limit || self.suspends_eviction() {
+        if limit == 0 || used <= limit || !self.may_remove_keys() {
             self.memory.level = usize::MAX;
             return;
         }
@@ -124,6 +124,7 @@ impl Engine {
                 self.memory.is_exhausted = true;
                 break;
             }
+            self.follow_changes();
             (used, budget) = (self.counted_bytes(), budget.saturating_sub(1));
         }
         self.memory.level = if self.memory.is_behind { used } else { usize::MAX };

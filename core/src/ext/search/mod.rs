@@ -1,5 +1,60 @@
-//! Search, with the commands of RediSearch.
+//! Search, with the commands of RediSearch. `ruddle-search` has the indexes and the query language.
+//!
+//! An index is no value of a key. It follows the feed of changed keys, in database 0.
 
-use crate::engine::Part;
+mod catalog;
+mod commands;
+mod following;
+mod records;
+mod settings;
 
-pub static PART: Part = Part { ..Part::NONE };
+use crate::commands::spec::{ExtensionFamily, Family};
+use crate::engine::{Module, Part, Slot};
+use crate::keyspace::Subscription;
+use catalog::Catalog;
+
+pub static PART: Part = Part {
+    data_commands: &[(Family::Extension(&FAMILY), &[])],
+    commands: &[
+        (Family::Extension(&FAMILY), commands::defining::ROWS),
+        (Family::Extension(&FAMILY), commands::aliases::ROWS),
+        (Family::Extension(&FAMILY), commands::info::ROWS),
+        (Family::Extension(&FAMILY), commands::searching::ROWS),
+    ],
+    module: Some(Module { name: "search", version: 80800 }),
+    settings: Some(&settings::GROUP),
+    state: Some(|setup| Box::new(Search::new(setup.seed))),
+    gate: Some(following::GATE),
+    timer: Some(following::TIMER),
+    follow_settings: following::follow_settings,
+    follow_changes: Some(following::follow),
+    undo: Some(following::undo),
+    note_flush: following::note_flush,
+    ..Part::NONE
+};
+
+static FAMILY: ExtensionFamily =
+    ExtensionFamily { name: "search", title: "Search", acl_category: "@search" };
+
+const SEARCH: Slot<Search> = Slot::NEW;
+
+/// The only one that is indexed, as in Redis.
+const DATABASE: usize = 0;
+
+struct Search {
+    catalog: Catalog,
+    /// There while there is an index.
+    changes: Option<Subscription>,
+}
+
+impl Search {
+    fn new(seed: u128) -> Self {
+        Self { catalog: Catalog::new(seed), changes: None }
+    }
+}
+
+impl From<ruddle_search::Error> for crate::commands::Error {
+    fn from(error: ruddle_search::Error) -> Self {
+        Self::new(error.text())
+    }
+}

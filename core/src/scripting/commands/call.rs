@@ -70,7 +70,7 @@ impl Engine {
                 (outcome, is_cut_off)
             });
         if is_cut_off && may_write {
-            self.keyspace.undo_changes(&self.config);
+            self.undo_changes();
             self.withdraw_pushes(pushes);
         } else {
             self.keyspace.keep_changes();

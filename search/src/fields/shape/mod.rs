@@ -23,13 +23,13 @@ const ENTRY_BYTES: usize = 2 * (size_of::<Entry>() + size_of::<Shape>());
 type Bounds = AABB<[f64; 3]>;
 type Entry = GeomWithData<Rectangle<[f64; 3]>, DocId>;
 
-/// How a document's shape must lie to a query's.
+/// How a document's shape must lie to a query's. FT.EXPLAIN shows the numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
+    Contains = 1,
     Within,
-    Contains,
-    Intersects,
     Disjoint,
+    Intersects,
 }
 
 /// A valid point or polygon.

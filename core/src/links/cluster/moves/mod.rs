@@ -181,7 +181,7 @@ impl Moves {
 }
 
 /// The keys that have been sent or taken in so far are no longer the data.
-pub fn note_flush(engine: &mut Engine, _: bool) {
+pub fn note_flush(engine: &mut Engine, _: Option<usize>) {
     if let Some(cluster) = &mut engine.parts[STATE].0
         && cluster.moves.task.is_some()
     {

@@ -1,0 +1,59 @@
+//! The commands of search, with the arguments and replies of RediSearch.
+
+pub mod aliases;
+pub mod defining;
+mod finding;
+pub mod info;
+mod options;
+pub mod searching;
+mod values;
+
+use ruddle_search::Code;
+
+use super::catalog::IndexId;
+use super::{DATABASE, SEARCH, following};
+use crate::commands::{Args, Error, Outcome};
+use crate::engine::{ClientId, Engine};
+use crate::keyspace::Needs;
+
+const NO_PERMISSION: Error =
+    Error::fixed("NOPERM User does not have the required permissions to query the index");
+
+/// The index of a name or an alias, if the client may read all the keys that it can have.
+fn resolve(engine: &mut Engine, client: ClientId, name: &[u8]) -> Outcome<IndexId> {
+    following::follow(engine);
+    let missing = || ruddle_search::Error::quoting(Code::NoIndex, "Index not found: ", name, "");
+    let id = engine.parts[SEARCH].catalog.find(name).ok_or_else(missing)?;
+    authorize(engine, client, id, false)?;
+    engine.parts[SEARCH].catalog.note_use(id, engine.now.monotonic_ms());
+    Ok(id)
+}
+
+/// As [`resolve`], for a command that reads the documents.
+fn resolve_whole(engine: &mut Engine, client: ClientId, name: &[u8]) -> Outcome<IndexId> {
+    let id = resolve(engine, client, name)?;
+    following::catch_up(engine, id);
+    Ok(id)
+}
+
+fn authorize(engine: &Engine, client: ClientId, id: IndexId, is_write: bool) -> Outcome {
+    let mut prefixes = engine.parts[SEARCH].catalog[id].index.schema().prefixes.iter();
+    prefixes
+        .all(|it| engine.may_use_prefix(client, it, is_write))
+        .then_some(())
+        .ok_or(NO_PERMISSION)
+}
+
+/// Counts and logs a change that is to no key.
+pub fn log_change(engine: &mut Engine, command: Args) {
+    engine.keyspace.changes += 1;
+    let mut db = engine.keyspace.db(DATABASE, &engine.config);
+    db.note_effect_needs(Needs::Redis8);
+    db.log(command);
+}
+
+fn confirm_change(engine: &mut Engine, client: ClientId, command: Args) -> Outcome {
+    log_change(engine, command);
+    engine.clients[client].reply.ok();
+    Ok(())
+}
