@@ -2,7 +2,7 @@
 //!
 //! [`Server`] serves it over TCP, and [`Database`] runs it inside a program.
 
-#[cfg(feature = "binaries")]
+#[cfg(feature = "cli")]
 mod cli;
 mod clock;
 mod door;
@@ -20,7 +20,7 @@ mod server;
 mod storage;
 mod system;
 
-#[cfg(feature = "binaries")]
+#[cfg(feature = "cli")]
 pub use cli::run_cli;
 pub use embedded::{Connection, Database, Error, OpenOptions, SharedConnection, Wait, Watch};
 pub use flags::{FlagError, config_from_flags};
