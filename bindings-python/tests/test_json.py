@@ -1,6 +1,8 @@
 """`db.json()`. calls.txt has the comparison of each method with redis-py's."""
 
 import asyncio
+import json
+from decimal import Decimal
 
 import pytest
 import ruddle
@@ -44,3 +46,36 @@ def test_asyncio_has_the_methods():
             return await db.json().get("u", "$.tags")
 
     assert asyncio.run(main()) == [USER["tags"]]
+
+
+def test_an_encoder_and_a_decoder_apply_to_their_own_object(db):
+    codec = json.JSONEncoder(default=sorted), json.JSONDecoder(parse_float=Decimal)
+    documents = db.json(*codec)
+    documents.set("u", "$", {"tags": {"b", "a"}, "price": 0.1})
+    documents.arrappend("u", "$.tags", {2, 1})
+    documents.mset([("v", "$", {0.5})])
+    assert documents.get("u") == {"tags": ["a", "b", [1, 2]], "price": Decimal("0.1")}
+    assert repr(db.json().get("v")) == "[0.5]"
+    assert repr(db.pipeline().json(*codec).arrpop("v").execute()) == "[Decimal('0.5')]"
+    assert asyncio.run(db.as_async().json(*codec).get("u", "price")) == Decimal("0.1")
+
+
+@pytest.mark.parametrize("is_awaited", [False, True])
+def test_files_are_stored_under_their_paths(db, tmp_path, is_awaited):
+    (tmp_path / "in").mkdir()
+    files = {"a.json": json.dumps(USER, ensure_ascii=False).encode(), "in/b.c.json": b"[1]"}
+    others = {"cut.json": b"{", "picture": b"\x89\xff\xfe"}
+    for name, content in (files | others).items():
+        (tmp_path / name).write_bytes(content)
+    documents = (db.as_async() if is_awaited else db).json()
+    finish = asyncio.run if is_awaited else lambda result: result
+
+    found = finish(documents.set_path("$", tmp_path))
+    assert found == {str(tmp_path / name): name in files for name in files | others}
+    assert db.json().mget([f"{tmp_path}/a", f"{tmp_path}/in/b.c"], ".") == [USER, [1]]
+    assert db.dbsize() == 2
+    assert finish(documents.set_file("k", "$", tmp_path / "a.json")) is True
+    assert finish(documents.set_file("k", "$", tmp_path / "in/b.c.json", nx=True)) is None
+    assert db.json().get("k") == USER
+    with pytest.raises(FileNotFoundError):
+        finish(documents.set_path("$", tmp_path / "missing"))

@@ -27,6 +27,7 @@ from ruddle._commands import (
     TimeseriesCommands,
     VectorsetCommands,
 )
+from ruddle._documents import Documents
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning")
 
@@ -127,7 +128,7 @@ def test_every_method_that_redis_py_has_is_compared():
         (ruddle.Database, redis.Redis),
         (Commands, redis.Redis),
         (BloomCommands, BFBloom),
-        (JsonCommands, JSONCommands),
+        (Documents, JSONCommands),
         (VectorsetCommands, VectorSet),
     ],
 )

@@ -169,7 +169,7 @@ class JsonCommands(Runner[S]):
         Returns:
             One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
         """
-        return self._run(None, "JSON.ARRAPPEND", name, j.path(path), *map(j.encode, args))
+        return self._run(None, "JSON.ARRAPPEND", name, j.path(path), *map(self._codec.encode, args))
 
     def arrindex(self, name: Key, path: j.Path, scalar: Any, start: int | None = None, stop: int | None = None) -> j.Counts:
         """Finds the first place of a value in each array at a path.
@@ -186,7 +186,7 @@ class JsonCommands(Runner[S]):
         Returns:
             One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
         """
-        return self._run(None, "JSON.ARRINDEX", name, j.path(path), j.encode(scalar), *j.bounds(start, stop))
+        return self._run(None, "JSON.ARRINDEX", name, j.path(path), self._codec.encode(scalar), *j.bounds(start, stop))
 
     def arrinsert(self, name: Key, path: j.Path, index: int, *args: Any) -> j.Counts:
         """Inserts values before an index of each array at a path.
@@ -202,7 +202,7 @@ class JsonCommands(Runner[S]):
         Returns:
             One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
         """
-        return self._run(None, "JSON.ARRINSERT", name, j.path(path), index, *map(j.encode, args))
+        return self._run(None, "JSON.ARRINSERT", name, j.path(path), index, *map(self._codec.encode, args))
 
     def arrlen(self, name: Key, path: j.Path | None = ".") -> j.Counts:
         """Returns the length of each array at a path.
@@ -231,7 +231,7 @@ class JsonCommands(Runner[S]):
         Returns:
             One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
         """
-        return self._run(j.decoded, "JSON.ARRPOP", name, j.path(path), *w.given(index))
+        return self._run(self._codec.decoded, "JSON.ARRPOP", name, j.path(path), *w.given(index))
 
     def arrtrim(self, name: Key, path: j.Path, start: int, stop: int) -> j.Counts:
         """Keeps only a range of each array at a path.
@@ -319,7 +319,7 @@ class JsonCommands(Runner[S]):
         Returns:
             The value for a legacy path, a list for a JSONPath, a dict for several paths, or None if there is no key.
         """
-        return self._run(j.decoded, "JSON.GET", name, *map(j.path, args))
+        return self._run(self._codec.decoded, "JSON.GET", name, *map(j.path, args))
 
     def merge(self, name: Key, path: j.Path, obj: Any, decode_keys: bool | None = False) -> bool | None:
         """Applies a merge patch to the values at a path. A null removes a member.
@@ -335,7 +335,7 @@ class JsonCommands(Runner[S]):
         Returns:
             True, or None if nothing was stored.
         """
-        return self._run(r.true_or_none, "JSON.MERGE", name, j.path(path), j.value(obj, decode_keys))
+        return self._run(r.true_or_none, "JSON.MERGE", name, j.path(path), self._codec.value(obj, decode_keys))
 
     def mget(self, keys: Iterable[Key], path: j.Path) -> list[Any]:
         """Returns the values at one path of several documents, as JSON.
@@ -349,7 +349,7 @@ class JsonCommands(Runner[S]):
         Returns:
             What `get` would give for each key.
         """
-        return self._run(j.decoded, "JSON.MGET", *w.many(keys), j.path(path))
+        return self._run(self._codec.decoded, "JSON.MGET", *w.many(keys), j.path(path))
 
     def mset(self, triplets: Iterable[tuple[Key, j.Path, Any]]) -> bool:
         """Stores several values, all or none.
@@ -362,7 +362,7 @@ class JsonCommands(Runner[S]):
         Returns:
             True.
         """
-        return self._run(bool, "JSON.MSET", *j.triples(triplets))
+        return self._run(bool, "JSON.MSET", *self._codec.triples(triplets))
 
     def numincrby(self, name: Key, path: j.Path, number: float) -> j.Numbers:
         """Adds to each number at a path.
@@ -377,7 +377,7 @@ class JsonCommands(Runner[S]):
         Returns:
             One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
         """
-        return self._run(j.numbers(path), "JSON.NUMINCRBY", name, j.path(path), j.encode(number))
+        return self._run(j.numbers(path), "JSON.NUMINCRBY", name, j.path(path), self._codec.encode(number))
 
     def nummultby(self, name: Key, path: j.Path, number: float) -> j.Numbers:
         """Multiplies each number at a path.
@@ -392,7 +392,7 @@ class JsonCommands(Runner[S]):
         Returns:
             One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
         """
-        return self._run(j.numbers(path), "JSON.NUMMULTBY", name, j.path(path), j.encode(number))
+        return self._run(j.numbers(path), "JSON.NUMMULTBY", name, j.path(path), self._codec.encode(number))
 
     def numpowby(self, name: Key, path: j.Path, number: float) -> j.Numbers:
         """Raises each number at a path to a power.
@@ -407,7 +407,7 @@ class JsonCommands(Runner[S]):
         Returns:
             One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
         """
-        return self._run(j.numbers(path), "JSON.NUMPOWBY", name, j.path(path), j.encode(number))
+        return self._run(j.numbers(path), "JSON.NUMPOWBY", name, j.path(path), self._codec.encode(number))
 
     def objkeys(self, name: Key, path: j.Path | None = ".") -> list[Any] | None:
         """Returns the names of the members of each object at a path.
@@ -468,7 +468,26 @@ class JsonCommands(Runner[S]):
         Returns:
             True, or None if nothing was stored.
         """
-        return self._run(r.true_or_none, "JSON.SET", name, j.path(path), j.value(obj, decode_keys), *w.flag("NX", nx), *w.flag("XX", xx), *j.precision(fpha))
+        return self._run(r.true_or_none, "JSON.SET", name, j.path(path), self._codec.value(obj, decode_keys), *w.flag("NX", nx), *w.flag("XX", xx), *j.precision(fpha))
+
+    def set_file(self, name: Key, path: j.Path, file_name: j.File, nx: bool | None = False, xx: bool | None = False, decode_keys: bool | None = False, fpha: Enum | str | None = None) -> bool | None:
+        """Stores a value at a path, or as a whole document.
+
+        Runs `JSON.SET key path value [NX|XX] [FPHA (FP16|BF16|FP32|FP64)]`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+            file_name: A file of JSON, which holds the value.
+            nx: Store it only if the path finds nothing.
+            xx: Store it only if the path finds something.
+            decode_keys: Has no effect.
+            fpha: "FP16", "BF16", "FP32" or "FP64", to round each array of numbers to.
+
+        Returns:
+            True, or None if nothing was stored.
+        """
+        return self._run(r.true_or_none, "JSON.SET", name, j.path(path), self._codec.encode(j.load(file_name)), *w.flag("NX", nx), *w.flag("XX", xx), *j.precision(fpha))
 
     def strappend(self, name: Key, value: str, path: j.Path | None = ".") -> j.Counts:
         """Appends a JSON string to each string at a path.
@@ -483,7 +502,7 @@ class JsonCommands(Runner[S]):
         Returns:
             One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
         """
-        return self._run(None, "JSON.STRAPPEND", name, j.path(path), j.encode(value))
+        return self._run(None, "JSON.STRAPPEND", name, j.path(path), self._codec.encode(value))
 
     def strlen(self, name: Key, path: j.Path | None = None) -> j.Counts:
         """Returns the length in bytes of each string at a path.
@@ -511,7 +530,7 @@ class JsonCommands(Runner[S]):
         Returns:
             One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
         """
-        return self._run(j.decoded, "JSON.TOGGLE", name, j.path(path))
+        return self._run(self._codec.decoded, "JSON.TOGGLE", name, j.path(path))
 
     def type(self, name: Key, path: j.Path | None = ".") -> list[S] | Any:
         """Returns the type of each value at a path.

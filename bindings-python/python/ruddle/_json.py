@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import Any, Protocol, TypeAlias
@@ -20,24 +21,42 @@ Path: TypeAlias = str | _HasPath
 # lets a caller who knows which use it without a cast.
 Counts: TypeAlias = list[int | None] | Any
 Numbers: TypeAlias = list[int | float | None] | Any
+File: TypeAlias = str | os.PathLike[str]
 
 # NaN and the infinities are no JSON, and so raise a ValueError.
-encode = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
+_ENCODER = json.JSONEncoder(allow_nan=False, separators=(",", ":"))
+_DECODER = json.JSONDecoder()
+
+
+class Codec:
+    """How one `json()` writes and reads values."""
+
+    def __init__(self, encoder: json.JSONEncoder | None, decoder: json.JSONDecoder | None) -> None:
+        self.encode = (encoder or _ENCODER).encode
+        self._decode = (decoder or _DECODER).decode
+
+    def value(self, obj: object, decode_keys: bool | None) -> str:
+        if decode_keys and isinstance(obj, dict):
+            obj = {key.decode() if isinstance(key, bytes) else key: it for key, it in obj.items()}
+        return self.encode(obj)
+
+    def triples(self, triplets: Iterable[tuple[Key, Path, Any]]) -> Iterator[object]:
+        for key, where, obj in triplets:
+            yield from (key, path(where), self.encode(obj))
+
+    def decoded(self, reply: Any) -> Any:
+        if isinstance(reply, list):
+            return [self.decoded(item) for item in reply]
+        return self._decode(texts(reply)) if isinstance(reply, bytes | str) else reply
 
 
 def path(given: Path | None) -> str:
     return "." if given is None else str(given)
 
 
-def value(obj: object, decode_keys: bool | None) -> str:
-    if decode_keys and isinstance(obj, dict):
-        obj = {key.decode() if isinstance(key, bytes) else key: item for key, item in obj.items()}
-    return encode(obj)
-
-
-def triples(triplets: Iterable[tuple[Key, Path, Any]]) -> Iterator[object]:
-    for key, where, obj in triplets:
-        yield from (key, path(where), encode(obj))
+def load(file_name: File) -> object:
+    with open(file_name, "rb") as file:
+        return json.load(file)
 
 
 def precision(fpha: Enum | str | None) -> tuple[object, ...]:
@@ -46,12 +65,6 @@ def precision(fpha: Enum | str | None) -> tuple[object, ...]:
 
 def bounds(start: int | None, stop: int | None) -> tuple[int, int]:
     return start or 0, stop or 0
-
-
-def decoded(reply: Any) -> Any:
-    if isinstance(reply, list):
-        return [decoded(item) for item in reply]
-    return json.loads(reply) if isinstance(reply, bytes | str) else reply
 
 
 def texts(reply: Any) -> Any:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from json import JSONDecoder, JSONEncoder
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from ruddle._commands import AllCommands
+from ruddle._documents import Documents
+from ruddle._json import Codec
 from ruddle._types import Key, Later, Runner, S, Value
 from ruddle._words import many, option
 
@@ -32,6 +35,19 @@ class Methods(AllCommands[S]):
         """Starts a BITFIELD command: `db.bitfield("k").incrby("u8", 0, 1).execute()`."""
         return BitField(self, key, default_overflow)
 
+    def json(
+        self, encoder: JSONEncoder | None = None, decoder: JSONDecoder | None = None
+    ) -> Documents[S]:
+        """JSON: returns an object with a method for each JSON command.
+
+        Args:
+            encoder: What writes values, in place of the `json` module's own.
+            decoder: What reads them.
+        """
+        documents: Documents[S] = Documents()
+        documents._run, documents._codec = self._run, Codec(encoder, decoder)
+        return documents
+
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -49,6 +65,10 @@ if TYPE_CHECKING:
         """`Methods` on a class whose `_run` returns the object itself."""
 
         def bitfield(self, key: Key, default_overflow: str | None = None) -> BitField[Self]: ...
+
+        def json(
+            self, encoder: JSONEncoder | None = None, decoder: JSONDecoder | None = None
+        ) -> _queued_commands.JsonCommands[Self]: ...
 
 else:
     Awaited = Queued = Methods

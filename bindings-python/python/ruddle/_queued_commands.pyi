@@ -444,6 +444,24 @@ class JsonCommands(Generic[Pipeline]):
             True, or None if nothing was stored.
         """
 
+    def set_file(self, name: Key, path: j.Path, file_name: j.File, nx: bool | None = False, xx: bool | None = False, decode_keys: bool | None = False, fpha: Enum | str | None = None) -> Pipeline:
+        """Stores a value at a path, or as a whole document.
+
+        Runs `JSON.SET key path value [NX|XX] [FPHA (FP16|BF16|FP32|FP64)]`.
+
+        Args:
+            name: The key.
+            path: A JSONPath such as "$.a", or a legacy path such as ".a".
+            file_name: A file of JSON, which holds the value.
+            nx: Store it only if the path finds nothing.
+            xx: Store it only if the path finds something.
+            decode_keys: Has no effect.
+            fpha: "FP16", "BF16", "FP32" or "FP64", to round each array of numbers to.
+
+        Returns:
+            True, or None if nothing was stored.
+        """
+
     def strappend(self, name: Key, value: str, path: j.Path | None = ".") -> Pipeline:
         """Appends a JSON string to each string at a path.
 

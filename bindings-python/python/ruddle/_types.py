@@ -23,6 +23,8 @@ Later: TypeAlias = Coroutine[Any, Any, T]
 if TYPE_CHECKING:
     import typing_extensions
 
+    from ruddle._json import Codec
+
     S = typing_extensions.TypeVar("S", bytes, str, default=bytes)
 
     class _Run(Protocol):
@@ -36,3 +38,5 @@ class Runner(Generic[S]):
     """What the typed methods need of their class. S is the type of the strings in replies."""
 
     _run: _Run
+    # Only the methods of `json()` have one.
+    _codec: Codec

@@ -6,6 +6,7 @@ import asyncio
 import inspect
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from json import JSONDecoder, JSONEncoder
 from typing import TYPE_CHECKING, Any
 
 from ruddle import _loops, _native
@@ -14,7 +15,9 @@ from ruddle._asyncio.pipeline import AsyncPipeline
 from ruddle._asyncio.pubsub import AsyncPubSub
 from ruddle._asyncio.script import AsyncScript
 from ruddle._database import Database
+from ruddle._documents import AwaitedDocuments
 from ruddle._errors import WatchError
+from ruddle._json import Codec
 from ruddle._methods import Awaited
 from ruddle._types import Key, Later, S, Shaper, Value
 
@@ -65,6 +68,14 @@ class AsyncDatabase(Awaited[S]):
         if words[0] != b"SELECT":
             check_shareable(words)
         return self._run_words(None, words)
+
+    def json(
+        self, encoder: JSONEncoder | None = None, decoder: JSONDecoder | None = None
+    ) -> AwaitedDocuments[S]:
+        """As `Database.json`."""
+        documents: AwaitedDocuments[S] = AwaitedDocuments()
+        documents._run, documents._codec = self._run, Codec(encoder, decoder)
+        return documents
 
     def pipeline(self, transaction: bool = True) -> AsyncPipeline:
         """Returns a queue of commands, which run as one unless `transaction` is false."""
