@@ -12,14 +12,14 @@ use crate::commands::{Error, OwnedArgs, Wait};
 use crate::types::hasher::{Hasher, SeededMap};
 
 pub struct Parked {
-    command: &'static Command,
-    wait: Box<Wait>,
+    pub(super) command: &'static Command,
+    pub(super) wait: Box<Wait>,
     ticket: u64,
     /// On the monotonic clock.
     deadline_us: Option<u64>,
     retry_us: Option<u64>,
     /// What its tries have taken, which counts only once it counts as a call.
-    spent_ns: u64,
+    pub(super) spent_ns: u64,
     /// CLIENT REPLY has turned off the reply that ends this wait.
     pub is_silent: bool,
 }
@@ -170,18 +170,18 @@ impl Engine {
 
     /// Ends a wait as a timeout does, or with an error. False if the client was not waiting.
     pub(crate) fn abandon_wait(&mut self, id: ClientId, error: Option<Error>) -> bool {
-        let Some(Parked { command, is_silent, spent_ns, .. }) = self.unpark(id) else {
-            return self.abandon_sync_wait(id, error);
-        };
-        let stats = &mut self.stats.commands[command.id];
+        let Some(parked) = self.unpark(id) else { return self.abandon_sync_wait(id, error) };
+        let stats = &mut self.stats.commands[parked.command.id];
         stats.calls += 1;
-        stats.nanoseconds += spent_ns;
+        stats.nanoseconds += parked.spent_ns;
         stats.failed += u64::from(error.is_some());
+        let start = self.clients[id].reply.mark();
         match error {
-            _ if is_silent => {}
+            _ if parked.is_silent => {}
             Some(error) => self.reply_error(id, error.text()),
             None => self.clients[id].reply.null_array(),
         }
+        self.meter_abandoned(&parked, self.clients[id].reply.len_since(start));
         true
     }
 
@@ -264,7 +264,7 @@ impl Engine {
             }
             Err(error) => self.reject(id, Some(parked.command), &error),
         }
-        self.observers.is_retrying = true;
+        self.observers.retried_ns = Some(parked.spent_ns);
         let again = is_allowed.then(|| self.run(id, parked.command, &args, true)).flatten();
         let still_waits = again.is_some();
         let retry_us = from_now(self.now, again.and_then(|wait| wait.retry_in_ms));
@@ -273,7 +273,7 @@ impl Engine {
         if is_allowed && !still_waits {
             self.stats.commands[parked.command.id].nanoseconds += parked.spent_ns;
         }
-        self.observers.is_retrying = false;
+        self.observers.retried_ns = None;
         if parked.is_silent {
             let client = &mut self.clients[id];
             client.reply.rewind(start);

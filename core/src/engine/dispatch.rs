@@ -169,7 +169,7 @@ impl Engine {
             self.end_timing(timing, id, command, args, (!has_blocked).then_some(reply_bytes));
         }
         if self.gates.contains(Gates::OBSERVERS) {
-            self.after_observed(id, command, args, outcome.as_ref().err());
+            self.after_observed(id, command, args, &outcome);
         }
         match outcome {
             Ok(None) => {}

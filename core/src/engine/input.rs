@@ -175,7 +175,9 @@ impl Engine {
                 Ok(Frame::Array { .. }) => {}
                 Ok(Frame::Inline { len, words }) => {
                     let args: Vec<_> = words.iter().map(Vec::as_slice).collect();
+                    self.foresee_inline(Some(len));
                     self.execute(id, self.table.resolve(&args), &args);
+                    self.foresee_inline(None);
                     used += len;
                 }
                 Ok(Frame::Incomplete(progress)) => {

@@ -10,7 +10,7 @@ use super::metering::Meters;
 use super::redaction::redacted;
 use super::{ClientId, Command, Engine};
 use crate::commands::spec::{ADMIN, SKIP_MONITOR};
-use crate::commands::{Args, Error};
+use crate::commands::{Args, Outcome, Wait};
 use crate::resp::Writer;
 
 #[derive(Default)]
@@ -18,8 +18,9 @@ pub struct Observers {
     pub monitors: BTreeSet<ClientId>,
     /// The clients under CLIENT NO-TOUCH.
     pub untouching: BTreeSet<ClientId>,
-    /// The running command is a blocked one's second try, which monitors have seen already.
-    pub is_retrying: bool,
+    /// If the running command is a blocked one's later try, which monitors have seen already, the
+    /// time that it has taken so far.
+    pub retried_ns: Option<u64>,
     pub meters: Meters,
 }
 
@@ -70,7 +71,7 @@ impl Engine {
         if command.spec.flags & SKIP_MONITOR != 0 {
             self.feed_monitors(id, command, args);
         }
-        self.start_metering(id, command);
+        self.start_metering(id, command, args);
     }
 
     #[cold]
@@ -79,11 +80,11 @@ impl Engine {
         id: ClientId,
         command: &Command,
         args: Args,
-        error: Option<&Error>,
+        outcome: &Outcome<Option<Box<Wait>>>,
     ) {
-        self.end_metering(id, command, args, error);
+        self.end_metering(id, command, args, outcome);
         self.keyspace.leaves_access = false;
-        if command.spec.flags & (SKIP_MONITOR | ADMIN) == 0 && !self.observers.is_retrying {
+        if command.spec.flags & (SKIP_MONITOR | ADMIN) == 0 && self.observers.retried_ns.is_none() {
             self.feed_monitors(id, command, args);
         }
         self.track_command(id, command, args);

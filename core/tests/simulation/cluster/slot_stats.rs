@@ -40,6 +40,25 @@ fn traffic_is_counted_until_the_slot_moves_or_the_counts_are_reset() {
 }
 
 #[test]
+fn transactions_waits_and_scripts_count_as_a_whole() {
+    let counts = |input, output| format!(r#"…-in", {input}, "network-bytes-out", {output}]]]"#);
+    let none = counts(0, 0);
+    three_shards(3, "cluster-slot-stats-enabled net").run(&format!(
+        r#"a MULTI; GET bar; EXEC => OK; QUEUED; [nil]
+        a {OF_BAR} => {}
+        a CONFIG RESETSTAT => OK
+        a/waiter BLPOP bar 1 =>
+        a {OF_BAR} => {none}
+        +1100ms
+        a {OF_BAR} => {}
+        a CONFIG RESETSTAT; EVAL "return redis.call('EXISTS', 'early')" 1 bar => OK; 0
+        a {OF_BAR} => {none}"#,
+        counts(15 + 22 + 14, 5 + 9 + 4 + 5),
+        counts(31, 5),
+    ));
+}
+
+#[test]
 fn the_memory_of_a_slot_is_that_of_its_keys() {
     let check = |world: &mut World, keys: &[&str]| {
         let usage = |key| world.call(0, &format!("MEMORY USAGE {key}")).to_string();

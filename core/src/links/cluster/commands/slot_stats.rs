@@ -20,23 +20,22 @@ pub fn follow_settings(engine: &mut Engine) {
     engine.set_meter("slot-stats", (wanted.cpu || wanted.network).then_some(note as Meter));
 }
 
-fn totals_of<'a>(engine: &'a mut Engine, key: &[u8]) -> &'a mut SlotUsage {
+fn totals_of(engine: &mut Engine, slot: Slot) -> &mut SlotUsage {
     engine.stats.by_slot.resize(SLOT_COUNT, SlotUsage::default());
-    &mut engine.stats.by_slot[usize::from(key_slot(key))]
+    &mut engine.stats.by_slot[usize::from(slot)]
 }
 
 /// For a message that another node of the shard has passed on.
 pub fn note_shard_message(engine: &mut Engine, channel: &[u8], payload: &[u8]) {
     if engine.config.cluster.slot_stats.network {
-        totals_of(engine, channel).output_bytes += engine.shard_message_bytes(channel, payload);
+        totals_of(engine, key_slot(channel)).output_bytes +=
+            engine.shard_message_bytes(channel, payload);
     }
 }
 
 fn note(engine: &mut Engine, usage: &Usage) {
-    let mut first = None;
-    usage.command.for_each_key(usage.args, |key| first = first.or(Some(key)));
-    let (Some(key), wanted) = (first, engine.config.cluster.slot_stats) else { return };
-    let totals = totals_of(engine, key);
+    let (Some(slot), wanted) = (usage.slot, engine.config.cluster.slot_stats) else { return };
+    let totals = totals_of(engine, slot);
     if wanted.cpu {
         totals.nanoseconds += usage.nanoseconds;
     }
