@@ -1,6 +1,6 @@
 //! The subcommands of DEBUG that tests and tools use. As in Redis, they are not rows of the table.
 
-use std::net::SocketAddr;
+use core::net::SocketAddr;
 use std::time::Duration;
 
 use crate::commands::args::{count_from, float, int, is_keyword};

@@ -2,8 +2,8 @@
 //!
 //! They may come in any order, so what spans several lines is checked when the sentinel starts.
 
+use core::net::IpAddr;
 use std::collections::BTreeMap;
-use std::net::IpAddr;
 
 use super::kinds::*;
 use super::replication::{Address, parse_host};

@@ -3,7 +3,7 @@
 //! A node believes only nodes that it knows, and comes to know one in two ways: by MEET, or by a
 //! rumour from one that it knows. So two clusters never merge because an address was reused.
 
-use std::net::SocketAddr;
+use core::net::SocketAddr;
 
 use super::Cluster;
 use super::message::{Body, Header, Heartbeat, Kind, Rumour};

@@ -4,8 +4,8 @@
 //! gets a second, which is subscribed to greetings. A sentinel has one contact however many groups
 //! it shares with this one.
 
+use core::net::SocketAddr;
 use std::collections::{BTreeMap, VecDeque};
-use std::net::SocketAddr;
 
 use super::{Context, greeting, on_link_event};
 use crate::config::replication::Address;

@@ -1,7 +1,7 @@
 //! What a sentinel needs from its host beyond links and files, and the use of names.
 
+use core::net::IpAddr;
 use std::io;
-use std::net::IpAddr;
 
 use super::Myself;
 use crate::config::replication::Address;

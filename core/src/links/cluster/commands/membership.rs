@@ -1,6 +1,6 @@
 //! The subcommands by which a node joins, leaves, or changes its role.
 
-use std::net::IpAddr;
+use core::net::IpAddr;
 
 use super::{Status, ok};
 use crate::commands::args::Keyword;
