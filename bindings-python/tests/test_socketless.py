@@ -258,3 +258,15 @@ def test_a_write_that_may_have_run_is_not_sent_again(holder):
             client.incr("n")
         assert isinstance(caught.value, redis.RedisError)
         assert client.get("n") is None
+
+
+def test_a_save_in_memory_succeeds_and_warns_once(capfd):
+    client = ruddle.open().redis()
+    assert client.save() and client.bgsave()
+    assert capfd.readouterr().err.count("A save has written nothing") == 1
+
+
+def test_a_killed_client_leaves_the_list_at_once(db):
+    killer, victim = db.redis(), db.redis(client_name="victim")
+    assert killer.client_kill_filter(_id=victim.client_id()) == 1
+    assert "victim" not in [client["name"] for client in killer.client_list()]

@@ -64,7 +64,8 @@ pub fn on_or_off(word: &[u8]) -> Outcome<bool> {
 
 /// The client that CLIENT ID gives this number.
 pub fn numbered(engine: &Engine, number: i64) -> Option<ClientId> {
-    engine.clients.iter().map(|client| client.id).find(|id| id.number() as i64 == number)
+    let present = engine.clients.iter().filter(|client| !client.is_gone());
+    present.map(|client| client.id).find(|id| id.number() as i64 == number)
 }
 
 fn client_id(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
@@ -104,7 +105,7 @@ fn info(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
 }
 
 fn list(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
-    let mut listed: Vec<_> = engine.clients.iter().collect();
+    let mut listed: Vec<_> = engine.clients.iter().filter(|client| !client.is_gone()).collect();
     listed.sort_seldom_by_key(|client| client.id);
     match args[2..] {
         [] => {}

@@ -80,8 +80,7 @@ impl<'a> Filter<'a> {
     }
 
     fn matches(&self, client: &Client, caller: ClientId, now: Now) -> bool {
-        // One that is closing stays for as long as it leaves its replies unread.
-        (!client.is_closing || !client.reply.pending().is_empty())
+        !client.is_gone()
             && (self.includes_caller || client.id != caller)
             && self.number.is_none_or(|number| number as u64 == client.id.number())
             && self.client_type.is_none_or(|wanted| wanted == ClientType::of(client))

@@ -34,7 +34,7 @@ pub fn clients(engine: &Engine, report: &mut Report) {
     let most = |size: fn(&Client) -> usize| engine.clients.iter().map(size).max().unwrap_or(0);
     let is_replica =
         |client: &Client| client.link.as_ref().is_some_and(|link| link.role == LinkRole::Replica);
-    report.add("connected_clients", count(&|client| !is_replica(client)));
+    report.add("connected_clients", count(&|client| !is_replica(client) && !client.is_gone()));
     report.add("maxclients", engine.config.clients.max_clients);
     report.add("client_recent_max_input_buffer", most(|client| client.input.capacity()));
     report.add("client_recent_max_output_buffer", most(|client| client.reply.pending().len()));

@@ -108,7 +108,7 @@ impl Peer {
 
     /// In this process, on a unix socket, whose address is a path, or on the loopback interface.
     pub(crate) fn is_local(&self) -> bool {
-        let address = self.address.parse::<std::net::SocketAddr>();
+        let address = self.address.parse::<core::net::SocketAddr>();
         let is_loopback = address.is_ok_and(|address| address.ip().to_canonical().is_loopback());
         !self.is_on_port() || is_loopback
     }
@@ -206,6 +206,11 @@ impl Client {
     fn is_hidden(&self) -> bool {
         self.runs_scripts()
             || self.link.as_ref().is_some_and(|link| link.role == LinkRole::Internal)
+    }
+
+    /// It is closed, with nothing left to read. An embedded host may be slow to disconnect it.
+    pub fn is_gone(&self) -> bool {
+        self.is_closing && self.reply.pending().is_empty()
     }
 
     #[inline]

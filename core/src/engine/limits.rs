@@ -201,8 +201,7 @@ impl Engine {
         }
         self.take_back_buffers(true);
         let evictable = self.clients.iter().filter(|it| it.has_limits() && !it.is_unevictable);
-        // One that is closing with nothing left to send is as good as gone.
-        let staying = evictable.filter(|it| !it.is_closing || !it.reply.pending().is_empty());
+        let staying = evictable.filter(|client| !client.is_gone());
         let mut sizes: Vec<_> = staying.map(|client| (client.needed_bytes(), client.id)).collect();
         let mut total: usize = sizes.iter().map(|(bytes, _)| bytes).sum();
         if total > allowed {

@@ -60,7 +60,24 @@ pub(super) fn is_outermost(engine: &Engine, id: ClientId, name: &str) -> bool {
     engine.clients[id].last_command.is_some_and(|command| command.name() == name)
 }
 
+/// Without storage there is nothing to write, so a save is over at once, as a checkpoint is in
+/// SQLite's `:memory:`. That lets a program's tests run the code that saves.
+fn save_nowhere(engine: &mut Engine, id: ClientId, status: &str) -> bool {
+    let storage = &mut engine.parts[STORAGE];
+    let is_in_memory = storage.phase == Phase::InMemory;
+    if is_in_memory {
+        if storage.last_save.replace((engine.now, engine.keyspace.changes)).is_none() {
+            storage.warn(format!("A save has written nothing, since {IN_MEMORY}"));
+        }
+        engine.clients[id].reply.status(status);
+    }
+    is_in_memory
+}
+
 fn save(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
+    if save_nowhere(engine, id, "OK") {
+        return Ok(());
+    }
     require_storage(engine)?;
     if engine.is_pursuing(&Goal::BackgroundSave) {
         return Err(ALREADY_SAVING);
@@ -76,6 +93,9 @@ fn bgsave(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
         [option] if is_keyword(option, "SCHEDULE") => true,
         _ => return Err(Error::SYNTAX),
     };
+    if save_nowhere(engine, id, "Background saving started") {
+        return Ok(());
+    }
     require_storage(engine)?;
     if engine.is_pursuing(&Goal::BackgroundSave) {
         return Err(ALREADY_SAVING);
@@ -90,6 +110,9 @@ fn bgsave(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
 }
 
 fn bgrewriteaof(engine: &mut Engine, id: ClientId, _: Args) -> Outcome {
+    if save_nowhere(engine, id, "Background append only file rewriting started") {
+        return Ok(());
+    }
     require_storage(engine)?;
     if engine.is_pursuing(&Goal::Rewrite) {
         return Err(Error::fixed("ERR Background append only file rewriting already in progress"));

@@ -12,7 +12,7 @@ use crate::engine::{ClientId, Engine};
 impl Engine {
     /// Gives the engine storage, and starts loading what is there. Call it once, before any command.
     /// Until [`Notice::Opened`], most commands are answered with LOADING. An engine on which this is
-    /// never called stays in memory, whatever its settings, and says so when asked to save.
+    /// never called stays in memory, whatever its settings, and warns of that at its first save.
     ///
     /// From then on each turn of the host's loop, after its input and before its output:
     ///

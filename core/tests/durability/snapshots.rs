@@ -180,8 +180,14 @@ fn an_export_lists_what_it_leaves_out() {
 #[test]
 fn an_engine_without_storage_says_so() {
     let mut host = Host::new(Disk::default(), "");
-    for command in ["SAVE", "BGSAVE", "BGREWRITEAOF", "SHUTDOWN SAVE", "CONFIG SET appendonly yes"]
-    {
+    let before = host.call("LASTSAVE");
+    host.run(
+        "+2000ms
+        SAVE; BGSAVE; BGREWRITEAOF => OK; Background saving started; Background append only…",
+    );
+    assert_ne!(host.call("LASTSAVE"), before);
+    assert!(matches!(&host.notices[..], [Notice::Warning(it)] if it.contains("written nothing")));
+    for command in ["SHUTDOWN SAVE", "CONFIG SET appendonly yes"] {
         host.run(&format!("{command} => (error) ERR …kept in memory only…"));
     }
     host.run("SET k v; FLUSHALL => OK; OK");

@@ -170,8 +170,8 @@ impl Shared {
     pub(super) fn settle(&self, state: &mut State, caller: Option<ClientId>) {
         if let Some(storage) = &mut state.storage {
             storage.advance(&mut state.engine);
-            storage::outcomes(&mut state.engine).for_each(drop);
         }
+        storage::outcomes(&mut state.engine).for_each(drop);
         let mut is_news = false;
         while let Some(event) = state.engine.poll_event() {
             if Some(event) != caller.map(Event::Output) {
