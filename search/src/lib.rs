@@ -7,11 +7,14 @@ pub mod document;
 mod effort;
 mod error;
 pub mod fields;
+pub mod highlight;
 pub mod index;
 pub mod matching;
 pub mod pipeline;
 pub mod query;
 pub mod schema;
+pub mod spelling;
+pub mod suggest;
 pub mod text;
 mod words;
 

@@ -149,6 +149,12 @@ pub static DIRECTIVES: &[Foreign] = directives! {
         "repl-compression-max-latency" "0",
     }
     Rule::Ignored => {
+        "search-fork-gc-clean-threshold" "100", "search-fork-gc-retry-interval" "5",
+        "search-fork-gc-run-interval" "30", "search-max-prefix-expansions" "200",
+        "search-min-operation-workers" "4", "search-on-oom" "fail", "search-on-timeout" "fail",
+        "search-union-iterator-heap" "20", "search-vss-max-resize" "0", "search-workers" "0",
+    }
+    Rule::Ignored => {
         "active-defrag-cycle-max" "25", "active-defrag-cycle-min" "1",
         "active-defrag-cycle-us" "500", "active-defrag-ignore-bytes" "104857600",
         "active-defrag-max-scan-fields" "1000", "active-defrag-threshold-lower" "10",

@@ -51,5 +51,6 @@ rounds! {
     config: 300,
     lua: 700,
     json: 1500,
+    queries: 400,
     links: 300,
 }

@@ -118,6 +118,17 @@ impl Index {
         (self.definition, self.edition) = (definition, self.edition + 1);
     }
 
+    /// The documents are found by the group once they are put again.
+    pub fn add_synonyms(&mut self, group: &[u8], words: &[&[u8]]) -> crate::Result {
+        self.edition += 1;
+        Arc::make_mut(&mut self.definition.synonyms).add(group, words)
+    }
+
+    /// The language that a document is indexed in.
+    pub(crate) fn language_of(&self, key: &[u8], document: Document) -> crate::text::Language {
+        self.rules.traits(self.schema(), key, document).language
+    }
+
     /// Brings a key up to date, whose name has one of the prefixes. It leaves the index if it does not
     /// pass the filter, or if a field is not of its type.
     pub fn put(&mut self, key: &[u8], document: Document, deadline_ms: Option<u64>) {

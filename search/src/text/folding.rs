@@ -1,5 +1,7 @@
 //! Letter case and escapes. Bytes that are not UTF-8 pass through as they are.
 
+use smallvec::SmallVec;
+
 pub fn lowercase(text: &[u8]) -> Vec<u8> {
     let mut lowered = Vec::with_capacity(text.len());
     push_lowercase(text, &mut lowered);
@@ -21,6 +23,16 @@ pub fn fold_for_sorting(text: &[u8]) -> Vec<u8> {
             .for_each(|it| push_char(it, out)),
     });
     folded
+}
+
+/// One character's bytes, folded to one character's.
+pub(crate) fn fold_character(bytes: &[u8]) -> SmallVec<[u8; 4]> {
+    let letter = str::from_utf8(bytes).ok().and_then(|text| text.chars().next());
+    match letter.and_then(|letter| letter.to_lowercase().next()) {
+        Some('ς') => "σ".as_bytes().into(),
+        Some(lower) => lower.encode_utf8(&mut [0; 4]).as_bytes().into(),
+        None => bytes.into(),
+    }
 }
 
 fn push_mapped(text: &[u8], out: &mut Vec<u8>, map: fn(char, &mut Vec<u8>)) {

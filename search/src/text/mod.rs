@@ -11,12 +11,15 @@ mod sound;
 mod stop_words;
 mod synonyms;
 mod tags;
+#[cfg(test)]
+mod tests;
 mod tokenizer;
 
 pub(crate) use chinese::HAS_DICTIONARY as HAS_CHINESE_DICTIONARY;
+pub(crate) use folding::{fold_character, is_space, unescape};
 pub use folding::{fold_for_sorting, lowercase, push_lowercase};
-pub(crate) use folding::{is_space, unescape};
 pub use language::Language;
+pub(crate) use pattern::{Edits, characters};
 pub use pattern::{Matcher, Pattern, PatternKind, Verdict};
 pub use sound::sound_term;
 pub use stop_words::StopWords;

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ruddle_search::index::{Analysis, Definition, Index};
 use ruddle_search::schema::Name;
+use ruddle_search::spelling::Dictionaries;
 use slab::Slab;
 
 use super::records::Stored;
@@ -34,6 +35,7 @@ pub struct Definitions {
     pub indexes: Vec<(Name, Definition)>,
     /// Each with the name of its index.
     pub aliases: Vec<(Name, Name)>,
+    pub dictionaries: Dictionaries,
 }
 
 /// One pass over the keys that exist, which serves every index that was waiting when it began.
@@ -49,6 +51,7 @@ pub struct Catalog {
     indexes: Slab<Listed>,
     names: BTreeMap<Name, IndexId>,
     pub aliases: BTreeMap<Name, IndexId>,
+    pub dictionaries: Dictionaries,
     /// By the prefix's length first, so that a key is looked up once for each length that is in use.
     prefixes: BTreeMap<usize, BTreeMap<Name, Vec<IndexId>>>,
     pub scan: Scan,
@@ -94,6 +97,7 @@ impl Catalog {
             indexes: Slab::new(),
             names: BTreeMap::new(),
             aliases: BTreeMap::new(),
+            dictionaries: Dictionaries::default(),
             prefixes: BTreeMap::new(),
             scan: Scan::default(),
             sweeping: BTreeSet::new(),
@@ -110,7 +114,7 @@ impl Catalog {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        self.bytes
+        self.bytes + self.dictionaries.heap_bytes()
     }
 
     /// In the order of their names.
@@ -133,6 +137,7 @@ impl Catalog {
         Definitions {
             indexes: self.ids().map(of).collect(),
             aliases: self.aliases.iter().map(alias).collect(),
+            dictionaries: self.dictionaries.clone(),
         }
     }
 

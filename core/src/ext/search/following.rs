@@ -190,6 +190,7 @@ pub fn replace_all(engine: &mut Engine, definitions: Definitions) {
         drop_index(engine, id);
     }
     let (catalog, now_ms) = (&mut engine.parts[SEARCH].catalog, engine.now.monotonic_ms());
+    catalog.dictionaries = definitions.dictionaries;
     for (name, definition) in definitions.indexes {
         let id = catalog.add(&name, definition, now_ms);
         catalog.scan.waiting.insert(id);
@@ -202,7 +203,9 @@ pub fn replace_all(engine: &mut Engine, definitions: Definitions) {
 
 /// As in Redis, the indexes go with the keys.
 pub fn note_flush(engine: &mut Engine, db: Option<usize>) {
-    if db.is_none_or(|db| db == DATABASE) && !engine.parts[SEARCH].catalog.is_empty() {
+    let catalog = &engine.parts[SEARCH].catalog;
+    let has_any = !catalog.is_empty() || catalog.dictionaries.names().len() > 0;
+    if db.is_none_or(|db| db == DATABASE) && has_any {
         before_redefining(engine);
         replace_all(engine, Definitions::default());
     }

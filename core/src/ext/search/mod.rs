@@ -7,6 +7,7 @@ mod commands;
 mod following;
 mod records;
 mod settings;
+mod suggestions;
 
 use crate::commands::spec::{ExtensionFamily, Family};
 use crate::engine::{Module, Part, Slot};
@@ -14,13 +15,18 @@ use crate::keyspace::Subscription;
 use catalog::Catalog;
 
 pub static PART: Part = Part {
-    data_commands: &[(Family::Extension(&FAMILY), &[])],
+    data_commands: &[(Family::Extension(&FAMILY), &[suggestions::commands::ROWS])],
     commands: &[
         (Family::Extension(&FAMILY), commands::defining::ROWS),
         (Family::Extension(&FAMILY), commands::aliases::ROWS),
         (Family::Extension(&FAMILY), commands::info::ROWS),
         (Family::Extension(&FAMILY), commands::searching::ROWS),
+        (Family::Extension(&FAMILY), commands::searching::explaining::ROWS),
+        (Family::Extension(&FAMILY), commands::synonyms::ROWS),
+        (Family::Extension(&FAMILY), commands::spelling::ROWS),
+        (Family::Extension(&FAMILY), commands::configuring::ROWS),
     ],
+    kinds: &[&suggestions::KIND],
     module: Some(Module { name: "search", version: 80800 }),
     settings: Some(&settings::GROUP),
     state: Some(|setup| Box::new(Search::new(setup.seed))),

@@ -24,7 +24,7 @@ pub struct SearchSettings {
     pub index_cursor_limit: usize,
 }
 
-const MAX_RESULTS: i64 = 1 << 31;
+pub const MAX_RESULTS: i64 = 1 << 31;
 
 impl Default for SearchSettings {
     fn default() -> Self {

@@ -15,6 +15,7 @@ mod json;
 mod links;
 mod lua;
 mod mutation;
+mod queries;
 mod resp;
 mod samples;
 mod sentinel;
@@ -39,6 +40,7 @@ pub static ALL: &[Target] = &[
     Target { name: "config", parsers: config::PARSERS },
     Target { name: "lua", parsers: lua::PARSERS },
     Target { name: "json", parsers: json::PARSERS },
+    Target { name: "queries", parsers: queries::PARSERS },
     Target { name: "links", parsers: links::PARSERS },
 ];
 

@@ -1,11 +1,14 @@
 //! The commands of search, with the arguments and replies of RediSearch.
 
 pub mod aliases;
+pub mod configuring;
 pub mod defining;
 mod finding;
 pub mod info;
 mod options;
 pub mod searching;
+pub mod spelling;
+pub mod synonyms;
 mod values;
 
 use ruddle_search::Code;

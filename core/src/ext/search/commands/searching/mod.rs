@@ -1,5 +1,6 @@
 //! FT.SEARCH.
 
+pub mod explaining;
 mod page;
 mod request;
 

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use ruddle_search::document::Property;
-use ruddle_search::matching::{Best, Distances, Explanation, Hit, Matches};
+use ruddle_search::highlight::Matched;
+use ruddle_search::matching::{Best, Distances, Explanation, Hit, Match, Matches};
 use ruddle_search::pipeline::Value;
 use ruddle_search::query::Node;
 use ruddle_search::{Code, DocId, Effort, Error, Result};
@@ -54,6 +55,9 @@ impl Page {
     /// The results from `offset` up to the end of what the request asks for.
     pub fn find(finder: Finder, request: &Request, root: &Node, offset: usize) -> Result<Self> {
         let effort = request.options.effort();
+        let returned =
+            request.returned.as_ref().map(|list| list.iter().map(|it| (it.name, it.path)));
+        request.highlighting.check(finder.index.schema(), returned)?;
         let mut docs = Vec::new();
         let mut page = finder.find(root, &effort, |matches| {
             let (total, ranked) = rank(finder, request, matches, &effort)?;
@@ -62,18 +66,46 @@ impl Page {
             let rows = ranked.into_iter().skip(offset).map(|ranked| loader.row(ranked, &effort));
             Ok(Self { total, rows: rows.collect::<Result<_>>()? })
         })?;
-        if request.has_explanations {
+        let highlights = request.has_content && !request.highlighting.is_empty();
+        if request.has_explanations || highlights {
             // Matching only goes forward, so the few that are shown are visited again, in order.
             let mut by_doc: Vec<(DocId, &mut Row)> = docs.into_iter().zip(&mut page.rows).collect();
             by_doc.sort_unstable_by_key(|(doc, _)| *doc);
             finder.find(root, &effort, |matches| {
                 for (doc, row) in by_doc {
-                    row.explanation = Some(matches.inspect(doc)?.explanation());
+                    let found = matches.inspect(doc)?;
+                    row.explanation = request.has_explanations.then(|| found.explanation());
+                    if highlights {
+                        row.highlight(finder, request, &found, &effort)?;
+                    }
                 }
                 Ok(())
             })?;
         }
         Ok(page)
+    }
+}
+
+impl Row {
+    fn highlight(
+        &mut self,
+        finder: Finder,
+        request: &Request,
+        found: &Match,
+        effort: &Effort,
+    ) -> Result {
+        let Some(stored) = finder.stored(&self.key) else { return Ok(()) };
+        let matched = Matched::new(finder.index, &self.key, stored.document(), found);
+        for (name, value) in &mut self.fields {
+            let mut returned = request.returned.iter().flatten();
+            let path = returned.find(|it| it.name == &name[..]).map_or(&name[..], |it| it.path);
+            let Some(text) = value.as_text() else { continue };
+            effort.spend(text.len())?;
+            if let Some(marked) = request.highlighting.apply([name, path], text, &matched)? {
+                *value = Value::text(&marked);
+            }
+        }
+        Ok(())
     }
 }
 

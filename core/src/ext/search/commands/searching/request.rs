@@ -1,5 +1,6 @@
 //! The arguments of FT.SEARCH.
 
+use ruddle_search::highlight::Highlighting;
 use ruddle_search::query::{Circle, Kind, NumberRange};
 use ruddle_search::schema::{FieldKind, Schema};
 use ruddle_search::{BadWord, Code, Error, Result, Words, parse_number};
@@ -17,6 +18,7 @@ pub struct Request<'a> {
     pub order: Option<Order<'a>>,
     /// RETURN, with no name twice.
     pub returned: Option<Vec<Returned<'a>>>,
+    pub highlighting: Highlighting,
     pub has_content: bool,
     pub has_scores: bool,
     pub has_explanations: bool,
@@ -52,6 +54,7 @@ impl<'a> Request<'a> {
             count: 10,
             order: None,
             returned: None,
+            highlighting: Highlighting::default(),
             has_content: true,
             has_scores: false,
             has_explanations: false,
@@ -99,6 +102,8 @@ impl<'a> Request<'a> {
                     return refusal("SORTBY MAX is not supported by FT.SEARCH");
                 }
             }
+            "HIGHLIGHT" => self.highlighting.read_highlight(words)?,
+            "SUMMARIZE" => self.highlighting.read_summarize(words)?,
             "FILTER" => self.filters.push(read_range(words)?),
             "GEOFILTER" => self.filters.push(read_circle(words)?),
             "ADDSCORES" => return refusal("ADDSCORES is not supported on FT.SEARCH"),

@@ -1,0 +1,162 @@
+//! Dictionaries, and FT.SPELLCHECK.
+
+use ruddle_search::Words;
+use ruddle_search::query::{self, Context};
+use ruddle_search::spelling::{Dictionaries, MAX_DISTANCE, SpellCheck, Verdict};
+
+use super::finding::Finder;
+use super::options::Options;
+use super::{log_change, resolve_whole};
+use crate::commands::spec::*;
+use crate::commands::{Args, Error, Outcome};
+use crate::engine::{Builtin, ClientId, Engine};
+use crate::ext::search::{SEARCH, following};
+use crate::resp::Writer;
+
+pub const ROWS: &[Row<Builtin>] = &[
+    command("ft.dictadd", -3, WRITE | DENY_OOM)
+        .syntax("dictionary term...")
+        .summary("Adds words to a dictionary, and gives how many were new.")
+        .run(|engine, client, args| change(engine, client, args, Dictionaries::add)),
+    command("ft.dictdel", -3, WRITE)
+        .syntax("dictionary term...")
+        .summary("Removes words from a dictionary, and gives how many it had.")
+        .run(|engine, client, args| change(engine, client, args, Dictionaries::remove)),
+    command("ft.dictdump", 2, READONLY)
+        .syntax("dictionary")
+        .summary("Gives the words of a dictionary.")
+        .run(dump),
+    command("ft.spellcheck", -3, READONLY)
+        .syntax("index query [option...]")
+        .summary("Offers corrections for the words of a query that an index does not have.")
+        .run(|engine, client, args| {
+            let report = check(engine, client, args)?;
+            report.write(&mut engine.clients[client].reply);
+            Ok(())
+        }),
+];
+
+type Change = fn(&mut Dictionaries, &[u8], &[&[u8]]) -> usize;
+
+fn change(engine: &mut Engine, client: ClientId, args: Args, change: Change) -> Outcome {
+    following::before_redefining(engine);
+    let count = change(&mut engine.parts[SEARCH].catalog.dictionaries, args[1], &args[2..]);
+    following::follow_catalog(engine);
+    if count > 0 {
+        log_change(engine, args);
+    }
+    engine.clients[client].reply.count(count);
+    Ok(())
+}
+
+fn dump(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
+    let words = engine.parts[SEARCH].catalog.dictionaries.words(args[1]);
+    let reply = &mut engine.clients[client].reply;
+    reply.set(words.len());
+    words.into_iter().for_each(|word| reply.bulk(word));
+    Ok(())
+}
+
+/// What FT.SPELLCHECK found in one index.
+pub struct Report {
+    pub documents: usize,
+    pub verdicts: Vec<Verdict>,
+    /// FULLSCOREINFO: counts are shown in place of shares, and so are the words that are right.
+    pub is_full: bool,
+}
+
+pub fn check(engine: &mut Engine, client: ClientId, args: Args) -> Outcome<Report> {
+    let id = resolve_whole(engine, client, args[1])?;
+    let (mut options, mut words) = (Options::new(&engine.config), Words(&args[3..]));
+    let (mut distance, mut is_full) = (1, false);
+    let (mut included, mut excluded) = (Vec::new(), Vec::new());
+    while !words.is_empty() {
+        if words.take("DISTANCE") {
+            distance = read_distance(&mut words)?;
+        } else if words.take("TERMS") {
+            if words.0.len() < 2 {
+                return Err(Error::fixed("TERM arg is given but no TERM params comes after"));
+            } else if words.take("INCLUDE") {
+                included.extend(words.word());
+            } else if words.take("EXCLUDE") {
+                excluded.extend(words.word());
+            } else {
+                return Err(Error::fixed("bad format, exclude/include operation was not given"));
+            }
+        } else if words.take("FULLSCOREINFO") {
+            is_full = true;
+        } else if !options.take(&mut words)? {
+            // Redis passes over what it does not know.
+            _ = words.word();
+        }
+    }
+    let dictionaries = engine.parts[SEARCH].catalog.dictionaries.clone();
+    let (finder, effort) = (Finder::new(engine, client, id, &options)?, options.effort());
+    let root = query::parse(args[2], &Context { stop_words: None, ..finder.context()? })?;
+    let lists = [&included[..], &excluded];
+    let mut verdicts = Vec::new();
+    SpellCheck::new(finder.index, distance, &dictionaries, lists, &effort)?
+        .check(&root, &mut verdicts)?;
+    Ok(Report { documents: finder.index.count(), verdicts, is_full })
+}
+
+fn read_distance(words: &mut Words) -> Outcome<u8> {
+    if words.is_empty() {
+        return Err(Error::fixed("DISTANCE arg is given but no DISTANCE comes after"));
+    }
+    let distance = words.count().ok().and_then(|it| u8::try_from(it).ok());
+    let distance = distance.filter(|it| (1..=MAX_DISTANCE).contains(it));
+    distance
+        .ok_or(Error::fixed("bad distance given, distance must be a natural number between 1 to 4"))
+}
+
+impl Report {
+    pub fn write(&self, reply: &mut Writer) {
+        let shown = self.verdicts.iter().filter(|it| self.is_full || it.corrections.is_some());
+        let (count, extra) = (shown.clone().count(), usize::from(self.is_full));
+        if reply.is_resp3() {
+            reply.map(1 + extra);
+            if self.is_full {
+                reply.status("total_docs");
+                reply.count(self.documents);
+            }
+            reply.status("results");
+            reply.map(count);
+        } else {
+            reply.array(count + extra);
+            if self.is_full {
+                reply.count(self.documents);
+            }
+        }
+        shown.for_each(|verdict| self.write_verdict(verdict, reply));
+    }
+
+    fn write_verdict(&self, Verdict { word, corrections }: &Verdict, reply: &mut Writer) {
+        const IS_KNOWN: &str = "term exists in index";
+        if !reply.is_resp3() {
+            reply.array(3);
+            reply.status("TERM");
+        }
+        reply.bulk(word);
+        let Some(corrections) = corrections else {
+            return if reply.is_resp3() {
+                reply.error(IS_KNOWN.as_bytes())
+            } else {
+                reply.status(IS_KNOWN)
+            };
+        };
+        reply.array(corrections.len());
+        for (correction, count) in corrections {
+            let score =
+                *count as f64 / if self.is_full { 1.0 } else { self.documents.max(1) as f64 };
+            reply.map(1);
+            if reply.is_resp3() {
+                reply.bulk(correction);
+                reply.double(score);
+            } else {
+                reply.double(score);
+                reply.bulk(correction);
+            }
+        }
+    }
+}
