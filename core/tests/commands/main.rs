@@ -33,6 +33,7 @@ mod protocol;
 mod pubsub;
 mod restore;
 mod scripts;
+mod search;
 mod series;
 mod server;
 mod sets;

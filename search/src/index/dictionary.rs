@@ -14,7 +14,7 @@ use ahash::RandomState;
 
 use super::lookup::Lookup;
 use super::ordered::Ordered;
-use super::postings::{Occurrence, Postings};
+use super::postings::{Occurrence, Postings, Tally};
 use super::renumbering::Renumbering;
 use crate::text::{Pattern, Verdict};
 use crate::{DocId, Effort, Result};
@@ -48,6 +48,7 @@ pub struct Dictionary {
     sweep: Option<Sweep>,
     posting_count: usize,
     posting_bytes: usize,
+    pub positions: Tally,
 }
 
 fn text_of(entries: &[Entry], id: TermId) -> &[u8] {
@@ -64,6 +65,7 @@ impl Dictionary {
             sweep: None,
             posting_count: 0,
             posting_bytes: 0,
+            positions: Tally::default(),
         }
     }
 
@@ -100,14 +102,14 @@ impl Dictionary {
         &self,
         pattern: &Pattern,
         effort: &Effort,
-        mut visit: impl FnMut(TermId, &[u8]) -> Result,
+        mut visit: impl FnMut(TermId) -> Result,
     ) -> Result {
         const STEPS_PER_TEST: usize = 4;
         let (mut matcher, mut terms) = (pattern.matcher(), self.from(pattern.start()));
         while let Some((id, text)) = terms.next().filter(|it| it.1.starts_with(pattern.start())) {
             effort.spend(STEPS_PER_TEST + text.len() / 4)?;
             match matcher.test(text) {
-                Verdict::Match => visit(id, text)?,
+                Verdict::Match => visit(id)?,
                 Verdict::Miss => {}
                 Verdict::DeadEnd(len) => {
                     // On to the first text that does not start in the same way.
@@ -125,7 +127,7 @@ impl Dictionary {
         let Entry { postings, parity, .. } = &self.entries[id as usize];
         match &self.sweep {
             Some(sweep) if *parity != self.parity => {
-                Cow::Owned(postings.renumbered(&sweep.renumbering))
+                Cow::Owned(postings.renumbered(&sweep.renumbering).0)
             }
             _ => Cow::Borrowed(postings),
         }
@@ -165,6 +167,7 @@ impl Dictionary {
             self.refresh(id);
         }
         self.edit(id, |postings| postings.push(doc, occurrence));
+        self.positions.add(occurrence.positions);
     }
 
     #[inline]
@@ -178,11 +181,15 @@ impl Dictionary {
     }
 
     fn refresh(&mut self, id: TermId) {
-        if let Cow::Owned(fresh) = self.postings(id) {
-            self.edit(id, |postings| *postings = fresh);
-            let entry = &mut self.entries[id as usize];
-            (entry.parity, entry.stem) = (self.parity, UNKNOWN);
-        }
+        let entry = &mut self.entries[id as usize];
+        let Some(sweep) = self.sweep.as_ref().filter(|_| entry.parity != self.parity) else {
+            return;
+        };
+        (entry.parity, entry.stem) = (self.parity, UNKNOWN);
+        let (fresh, dropped) = entry.postings.renumbered(&sweep.renumbering);
+        self.edit(id, |postings| *postings = fresh);
+        self.positions.count -= dropped.count;
+        self.positions.bytes -= dropped.bytes;
     }
 
     /// The last sweep must be over. Returns the budget that this one will take in all.

@@ -11,6 +11,11 @@ pub struct Figures {
     /// Of terms and of tags.
     pub postings: usize,
     pub posting_bytes: usize,
+    /// How many lists they are in.
+    pub lists: usize,
+    /// Within the postings.
+    pub positions: usize,
+    pub position_bytes: usize,
     /// What it takes to find a term's postings.
     pub term_bytes: usize,
     /// The same for tags.
@@ -40,6 +45,9 @@ impl Index {
             terms: self.terms.len(),
             postings: self.terms.posting_count(),
             posting_bytes: self.terms.posting_bytes(),
+            lists: self.terms.len(),
+            positions: self.terms.positions.count,
+            position_bytes: self.terms.positions.bytes,
             term_bytes: self.terms.heap_bytes() - self.terms.posting_bytes(),
             document_bytes: self.documents.table_bytes(),
             key_bytes: self.documents.lookup_bytes(),
@@ -49,6 +57,7 @@ impl Index {
             figures.sort_bytes += column.sort_bytes();
             match &column.values {
                 Values::Tags(tags) => {
+                    figures.lists += tags.len();
                     figures.postings += tags.posting_count();
                     figures.posting_bytes += tags.posting_bytes();
                     figures.tag_bytes += tags.heap_bytes() - tags.posting_bytes();

@@ -13,6 +13,7 @@
 //! [`SKIP_RUN`] postings starts, so that a reader can jump.
 
 use std::borrow::Cow;
+use std::mem;
 use std::ops::Range;
 
 use super::renumbering::Renumbering;
@@ -22,7 +23,7 @@ use crate::schema::FieldMask;
 const BARE: u64 = 0;
 const SINGLE: u64 = 1;
 const FULL: u64 = 2;
-const SKIP_RUN: u32 = 64;
+const SKIP_RUN: u32 = 32;
 
 /// Past the last document.
 pub const END: DocId = DocId::MAX;
@@ -61,6 +62,32 @@ impl Occurrence<'_> {
     pub const BARE: Self = Self { frequency: 1, fields: 1, positions: &[] };
 }
 
+/// Of positions.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub count: usize,
+    pub bytes: usize,
+}
+
+impl Tally {
+    #[inline]
+    pub fn add(&mut self, positions: &[u32]) {
+        self.count += positions.len();
+        self.bytes += coded_len(positions);
+    }
+}
+
+fn steps(positions: &[u32]) -> impl Iterator<Item = u64> {
+    positions
+        .iter()
+        .scan(0, |last, &position| Some((position - mem::replace(last, position)).into()))
+}
+
+#[inline]
+fn coded_len(positions: &[u32]) -> usize {
+    steps(positions).map(|step| (step | 1).ilog2() as usize / 7 + 1).sum()
+}
+
 impl Postings {
     pub fn new(text: &[u8]) -> Self {
         let mut bytes = Vec::with_capacity((text.len() + 4).next_multiple_of(8));
@@ -91,10 +118,6 @@ impl Postings {
             return;
         }
         let is_usual = frequency == 1 && fields == 1 << self.usual_bit;
-        let steps = || {
-            let starts = [0].into_iter().chain(positions.iter().copied());
-            positions.iter().zip(starts).map(|(position, before)| u64::from(position - before))
-        };
         match positions {
             [] if is_usual => self.begin(doc, BARE),
             [position] if is_usual => {
@@ -103,7 +126,6 @@ impl Postings {
             }
             _ => {
                 self.begin(doc, FULL);
-                let length = steps().map(|step| u64::from((step | 1).ilog2() / 7 + 1)).sum();
                 // The low bit of the frequency says whether there are fields past the 64th.
                 let high_fields = (fields >> 64) as u64;
                 self.write(u64::from(frequency) << 1 | u64::from(high_fields != 0));
@@ -111,8 +133,8 @@ impl Postings {
                 if high_fields != 0 {
                     self.write(high_fields);
                 }
-                self.write(length);
-                steps().for_each(|step| self.write(step));
+                self.write(coded_len(positions) as u64);
+                steps(positions).for_each(|step| self.write(step));
             }
         }
     }
@@ -142,20 +164,23 @@ impl Postings {
         }
     }
 
-    /// The same under new ids, less the documents that are gone.
-    pub fn renumbered(&self, renumbering: &Renumbering) -> Self {
-        let (mut kept, mut positions) = (Self::new(self.text()), Vec::new());
-        let mut reader = Reader::new(Cow::Borrowed(self));
+    /// The same under new ids, less the documents that are gone, and the positions that those had.
+    pub fn renumbered(&self, renumbering: &Renumbering) -> (Self, Tally) {
+        let (mut kept, mut dropped) = (Self::new(self.text()), Tally::default());
+        let (mut reader, mut positions) = (Reader::new(Cow::Borrowed(self)), Vec::new());
         while reader.doc != END {
-            if let Some(doc) = renumbering.get(reader.doc) {
-                positions.clear();
-                reader.add_positions(&mut positions);
-                let Reader { frequency, fields, .. } = reader;
-                kept.push(doc, Occurrence { frequency, fields, positions: &positions });
+            positions.clear();
+            reader.add_positions(&mut positions);
+            let Reader { frequency, fields, .. } = reader;
+            match renumbering.get(reader.doc) {
+                Some(doc) => {
+                    kept.push(doc, Occurrence { frequency, fields, positions: &positions })
+                }
+                None => dropped.add(&positions),
             }
             reader.advance();
         }
-        kept
+        (kept, dropped)
     }
 }
 
@@ -166,6 +191,7 @@ pub struct Reader<'a> {
     offset: usize,
     /// The first skip that may lie ahead.
     next_skip: usize,
+    usual_field: FieldMask,
     pub doc: DocId,
     pub frequency: u32,
     pub fields: FieldMask,
@@ -174,9 +200,10 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(list: Cow<'a, Postings>) -> Self {
-        let offset = list.text_len as usize;
+        let (offset, usual_field) = (list.text_len as usize, 1 << list.usual_bit);
+        let (next_skip, doc, frequency, fields, positions) = Default::default();
         let mut reader =
-            Self { list, offset, next_skip: 0, doc: 0, frequency: 0, fields: 0, positions: 0..0 };
+            Self { list, offset, next_skip, usual_field, doc, frequency, fields, positions };
         reader.advance();
         reader
     }
@@ -185,32 +212,9 @@ impl<'a> Reader<'a> {
         &self.list
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn advance(&mut self) {
-        let (list, mut at) = (&*self.list, self.offset);
-        let bytes = &list.bytes[..];
-        if at == bytes.len() {
-            self.doc = END;
-            return;
-        }
-        let head = read(bytes, &mut at);
-        self.doc += (head >> 2) as DocId;
-        let start;
-        if head & 3 == FULL {
-            let frequency = read(bytes, &mut at);
-            (self.frequency, self.fields) = ((frequency >> 1) as u32, read(bytes, &mut at).into());
-            if frequency & 1 == 1 {
-                self.fields |= FieldMask::from(read(bytes, &mut at)) << 64;
-            }
-            let length = read(bytes, &mut at) as usize;
-            (start, at) = (at, at + length);
-        } else {
-            (start, self.frequency, self.fields) = (at, 1, 1 << list.usual_bit);
-            if head & 3 == SINGLE {
-                read(bytes, &mut at);
-            }
-        }
-        (self.positions, self.offset) = (start..at, at);
+        self.read_on_to(0);
     }
 
     /// Moves to the first document from `target` on, if it is not there or beyond already.
@@ -222,15 +226,45 @@ impl<'a> Reader<'a> {
         if let Some(Skips(skips)) = self.list.skips.as_deref()
             && skips.get(self.next_skip).is_some_and(|skip| skip.after < target)
         {
-            self.next_skip += skips[self.next_skip..].partition_point(|skip| skip.after < target);
+            self.next_skip += gallop(&skips[self.next_skip..], |skip| skip.after < target);
             let skip = skips[self.next_skip - 1];
             if skip.offset > self.offset {
                 (self.doc, self.offset) = (skip.after, skip.offset);
             }
         }
-        while self.doc < target {
-            self.advance();
+        self.read_on_to(target);
+    }
+
+    /// Reads at least one posting. Of those before `target`, it reads only enough to pass them.
+    #[inline(always)]
+    fn read_on_to(&mut self, target: DocId) {
+        let (list, mut doc, mut at) = (&*self.list, self.doc, self.offset);
+        let bytes = &list.bytes[..];
+        while at < bytes.len() {
+            let head = read(bytes, &mut at);
+            doc += (head >> 2) as DocId;
+            let mut start = at;
+            if head & 3 == FULL {
+                let frequency = read(bytes, &mut at);
+                (self.frequency, self.fields) =
+                    ((frequency >> 1) as u32, read(bytes, &mut at).into());
+                if frequency & 1 == 1 {
+                    self.fields |= FieldMask::from(read(bytes, &mut at)) << 64;
+                }
+                let length = read(bytes, &mut at) as usize;
+                (start, at) = (at, at + length);
+            } else if head & 3 == SINGLE {
+                read(bytes, &mut at);
+            }
+            if doc >= target {
+                if head & 3 != FULL {
+                    (self.frequency, self.fields) = (1, self.usual_field);
+                }
+                (self.doc, self.offset, self.positions) = (doc, at, start..at);
+                return;
+            }
         }
+        (self.doc, self.offset) = (END, at);
     }
 
     #[inline]
@@ -243,8 +277,26 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// As `partition_point`, and quicker when that is near the start.
+#[inline]
+pub fn gallop<T>(items: &[T], is_before: impl Fn(&T) -> bool) -> usize {
+    let mut reach = 2;
+    while items.get(reach).is_some_and(&is_before) {
+        reach *= 2;
+    }
+    items[..reach.min(items.len())].partition_point(is_before)
+}
+
 #[inline(always)]
 fn read(bytes: &[u8], at: &mut usize) -> u64 {
+    // Whether a number takes one byte or two is a toss-up, so those are told apart with no branch.
+    if let Some(&[low, high]) = bytes.get(*at..*at + 2)
+        && low & high < 0x80
+    {
+        let is_long = low >> 7;
+        *at += 1 + usize::from(is_long);
+        return u64::from(low & 0x7f) | u64::from(high * is_long) << 7;
+    }
     let (mut number, mut shift) = (0, 0);
     loop {
         let byte = bytes[*at];

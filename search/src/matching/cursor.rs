@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::proximity::Proximity;
-use crate::index::postings::{END, Reader};
+use crate::index::postings::{END, Reader, gallop};
 use crate::schema::FieldMask;
 use crate::{DocId, Effort};
 
@@ -82,14 +82,14 @@ impl<'a> Cursor<'a> {
     pub const NOTHING: Self = Self { doc: END, weight: 0.0, estimate: 0, kind: Kind::Nothing };
 
     pub fn new(kind: Kind<'a>, weight: f64, walk: Walk) -> Self {
-        let estimates =
-            |children: &[Self]| children.iter().map(|it| it.estimate).collect::<Vec<_>>();
         let estimate = match &kind {
             Kind::Nothing => 0,
             Kind::Term(term) => term.reader.list().len(),
             Kind::List(list) | Kind::Nearest(list, _) => list.docs.len(),
-            Kind::All(all) => estimates(&all.children).into_iter().min().unwrap_or(0),
-            Kind::Any(any) => estimates(&any.children).into_iter().fold(0, usize::saturating_add),
+            Kind::All(all) => all.children.iter().map(|it| it.estimate).min().unwrap_or(0),
+            Kind::Any(any) => {
+                any.children.iter().fold(0, |sum, it| it.estimate.saturating_add(sum))
+            }
             Kind::Everything { .. } | Kind::Not(_) | Kind::Optional(_) => walk.end as usize,
         };
         let mut cursor = Self { doc: 0, weight, estimate, kind };
@@ -111,6 +111,7 @@ impl<'a> Cursor<'a> {
         if self.doc < target {
             self.doc = match &mut self.kind {
                 Kind::Term(term) => term.find(target, walk),
+                Kind::Any(any) => any.find(target, walk),
                 _ => self.find(target, walk),
             };
         }
@@ -204,12 +205,7 @@ impl List {
     }
 
     fn find(&mut self, target: DocId) -> DocId {
-        // The target is mostly near, so the reach doubles before it is bisected.
-        let (rest, mut reach) = (&self.docs[self.at..], 2);
-        while rest.get(reach).is_some_and(|&doc| doc < target) {
-            reach *= 2;
-        }
-        self.at += rest[..reach.min(rest.len())].partition_point(|&doc| doc < target);
+        self.at += gallop(&self.docs[self.at..], |&doc| doc < target);
         self.docs.get(self.at).copied().unwrap_or(END)
     }
 }

@@ -13,7 +13,7 @@ use crate::index::dictionary::{Dictionary, TermId};
 use crate::index::postings::{END, Reader};
 use crate::query::{self, Node, NumberRange, Reach, TagChoice, VectorQuery};
 use crate::schema::{ALL_FIELDS, FieldKind, FieldMask};
-use crate::text::{Pattern, is_derived};
+use crate::text::Pattern;
 use crate::{Code, DocId, Error, Result};
 
 /// How many lists of terms and tags a query may read at once.
@@ -137,12 +137,10 @@ impl<'a> Planner<'a> {
         fields: FieldMask,
         weight: f64,
     ) -> Result<Cursor<'a>> {
-        let (are_words, mut children) = (std::ptr::eq(terms, &self.index.terms), Vec::new());
+        let mut children = Vec::new();
         if !pattern.is_too_short(self.settings.min_prefix) {
-            terms.each_match(pattern, self.walk.effort, |id, text| {
-                if !(are_words && is_derived(text) && !is_derived(pattern.start())) {
-                    children.push(self.open(terms, id, fields, 1.0)?);
-                }
+            terms.each_match(pattern, self.walk.effort, |id| {
+                children.push(self.open(terms, id, fields, 1.0)?);
                 Ok(())
             })?;
         }

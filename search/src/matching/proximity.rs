@@ -57,7 +57,7 @@ fn follow_within(first: &Lane, rest: &mut [Lane], reach: u64) -> Option<()> {
     for &start in &first.positions {
         let mut last = start;
         for lane in &mut *rest {
-            while lane.position()? < last {
+            while lane.position()? <= last {
                 lane.at += 1;
             }
             last = lane.position()?;

@@ -246,6 +246,8 @@ impl Join {
     fn list(self, node: &mut Node) -> Option<&mut Vec<Node>> {
         match (self, &mut node.kind) {
             _ if node.fields != ALL_FIELDS => None,
+            // RediSearch merges these too, and so applies their slop to words outside their brackets.
+            _ if node.slop.is_some() || node.in_order.is_some() => None,
             (Self::All, Kind::Intersection { children, is_exact: false })
             | (Self::Any, Kind::Union(children)) => Some(children),
             _ => None,

@@ -35,6 +35,7 @@ pub static PART: Part = Part {
     follow_settings: following::follow_settings,
     follow_changes: Some(following::follow),
     undo: Some(following::undo),
+    report: commands::info::report,
     note_flush: following::note_flush,
     ..Part::NONE
 };

@@ -26,15 +26,12 @@ fn refusal(code: Code, message: &'static str) -> Outcome {
 
 fn point(engine: &mut Engine, client: ClientId, args: Args, may_move: bool) -> Outcome {
     let (alias, name) = (args[1], args[2]);
-    if may_move {
-        resolve(engine, client, name)?;
-    }
+    resolve(engine, client, name)?;
     following::before_redefining(engine);
     let catalog = &engine.parts[SEARCH].catalog;
     let Some(id) = catalog.named(name) else {
         return refusal(Code::NoIndex, "Unknown index name (or name is an alias itself)");
     };
-    authorize(engine, client, id, false)?;
     match catalog.aliases.get(alias) {
         _ if catalog.named(alias).is_some() => {
             return refusal(Code::AliasConflict, "Alias conflicts with an existing index name");

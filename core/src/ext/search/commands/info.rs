@@ -9,7 +9,7 @@ use super::values::write_word;
 use super::{resolve, resolve_whole};
 use crate::commands::spec::*;
 use crate::commands::{Args, Outcome};
-use crate::engine::{Builtin, ClientId, Engine};
+use crate::engine::{AddField, Builtin, ClientId, Engine};
 use crate::ext::search::catalog::{Catalog, IndexId};
 use crate::ext::search::{DATABASE, SEARCH, following};
 use crate::resp::Writer;
@@ -123,6 +123,29 @@ fn info(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
     Ok(())
 }
 
+/// Adds to INFO.
+pub fn report(engine: &Engine, section: &str, add: AddField) {
+    let catalog = &engine.parts[SEARCH].catalog;
+    if section == "Modules" {
+        let total = |of: &dyn Fn(IndexId) -> usize| catalog.ids().map(of).sum::<usize>();
+        add("search_number_of_indexes", &catalog.ids().len());
+        add(
+            "search_number_of_active_indexes_indexing",
+            &total(&|id| catalog.scan.is_due_for(id).into()),
+        );
+        add("search_total_num_docs_in_indexes", &total(&|id| catalog[id].index.count()));
+        add("search_used_memory_indexes", &catalog.heap_bytes());
+        add(
+            "search_used_memory_vector_index",
+            &total(&|id| catalog[id].index.figures().vector_bytes),
+        );
+        add(
+            "search_errors_indexing_failures",
+            &total(&|id| catalog[id].index.failures(None).count),
+        );
+    }
+}
+
 fn describe(catalog: &Catalog, id: IndexId, key_count: usize) -> Facts {
     let (listed, scan) = (&catalog[id], &catalog.scan);
     let (index, schema) = (&listed.index, listed.index.schema());
@@ -234,6 +257,8 @@ fn sizes(index: &Index) -> Facts {
         ("num_records", Fact::Count(figures.postings)),
         ("inverted_sz_mb", megabytes(figures.posting_bytes)),
         ("vector_index_sz_mb", megabytes(figures.vector_bytes)),
+        ("total_inverted_index_blocks", Fact::Count(figures.lists)),
+        ("offset_vectors_sz_mb", megabytes(figures.position_bytes)),
         ("doc_table_size_mb", megabytes(figures.document_bytes)),
         ("sortable_values_size_mb", megabytes(figures.sort_bytes)),
         ("key_table_size_mb", megabytes(figures.key_bytes)),
@@ -243,6 +268,8 @@ fn sizes(index: &Index) -> Facts {
         ("geoshapes_sz_mb", megabytes(figures.shape_bytes)),
         ("records_per_doc_avg", mean(figures.postings, index.count())),
         ("bytes_per_record_avg", mean(figures.posting_bytes, figures.postings)),
+        ("offsets_per_term_avg", mean(figures.positions, figures.postings)),
+        ("offset_bits_per_record_avg", mean(8 * figures.position_bytes, figures.positions)),
     ]
 }
 
