@@ -89,14 +89,20 @@ provide_libraries() { from_pypi tests/libraries/requirements.txt; }
 # hnswlib is compiled for this processor, which takes a C++ compiler.
 provide_vector_peers() { from_pypi bench/vectors/requirements.txt; }
 
-provide_fashion_mnist() {
-    local folder=/usr/share/datasets/fashion-mnist
-    if [ ! -d $folder ]; then
-        apt-get update -qq >&2 && apt-get install -qq -o DPkg::Lock::Timeout=300 dataset-fashion-mnist >&2 ||
-            fail "it needs Debian's dataset-fashion-mnist"
+provide_search_peers() { from_pypi bench/search/requirements.txt; }
+
+# from_debian FOLDER PACKAGE: data that the package puts in that folder.
+from_debian() {
+    if [ ! -d "$1" ]; then
+        apt-get update -qq >&2 && apt-get install -qq -o DPkg::Lock::Timeout=300 "$2" >&2 ||
+            fail "it needs Debian's $2"
     fi
-    echo $folder
+    echo "$1"
 }
+
+provide_fashion_mnist() { from_debian /usr/share/datasets/fashion-mnist dataset-fashion-mnist; }
+
+provide_wordnet() { from_debian /usr/share/wordnet wordnet-base; }
 
 # The oldest redis-py that the Python package supports, as a folder for PYTHONPATH.
 provide_redispy5() {
