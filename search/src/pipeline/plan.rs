@@ -57,8 +57,8 @@ pub struct Setting<'a> {
     pub counts_all: bool,
     /// Documents can change between rows, so those that a sort holds must be whole.
     pub is_cursor: bool,
-    /// In a cluster, a KNN's distance and its K, since each shard finds so many.
-    pub nearest: Option<(usize, usize)>,
+    /// In a cluster, a KNN's K, since each shard finds so many. Its distance is the first yield.
+    pub nearest: Option<usize>,
     pub extras: &'a [Extra],
 }
 
@@ -133,8 +133,8 @@ impl Plan {
             everything: None,
             sort_key: None,
         };
-        if let Some((distance, count)) = setting.nearest {
-            let keys = vec![(planner.fetch(Origin::Yield(distance)), false)];
+        if let Some(count) = setting.nearest {
+            let keys = vec![(planner.fetch(Origin::Yield(0)), false)];
             let sorting = Sorting { keys, count, is_latest_first: false, counts_dropped: false };
             planner.stages.push(Stage::Sort(sorting));
         }

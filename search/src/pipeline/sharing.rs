@@ -10,7 +10,7 @@ use super::grouping::Grouper;
 use super::plan::Stage;
 use super::run::{Allowance, Row};
 use super::wire::MALFORMED;
-use super::{Pipeline, Source, Value};
+use super::{Pipeline, Plan, Source, Value};
 use crate::{Effort, Result};
 
 /// Documents that have come from shards, each as a list with a list of one value, or of none, for
@@ -19,11 +19,20 @@ use crate::{Effort, Result};
 pub struct Gathered(pub Vec<Value>);
 
 impl Gathered {
-    /// A document as it is sent.
-    pub fn pack(source: &mut dyn Source, place: usize, origin_count: usize) -> Result<Value> {
-        let mut values = Vec::new();
-        source.load(place, 0..origin_count, &mut values)?;
-        Ok(values.into_iter().map(Value::from_iter).collect())
+    /// Some documents, as they are sent.
+    pub fn pack(
+        source: &mut dyn Source,
+        places: &[usize],
+        plan: &Plan,
+        effort: &Effort,
+    ) -> Result<Value> {
+        let (mut allowance, mut values) = (Allowance::new(effort), Vec::new());
+        let documents = places.iter().map(|&place| {
+            source.load(place, 0..plan.origins.len(), &mut values)?;
+            let document: Value = values.drain(..).map(Value::from_iter).collect();
+            allowance.hold(document.bytes()).map(|()| document)
+        });
+        documents.collect()
     }
 }
 
@@ -80,11 +89,7 @@ impl Pipeline {
         }
         // Rows that tie are sorted by their places.
         places.sort_unstable();
-        let documents = places.iter().map(|&place| {
-            let document = Gathered::pack(source, place, plan.origins.len())?;
-            allowance.hold(document.bytes()).map(|()| document)
-        });
-        let documents = documents.collect::<Result<_>>()?;
+        let documents = Gathered::pack(source, &places, plan, effort)?;
         Ok(Value::from_iter([(flow.total - places.len()).into(), documents, Value::from_iter([])]))
     }
 

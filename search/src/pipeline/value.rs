@@ -65,6 +65,10 @@ impl Value {
         }
     }
 
+    pub fn to_count(&self) -> Option<usize> {
+        self.to_number().and_then(|number| (number as u64).try_into().ok())
+    }
+
     pub fn is_true(&self) -> bool {
         match self.plain() {
             Self::Number(number) => *number != 0.0,
@@ -75,7 +79,7 @@ impl Value {
     }
 
     /// A list's items. Any other value is its only one.
-    pub(super) fn items(&self) -> &[Self] {
+    pub fn items(&self) -> &[Self] {
         if let Self::List(items) = self { items } else { std::slice::from_ref(self) }
     }
 

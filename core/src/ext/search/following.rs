@@ -28,8 +28,15 @@ const KEYS_PER_STEP: usize = 4;
 const POSTINGS_PER_SWEEP: usize = 50_000;
 
 /// The commands that read all of an index, which is their first argument.
-const QUERIES: [&str; 6] =
-    ["ft.search", "ft.aggregate", "ft.hybrid", "ft.profile", "ft.tagvals", "ft.spellcheck"];
+const QUERIES: [&str; 7] = [
+    "ft.search",
+    "ft.aggregate",
+    "ft.hybrid",
+    "ft.profile",
+    "ft.tagvals",
+    "ft.spellcheck",
+    "ft.shardread",
+];
 
 pub const GATE: Gate =
     Gate { is_raised: |engine| engine.parts[SEARCH].catalog.scan.is_due(), admit };
@@ -56,7 +63,8 @@ fn deadline_ms(engine: &Engine) -> Option<u64> {
     {
         return Some(0);
     }
-    catalog.first_idle_ms.filter(|_| engine.may_remove_keys())
+    let idle_ms = catalog.first_idle_ms.filter(|_| engine.may_remove_keys());
+    idle_ms.into_iter().chain(search.cursors.first_deadline_ms()).min()
 }
 
 fn work(engine: &mut Engine) {
@@ -65,6 +73,7 @@ fn work(engine: &mut Engine) {
         return;
     }
     follow(engine);
+    engine.parts[SEARCH].cursors.drop_idle(now_ms);
     scan_a_slice(engine);
     let catalog = &mut engine.parts[SEARCH].catalog;
     if let Some(&id) = catalog.sweeping.first() {
@@ -212,6 +221,7 @@ pub fn note_flush(engine: &mut Engine, db: Option<usize>) {
 }
 
 pub fn drop_index(engine: &mut Engine, id: IndexId) {
+    engine.parts[SEARCH].cursors.drop_index(id);
     let index = engine.parts[SEARCH].catalog.remove(id);
     discard(engine, index);
     follow_catalog(engine);
@@ -262,6 +272,7 @@ pub fn follow_catalog(engine: &mut Engine) {
     engine.refresh_gates();
 }
 
-fn account(engine: &mut Engine) {
-    engine.keyspace.derived_bytes = engine.parts[SEARCH].catalog.heap_bytes();
+pub fn account(engine: &mut Engine) {
+    let search = &engine.parts[SEARCH];
+    engine.keyspace.derived_bytes = search.catalog.heap_bytes() + search.cursors.heap_bytes();
 }

@@ -13,6 +13,7 @@ use crate::commands::spec::{ExtensionFamily, Family};
 use crate::engine::{Module, Part, Slot};
 use crate::keyspace::Subscription;
 use catalog::Catalog;
+use commands::aggregating::cursors::Cursors;
 
 pub static PART: Part = Part {
     data_commands: &[(Family::Extension(&FAMILY), &[suggestions::commands::ROWS])],
@@ -21,6 +22,11 @@ pub static PART: Part = Part {
         (Family::Extension(&FAMILY), commands::aliases::ROWS),
         (Family::Extension(&FAMILY), commands::info::ROWS),
         (Family::Extension(&FAMILY), commands::searching::ROWS),
+        (Family::Extension(&FAMILY), commands::aggregating::ROWS),
+        (Family::Extension(&FAMILY), commands::aggregating::cursors::ROWS),
+        (Family::Extension(&FAMILY), commands::hybrid::ROWS),
+        (Family::Extension(&FAMILY), commands::profile::ROWS),
+        (Family::Extension(&FAMILY), commands::shards::ROWS),
         (Family::Extension(&FAMILY), commands::searching::explaining::ROWS),
         (Family::Extension(&FAMILY), commands::synonyms::ROWS),
         (Family::Extension(&FAMILY), commands::spelling::ROWS),
@@ -50,13 +56,14 @@ const DATABASE: usize = 0;
 
 struct Search {
     catalog: Catalog,
+    cursors: Cursors,
     /// There while there is an index.
     changes: Option<Subscription>,
 }
 
 impl Search {
     fn new(seed: u128) -> Self {
-        Self { catalog: Catalog::new(seed), changes: None }
+        Self { catalog: Catalog::new(seed), cursors: Cursors::default(), changes: None }
     }
 }
 

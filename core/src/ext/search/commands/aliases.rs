@@ -2,7 +2,7 @@
 
 use ruddle_search::Code;
 
-use super::{authorize, confirm_change, resolve};
+use super::{authorize, confirm_change, resolve, shards};
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome};
 use crate::engine::{Builtin, ClientId, Engine};
@@ -12,19 +12,22 @@ pub const ROWS: &[Row<Builtin>] = &[
     command("ft.aliasadd", 3, WRITE | DENY_OOM)
         .syntax("alias index")
         .summary("Gives an index another name.")
-        .run(|engine, client, args| point(engine, client, args, false)),
+        .run(shards::change),
     command("ft.aliasupdate", 3, WRITE | DENY_OOM)
         .syntax("alias index")
         .summary("Gives an index another name, which it takes from any index that has it.")
-        .run(|engine, client, args| point(engine, client, args, true)),
-    command("ft.aliasdel", 2, WRITE).syntax("alias").summary("Removes an alias.").run(delete),
+        .run(shards::change),
+    command("ft.aliasdel", 2, WRITE)
+        .syntax("alias")
+        .summary("Removes an alias.")
+        .run(shards::change),
 ];
 
 fn refusal(code: Code, message: &'static str) -> Outcome {
     Err(ruddle_search::Error::fixed(code, message).into())
 }
 
-fn point(engine: &mut Engine, client: ClientId, args: Args, may_move: bool) -> Outcome {
+pub fn point(engine: &mut Engine, client: ClientId, args: Args, may_move: bool) -> Outcome {
     let (alias, name) = (args[1], args[2]);
     resolve(engine, client, name)?;
     following::before_redefining(engine);
@@ -44,7 +47,7 @@ fn point(engine: &mut Engine, client: ClientId, args: Args, may_move: bool) -> O
     confirm_change(engine, client, args)
 }
 
-fn delete(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
+pub fn delete(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
     following::before_redefining(engine);
     let catalog = &engine.parts[SEARCH].catalog;
     match (catalog.aliases.get(args[1]), catalog.named(args[1])) {

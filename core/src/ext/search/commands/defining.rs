@@ -6,7 +6,7 @@ use ruddle_search::index::Definition;
 use ruddle_search::schema::Schema;
 use ruddle_search::{Code, Words};
 
-use super::{authorize, confirm_change, resolve};
+use super::{authorize, confirm_change, resolve, shards};
 use crate::commands::args::is_keyword;
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome};
@@ -20,24 +20,24 @@ pub const ROWS: &[Row<Builtin>] = &[
     command("ft.create", -3, WRITE | DENY_OOM)
         .syntax("index definition...")
         .summary("Makes an index of the hashes or JSON documents whose keys have some prefixes.")
-        .run(create),
+        .run(shards::change),
     command("ft.alter", -5, WRITE | DENY_OOM)
         .syntax("index [SKIPINITIALSCAN] SCHEMA ADD definition...")
         .summary("Adds fields to an index.")
-        .run(alter),
+        .run(shards::change),
     command("ft.dropindex", -2, WRITE)
         .categories(acl::DANGEROUS)
         .syntax("index [DD]")
         .summary("Drops an index, and with DD its documents.")
-        .run(|engine, client, args| drop(engine, client, args, "DD")),
+        .run(shards::change),
     command("ft.drop", -2, WRITE)
         .categories(acl::DANGEROUS)
         .syntax("index [KEEPDOCS]")
         .summary("Drops an index, and without KEEPDOCS its documents.")
-        .run(|engine, client, args| drop(engine, client, args, "KEEPDOCS")),
+        .run(shards::change),
 ];
 
-fn create(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
+pub fn create(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
     if args.len() < 5 {
         return Err(Error::arity("ft.create"));
     } else if engine.clients[client].db != DATABASE {
@@ -61,7 +61,7 @@ fn create(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
     confirm_change(engine, client, args)
 }
 
-fn alter(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
+pub fn alter(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
     let (id, mut words) = (resolve(engine, client, args[1])?, Words(&args[2..]));
     let scans = !words.take("SKIPINITIALSCAN");
     if !words.take("SCHEMA") {
@@ -87,7 +87,7 @@ pub(super) fn redefine(engine: &mut Engine, id: IndexId, definition: Definition,
 }
 
 /// `option` is the one that the command takes, which reverses what it does with the documents.
-fn drop(engine: &mut Engine, client: ClientId, args: Args, option: &str) -> Outcome {
+pub fn drop(engine: &mut Engine, client: ClientId, args: Args, option: &str) -> Outcome {
     let id = resolve(engine, client, args[1])?;
     let listed = &engine.parts[SEARCH].catalog[id];
     let (name, is_temporary) = (listed.name.clone(), listed.idle_deadline_ms().is_some());

@@ -16,6 +16,9 @@ use crate::ext::search::records::Stored;
 use crate::ext::search::{DATABASE, SEARCH};
 use crate::keyspace::Keyspace;
 
+/// Looking a key up and reading a field takes about as long as so many steps of matching.
+pub const STEPS_PER_LOAD: usize = 15;
+
 /// An index that is whole and current, with the keys that it is of.
 #[derive(Clone, Copy)]
 pub struct Finder<'a> {
@@ -33,14 +36,19 @@ impl<'a> Finder<'a> {
         options: &'a Options,
     ) -> Result<Self> {
         engine.parts[SEARCH].catalog.note_dialect(id, options.dialect);
-        let index = &engine.parts[SEARCH].catalog[id].index;
+        let finder = Self::of(engine, id, options);
         let refusal = |message| Err(Error::fixed(Code::BadValue, message));
         if options.is_expanded && !engine.clients[client].reply.is_resp3() {
             return refusal("EXPAND format is only supported with RESP3");
-        } else if options.is_expanded && index.schema().source != Source::Json {
+        } else if options.is_expanded && finder.index.schema().source != Source::Json {
             return refusal("EXPAND format is only supported with JSON");
         }
-        Ok(Self { index, keyspace: &engine.keyspace, options })
+        Ok(finder)
+    }
+
+    /// For a later part of a query that [`Finder::new`] has checked.
+    pub fn of(engine: &'a Engine, id: IndexId, options: &'a Options) -> Self {
+        Self { index: &engine.parts[SEARCH].catalog[id].index, keyspace: &engine.keyspace, options }
     }
 
     pub fn context(&self) -> Result<Context<'a>> {

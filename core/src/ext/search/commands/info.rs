@@ -1,16 +1,21 @@
 //! The commands that describe indexes.
 
+use std::collections::BTreeSet;
+
 use ruddle_search::Code;
 use ruddle_search::fields::InfoValue;
 use ruddle_search::index::{Failures, Index};
+use ruddle_search::pipeline::Value;
 use ruddle_search::schema::{Field, FieldKind, Schema, Source};
 
+use super::shards::{self, Inquiry};
 use super::values::write_word;
-use super::{resolve, resolve_whole};
+use super::{find, resolve, resolve_whole};
 use crate::commands::spec::*;
 use crate::commands::{Args, Outcome};
 use crate::engine::{AddField, Builtin, ClientId, Engine};
-use crate::ext::search::catalog::{Catalog, IndexId};
+use crate::ext::search::catalog::IndexId;
+use crate::ext::search::settings::SearchSettings;
 use crate::ext::search::{DATABASE, SEARCH, following};
 use crate::resp::Writer;
 
@@ -18,7 +23,7 @@ pub const ROWS: &[Row<Builtin>] = &[
     command("ft.info", 2, READONLY)
         .syntax("index")
         .summary("Describes an index: its definition, its size, and the documents that it refused.")
-        .run(info),
+        .run(|engine, client, args| shards::run(&INFO, engine, client, args)),
     command("ft._list", -1, READONLY)
         .categories(acl::ADMIN)
         .summary("Lists the indexes.")
@@ -27,8 +32,32 @@ pub const ROWS: &[Row<Builtin>] = &[
         .categories(acl::DANGEROUS)
         .syntax("index field")
         .summary("Lists the tags that a field has.")
-        .run(tag_values),
+        .run(|engine, client, args| shards::run(&TAG_VALUES, engine, client, args)),
 ];
+
+pub const INFO: Inquiry = Inquiry {
+    alone: |engine, client, args, _| {
+        info(engine, client, args).map(|facts| facts.write(&mut engine.clients[client].reply))
+    },
+    own_part: |engine, client, args, _| Ok(info(engine, client, args)?.pack()),
+    merge: |engine, client, args, parts, _| {
+        let mut facts = Fact::Map(describe(engine, find(engine, args[1])?));
+        facts.merge("", &Vec::from_iter(parts));
+        facts.write(&mut engine.clients[client].reply);
+        Ok(())
+    },
+};
+
+pub const TAG_VALUES: Inquiry = Inquiry {
+    alone: |engine, client, args, _| {
+        tag_values(engine, client, args).map(|tags| write_tags(engine, client, &[tags]))
+    },
+    own_part: |engine, client, args, _| tag_values(engine, client, args),
+    merge: |engine, client, _, parts, _| {
+        write_tags(engine, client, parts);
+        Ok(())
+    },
+};
 
 /// A part of FT.INFO's reply.
 pub enum Fact {
@@ -36,6 +65,8 @@ pub enum Fact {
     Bytes(Vec<u8>),
     Count(usize),
     Number(f64),
+    /// A total, and what to divide it by.
+    Mean(usize, usize),
     List(Vec<Fact>),
     Map(Facts),
     /// A field: its facts, and words that RESP2 puts straight after them.
@@ -65,6 +96,7 @@ impl Fact {
             Self::Bytes(bytes) => reply.bulk(bytes),
             Self::Count(count) => reply.count(*count),
             Self::Number(number) => reply.double(*number),
+            Self::Mean(total, count) => reply.double(*total as f64 / *count as f64),
             Self::List(items) => {
                 reply.array(items.len());
                 items.iter().for_each(|item| item.write(reply));
@@ -89,6 +121,54 @@ impl Fact {
     }
 }
 
+impl Fact {
+    /// As a shard's part. It has the same shape on every shard, so it needs no names.
+    fn pack(&self) -> Value {
+        match self {
+            Self::Word(text) | Self::Bytes(text) => Value::text(text),
+            Self::Count(count) => (*count).into(),
+            Self::Number(number) => (*number).into(),
+            Self::Mean(total, count) => Value::from_iter([(*total).into(), (*count).into()]),
+            Self::List(items) => items.iter().map(Self::pack).collect(),
+            Self::Map(facts) => facts.iter().map(|(_, fact)| fact.pack()).collect(),
+            Self::Flagged(..) => Value::Null,
+        }
+    }
+
+    /// Makes it true of a whole cluster, given its name and what each shard has in its place.
+    fn merge(&mut self, name: &str, parts: &[&Value]) {
+        let inner = |at| Vec::from_iter(parts.iter().filter_map(|part| part.items().get(at)));
+        let numbers =
+            |parts: &[&Value]| Vec::from_iter(parts.iter().filter_map(|it| it.to_number()));
+        let sum = |parts: &[&Value]| numbers(parts).iter().sum::<f64>();
+        let is_greatest = matches!(name, "indexing" | "cleaning" | "number_of_uses" | "max_doc_id")
+            || name.starts_with("dialect_");
+        match self {
+            _ if name == "index_definition" => {}
+            Self::Word(text) | Self::Bytes(text) if name.starts_with("last indexing") => {
+                let known = parts.iter().filter_map(|it| it.as_text()).find(|it| it != b"N/A");
+                *text = known.unwrap_or(text).into();
+            }
+            Self::Count(count) if is_greatest => {
+                *count = numbers(parts).into_iter().fold(0.0, f64::max) as usize;
+            }
+            Self::Count(count) => *count = sum(parts) as usize,
+            Self::Number(share) if name == "percent_indexed" => {
+                *share = sum(parts) / parts.len() as f64
+            }
+            Self::Number(number) => *number = sum(parts),
+            Self::Mean(total, count) => {
+                [*total, *count] = [0, 1].map(|at| sum(&inner(at)) as usize)
+            }
+            Self::List(items) => (0..).zip(items).for_each(|(at, it)| it.merge(name, &inner(at))),
+            Self::Map(facts) => {
+                (0..).zip(facts).for_each(|(at, (name, it))| it.merge(name, &inner(at)))
+            }
+            Self::Word(_) | Self::Bytes(_) | Self::Flagged(..) => {}
+        }
+    }
+}
+
 fn list(engine: &mut Engine, client: ClientId, _: Args) -> Outcome {
     following::follow(engine);
     let (catalog, reply) = (&engine.parts[SEARCH].catalog, &mut engine.clients[client].reply);
@@ -97,30 +177,31 @@ fn list(engine: &mut Engine, client: ClientId, _: Args) -> Outcome {
     Ok(())
 }
 
-fn tag_values(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
+fn tag_values(engine: &mut Engine, client: ClientId, args: Args) -> Outcome<Value> {
     let id = resolve_whole(engine, client, args[1])?;
-    let (index, reply) =
-        (&engine.parts[SEARCH].catalog[id].index, &mut engine.clients[client].reply);
+    let index = &engine.parts[SEARCH].catalog[id].index;
     let refusal = |message| Err(ruddle_search::Error::fixed(Code::BadAttribute, message).into());
-    let tags: Vec<_> = match index.schema().field(args[2]) {
+    match index.schema().field(args[2]) {
         Some((at, Field { kind: FieldKind::Tag(_), .. })) => {
-            index.tags(at).into_iter().flatten().collect()
+            Ok(index.tags(at).into_iter().flatten().map(Value::text).collect())
         }
-        Some(_) => return refusal("Not a tag field"),
-        None => return refusal("No such field"),
-    };
-    reply.set(tags.len());
-    tags.into_iter().for_each(|tag| reply.bulk(tag));
-    Ok(())
+        Some(_) => refusal("Not a tag field"),
+        None => refusal("No such field"),
+    }
 }
 
-fn info(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
+fn write_tags(engine: &mut Engine, client: ClientId, lists: &[Value]) {
+    let tags: BTreeSet<_> =
+        lists.iter().flat_map(Value::items).filter_map(Value::as_text).collect();
+    let reply = &mut engine.clients[client].reply;
+    reply.set(tags.len());
+    tags.into_iter().for_each(|tag| reply.bulk(tag));
+}
+
+fn info(engine: &mut Engine, client: ClientId, args: Args) -> Outcome<Fact> {
     let id = resolve(engine, client, args[1])?;
     following::drop_overdue(engine, id);
-    let key_count = engine.keyspace.databases()[DATABASE].len();
-    let facts = describe(&engine.parts[SEARCH].catalog, id, key_count);
-    Fact::Map(facts).write(&mut engine.clients[client].reply);
-    Ok(())
+    Ok(Fact::Map(describe(engine, id)))
 }
 
 /// Adds to INFO.
@@ -146,7 +227,9 @@ pub fn report(engine: &Engine, section: &str, add: AddField) {
     }
 }
 
-fn describe(catalog: &Catalog, id: IndexId, key_count: usize) -> Facts {
+fn describe(engine: &Engine, id: IndexId) -> Facts {
+    let (catalog, cursors) = (&engine.parts[SEARCH].catalog, &engine.parts[SEARCH].cursors);
+    let key_count = engine.keyspace.databases()[DATABASE].len();
     let (listed, scan) = (&catalog[id], &catalog.scan);
     let (index, schema) = (&listed.index, listed.index.schema());
     let options = [
@@ -163,6 +246,12 @@ fn describe(catalog: &Catalog, id: IndexId, key_count: usize) -> Facts {
         ("attributes", Fact::List(schema.fields.iter().map(attribute).collect())),
     ];
     facts.extend(sizes(index));
+    let cursor_counts = [
+        ("global_idle", cursors.len()),
+        ("global_total", cursors.len()),
+        ("index_capacity", engine.config.extension::<SearchSettings>().index_cursor_limit),
+        ("index_total", cursors.of_index(id).count()),
+    ];
     let share_indexed = match scan.running.contains(&id) {
         true => scan.keys_seen as f64 / key_count.max(scan.keys_seen + 1) as f64,
         false => f64::from(!scan.is_due_for(id)),
@@ -173,6 +262,7 @@ fn describe(catalog: &Catalog, id: IndexId, key_count: usize) -> Facts {
         ("percent_indexed", Fact::Number(share_indexed)),
         ("number_of_uses", Fact::Count(listed.uses as usize)),
         ("cleaning", Fact::Count(index.is_sweeping().into())),
+        ("cursor_stats", Fact::Map(cursor_counts.map(|(name, it)| (name, Fact::Count(it))).into())),
     ]);
     if schema.flags.has_own_stop_words {
         let words = schema.stop_words.iter().map(|word| Fact::Bytes(word.into()));
@@ -249,7 +339,6 @@ fn attribute(field: &Field) -> Fact {
 fn sizes(index: &Index) -> Facts {
     let figures = index.figures();
     let megabytes = |bytes: usize| Fact::Number(bytes as f64 / f64::from(1 << 20));
-    let mean = |total: usize, count: usize| Fact::Number(total as f64 / count as f64);
     vec![
         ("num_docs", Fact::Count(index.count())),
         ("max_doc_id", Fact::Count(figures.ids)),
@@ -266,10 +355,10 @@ fn sizes(index: &Index) -> Facts {
         ("text_overhead_sz_mb", megabytes(figures.term_bytes)),
         ("total_index_memory_sz_mb", megabytes(index.heap_bytes())),
         ("geoshapes_sz_mb", megabytes(figures.shape_bytes)),
-        ("records_per_doc_avg", mean(figures.postings, index.count())),
-        ("bytes_per_record_avg", mean(figures.posting_bytes, figures.postings)),
-        ("offsets_per_term_avg", mean(figures.positions, figures.postings)),
-        ("offset_bits_per_record_avg", mean(8 * figures.position_bytes, figures.positions)),
+        ("records_per_doc_avg", Fact::Mean(figures.postings, index.count())),
+        ("bytes_per_record_avg", Fact::Mean(figures.posting_bytes, figures.postings)),
+        ("offsets_per_term_avg", Fact::Mean(figures.positions, figures.postings)),
+        ("offset_bits_per_record_avg", Fact::Mean(8 * figures.position_bytes, figures.positions)),
     ]
 }
 

@@ -1,12 +1,16 @@
 //! The commands of search, with the arguments and replies of RediSearch.
 
+pub mod aggregating;
 pub mod aliases;
 pub mod configuring;
 pub mod defining;
 mod finding;
+pub mod hybrid;
 pub mod info;
 mod options;
+pub mod profile;
 pub mod searching;
+pub mod shards;
 pub mod spelling;
 pub mod synonyms;
 mod values;
@@ -22,11 +26,16 @@ use crate::keyspace::Needs;
 const NO_PERMISSION: Error =
     Error::fixed("NOPERM User does not have the required permissions to query the index");
 
+/// Whoever the client is.
+fn find(engine: &Engine, name: &[u8]) -> Outcome<IndexId> {
+    let missing = || ruddle_search::Error::quoting(Code::NoIndex, "Index not found: ", name, "");
+    Ok(engine.parts[SEARCH].catalog.find(name).ok_or_else(missing)?)
+}
+
 /// The index of a name or an alias, if the client may read all the keys that it can have.
 fn resolve(engine: &mut Engine, client: ClientId, name: &[u8]) -> Outcome<IndexId> {
     following::follow(engine);
-    let missing = || ruddle_search::Error::quoting(Code::NoIndex, "Index not found: ", name, "");
-    let id = engine.parts[SEARCH].catalog.find(name).ok_or_else(missing)?;
+    let id = find(engine, name)?;
     authorize(engine, client, id, false)?;
     engine.parts[SEARCH].catalog.note_use(id, engine.now.monotonic_ms());
     Ok(id)

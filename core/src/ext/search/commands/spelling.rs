@@ -1,11 +1,15 @@
 //! Dictionaries, and FT.SPELLCHECK.
 
 use ruddle_search::Words;
+use std::collections::BTreeMap;
+
+use ruddle_search::pipeline::{MALFORMED, Value};
 use ruddle_search::query::{self, Context};
 use ruddle_search::spelling::{Dictionaries, MAX_DISTANCE, SpellCheck, Verdict};
 
 use super::finding::Finder;
 use super::options::Options;
+use super::shards::{self, Inquiry};
 use super::{log_change, resolve_whole};
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome};
@@ -17,11 +21,11 @@ pub const ROWS: &[Row<Builtin>] = &[
     command("ft.dictadd", -3, WRITE | DENY_OOM)
         .syntax("dictionary term...")
         .summary("Adds words to a dictionary, and gives how many were new.")
-        .run(|engine, client, args| change(engine, client, args, Dictionaries::add)),
+        .run(shards::change),
     command("ft.dictdel", -3, WRITE)
         .syntax("dictionary term...")
         .summary("Removes words from a dictionary, and gives how many it had.")
-        .run(|engine, client, args| change(engine, client, args, Dictionaries::remove)),
+        .run(shards::change),
     command("ft.dictdump", 2, READONLY)
         .syntax("dictionary")
         .summary("Gives the words of a dictionary.")
@@ -29,16 +33,23 @@ pub const ROWS: &[Row<Builtin>] = &[
     command("ft.spellcheck", -3, READONLY)
         .syntax("index query [option...]")
         .summary("Offers corrections for the words of a query that an index does not have.")
-        .run(|engine, client, args| {
-            let report = check(engine, client, args)?;
-            report.write(&mut engine.clients[client].reply);
-            Ok(())
-        }),
+        .run(|engine, client, args| shards::run(&INQUIRY, engine, client, args)),
 ];
 
-type Change = fn(&mut Dictionaries, &[u8], &[&[u8]]) -> usize;
+pub const INQUIRY: Inquiry = Inquiry {
+    alone: |engine, client, args, _| {
+        check(engine, client, args).map(|report| report.write(&mut engine.clients[client].reply))
+    },
+    own_part: |engine, client, args, _| Ok(check(engine, client, args)?.pack()),
+    merge: |engine, client, _, parts, _| {
+        Report::merge(parts).ok_or(MALFORMED)?.write(&mut engine.clients[client].reply);
+        Ok(())
+    },
+};
 
-fn change(engine: &mut Engine, client: ClientId, args: Args, change: Change) -> Outcome {
+pub type Change = fn(&mut Dictionaries, &[u8], &[&[u8]]) -> usize;
+
+pub fn change(engine: &mut Engine, client: ClientId, args: Args, change: Change) -> Outcome {
     following::before_redefining(engine);
     let count = change(&mut engine.parts[SEARCH].catalog.dictionaries, args[1], &args[2..]);
     following::follow_catalog(engine);
@@ -111,6 +122,54 @@ fn read_distance(words: &mut Words) -> Outcome<u8> {
 }
 
 impl Report {
+    /// For each verdict, its word, and then null or each correction with its count.
+    fn pack(&self) -> Value {
+        let verdicts = self.verdicts.iter().flat_map(|Verdict { word, corrections }| {
+            let pairs = corrections
+                .iter()
+                .flatten()
+                .flat_map(|(it, count)| [Value::text(it), (*count).into()]);
+            [Value::text(word), if corrections.is_some() { pairs.collect() } else { Value::Null }]
+        });
+        Value::from_iter([self.documents.into(), self.is_full.into(), verdicts.collect()])
+    }
+
+    /// A word is right if any shard has it.
+    fn merge(parts: &[Value]) -> Option<Self> {
+        let mut report = Self { documents: 0, verdicts: Vec::new(), is_full: false };
+        let (mut words, mut counts) = (Vec::new(), BTreeMap::new());
+        for part in parts {
+            let [documents, is_full, verdicts] = part.items() else { return None };
+            report.documents = report.documents.checked_add(documents.to_count()?)?;
+            report.is_full = is_full.is_true();
+            let verdicts = verdicts.items().as_chunks().0;
+            if verdicts.len() > words.len() {
+                words = verdicts.iter().map(|[word, _]| word).collect();
+            }
+            // A query may have a word twice.
+            for (word, corrections) in
+                BTreeMap::from_iter(verdicts.iter().map(|[word, it]| (word, it)))
+            {
+                let all = counts.entry(word).or_insert_with(|| Some(BTreeMap::new()));
+                all.take_if(|_| corrections.is_null());
+                for [correction, count] in corrections.items().as_chunks().0 {
+                    let Some(all) = all else { break };
+                    let sum: &mut usize = all.entry(correction.as_text()?).or_default();
+                    *sum = sum.checked_add(count.to_count()?)?;
+                }
+            }
+        }
+        for word in words {
+            let corrections = counts[word].as_ref().map(|all| {
+                let mut all: Vec<_> = all.iter().map(|(it, &count)| (it.to_vec(), count)).collect();
+                all.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+                all
+            });
+            report.verdicts.push(Verdict { word: word.as_text()?.into(), corrections });
+        }
+        Some(report)
+    }
+
     pub fn write(&self, reply: &mut Writer) {
         let shown = self.verdicts.iter().filter(|it| self.is_full || it.corrections.is_some());
         let (count, extra) = (shown.clone().count(), usize::from(self.is_full));

@@ -2,7 +2,7 @@
 
 use ruddle_search::Words;
 
-use super::{confirm_change, resolve};
+use super::{confirm_change, resolve, shards};
 use crate::commands::spec::*;
 use crate::commands::{Args, Outcome};
 use crate::engine::{Builtin, ClientId, Engine};
@@ -12,14 +12,14 @@ pub const ROWS: &[Row<Builtin>] = &[
     command("ft.synupdate", -4, WRITE | DENY_OOM)
         .syntax("index group [SKIPINITIALSCAN] term...")
         .summary("Adds words to a group of synonyms.")
-        .run(update),
+        .run(shards::change),
     command("ft.syndump", 2, READONLY)
         .syntax("index")
         .summary("Gives each word that has synonyms, with its groups.")
         .run(dump),
 ];
 
-fn update(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
+pub fn update(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
     let (id, mut words) = (resolve(engine, client, args[1])?, Words(&args[3..]));
     let scans = !words.take("SKIPINITIALSCAN");
     following::before_redefining(engine);

@@ -3,16 +3,20 @@
 pub mod explaining;
 mod page;
 mod request;
+mod sharing;
 
 use ruddle_search::matching::Explanation;
-use ruddle_search::pipeline::{Value, significant_digits};
+use ruddle_search::query::Node;
 
 use super::finding::Finder;
+use super::profile::Profile;
 use super::resolve_whole;
-use super::values::{write_value, write_word};
+use super::shards::{self, Inquiry};
+use super::values::{write_properties, write_results, write_sort_key, write_word};
 use crate::commands::spec::{READONLY, Row, command};
 use crate::commands::{Args, Outcome};
 use crate::engine::{Builtin, ClientId, Engine};
+use crate::ext::search::catalog::IndexId;
 use crate::resp::Writer;
 use page::Page;
 use request::Request;
@@ -20,14 +24,29 @@ use request::Request;
 pub const ROWS: &[Row<Builtin>] = &[command("ft.search", -3, READONLY)
     .syntax("index query [option...]")
     .summary("Gives the documents that match a query, the best first.")
-    .run(search)];
+    .run(|engine, client, args| shards::run(&INQUIRY, engine, client, args))];
 
-fn search(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
+pub const INQUIRY: Inquiry =
+    Inquiry { alone: search, own_part: sharing::own_part, merge: sharing::merge };
+
+fn parse<'a>(
+    engine: &mut Engine,
+    client: ClientId,
+    args: Args<'a>,
+    profile: &mut Profile,
+) -> Outcome<(IndexId, Request<'a>, Node)> {
     let id = resolve_whole(engine, client, args[1])?;
     let request = Request::parse(&args[2..], &engine.config)?;
     let finder = Finder::new(engine, client, id, &request.options)?;
     let root = finder.parse(request.query, request.filters(finder.index.schema())?)?;
-    let page = Page::find(finder, &request, &root, request.offset)?;
+    profile.end_parsing();
+    Ok((id, request, root))
+}
+
+fn search(engine: &mut Engine, client: ClientId, args: Args, profile: &mut Profile) -> Outcome {
+    let (id, request, root) = parse(engine, client, args, profile)?;
+    let finder = Finder::of(engine, id, &request.options);
+    let page = Page::find(finder, &request, &root, request.offset, profile)?;
     write_page(&mut engine.clients[client].reply, &request, &page);
     Ok(())
 }
@@ -36,28 +55,10 @@ fn write_page(reply: &mut Writer, request: &Request, page: &Page) {
     let parts =
         [request.has_scores, request.has_payloads, request.has_sort_keys, request.has_content];
     let width = 1 + parts.into_iter().filter(|&is_shown| is_shown).count();
-    if !reply.is_resp3() {
-        reply.array(1 + width * page.rows.len());
-        reply.count(page.total);
-        return page.rows.iter().for_each(|row| write_row(reply, request, row));
-    }
-    reply.map(5);
-    reply.status("attributes");
-    reply.array(0);
-    reply.status("format");
-    reply.status(if request.options.is_expanded { "EXPAND" } else { "STRING" });
-    reply.status("results");
-    reply.array(page.rows.len());
-    for row in &page.rows {
-        reply.map(width + 1);
-        write_row(reply, request, row);
-        reply.status("values");
-        reply.array(0);
-    }
-    reply.status("total_results");
-    reply.count(page.total);
-    reply.status("warning");
-    reply.array(0);
+    let (Page { total, rows }, is_expanded) = (page, request.options.is_expanded);
+    write_results(reply, *total, rows, width, is_expanded, |reply, row| {
+        write_row(reply, request, row)
+    });
 }
 
 fn write_row(reply: &mut Writer, request: &Request, row: &page::Row) {
@@ -78,20 +79,10 @@ fn write_row(reply: &mut Writer, request: &Request, row: &page::Row) {
         reply.bulk_or_null(row.payload.as_ref());
     }
     if begin(reply, "sortkey", request.has_sort_keys) {
-        reply.bulk_or_null(match row.sort_key.as_ref().map(Value::plain) {
-            Some(Value::Number(number)) => {
-                Some([b"#", &significant_digits(*number, 17)[..]].concat())
-            }
-            Some(Value::Text(text)) => Some([b"$", &text[..]].concat()),
-            _ => None,
-        });
+        write_sort_key(reply, row.sort_key.as_ref());
     }
     if begin(reply, "extra_attributes", request.has_content) {
-        reply.map(row.fields.len());
-        for (name, value) in &row.fields {
-            reply.bulk(name);
-            write_value(reply, value, request.options.is_expanded);
-        }
+        write_properties(reply, &row.fields, request.options.is_expanded);
     }
 }
 

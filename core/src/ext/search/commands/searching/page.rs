@@ -11,10 +11,8 @@ use ruddle_search::query::Node;
 use ruddle_search::{Code, DocId, Effort, Error, Result};
 
 use super::request::{Order, Request};
-use crate::ext::search::commands::finding::Finder;
-
-/// Looking a key up and reading a field takes about as long as so many steps of matching.
-const STEPS_PER_LOAD: usize = 15;
+use crate::ext::search::commands::finding::{Finder, STEPS_PER_LOAD};
+use crate::ext::search::commands::profile::Profile;
 
 pub struct Page {
     pub total: usize,
@@ -25,6 +23,8 @@ pub struct Page {
 pub struct Row {
     pub key: Vec<u8>,
     pub score: f64,
+    /// The first that the query yields.
+    pub distance: Option<f64>,
     pub explanation: Option<Explanation>,
     pub payload: Option<Vec<u8>>,
     pub sort_key: Option<Value>,
@@ -53,7 +53,13 @@ pub fn compare_keys(one: Option<&Value>, other: Option<&Value>, is_descending: b
 
 impl Page {
     /// The results from `offset` up to the end of what the request asks for.
-    pub fn find(finder: Finder, request: &Request, root: &Node, offset: usize) -> Result<Self> {
+    pub fn find(
+        finder: Finder,
+        request: &Request,
+        root: &Node,
+        offset: usize,
+        profile: &mut Profile,
+    ) -> Result<Self> {
         let effort = request.options.effort();
         let returned =
             request.returned.as_ref().map(|list| list.iter().map(|it| (it.name, it.path)));
@@ -61,6 +67,7 @@ impl Page {
         let mut docs = Vec::new();
         let mut page = finder.find(root, &effort, |matches| {
             let (total, ranked) = rank(finder, request, matches, &effort)?;
+            profile.end_stage("Index", total);
             let loader = Loader::new(finder, request, &matches.distances);
             docs.extend(ranked.iter().skip(offset).map(|(hit, _)| hit.doc));
             let rows = ranked.into_iter().skip(offset).map(|ranked| loader.row(ranked, &effort));
@@ -82,6 +89,7 @@ impl Page {
                 Ok(())
             })?;
         }
+        profile.end_stage("Loader", page.rows.len());
         Ok(page)
     }
 }
@@ -171,6 +179,8 @@ impl Sorter {
 struct Loader<'a> {
     finder: Finder<'a>,
     request: &'a Request<'a>,
+    first_distances: Option<&'a Distances>,
+    /// Those that are shown.
     distances: Vec<&'a Distances>,
     /// Each with its name in the reply.
     properties: Vec<(&'a [u8], Property)>,
@@ -179,7 +189,7 @@ struct Loader<'a> {
 impl<'a> Loader<'a> {
     fn new(finder: Finder<'a>, request: &'a Request, distances: &'a [Distances]) -> Self {
         let (schema, sorted_by) = (finder.index.schema(), request.order.map(|order| order.name));
-        let mut distances: Vec<_> = distances.iter().collect();
+        let (first_distances, mut distances) = (distances.first(), Vec::from_iter(distances));
         let mut wanted: Vec<(&[u8], &[u8])> = match &request.returned {
             Some(list) => {
                 distances.retain(|it| list.iter().any(|returned| *returned.name == *it.name));
@@ -192,7 +202,7 @@ impl<'a> Loader<'a> {
             wanted[..=at].rotate_right(1);
         }
         let properties = wanted.into_iter().map(|(name, path)| (name, Property::new(schema, path)));
-        Self { finder, request, distances, properties: properties.collect() }
+        Self { finder, request, first_distances, distances, properties: properties.collect() }
     }
 
     fn row(&self, (Hit { doc, score }, sort_key): Ranked, effort: &Effort) -> Result<Row> {
@@ -203,6 +213,7 @@ impl<'a> Loader<'a> {
             sort_key: sort_key.map(Cow::into_owned),
             ..Row::default()
         };
+        row.distance = self.first_distances.and_then(|distances| distances.of(doc));
         row.payload = finder.index.payload(doc).filter(|_| request.has_payloads).map(Vec::from);
         let Some(stored) = request.has_content.then(|| finder.stored(key)).flatten() else {
             return Ok(row);
