@@ -97,8 +97,8 @@ fn clients_are_listed_and_killed() {
     let ann = session.client("ann");
     assert!(session.engine.is_closing(ann));
     // Its host has yet to disconnect it.
-    assert!(!session.call("CLIENT LIST").contains("name=ann"));
-    assert!(session.call("INFO clients").contains("connected_clients:1\\r"));
+    assert!(!session.call("CLIENT LIST").to_string().contains("name=ann"));
+    assert!(session.call("INFO clients").to_string().contains("connected_clients:1\\r"));
 }
 
 #[test]
