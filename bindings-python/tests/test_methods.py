@@ -149,7 +149,7 @@ def test_only_commands_that_redis_py_lacks_have_names_of_their_own():
 
 def test_every_data_command_has_a_method():
     elsewhere = {"del": "delete", "exec": "execute", "discard": "reset", "json.del": "delete"}
-    elsewhere["ts.del"] = "ts_delete"
+    elsewhere |= {"ts.del": "ts_delete", "cf.del": "cf_delete"}
     methods = public(ruddle.Database) | public(ruddle.Pipeline) | public(ruddle.PubSub)
     methods |= {f"bf_{name}" for name in public(BloomCommands)}
     methods |= {f"json_{name}" for name in public(JsonCommands)}
@@ -157,6 +157,8 @@ def test_every_data_command_has_a_method():
     methods |= {f"ts_{name}" for name in public(TimeseriesCommands)}
     with ruddle.open(decode_responses=True) as db:
         commands = db.call("COMMAND", "DOCS")
+        for family in "cf", "cms", "topk", "tdigest":
+            methods |= {f"{family}_{name}" for name in public(type(getattr(db, family)()))}
     for name, facts in commands.items():
         is_data = facts["group"] not in ("connection", "server", "cluster", "sentinel")
         if is_data and name not in ("object", "migrate", "wait", "ts.shard"):

@@ -1,6 +1,7 @@
 """Atomic slot migration between real processes, with Redis 8.8 at either end."""
 
 import signal
+from pathlib import Path
 
 import pytest
 from cluster_writers import MOVED_SLOTS, MOVED_TAGS, writers
@@ -162,11 +163,12 @@ def test_ruddle_takes_writes_again_only_when_redis_has_said_that_it_will_not_cla
 
 def test_a_key_that_redis_cannot_take_stops_the_move(cluster):
     source, dest = pair(cluster, [RUDDLE, REDIS_88])
-    source.call("BF.ADD", TAG, "x")
+    old_filter = Path(__file__).parents[2] / "core/tests/filter-of-0.1.0.txt"
+    source.call("RESTORE", TAG, 0, bytes.fromhex(old_filter.read_text()[1:-1].replace("\\x", "")))
     begin(dest)
     wait_until(lambda: "not Ruddle" in status(source).get("last_error", ""))
     dest.call("CLUSTER", "MIGRATION", "CANCEL", "ALL")
-    assert source.call("BF.EXISTS", TAG, "x") == 1
+    assert source.call("BF.EXISTS", TAG, "a") == 1
 
 
 def test_redis_is_asked_whether_it_has_skipped_a_key(cluster):

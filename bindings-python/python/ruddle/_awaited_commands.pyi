@@ -13,6 +13,7 @@ from typing import Any, Literal, overload
 from ruddle import _json as j
 from ruddle import _replies as r
 from ruddle import _series as t
+from ruddle import _sketches as s
 from ruddle import _vectors as v
 from ruddle import _words as w
 from ruddle._types import Duration, Fields, Key, Later, Moment, Runner, S, Value, Weighted
@@ -60,6 +61,18 @@ class BloomCommands(Runner[S]):
             True.
         """
 
+    def debug(self, key: Key) -> Later[list[S]]:
+        """Describes each layer of a Bloom filter.
+
+        Runs `BF.DEBUG key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            Its shape and its counts.
+        """
+
     def exists(self, key: Key, item: Value) -> Later[bool]:
         """Says whether an item may have been added to a Bloom filter.
 
@@ -103,6 +116,20 @@ class BloomCommands(Runner[S]):
             For each, whether it is certainly new.
         """
 
+    def loadchunk(self, key: Key, iter: int, data: Value) -> Later[bool]:
+        """Restores a piece of a Bloom filter that BF.SCANDUMP gave.
+
+        Runs `BF.LOADCHUNK key iterator data`.
+
+        Args:
+            key: The key.
+            iter: 0 to begin, and then the iterator that `scandump` last gave.
+            data: The piece that came with that iterator.
+
+        Returns:
+            True.
+        """
+
     def madd(self, key: Key, *items: Value) -> Later[list[bool]]:
         """Adds items to a Bloom filter, and says of each whether it is new.
 
@@ -143,6 +170,629 @@ class BloomCommands(Runner[S]):
 
         Returns:
             True.
+        """
+
+    def scandump(self, key: Key, iter: int) -> Later[list[Any]]:
+        """Returns the next iterator and a piece of a Bloom filter, for BF.LOADCHUNK.
+
+        Runs `BF.SCANDUMP key iterator`.
+
+        Args:
+            key: The key.
+            iter: 0 to begin, and then the iterator that `scandump` last gave.
+
+        Returns:
+            The next iterator, which is 0 at the end, and a piece as bytes.
+        """
+
+
+class CuckooCommands(Runner[S]):
+    def add(self, key: Key, item: Value) -> Later[bool]:
+        """Adds an item to a cuckoo filter, even if it is there already.
+
+        Runs `CF.ADD key item`.
+
+        Args:
+            key: The key.
+            item: The item.
+
+        Returns:
+            True.
+        """
+
+    def addnx(self, key: Key, item: Value) -> Later[bool]:
+        """Adds an item to a cuckoo filter unless it may be there, and says whether it did.
+
+        Runs `CF.ADDNX key item`.
+
+        Args:
+            key: The key.
+            item: The item.
+
+        Returns:
+            Whether it was added.
+        """
+
+    def compact(self, key: Key) -> Later[bool]:
+        """Moves the items of a cuckoo filter to its older tables, and frees those left empty.
+
+        Runs `CF.COMPACT key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            True.
+        """
+
+    def count(self, key: Key, item: Value) -> Later[int]:
+        """Returns at least the number of copies of an item in a cuckoo filter.
+
+        Runs `CF.COUNT key item`.
+
+        Args:
+            key: The key.
+            item: The item.
+
+        Returns:
+            At least the number of its copies.
+        """
+
+    def create(self, key: Key, capacity: int, expansion: int | None = None, bucket_size: int | None = None, max_iterations: int | None = None) -> Later[bool]:
+        """Makes an empty cuckoo filter for a number of items.
+
+        Runs `CF.RESERVE key capacity [BUCKETSIZE bucket-size] [MAXITERATIONS max-iterations] [EXPANSION expansion]`.
+
+        Args:
+            key: The key.
+            capacity: How many items it is to hold before it grows.
+            expansion: How many times larger each new layer is.
+            bucket_size: How many items a bucket holds.
+            max_iterations: How many items to move to make room for one, before it grows.
+
+        Returns:
+            True.
+        """
+
+    def debug(self, key: Key) -> Later[S]:
+        """Describes a cuckoo filter in one line.
+
+        Runs `CF.DEBUG key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            Its shape and its counts.
+        """
+
+    def delete(self, key: Key, item: Value) -> Later[bool]:
+        """Removes one copy of an item from a cuckoo filter, and says whether there was one.
+
+        Runs `CF.DEL key item`.
+
+        Args:
+            key: The key.
+            item: The item.
+
+        Returns:
+            Whether it was found.
+        """
+
+    def exists(self, key: Key, item: Value) -> Later[bool]:
+        """Says whether an item may be in a cuckoo filter.
+
+        Runs `CF.EXISTS key item`.
+
+        Args:
+            key: The key.
+            item: The item.
+
+        Returns:
+            False if it is certainly absent.
+        """
+
+    def info(self, key: Key) -> Later[s.CuckooInfo]:
+        """Describes the size and the growth of a cuckoo filter.
+
+        Runs `CF.INFO key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            Its shape and its counts.
+        """
+
+    def insert(self, key: Key, items: Value | Iterable[Value], capacity: int | None = None, nocreate: bool | None = None) -> Later[list[bool]]:
+        """Adds items to a cuckoo filter, and says of each whether there was room.
+
+        Runs `CF.INSERT key [CAPACITY capacity] [NOCREATE] ITEMS item...`.
+
+        Args:
+            key: The key.
+            items: The items.
+            capacity: How many items it is to hold before it grows.
+            nocreate: Whether to fail if the filter is missing.
+
+        Returns:
+            For each, whether there was room.
+        """
+
+    def insertnx(self, key: Key, items: Value | Iterable[Value], capacity: int | None = None, nocreate: bool | None = None) -> Later[list[int]]:
+        """Adds the items that a cuckoo filter lacks. Each gets 1, 0, or -1 if there is no room.
+
+        Runs `CF.INSERTNX key [CAPACITY capacity] [NOCREATE] ITEMS item...`.
+
+        Args:
+            key: The key.
+            items: The items.
+            capacity: How many items it is to hold before it grows.
+            nocreate: Whether to fail if the filter is missing.
+
+        Returns:
+            For each, 1 if it was added, 0 if it may be there, or -1 if there was no room.
+        """
+
+    def loadchunk(self, key: Key, iter: int, data: Value) -> Later[bool]:
+        """Restores a piece of a cuckoo filter that CF.SCANDUMP gave.
+
+        Runs `CF.LOADCHUNK key iterator data`.
+
+        Args:
+            key: The key.
+            iter: 0 to begin, and then the iterator that `scandump` last gave.
+            data: The piece that came with that iterator.
+
+        Returns:
+            True.
+        """
+
+    def mexists(self, key: Key, *items: Value) -> Later[list[bool]]:
+        """Says of each item whether it may be in a cuckoo filter.
+
+        Runs `CF.MEXISTS key item...`.
+
+        Args:
+            key: The key.
+            *items: The items.
+
+        Returns:
+            For each, False if it is certainly absent.
+        """
+
+    def reserve(self, key: Key, capacity: int, expansion: int | None = None, bucket_size: int | None = None, max_iterations: int | None = None) -> Later[bool]:
+        """Makes an empty cuckoo filter for a number of items.
+
+        Runs `CF.RESERVE key capacity [BUCKETSIZE bucket-size] [MAXITERATIONS max-iterations] [EXPANSION expansion]`.
+
+        Args:
+            key: The key.
+            capacity: How many items it is to hold before it grows.
+            expansion: How many times larger each new layer is.
+            bucket_size: How many items a bucket holds.
+            max_iterations: How many items to move to make room for one, before it grows.
+
+        Returns:
+            True.
+        """
+
+    def scandump(self, key: Key, iter: int) -> Later[list[Any]]:
+        """Returns the next iterator and a piece of a cuckoo filter, for CF.LOADCHUNK.
+
+        Runs `CF.SCANDUMP key iterator`.
+
+        Args:
+            key: The key.
+            iter: 0 to begin, and then the iterator that `scandump` last gave.
+
+        Returns:
+            The next iterator, which is 0 at the end, and a piece as bytes.
+        """
+
+
+class CmsCommands(Runner[S]):
+    def incrby(self, key: Key, items: Iterable[Value], increments: Iterable[int]) -> Later[list[int]]:
+        """Counts items in a count-min sketch, and returns their new counts.
+
+        Runs `CMS.INCRBY key (item increment)...`.
+
+        Args:
+            key: The key.
+            items: The items.
+            increments: How many times to count each.
+
+        Returns:
+            The estimated count of each.
+        """
+
+    def info(self, key: Key) -> Later[s.CountMinInfo]:
+        """Returns the width, the depth and the total count of a count-min sketch.
+
+        Runs `CMS.INFO key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            Its shape and its counts.
+        """
+
+    def initbydim(self, key: Key, width: int, depth: int) -> Later[bool]:
+        """Makes an empty count-min sketch with rows of counters.
+
+        Runs `CMS.INITBYDIM key width depth`.
+
+        Args:
+            key: The key.
+            width: How many counters a row has.
+            depth: How many rows there are.
+
+        Returns:
+            True.
+        """
+
+    def initbyprob(self, key: Key, error: float, probability: float) -> Later[bool]:
+        """Makes an empty count-min sketch for an error, and a chance of exceeding it.
+
+        Runs `CMS.INITBYPROB key error probability`.
+
+        Args:
+            key: The key.
+            error: By what share of the total of all counts one may be too high.
+            probability: The chance that it is higher still.
+
+        Returns:
+            True.
+        """
+
+    def merge(self, destKey: Key, numKeys: int, srcKeys: Iterable[Key], weights: Iterable[int] = ()) -> Later[bool]:
+        """Sets a count-min sketch to the weighted sum of others of its shape.
+
+        Runs `CMS.MERGE destination numkeys source... [WEIGHTS weight...]`.
+
+        Args:
+            destKey: The key of the result.
+            numKeys: How many sources there are.
+            srcKeys: The keys of the sources.
+            weights: What to multiply each source by.
+
+        Returns:
+            True.
+        """
+
+    def query(self, key: Key, *items: Value) -> Later[list[int]]:
+        """Returns at least the count of each item in a count-min sketch.
+
+        Runs `CMS.QUERY key item...`.
+
+        Args:
+            key: The key.
+            *items: The items.
+
+        Returns:
+            The estimated count of each.
+        """
+
+
+class SearchCommands(Runner[S]):
+    def _list(self) -> Later[Any]:
+        """Lists the indexes.
+
+        Runs `FT._LIST`.
+
+        Returns:
+            The reply of FT._LIST.
+        """
+
+    def aliasadd(self, alias: Value, index: Value) -> Later[Any]:
+        """Gives an index another name.
+
+        Runs `FT.ALIASADD alias index`.
+
+        Args:
+            alias: The command's alias.
+            index: The command's index.
+
+        Returns:
+            The reply of FT.ALIASADD.
+        """
+
+    def aliasdel(self, alias: Value) -> Later[Any]:
+        """Removes an alias.
+
+        Runs `FT.ALIASDEL alias`.
+
+        Args:
+            alias: The command's alias.
+
+        Returns:
+            The reply of FT.ALIASDEL.
+        """
+
+    def aliasupdate(self, alias: Value, index: Value) -> Later[Any]:
+        """Gives an index another name, which it takes from any index that has it.
+
+        Runs `FT.ALIASUPDATE alias index`.
+
+        Args:
+            alias: The command's alias.
+            index: The command's index.
+
+        Returns:
+            The reply of FT.ALIASUPDATE.
+        """
+
+    def alter(self, index: Value, *definitions: Value, skipinitialscan: bool = False) -> Later[Any]:
+        """Adds fields to an index.
+
+        Runs `FT.ALTER index [SKIPINITIALSCAN] SCHEMA ADD definition...`.
+
+        Args:
+            index: The command's index.
+            *definitions: The command's definitions.
+            skipinitialscan: Whether to send SKIPINITIALSCAN.
+
+        Returns:
+            The reply of FT.ALTER.
+        """
+
+    def config(self, action: Value, name: Value, value: Value | None = None) -> Later[Any]:
+        """Gets, sets or describes a setting of search, by its older name.
+
+        Runs `FT.CONFIG action name [value]`.
+
+        Args:
+            action: The command's action.
+            name: The key.
+            value: A string or a number.
+
+        Returns:
+            The reply of FT.CONFIG.
+        """
+
+    def create(self, index: Value, *definitions: Value) -> Later[Any]:
+        """Makes an index of the hashes or JSON documents whose keys have some prefixes.
+
+        Runs `FT.CREATE index definition...`.
+
+        Args:
+            index: The command's index.
+            *definitions: The command's definitions.
+
+        Returns:
+            The reply of FT.CREATE.
+        """
+
+    def dictadd(self, dictionary: Value, *terms: Value) -> Later[Any]:
+        """Adds words to a dictionary, and gives how many were new.
+
+        Runs `FT.DICTADD dictionary term...`.
+
+        Args:
+            dictionary: The command's dictionary.
+            *terms: The command's terms.
+
+        Returns:
+            The reply of FT.DICTADD.
+        """
+
+    def dictdel(self, dictionary: Value, *terms: Value) -> Later[Any]:
+        """Removes words from a dictionary, and gives how many it had.
+
+        Runs `FT.DICTDEL dictionary term...`.
+
+        Args:
+            dictionary: The command's dictionary.
+            *terms: The command's terms.
+
+        Returns:
+            The reply of FT.DICTDEL.
+        """
+
+    def dictdump(self, dictionary: Value) -> Later[Any]:
+        """Gives the words of a dictionary.
+
+        Runs `FT.DICTDUMP dictionary`.
+
+        Args:
+            dictionary: The command's dictionary.
+
+        Returns:
+            The reply of FT.DICTDUMP.
+        """
+
+    def drop(self, index: Value, keepdocs: bool = False) -> Later[Any]:
+        """Drops an index, and without KEEPDOCS its documents.
+
+        Runs `FT.DROP index [KEEPDOCS]`.
+
+        Args:
+            index: The command's index.
+            keepdocs: Whether to send KEEPDOCS.
+
+        Returns:
+            The reply of FT.DROP.
+        """
+
+    def dropindex(self, index: Value, dd: bool = False) -> Later[Any]:
+        """Drops an index, and with DD its documents.
+
+        Runs `FT.DROPINDEX index [DD]`.
+
+        Args:
+            index: The command's index.
+            dd: Whether to send DD.
+
+        Returns:
+            The reply of FT.DROPINDEX.
+        """
+
+    def explain(self, index: Value, query: Value, *options: Value) -> Later[Any]:
+        """Shows how a query is read and expanded.
+
+        Runs `FT.EXPLAIN index query [option...]`.
+
+        Args:
+            index: The command's index.
+            query: The command's query.
+            *options: The command's options.
+
+        Returns:
+            The reply of FT.EXPLAIN.
+        """
+
+    def explaincli(self, index: Value, query: Value, *options: Value) -> Later[Any]:
+        """Shows how a query is read and expanded, as a list of lines.
+
+        Runs `FT.EXPLAINCLI index query [option...]`.
+
+        Args:
+            index: The command's index.
+            query: The command's query.
+            *options: The command's options.
+
+        Returns:
+            The reply of FT.EXPLAINCLI.
+        """
+
+    def info(self, index: Value) -> Later[Any]:
+        """Describes an index: its definition, its size, and the documents that it refused.
+
+        Runs `FT.INFO index`.
+
+        Args:
+            index: The command's index.
+
+        Returns:
+            The reply of FT.INFO.
+        """
+
+    def search(self, index: Value, query: Value, *options: Value) -> Later[Any]:
+        """Gives the documents that match a query, the best first.
+
+        Runs `FT.SEARCH index query [option...]`.
+
+        Args:
+            index: The command's index.
+            query: The command's query.
+            *options: The command's options.
+
+        Returns:
+            The reply of FT.SEARCH.
+        """
+
+    def spellcheck(self, index: Value, query: Value, *options: Value) -> Later[Any]:
+        """Offers corrections for the words of a query that an index does not have.
+
+        Runs `FT.SPELLCHECK index query [option...]`.
+
+        Args:
+            index: The command's index.
+            query: The command's query.
+            *options: The command's options.
+
+        Returns:
+            The reply of FT.SPELLCHECK.
+        """
+
+    def sugadd(self, name: Key, string: Value, score: float, incr: bool = False, payload: Value | None = None) -> Later[Any]:
+        """Adds a suggestion or changes its score, and gives how many there are.
+
+        Runs `FT.SUGADD key string score [INCR] [PAYLOAD payload]`.
+
+        Args:
+            name: The key.
+            string: The command's string.
+            score: The command's score.
+            incr: Whether to add to the score of the one member.
+            payload: What `function_dump` returned.
+
+        Returns:
+            The reply of FT.SUGADD.
+        """
+
+    def sugdel(self, name: Key, string: Value) -> Later[Any]:
+        """Removes a suggestion, and says whether it was there.
+
+        Runs `FT.SUGDEL key string`.
+
+        Args:
+            name: The key.
+            string: The command's string.
+
+        Returns:
+            The reply of FT.SUGDEL.
+        """
+
+    def sugget(self, name: Key, prefix: Value, fuzzy: bool = False, withscores: bool = False, withpayloads: bool = False, trim: bool = False, max: int | None = None) -> Later[Any]:
+        """Gives the best suggestions that start with a prefix.
+
+        Runs `FT.SUGGET key prefix [FUZZY] [WITHSCORES] [WITHPAYLOADS] [TRIM] [MAX max]`.
+
+        Args:
+            name: The key.
+            prefix: The command's prefix.
+            fuzzy: Whether to send FUZZY.
+            withscores: Whether to pair each member with its score.
+            withpayloads: Whether to send WITHPAYLOADS.
+            trim: Whether to send TRIM.
+            max: The highest score. "(5" leaves 5 out, and "+inf" is no bound.
+
+        Returns:
+            The reply of FT.SUGGET.
+        """
+
+    def suglen(self, name: Key) -> Later[Any]:
+        """Gives the number of suggestions.
+
+        Runs `FT.SUGLEN key`.
+
+        Args:
+            name: The key.
+
+        Returns:
+            The reply of FT.SUGLEN.
+        """
+
+    def syndump(self, index: Value) -> Later[Any]:
+        """Gives each word that has synonyms, with its groups.
+
+        Runs `FT.SYNDUMP index`.
+
+        Args:
+            index: The command's index.
+
+        Returns:
+            The reply of FT.SYNDUMP.
+        """
+
+    def synupdate(self, index: Value, group: Value, *terms: Value, skipinitialscan: bool = False) -> Later[Any]:
+        """Adds words to a group of synonyms.
+
+        Runs `FT.SYNUPDATE index group [SKIPINITIALSCAN] term...`.
+
+        Args:
+            index: The command's index.
+            group: The command's group.
+            *terms: The command's terms.
+            skipinitialscan: Whether to send SKIPINITIALSCAN.
+
+        Returns:
+            The reply of FT.SYNUPDATE.
+        """
+
+    def tagvals(self, index: Value, field: Value) -> Later[Any]:
+        """Lists the tags that a field has.
+
+        Runs `FT.TAGVALS index field`.
+
+        Args:
+            index: The command's index.
+            field: The command's field.
+
+        Returns:
+            The reply of FT.TAGVALS.
         """
 
 
@@ -509,6 +1159,297 @@ class JsonCommands(Runner[S]):
 
         Returns:
             One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
+        """
+
+
+class TdigestCommands(Runner[S]):
+    def add(self, key: Key, values: Iterable[float]) -> Later[bool]:
+        """Adds values to a t-digest.
+
+        Runs `TDIGEST.ADD key value...`.
+
+        Args:
+            key: The key.
+            values: The numbers.
+
+        Returns:
+            True.
+        """
+
+    def byrank(self, key: Key, rank: int, *ranks: int) -> Later[list[float]]:
+        """Estimates the value at each rank of a t-digest, from the least.
+
+        Runs `TDIGEST.BYRANK key rank...`.
+
+        Args:
+            key: The key.
+            rank: Positions among the values, from 0.
+            *ranks: Positions among the values, from 0.
+
+        Returns:
+            The estimates, which are NaN if the digest is empty.
+        """
+
+    def byrevrank(self, key: Key, rank: int, *ranks: int) -> Later[list[float]]:
+        """Estimates the value at each rank of a t-digest, from the greatest.
+
+        Runs `TDIGEST.BYREVRANK key rank...`.
+
+        Args:
+            key: The key.
+            rank: Positions among the values, from 0.
+            *ranks: Positions among the values, from 0.
+
+        Returns:
+            The estimates, which are NaN if the digest is empty.
+        """
+
+    def cdf(self, key: Key, value: float, *values: float) -> Later[list[float]]:
+        """Estimates the share of a t-digest's values that lies below each value.
+
+        Runs `TDIGEST.CDF key value...`.
+
+        Args:
+            key: The key.
+            value: The numbers.
+            *values: The numbers.
+
+        Returns:
+            The estimates, which are NaN if the digest is empty.
+        """
+
+    def create(self, key: Key, compression: int = 100) -> Later[bool]:
+        """Makes an empty t-digest, which estimates the quantiles of the values that it is given.
+
+        Runs `TDIGEST.CREATE key [COMPRESSION compression]`.
+
+        Args:
+            key: The key.
+            compression: A larger one gives closer estimates, and takes more memory.
+
+        Returns:
+            True.
+        """
+
+    def info(self, key: Key) -> Later[s.DigestInfo]:
+        """Describes the size and the centroids of a t-digest.
+
+        Runs `TDIGEST.INFO key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            Its shape and its counts.
+        """
+
+    def max(self, key: Key) -> Later[float]:
+        """Returns the greatest value of a t-digest.
+
+        Runs `TDIGEST.MAX key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            The number, or NaN if the digest is empty.
+        """
+
+    def merge(self, destination_key: Key, num_keys: int, *keys: Key, compression: int | None = None, override: bool = False) -> Later[bool]:
+        """Adds the values of some t-digests to another, which is made if it is missing.
+
+        Runs `TDIGEST.MERGE destination numkeys source... [COMPRESSION compression] [OVERRIDE]`.
+
+        Args:
+            destination_key: The key of the result.
+            num_keys: How many sources there are.
+            *keys: The keys of the sources.
+            compression: A larger one gives closer estimates, and takes more memory.
+            override: Whether to drop the values that the destination has.
+
+        Returns:
+            True.
+        """
+
+    def min(self, key: Key) -> Later[float]:
+        """Returns the least value of a t-digest.
+
+        Runs `TDIGEST.MIN key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            The number, or NaN if the digest is empty.
+        """
+
+    def quantile(self, key: Key, quantile: float, *quantiles: float) -> Later[list[float]]:
+        """Estimates the value that each share of a t-digest's values lies below.
+
+        Runs `TDIGEST.QUANTILE key quantile...`.
+
+        Args:
+            key: The key.
+            quantile: Shares of the values, from 0 to 1.
+            *quantiles: Shares of the values, from 0 to 1.
+
+        Returns:
+            The estimates, which are NaN if the digest is empty.
+        """
+
+    def rank(self, key: Key, value: float, *values: float) -> Later[list[int]]:
+        """Estimates how many of a t-digest's values are below each value.
+
+        Runs `TDIGEST.RANK key value...`.
+
+        Args:
+            key: The key.
+            value: The numbers.
+            *values: The numbers.
+
+        Returns:
+            The ranks. One is -1 before the first value, and -2 if the digest is empty.
+        """
+
+    def reset(self, key: Key) -> Later[bool]:
+        """Empties a t-digest.
+
+        Runs `TDIGEST.RESET key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            True.
+        """
+
+    def revrank(self, key: Key, value: float, *values: float) -> Later[list[int]]:
+        """Estimates how many of a t-digest's values are above each value.
+
+        Runs `TDIGEST.REVRANK key value...`.
+
+        Args:
+            key: The key.
+            value: The numbers.
+            *values: The numbers.
+
+        Returns:
+            The ranks. One is -1 before the first value, and -2 if the digest is empty.
+        """
+
+    def trimmed_mean(self, key: Key, low_cut_quantile: float, high_cut_quantile: float) -> Later[float]:
+        """Estimates the mean of a t-digest's values between two quantiles.
+
+        Runs `TDIGEST.TRIMMED_MEAN key low-quantile high-quantile`.
+
+        Args:
+            key: The key.
+            low_cut_quantile: A share of the values, from 0 to 1.
+            high_cut_quantile: A share of the values, from 0 to 1.
+
+        Returns:
+            The number, or NaN if the digest is empty.
+        """
+
+
+class TopkCommands(Runner[S]):
+    def add(self, key: Key, *items: Value) -> Later[builtins.list[S | None]]:
+        """Counts items in a top-k sketch, and returns the item that each drives off the list.
+
+        Runs `TOPK.ADD key item...`.
+
+        Args:
+            key: The key.
+            *items: The items.
+
+        Returns:
+            For each, the item that it drove off the list, or None.
+        """
+
+    def count(self, key: Key, *items: Value) -> Later[builtins.list[int]]:
+        """Returns the count that a top-k sketch has for each item, which may be too low.
+
+        Runs `TOPK.COUNT key item...`.
+
+        Args:
+            key: The key.
+            *items: The items.
+
+        Returns:
+            The estimated count of each.
+        """
+
+    def incrby(self, key: Key, items: Iterable[Value], increments: Iterable[int]) -> Later[builtins.list[S | None]]:
+        """Counts items many times over, and returns the item that each drives off the list.
+
+        Runs `TOPK.INCRBY key (item increment)...`.
+
+        Args:
+            key: The key.
+            items: The items.
+            increments: How many times to count each.
+
+        Returns:
+            For each, the item that it drove off the list, or None.
+        """
+
+    def info(self, key: Key) -> Later[s.TopKInfo]:
+        """Returns the k, the width, the depth and the decay of a top-k sketch.
+
+        Runs `TOPK.INFO key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            Its shape and its counts.
+        """
+
+    @overload
+    def list(self, key: Key, withcount: Literal[False] = False) -> Later[builtins.list[S]]: ...
+    @overload
+    def list(self, key: Key, withcount: Literal[True]) -> Later[builtins.list[Any]]: ...
+    @overload
+    def list(self, key: Key, withcount: bool = False) -> Later[builtins.list[Any] | builtins.list[S]]:
+        """Returns the items that a top-k sketch lists, the most frequent first.
+
+        Runs `TOPK.LIST key [WITHCOUNT]`.
+
+        Args:
+            key: The key.
+            withcount: Whether each item is followed by its count.
+
+        Returns:
+            The items, the most frequent first.
+        """
+
+    def query(self, key: Key, *items: Value) -> Later[builtins.list[bool]]:
+        """Says of each item whether a top-k sketch lists it.
+
+        Runs `TOPK.QUERY key item...`.
+
+        Args:
+            key: The key.
+            *items: The items.
+
+        Returns:
+            For each, whether it is listed.
+        """
+
+    def reserve(self, key: Key, k: int, width: int = 8, depth: int = 7, decay: float = 0.9) -> Later[bool]:
+        """Makes an empty sketch that lists the k most frequent items.
+
+        Runs `TOPK.RESERVE key topk [width depth decay]`.
+
+        Args:
+            key: The key.
+            k: How many items to list.
+            width: How many counters a row has.
+            depth: How many rows there are.
+            decay: A counter of n falls with this chance, to the power of n, when another item meets it.
+
+        Returns:
+            True.
         """
 
 
@@ -4841,8 +5782,23 @@ class AllCommands(Commands[S]):
     def bf(self) -> BloomCommands[S]:
         """Bloom filters: returns an object with a method for each BF command."""
 
+    def cf(self) -> CuckooCommands[S]:
+        """Cuckoo filters: returns an object with a method for each CF command."""
+
+    def cms(self) -> CmsCommands[S]:
+        """Count-min sketches: returns an object with a method for each CMS command."""
+
+    def ft(self) -> SearchCommands[S]:
+        """Search: returns an object with a method for each FT command."""
+
     def json(self) -> JsonCommands[S]:
         """JSON: returns an object with a method for each JSON command."""
+
+    def tdigest(self) -> TdigestCommands[S]:
+        """T-digests: returns an object with a method for each TDIGEST command."""
+
+    def topk(self) -> TopkCommands[S]:
+        """Top-k sketches: returns an object with a method for each TOPK command."""
 
     def ts(self) -> TimeseriesCommands[S]:
         """Time series: returns an object with a method for each TS command."""

@@ -13,6 +13,7 @@ from typing import Any, Literal, overload
 from ruddle import _json as j
 from ruddle import _replies as r
 from ruddle import _series as t
+from ruddle import _sketches as s
 from ruddle import _vectors as v
 from ruddle import _words as w
 from ruddle._types import Duration, Fields, Key, Later, Moment, Runner, S, Value, Weighted
@@ -63,6 +64,19 @@ class BloomCommands(Runner[S]):
         """
         return self._run(bool, "BF.RESERVE", key, errorRate, capacity, *w.option("EXPANSION", expansion), *w.flag("NONSCALING", noScale))
 
+    def debug(self, key: Key) -> list[S]:
+        """Describes each layer of a Bloom filter.
+
+        Runs `BF.DEBUG key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            Its shape and its counts.
+        """
+        return self._run(None, "BF.DEBUG", key)
+
     def exists(self, key: Key, item: Value) -> bool:
         """Says whether an item may have been added to a Bloom filter.
 
@@ -109,6 +123,21 @@ class BloomCommands(Runner[S]):
         """
         return self._run(None, "BF.INSERT", key, *w.option("CAPACITY", capacity), *w.option("ERROR", error), *w.option("EXPANSION", expansion), *w.flag("NOCREATE", noCreate), *w.flag("NONSCALING", noScale), "ITEMS", *w.many(items))
 
+    def loadchunk(self, key: Key, iter: int, data: Value) -> bool:
+        """Restores a piece of a Bloom filter that BF.SCANDUMP gave.
+
+        Runs `BF.LOADCHUNK key iterator data`.
+
+        Args:
+            key: The key.
+            iter: 0 to begin, and then the iterator that `scandump` last gave.
+            data: The piece that came with that iterator.
+
+        Returns:
+            True.
+        """
+        return self._run(bool, "BF.LOADCHUNK", key, iter, data)
+
     def madd(self, key: Key, *items: Value) -> list[bool]:
         """Adds items to a Bloom filter, and says of each whether it is new.
 
@@ -153,6 +182,675 @@ class BloomCommands(Runner[S]):
             True.
         """
         return self._run(bool, "BF.RESERVE", key, errorRate, capacity, *w.option("EXPANSION", expansion), *w.flag("NONSCALING", noScale))
+
+    def scandump(self, key: Key, iter: int) -> list[Any]:
+        """Returns the next iterator and a piece of a Bloom filter, for BF.LOADCHUNK.
+
+        Runs `BF.SCANDUMP key iterator`.
+
+        Args:
+            key: The key.
+            iter: 0 to begin, and then the iterator that `scandump` last gave.
+
+        Returns:
+            The next iterator, which is 0 at the end, and a piece as bytes.
+        """
+        return self._run(bytes, "BF.SCANDUMP", key, iter)
+
+
+class CuckooCommands(Runner[S]):
+    def add(self, key: Key, item: Value) -> bool:
+        """Adds an item to a cuckoo filter, even if it is there already.
+
+        Runs `CF.ADD key item`.
+
+        Args:
+            key: The key.
+            item: The item.
+
+        Returns:
+            True.
+        """
+        return self._run(None, "CF.ADD", key, item)
+
+    def addnx(self, key: Key, item: Value) -> bool:
+        """Adds an item to a cuckoo filter unless it may be there, and says whether it did.
+
+        Runs `CF.ADDNX key item`.
+
+        Args:
+            key: The key.
+            item: The item.
+
+        Returns:
+            Whether it was added.
+        """
+        return self._run(None, "CF.ADDNX", key, item)
+
+    def compact(self, key: Key) -> bool:
+        """Moves the items of a cuckoo filter to its older tables, and frees those left empty.
+
+        Runs `CF.COMPACT key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            True.
+        """
+        return self._run(bool, "CF.COMPACT", key)
+
+    def count(self, key: Key, item: Value) -> int:
+        """Returns at least the number of copies of an item in a cuckoo filter.
+
+        Runs `CF.COUNT key item`.
+
+        Args:
+            key: The key.
+            item: The item.
+
+        Returns:
+            At least the number of its copies.
+        """
+        return self._run(None, "CF.COUNT", key, item)
+
+    def create(self, key: Key, capacity: int, expansion: int | None = None, bucket_size: int | None = None, max_iterations: int | None = None) -> bool:
+        """Makes an empty cuckoo filter for a number of items.
+
+        Runs `CF.RESERVE key capacity [BUCKETSIZE bucket-size] [MAXITERATIONS max-iterations] [EXPANSION expansion]`.
+
+        Args:
+            key: The key.
+            capacity: How many items it is to hold before it grows.
+            expansion: How many times larger each new layer is.
+            bucket_size: How many items a bucket holds.
+            max_iterations: How many items to move to make room for one, before it grows.
+
+        Returns:
+            True.
+        """
+        return self._run(bool, "CF.RESERVE", key, capacity, *w.option("BUCKETSIZE", bucket_size), *w.option("MAXITERATIONS", max_iterations), *w.option("EXPANSION", expansion))
+
+    def debug(self, key: Key) -> S:
+        """Describes a cuckoo filter in one line.
+
+        Runs `CF.DEBUG key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            Its shape and its counts.
+        """
+        return self._run(None, "CF.DEBUG", key)
+
+    def delete(self, key: Key, item: Value) -> bool:
+        """Removes one copy of an item from a cuckoo filter, and says whether there was one.
+
+        Runs `CF.DEL key item`.
+
+        Args:
+            key: The key.
+            item: The item.
+
+        Returns:
+            Whether it was found.
+        """
+        return self._run(None, "CF.DEL", key, item)
+
+    def exists(self, key: Key, item: Value) -> bool:
+        """Says whether an item may be in a cuckoo filter.
+
+        Runs `CF.EXISTS key item`.
+
+        Args:
+            key: The key.
+            item: The item.
+
+        Returns:
+            False if it is certainly absent.
+        """
+        return self._run(None, "CF.EXISTS", key, item)
+
+    def info(self, key: Key) -> s.CuckooInfo:
+        """Describes the size and the growth of a cuckoo filter.
+
+        Runs `CF.INFO key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            Its shape and its counts.
+        """
+        return self._run(s.info(s.CuckooInfo), "CF.INFO", key)
+
+    def insert(self, key: Key, items: Value | Iterable[Value], capacity: int | None = None, nocreate: bool | None = None) -> list[bool]:
+        """Adds items to a cuckoo filter, and says of each whether there was room.
+
+        Runs `CF.INSERT key [CAPACITY capacity] [NOCREATE] ITEMS item...`.
+
+        Args:
+            key: The key.
+            items: The items.
+            capacity: How many items it is to hold before it grows.
+            nocreate: Whether to fail if the filter is missing.
+
+        Returns:
+            For each, whether there was room.
+        """
+        return self._run(None, "CF.INSERT", key, *w.option("CAPACITY", capacity), *w.flag("NOCREATE", nocreate), "ITEMS", *w.many(items))
+
+    def insertnx(self, key: Key, items: Value | Iterable[Value], capacity: int | None = None, nocreate: bool | None = None) -> list[int]:
+        """Adds the items that a cuckoo filter lacks. Each gets 1, 0, or -1 if there is no room.
+
+        Runs `CF.INSERTNX key [CAPACITY capacity] [NOCREATE] ITEMS item...`.
+
+        Args:
+            key: The key.
+            items: The items.
+            capacity: How many items it is to hold before it grows.
+            nocreate: Whether to fail if the filter is missing.
+
+        Returns:
+            For each, 1 if it was added, 0 if it may be there, or -1 if there was no room.
+        """
+        return self._run(None, "CF.INSERTNX", key, *w.option("CAPACITY", capacity), *w.flag("NOCREATE", nocreate), "ITEMS", *w.many(items))
+
+    def loadchunk(self, key: Key, iter: int, data: Value) -> bool:
+        """Restores a piece of a cuckoo filter that CF.SCANDUMP gave.
+
+        Runs `CF.LOADCHUNK key iterator data`.
+
+        Args:
+            key: The key.
+            iter: 0 to begin, and then the iterator that `scandump` last gave.
+            data: The piece that came with that iterator.
+
+        Returns:
+            True.
+        """
+        return self._run(bool, "CF.LOADCHUNK", key, iter, data)
+
+    def mexists(self, key: Key, *items: Value) -> list[bool]:
+        """Says of each item whether it may be in a cuckoo filter.
+
+        Runs `CF.MEXISTS key item...`.
+
+        Args:
+            key: The key.
+            *items: The items.
+
+        Returns:
+            For each, False if it is certainly absent.
+        """
+        return self._run(None, "CF.MEXISTS", key, *items)
+
+    def reserve(self, key: Key, capacity: int, expansion: int | None = None, bucket_size: int | None = None, max_iterations: int | None = None) -> bool:
+        """Makes an empty cuckoo filter for a number of items.
+
+        Runs `CF.RESERVE key capacity [BUCKETSIZE bucket-size] [MAXITERATIONS max-iterations] [EXPANSION expansion]`.
+
+        Args:
+            key: The key.
+            capacity: How many items it is to hold before it grows.
+            expansion: How many times larger each new layer is.
+            bucket_size: How many items a bucket holds.
+            max_iterations: How many items to move to make room for one, before it grows.
+
+        Returns:
+            True.
+        """
+        return self._run(bool, "CF.RESERVE", key, capacity, *w.option("BUCKETSIZE", bucket_size), *w.option("MAXITERATIONS", max_iterations), *w.option("EXPANSION", expansion))
+
+    def scandump(self, key: Key, iter: int) -> list[Any]:
+        """Returns the next iterator and a piece of a cuckoo filter, for CF.LOADCHUNK.
+
+        Runs `CF.SCANDUMP key iterator`.
+
+        Args:
+            key: The key.
+            iter: 0 to begin, and then the iterator that `scandump` last gave.
+
+        Returns:
+            The next iterator, which is 0 at the end, and a piece as bytes.
+        """
+        return self._run(bytes, "CF.SCANDUMP", key, iter)
+
+
+class CmsCommands(Runner[S]):
+    def incrby(self, key: Key, items: Iterable[Value], increments: Iterable[int]) -> list[int]:
+        """Counts items in a count-min sketch, and returns their new counts.
+
+        Runs `CMS.INCRBY key (item increment)...`.
+
+        Args:
+            key: The key.
+            items: The items.
+            increments: How many times to count each.
+
+        Returns:
+            The estimated count of each.
+        """
+        return self._run(None, "CMS.INCRBY", key, *s.increments(items, increments))
+
+    def info(self, key: Key) -> s.CountMinInfo:
+        """Returns the width, the depth and the total count of a count-min sketch.
+
+        Runs `CMS.INFO key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            Its shape and its counts.
+        """
+        return self._run(s.info(s.CountMinInfo), "CMS.INFO", key)
+
+    def initbydim(self, key: Key, width: int, depth: int) -> bool:
+        """Makes an empty count-min sketch with rows of counters.
+
+        Runs `CMS.INITBYDIM key width depth`.
+
+        Args:
+            key: The key.
+            width: How many counters a row has.
+            depth: How many rows there are.
+
+        Returns:
+            True.
+        """
+        return self._run(bool, "CMS.INITBYDIM", key, width, depth)
+
+    def initbyprob(self, key: Key, error: float, probability: float) -> bool:
+        """Makes an empty count-min sketch for an error, and a chance of exceeding it.
+
+        Runs `CMS.INITBYPROB key error probability`.
+
+        Args:
+            key: The key.
+            error: By what share of the total of all counts one may be too high.
+            probability: The chance that it is higher still.
+
+        Returns:
+            True.
+        """
+        return self._run(bool, "CMS.INITBYPROB", key, error, probability)
+
+    def merge(self, destKey: Key, numKeys: int, srcKeys: Iterable[Key], weights: Iterable[int] = ()) -> bool:
+        """Sets a count-min sketch to the weighted sum of others of its shape.
+
+        Runs `CMS.MERGE destination numkeys source... [WEIGHTS weight...]`.
+
+        Args:
+            destKey: The key of the result.
+            numKeys: How many sources there are.
+            srcKeys: The keys of the sources.
+            weights: What to multiply each source by.
+
+        Returns:
+            True.
+        """
+        return self._run(bool, "CMS.MERGE", destKey, numKeys, *w.many(srcKeys), *s.weights(weights))
+
+    def query(self, key: Key, *items: Value) -> list[int]:
+        """Returns at least the count of each item in a count-min sketch.
+
+        Runs `CMS.QUERY key item...`.
+
+        Args:
+            key: The key.
+            *items: The items.
+
+        Returns:
+            The estimated count of each.
+        """
+        return self._run(None, "CMS.QUERY", key, *items)
+
+
+class SearchCommands(Runner[S]):
+    def _list(self) -> Any:
+        """Lists the indexes.
+
+        Runs `FT._LIST`.
+
+        Returns:
+            The reply of FT._LIST.
+        """
+        return self._run(None, "FT._LIST")
+
+    def aliasadd(self, alias: Value, index: Value) -> Any:
+        """Gives an index another name.
+
+        Runs `FT.ALIASADD alias index`.
+
+        Args:
+            alias: The command's alias.
+            index: The command's index.
+
+        Returns:
+            The reply of FT.ALIASADD.
+        """
+        return self._run(None, "FT.ALIASADD", alias, index)
+
+    def aliasdel(self, alias: Value) -> Any:
+        """Removes an alias.
+
+        Runs `FT.ALIASDEL alias`.
+
+        Args:
+            alias: The command's alias.
+
+        Returns:
+            The reply of FT.ALIASDEL.
+        """
+        return self._run(None, "FT.ALIASDEL", alias)
+
+    def aliasupdate(self, alias: Value, index: Value) -> Any:
+        """Gives an index another name, which it takes from any index that has it.
+
+        Runs `FT.ALIASUPDATE alias index`.
+
+        Args:
+            alias: The command's alias.
+            index: The command's index.
+
+        Returns:
+            The reply of FT.ALIASUPDATE.
+        """
+        return self._run(None, "FT.ALIASUPDATE", alias, index)
+
+    def alter(self, index: Value, *definitions: Value, skipinitialscan: bool = False) -> Any:
+        """Adds fields to an index.
+
+        Runs `FT.ALTER index [SKIPINITIALSCAN] SCHEMA ADD definition...`.
+
+        Args:
+            index: The command's index.
+            *definitions: The command's definitions.
+            skipinitialscan: Whether to send SKIPINITIALSCAN.
+
+        Returns:
+            The reply of FT.ALTER.
+        """
+        return self._run(None, "FT.ALTER", index, *w.flag("SKIPINITIALSCAN", skipinitialscan), "SCHEMA", "ADD", *definitions)
+
+    def config(self, action: Value, name: Value, value: Value | None = None) -> Any:
+        """Gets, sets or describes a setting of search, by its older name.
+
+        Runs `FT.CONFIG action name [value]`.
+
+        Args:
+            action: The command's action.
+            name: The key.
+            value: A string or a number.
+
+        Returns:
+            The reply of FT.CONFIG.
+        """
+        return self._run(None, "FT.CONFIG", action, name, *w.given(value))
+
+    def create(self, index: Value, *definitions: Value) -> Any:
+        """Makes an index of the hashes or JSON documents whose keys have some prefixes.
+
+        Runs `FT.CREATE index definition...`.
+
+        Args:
+            index: The command's index.
+            *definitions: The command's definitions.
+
+        Returns:
+            The reply of FT.CREATE.
+        """
+        return self._run(None, "FT.CREATE", index, *definitions)
+
+    def dictadd(self, dictionary: Value, *terms: Value) -> Any:
+        """Adds words to a dictionary, and gives how many were new.
+
+        Runs `FT.DICTADD dictionary term...`.
+
+        Args:
+            dictionary: The command's dictionary.
+            *terms: The command's terms.
+
+        Returns:
+            The reply of FT.DICTADD.
+        """
+        return self._run(None, "FT.DICTADD", dictionary, *terms)
+
+    def dictdel(self, dictionary: Value, *terms: Value) -> Any:
+        """Removes words from a dictionary, and gives how many it had.
+
+        Runs `FT.DICTDEL dictionary term...`.
+
+        Args:
+            dictionary: The command's dictionary.
+            *terms: The command's terms.
+
+        Returns:
+            The reply of FT.DICTDEL.
+        """
+        return self._run(None, "FT.DICTDEL", dictionary, *terms)
+
+    def dictdump(self, dictionary: Value) -> Any:
+        """Gives the words of a dictionary.
+
+        Runs `FT.DICTDUMP dictionary`.
+
+        Args:
+            dictionary: The command's dictionary.
+
+        Returns:
+            The reply of FT.DICTDUMP.
+        """
+        return self._run(None, "FT.DICTDUMP", dictionary)
+
+    def drop(self, index: Value, keepdocs: bool = False) -> Any:
+        """Drops an index, and without KEEPDOCS its documents.
+
+        Runs `FT.DROP index [KEEPDOCS]`.
+
+        Args:
+            index: The command's index.
+            keepdocs: Whether to send KEEPDOCS.
+
+        Returns:
+            The reply of FT.DROP.
+        """
+        return self._run(None, "FT.DROP", index, *w.flag("KEEPDOCS", keepdocs))
+
+    def dropindex(self, index: Value, dd: bool = False) -> Any:
+        """Drops an index, and with DD its documents.
+
+        Runs `FT.DROPINDEX index [DD]`.
+
+        Args:
+            index: The command's index.
+            dd: Whether to send DD.
+
+        Returns:
+            The reply of FT.DROPINDEX.
+        """
+        return self._run(None, "FT.DROPINDEX", index, *w.flag("DD", dd))
+
+    def explain(self, index: Value, query: Value, *options: Value) -> Any:
+        """Shows how a query is read and expanded.
+
+        Runs `FT.EXPLAIN index query [option...]`.
+
+        Args:
+            index: The command's index.
+            query: The command's query.
+            *options: The command's options.
+
+        Returns:
+            The reply of FT.EXPLAIN.
+        """
+        return self._run(None, "FT.EXPLAIN", index, query, *options)
+
+    def explaincli(self, index: Value, query: Value, *options: Value) -> Any:
+        """Shows how a query is read and expanded, as a list of lines.
+
+        Runs `FT.EXPLAINCLI index query [option...]`.
+
+        Args:
+            index: The command's index.
+            query: The command's query.
+            *options: The command's options.
+
+        Returns:
+            The reply of FT.EXPLAINCLI.
+        """
+        return self._run(None, "FT.EXPLAINCLI", index, query, *options)
+
+    def info(self, index: Value) -> Any:
+        """Describes an index: its definition, its size, and the documents that it refused.
+
+        Runs `FT.INFO index`.
+
+        Args:
+            index: The command's index.
+
+        Returns:
+            The reply of FT.INFO.
+        """
+        return self._run(None, "FT.INFO", index)
+
+    def search(self, index: Value, query: Value, *options: Value) -> Any:
+        """Gives the documents that match a query, the best first.
+
+        Runs `FT.SEARCH index query [option...]`.
+
+        Args:
+            index: The command's index.
+            query: The command's query.
+            *options: The command's options.
+
+        Returns:
+            The reply of FT.SEARCH.
+        """
+        return self._run(None, "FT.SEARCH", index, query, *options)
+
+    def spellcheck(self, index: Value, query: Value, *options: Value) -> Any:
+        """Offers corrections for the words of a query that an index does not have.
+
+        Runs `FT.SPELLCHECK index query [option...]`.
+
+        Args:
+            index: The command's index.
+            query: The command's query.
+            *options: The command's options.
+
+        Returns:
+            The reply of FT.SPELLCHECK.
+        """
+        return self._run(None, "FT.SPELLCHECK", index, query, *options)
+
+    def sugadd(self, name: Key, string: Value, score: float, incr: bool = False, payload: Value | None = None) -> Any:
+        """Adds a suggestion or changes its score, and gives how many there are.
+
+        Runs `FT.SUGADD key string score [INCR] [PAYLOAD payload]`.
+
+        Args:
+            name: The key.
+            string: The command's string.
+            score: The command's score.
+            incr: Whether to add to the score of the one member.
+            payload: What `function_dump` returned.
+
+        Returns:
+            The reply of FT.SUGADD.
+        """
+        return self._run(None, "FT.SUGADD", name, string, score, *w.flag("INCR", incr), *w.option("PAYLOAD", payload))
+
+    def sugdel(self, name: Key, string: Value) -> Any:
+        """Removes a suggestion, and says whether it was there.
+
+        Runs `FT.SUGDEL key string`.
+
+        Args:
+            name: The key.
+            string: The command's string.
+
+        Returns:
+            The reply of FT.SUGDEL.
+        """
+        return self._run(None, "FT.SUGDEL", name, string)
+
+    def sugget(self, name: Key, prefix: Value, fuzzy: bool = False, withscores: bool = False, withpayloads: bool = False, trim: bool = False, max: int | None = None) -> Any:
+        """Gives the best suggestions that start with a prefix.
+
+        Runs `FT.SUGGET key prefix [FUZZY] [WITHSCORES] [WITHPAYLOADS] [TRIM] [MAX max]`.
+
+        Args:
+            name: The key.
+            prefix: The command's prefix.
+            fuzzy: Whether to send FUZZY.
+            withscores: Whether to pair each member with its score.
+            withpayloads: Whether to send WITHPAYLOADS.
+            trim: Whether to send TRIM.
+            max: The highest score. "(5" leaves 5 out, and "+inf" is no bound.
+
+        Returns:
+            The reply of FT.SUGGET.
+        """
+        return self._run(None, "FT.SUGGET", name, prefix, *w.flag("FUZZY", fuzzy), *w.flag("WITHSCORES", withscores), *w.flag("WITHPAYLOADS", withpayloads), *w.flag("TRIM", trim), *w.option("MAX", max))
+
+    def suglen(self, name: Key) -> Any:
+        """Gives the number of suggestions.
+
+        Runs `FT.SUGLEN key`.
+
+        Args:
+            name: The key.
+
+        Returns:
+            The reply of FT.SUGLEN.
+        """
+        return self._run(None, "FT.SUGLEN", name)
+
+    def syndump(self, index: Value) -> Any:
+        """Gives each word that has synonyms, with its groups.
+
+        Runs `FT.SYNDUMP index`.
+
+        Args:
+            index: The command's index.
+
+        Returns:
+            The reply of FT.SYNDUMP.
+        """
+        return self._run(None, "FT.SYNDUMP", index)
+
+    def synupdate(self, index: Value, group: Value, *terms: Value, skipinitialscan: bool = False) -> Any:
+        """Adds words to a group of synonyms.
+
+        Runs `FT.SYNUPDATE index group [SKIPINITIALSCAN] term...`.
+
+        Args:
+            index: The command's index.
+            group: The command's group.
+            *terms: The command's terms.
+            skipinitialscan: Whether to send SKIPINITIALSCAN.
+
+        Returns:
+            The reply of FT.SYNUPDATE.
+        """
+        return self._run(None, "FT.SYNUPDATE", index, group, *w.flag("SKIPINITIALSCAN", skipinitialscan), *terms)
+
+    def tagvals(self, index: Value, field: Value) -> Any:
+        """Lists the tags that a field has.
+
+        Runs `FT.TAGVALS index field`.
+
+        Args:
+            index: The command's index.
+            field: The command's field.
+
+        Returns:
+            The reply of FT.TAGVALS.
+        """
+        return self._run(None, "FT.TAGVALS", index, field)
 
 
 class JsonCommands(Runner[S]):
@@ -545,6 +1243,319 @@ class JsonCommands(Runner[S]):
             One answer for a legacy path. For a JSONPath, a list of them, with None for a value of the wrong type.
         """
         return self._run(j.types, "JSON.TYPE", name, j.path(path))
+
+
+class TdigestCommands(Runner[S]):
+    def add(self, key: Key, values: Iterable[float]) -> bool:
+        """Adds values to a t-digest.
+
+        Runs `TDIGEST.ADD key value...`.
+
+        Args:
+            key: The key.
+            values: The numbers.
+
+        Returns:
+            True.
+        """
+        return self._run(bool, "TDIGEST.ADD", key, *w.many(values))
+
+    def byrank(self, key: Key, rank: int, *ranks: int) -> list[float]:
+        """Estimates the value at each rank of a t-digest, from the least.
+
+        Runs `TDIGEST.BYRANK key rank...`.
+
+        Args:
+            key: The key.
+            rank: Positions among the values, from 0.
+            *ranks: Positions among the values, from 0.
+
+        Returns:
+            The estimates, which are NaN if the digest is empty.
+        """
+        return self._run(None, "TDIGEST.BYRANK", key, rank, *ranks)
+
+    def byrevrank(self, key: Key, rank: int, *ranks: int) -> list[float]:
+        """Estimates the value at each rank of a t-digest, from the greatest.
+
+        Runs `TDIGEST.BYREVRANK key rank...`.
+
+        Args:
+            key: The key.
+            rank: Positions among the values, from 0.
+            *ranks: Positions among the values, from 0.
+
+        Returns:
+            The estimates, which are NaN if the digest is empty.
+        """
+        return self._run(None, "TDIGEST.BYREVRANK", key, rank, *ranks)
+
+    def cdf(self, key: Key, value: float, *values: float) -> list[float]:
+        """Estimates the share of a t-digest's values that lies below each value.
+
+        Runs `TDIGEST.CDF key value...`.
+
+        Args:
+            key: The key.
+            value: The numbers.
+            *values: The numbers.
+
+        Returns:
+            The estimates, which are NaN if the digest is empty.
+        """
+        return self._run(None, "TDIGEST.CDF", key, value, *values)
+
+    def create(self, key: Key, compression: int = 100) -> bool:
+        """Makes an empty t-digest, which estimates the quantiles of the values that it is given.
+
+        Runs `TDIGEST.CREATE key [COMPRESSION compression]`.
+
+        Args:
+            key: The key.
+            compression: A larger one gives closer estimates, and takes more memory.
+
+        Returns:
+            True.
+        """
+        return self._run(bool, "TDIGEST.CREATE", key, "COMPRESSION", compression)
+
+    def info(self, key: Key) -> s.DigestInfo:
+        """Describes the size and the centroids of a t-digest.
+
+        Runs `TDIGEST.INFO key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            Its shape and its counts.
+        """
+        return self._run(s.info(s.DigestInfo), "TDIGEST.INFO", key)
+
+    def max(self, key: Key) -> float:
+        """Returns the greatest value of a t-digest.
+
+        Runs `TDIGEST.MAX key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            The number, or NaN if the digest is empty.
+        """
+        return self._run(None, "TDIGEST.MAX", key)
+
+    def merge(self, destination_key: Key, num_keys: int, *keys: Key, compression: int | None = None, override: bool = False) -> bool:
+        """Adds the values of some t-digests to another, which is made if it is missing.
+
+        Runs `TDIGEST.MERGE destination numkeys source... [COMPRESSION compression] [OVERRIDE]`.
+
+        Args:
+            destination_key: The key of the result.
+            num_keys: How many sources there are.
+            *keys: The keys of the sources.
+            compression: A larger one gives closer estimates, and takes more memory.
+            override: Whether to drop the values that the destination has.
+
+        Returns:
+            True.
+        """
+        return self._run(bool, "TDIGEST.MERGE", destination_key, num_keys, *keys, *w.option("COMPRESSION", compression), *w.flag("OVERRIDE", override))
+
+    def min(self, key: Key) -> float:
+        """Returns the least value of a t-digest.
+
+        Runs `TDIGEST.MIN key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            The number, or NaN if the digest is empty.
+        """
+        return self._run(None, "TDIGEST.MIN", key)
+
+    def quantile(self, key: Key, quantile: float, *quantiles: float) -> list[float]:
+        """Estimates the value that each share of a t-digest's values lies below.
+
+        Runs `TDIGEST.QUANTILE key quantile...`.
+
+        Args:
+            key: The key.
+            quantile: Shares of the values, from 0 to 1.
+            *quantiles: Shares of the values, from 0 to 1.
+
+        Returns:
+            The estimates, which are NaN if the digest is empty.
+        """
+        return self._run(None, "TDIGEST.QUANTILE", key, quantile, *quantiles)
+
+    def rank(self, key: Key, value: float, *values: float) -> list[int]:
+        """Estimates how many of a t-digest's values are below each value.
+
+        Runs `TDIGEST.RANK key value...`.
+
+        Args:
+            key: The key.
+            value: The numbers.
+            *values: The numbers.
+
+        Returns:
+            The ranks. One is -1 before the first value, and -2 if the digest is empty.
+        """
+        return self._run(None, "TDIGEST.RANK", key, value, *values)
+
+    def reset(self, key: Key) -> bool:
+        """Empties a t-digest.
+
+        Runs `TDIGEST.RESET key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            True.
+        """
+        return self._run(bool, "TDIGEST.RESET", key)
+
+    def revrank(self, key: Key, value: float, *values: float) -> list[int]:
+        """Estimates how many of a t-digest's values are above each value.
+
+        Runs `TDIGEST.REVRANK key value...`.
+
+        Args:
+            key: The key.
+            value: The numbers.
+            *values: The numbers.
+
+        Returns:
+            The ranks. One is -1 before the first value, and -2 if the digest is empty.
+        """
+        return self._run(None, "TDIGEST.REVRANK", key, value, *values)
+
+    def trimmed_mean(self, key: Key, low_cut_quantile: float, high_cut_quantile: float) -> float:
+        """Estimates the mean of a t-digest's values between two quantiles.
+
+        Runs `TDIGEST.TRIMMED_MEAN key low-quantile high-quantile`.
+
+        Args:
+            key: The key.
+            low_cut_quantile: A share of the values, from 0 to 1.
+            high_cut_quantile: A share of the values, from 0 to 1.
+
+        Returns:
+            The number, or NaN if the digest is empty.
+        """
+        return self._run(None, "TDIGEST.TRIMMED_MEAN", key, low_cut_quantile, high_cut_quantile)
+
+
+class TopkCommands(Runner[S]):
+    def add(self, key: Key, *items: Value) -> builtins.list[S | None]:
+        """Counts items in a top-k sketch, and returns the item that each drives off the list.
+
+        Runs `TOPK.ADD key item...`.
+
+        Args:
+            key: The key.
+            *items: The items.
+
+        Returns:
+            For each, the item that it drove off the list, or None.
+        """
+        return self._run(None, "TOPK.ADD", key, *items)
+
+    def count(self, key: Key, *items: Value) -> builtins.list[int]:
+        """Returns the count that a top-k sketch has for each item, which may be too low.
+
+        Runs `TOPK.COUNT key item...`.
+
+        Args:
+            key: The key.
+            *items: The items.
+
+        Returns:
+            The estimated count of each.
+        """
+        return self._run(None, "TOPK.COUNT", key, *items)
+
+    def incrby(self, key: Key, items: Iterable[Value], increments: Iterable[int]) -> builtins.list[S | None]:
+        """Counts items many times over, and returns the item that each drives off the list.
+
+        Runs `TOPK.INCRBY key (item increment)...`.
+
+        Args:
+            key: The key.
+            items: The items.
+            increments: How many times to count each.
+
+        Returns:
+            For each, the item that it drove off the list, or None.
+        """
+        return self._run(None, "TOPK.INCRBY", key, *s.increments(items, increments))
+
+    def info(self, key: Key) -> s.TopKInfo:
+        """Returns the k, the width, the depth and the decay of a top-k sketch.
+
+        Runs `TOPK.INFO key`.
+
+        Args:
+            key: The key.
+
+        Returns:
+            Its shape and its counts.
+        """
+        return self._run(s.info(s.TopKInfo), "TOPK.INFO", key)
+
+    @overload
+    def list(self, key: Key, withcount: Literal[False] = False) -> builtins.list[S]: ...
+    @overload
+    def list(self, key: Key, withcount: Literal[True]) -> builtins.list[Any]: ...
+    @overload
+    def list(self, key: Key, withcount: bool = False) -> builtins.list[Any] | builtins.list[S]: ...
+    def list(self, key: Key, withcount: bool = False) -> Any:
+        """Returns the items that a top-k sketch lists, the most frequent first.
+
+        Runs `TOPK.LIST key [WITHCOUNT]`.
+
+        Args:
+            key: The key.
+            withcount: Whether each item is followed by its count.
+
+        Returns:
+            The items, the most frequent first.
+        """
+        return self._run(None, "TOPK.LIST", key, *w.flag("WITHCOUNT", withcount))
+
+    def query(self, key: Key, *items: Value) -> builtins.list[bool]:
+        """Says of each item whether a top-k sketch lists it.
+
+        Runs `TOPK.QUERY key item...`.
+
+        Args:
+            key: The key.
+            *items: The items.
+
+        Returns:
+            For each, whether it is listed.
+        """
+        return self._run(None, "TOPK.QUERY", key, *items)
+
+    def reserve(self, key: Key, k: int, width: int = 8, depth: int = 7, decay: float = 0.9) -> bool:
+        """Makes an empty sketch that lists the k most frequent items.
+
+        Runs `TOPK.RESERVE key topk [width depth decay]`.
+
+        Args:
+            key: The key.
+            k: How many items to list.
+            width: How many counters a row has.
+            depth: How many rows there are.
+            decay: A counter of n falls with this chance, to the power of n, when another item meets it.
+
+        Returns:
+            True.
+        """
+        return self._run(bool, "TOPK.RESERVE", key, k, width, depth, decay)
 
 
 class TimeseriesCommands(Runner[S]):
@@ -5194,9 +6205,39 @@ class AllCommands(Commands[S]):
         commands._run = self._run
         return commands
 
+    def cf(self) -> CuckooCommands[S]:
+        """Cuckoo filters: returns an object with a method for each CF command."""
+        commands: CuckooCommands[S] = CuckooCommands()
+        commands._run = self._run
+        return commands
+
+    def cms(self) -> CmsCommands[S]:
+        """Count-min sketches: returns an object with a method for each CMS command."""
+        commands: CmsCommands[S] = CmsCommands()
+        commands._run = self._run
+        return commands
+
+    def ft(self) -> SearchCommands[S]:
+        """Search: returns an object with a method for each FT command."""
+        commands: SearchCommands[S] = SearchCommands()
+        commands._run = self._run
+        return commands
+
     def json(self) -> JsonCommands[S]:
         """JSON: returns an object with a method for each JSON command."""
         commands: JsonCommands[S] = JsonCommands()
+        commands._run = self._run
+        return commands
+
+    def tdigest(self) -> TdigestCommands[S]:
+        """T-digests: returns an object with a method for each TDIGEST command."""
+        commands: TdigestCommands[S] = TdigestCommands()
+        commands._run = self._run
+        return commands
+
+    def topk(self) -> TopkCommands[S]:
+        """Top-k sketches: returns an object with a method for each TOPK command."""
+        commands: TopkCommands[S] = TopkCommands()
         commands._run = self._run
         return commands
 

@@ -49,18 +49,24 @@ export interface Commands<S, M extends T.Mode> {
   bfAdd(key: A, item: A): T.Now<M, boolean>;
   /** Returns how many items were new when they were added to a Bloom filter. */
   bfCard(key: A): T.Now<M, number>;
+  /** Describes each layer of a Bloom filter. */
+  bfDebug(key: A): T.Now<M, T.Reply<S>>;
   /** Says whether an item may have been added to a Bloom filter. */
   bfExists(key: A, item: A): T.Now<M, boolean>;
   /** Describes the size and the growth of a Bloom filter. */
   bfInfo(key: A, options?: { capacity?: boolean; size?: boolean; filters?: boolean; items?: boolean; expansion?: boolean }): T.Now<M, T.Reply<S>>;
   /** Adds items to a Bloom filter, with options for making it if it is missing. */
   bfInsert(key: A, ...items: T.Then<T.Spread<readonly A[]>, { capacity?: T.Int; error?: T.Float; expansion?: T.Int; nocreate?: boolean; nonscaling?: boolean }>): T.Now<M, T.Reply<S>[]>;
+  /** Restores a piece of a Bloom filter that BF.SCANDUMP gave. */
+  bfLoadchunk(key: A, iterator: T.Int, data: A): T.Now<M, "OK">;
   /** Adds items to a Bloom filter, and says of each whether it is new. */
   bfMadd(key: A, ...items: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>[]>;
   /** Says of each item whether it may have been added to a Bloom filter. */
   bfMexists(key: A, ...items: T.Spread<readonly A[]>): T.Now<M, boolean[]>;
   /** Makes an empty Bloom filter for a number of items and a rate of false positives. */
   bfReserve(key: A, errorRate: T.Float, capacity: T.Int, options?: { expansion?: T.Int; nonscaling?: boolean }): T.Now<M, "OK">;
+  /** Returns the next iterator and a piece of a Bloom filter, for BF.LOADCHUNK. */
+  bfScandump(key: A, iterator: T.Int): T.Now<M, [iterator: number, data: Uint8Array]>;
   /** Counts the set bits in a string, or in a range of its bytes or bits. */
   bitcount(key: A, start?: T.Int, end?: T.Int, choice?: T.Word<"BYTE" | "BIT">): T.Now<M, number>;
   /** Reads, sets and adds to integers of any width at any bit offset. */
@@ -87,8 +93,48 @@ export interface Commands<S, M extends T.Mode> {
   bzpopmax(keys: T.List<A>, timeout: T.Float, options?: { signal?: AbortSignal }): T.Later<M, [key: S, ...T.Scored<S>] | null>;
   /** Pops the lowest member of the first sorted set that has one, or waits for one. */
   bzpopmin(keys: T.List<A>, timeout: T.Float, options?: { signal?: AbortSignal }): T.Later<M, [key: S, ...T.Scored<S>] | null>;
+  /** Adds an item to a cuckoo filter, even if it is there already. */
+  cfAdd(key: A, item: A): T.Now<M, boolean>;
+  /** Adds an item to a cuckoo filter unless it may be there, and says whether it did. */
+  cfAddnx(key: A, item: A): T.Now<M, boolean>;
+  /** Moves the items of a cuckoo filter to its older tables, and frees those left empty. */
+  cfCompact(key: A): T.Now<M, "OK">;
+  /** Returns at least the number of copies of an item in a cuckoo filter. */
+  cfCount(key: A, item: A): T.Now<M, number>;
+  /** Describes a cuckoo filter in one line. */
+  cfDebug(key: A): T.Now<M, T.Reply<S>>;
+  /** Removes one copy of an item from a cuckoo filter, and says whether there was one. */
+  cfDel(key: A, item: A): T.Now<M, boolean>;
+  /** Says whether an item may be in a cuckoo filter. */
+  cfExists(key: A, item: A): T.Now<M, boolean>;
+  /** Describes the size and the growth of a cuckoo filter. */
+  cfInfo(key: A): T.Now<M, Record<string, number>>;
+  /** Adds items to a cuckoo filter, and says of each whether there was room. */
+  cfInsert(key: A, ...items: T.Then<T.Spread<readonly A[]>, { capacity?: T.Int; nocreate?: boolean }>): T.Now<M, boolean[]>;
+  /** Adds the items that a cuckoo filter lacks. Each gets 1, 0, or -1 if there is no room. */
+  cfInsertnx(key: A, ...items: T.Then<T.Spread<readonly A[]>, { capacity?: T.Int; nocreate?: boolean }>): T.Now<M, number[]>;
+  /** Restores a piece of a cuckoo filter that CF.SCANDUMP gave. */
+  cfLoadchunk(key: A, iterator: T.Int, data: A): T.Now<M, "OK">;
+  /** Says of each item whether it may be in a cuckoo filter. */
+  cfMexists(key: A, ...items: T.Spread<readonly A[]>): T.Now<M, boolean[]>;
+  /** Makes an empty cuckoo filter for a number of items. */
+  cfReserve(key: A, capacity: T.Int, options?: { bucketsize?: T.Int; maxiterations?: T.Int; expansion?: T.Int }): T.Now<M, "OK">;
+  /** Returns the next iterator and a piece of a cuckoo filter, for CF.LOADCHUNK. */
+  cfScandump(key: A, iterator: T.Int): T.Now<M, [iterator: number, data: Uint8Array | null]>;
   /** Allows or refuses an action, at a rate of count in each period of seconds. */
   clThrottle(key: A, maxBurst: T.Int, count: T.Int, period: T.Int, quantity?: T.Int): T.Now<M, number[]>;
+  /** Counts items in a count-min sketch, and returns their new counts. */
+  cmsIncrby<Pairs extends T.Pairs<Pairs>>(key: A, ...items: T.Spread<Pairs>): T.Now<M, number[]>;
+  /** Returns the width, the depth and the total count of a count-min sketch. */
+  cmsInfo(key: A): T.Now<M, Record<string, number>>;
+  /** Makes an empty count-min sketch with rows of counters. */
+  cmsInitbydim(key: A, width: T.Int, depth: T.Int): T.Now<M, "OK">;
+  /** Makes an empty count-min sketch for an error, and a chance of exceeding it. */
+  cmsInitbyprob(key: A, error: T.Float, probability: T.Float): T.Now<M, "OK">;
+  /** Sets a count-min sketch to the weighted sum of others of its shape. */
+  cmsMerge(destination: A, ...sources: T.Then<T.Spread<readonly A[]>, { weights?: T.List<T.Int> }>): T.Now<M, "OK">;
+  /** Returns at least the count of each item in a count-min sketch. */
+  cmsQuery(key: A, ...items: T.Spread<readonly A[]>): T.Now<M, number[]>;
   /** Returns the settings whose names match. */
   configGet(...parameters: T.Spread<readonly A[]>): T.Now<M, Record<string, S>>;
   /** Changes settings: all of them, or on an error none. */
@@ -137,6 +183,54 @@ export interface Commands<S, M extends T.Mode> {
   flushall(options?: { async?: boolean; sync?: boolean }): T.Now<M, "OK">;
   /** Deletes every key in the database. */
   flushdb(options?: { async?: boolean; sync?: boolean }): T.Now<M, "OK">;
+  /** Lists the indexes. */
+  ftList(): T.Now<M, T.Reply<S>>;
+  /** Gives an index another name. */
+  ftAliasadd(alias: A, index: A): T.Now<M, T.Reply<S>>;
+  /** Removes an alias. */
+  ftAliasdel(alias: A): T.Now<M, T.Reply<S>>;
+  /** Gives an index another name, which it takes from any index that has it. */
+  ftAliasupdate(alias: A, index: A): T.Now<M, T.Reply<S>>;
+  /** Adds fields to an index. */
+  ftAlter(index: A, ...definitions: T.Then<T.Spread<readonly A[]>, { skipinitialscan?: boolean }>): T.Now<M, T.Reply<S>>;
+  /** Gets, sets or describes a setting of search, by its older name. */
+  ftConfig(action: A, name: A, value?: A): T.Now<M, T.Reply<S>>;
+  /** Makes an index of the hashes or JSON documents whose keys have some prefixes. */
+  ftCreate(index: A, ...definitions: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
+  /** Adds words to a dictionary, and gives how many were new. */
+  ftDictadd(dictionary: A, ...terms: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
+  /** Removes words from a dictionary, and gives how many it had. */
+  ftDictdel(dictionary: A, ...terms: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
+  /** Gives the words of a dictionary. */
+  ftDictdump(dictionary: A): T.Now<M, T.Reply<S>>;
+  /** Drops an index, and without KEEPDOCS its documents. */
+  ftDrop(index: A, options?: { keepdocs?: boolean }): T.Now<M, T.Reply<S>>;
+  /** Drops an index, and with DD its documents. */
+  ftDropindex(index: A, options?: { dd?: boolean }): T.Now<M, T.Reply<S>>;
+  /** Shows how a query is read and expanded. */
+  ftExplain(index: A, query: A, ...options: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
+  /** Shows how a query is read and expanded, as a list of lines. */
+  ftExplaincli(index: A, query: A, ...options: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
+  /** Describes an index: its definition, its size, and the documents that it refused. */
+  ftInfo(index: A): T.Now<M, T.Reply<S>>;
+  /** Gives the documents that match a query, the best first. */
+  ftSearch(index: A, query: A, ...options: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
+  /** Offers corrections for the words of a query that an index does not have. */
+  ftSpellcheck(index: A, query: A, ...options: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
+  /** Adds a suggestion or changes its score, and gives how many there are. */
+  ftSugadd(key: A, string: A, score: T.Float, options?: { incr?: boolean; payload?: A }): T.Now<M, T.Reply<S>>;
+  /** Removes a suggestion, and says whether it was there. */
+  ftSugdel(key: A, string: A): T.Now<M, T.Reply<S>>;
+  /** Gives the best suggestions that start with a prefix. */
+  ftSugget(key: A, prefix: A, options?: { fuzzy?: boolean; withscores?: boolean; withpayloads?: boolean; trim?: boolean; max?: T.Int }): T.Now<M, T.Reply<S>>;
+  /** Gives the number of suggestions. */
+  ftSuglen(key: A): T.Now<M, T.Reply<S>>;
+  /** Gives each word that has synonyms, with its groups. */
+  ftSyndump(index: A): T.Now<M, T.Reply<S>>;
+  /** Adds words to a group of synonyms. */
+  ftSynupdate(index: A, group: A, ...terms: T.Then<T.Spread<readonly A[]>, { skipinitialscan?: boolean }>): T.Now<M, T.Reply<S>>;
+  /** Lists the tags that a field has. */
+  ftTagvals(index: A, field: A): T.Now<M, T.Reply<S>>;
   /** Deletes a library. */
   functionDelete(library: A): T.Now<M, "OK">;
   /** Returns all libraries in the form that FUNCTION RESTORE takes. */
@@ -441,8 +535,52 @@ export interface Commands<S, M extends T.Mode> {
   sunionstore(destination: A, ...keys: T.Spread<readonly A[]>): T.Now<M, number>;
   /** Exchanges the contents of two databases. */
   swapdb(db1: T.Int, db2: T.Int): T.Now<M, "OK">;
+  /** Adds values to a t-digest. */
+  tdigestAdd(key: A, ...values: T.Spread<readonly A[]>): T.Now<M, "OK">;
+  /** Estimates the value at each rank of a t-digest, from the least. */
+  tdigestByrank(key: A, ...ranks: T.Spread<readonly A[]>): T.Now<M, number[]>;
+  /** Estimates the value at each rank of a t-digest, from the greatest. */
+  tdigestByrevrank(key: A, ...ranks: T.Spread<readonly A[]>): T.Now<M, number[]>;
+  /** Estimates the share of a t-digest's values that lies below each value. */
+  tdigestCdf(key: A, ...values: T.Spread<readonly A[]>): T.Now<M, number[]>;
+  /** Makes an empty t-digest, which estimates the quantiles of the values that it is given. */
+  tdigestCreate(key: A, options?: { compression?: T.Int }): T.Now<M, "OK">;
+  /** Describes the size and the centroids of a t-digest. */
+  tdigestInfo(key: A): T.Now<M, Record<string, number>>;
+  /** Returns the greatest value of a t-digest. */
+  tdigestMax(key: A): T.Now<M, number>;
+  /** Adds the values of some t-digests to another, which is made if it is missing. */
+  tdigestMerge(destination: A, ...sources: T.Then<T.Spread<readonly A[]>, { compression?: T.Int; override?: boolean }>): T.Now<M, "OK">;
+  /** Returns the least value of a t-digest. */
+  tdigestMin(key: A): T.Now<M, number>;
+  /** Estimates the value that each share of a t-digest's values lies below. */
+  tdigestQuantile(key: A, ...quantiles: T.Spread<readonly A[]>): T.Now<M, number[]>;
+  /** Estimates how many of a t-digest's values are below each value. */
+  tdigestRank(key: A, ...values: T.Spread<readonly A[]>): T.Now<M, number[]>;
+  /** Empties a t-digest. */
+  tdigestReset(key: A): T.Now<M, "OK">;
+  /** Estimates how many of a t-digest's values are above each value. */
+  tdigestRevrank(key: A, ...values: T.Spread<readonly A[]>): T.Now<M, number[]>;
+  /** Estimates the mean of a t-digest's values between two quantiles. */
+  tdigestTrimmedMean(key: A, lowQuantile: T.Float, highQuantile: T.Float): T.Now<M, number>;
   /** Returns the Unix time as seconds and microseconds. */
   time(): T.Now<M, [S, S]>;
+  /** Counts items in a top-k sketch, and returns the item that each drives off the list. */
+  topkAdd(key: A, ...items: T.Spread<readonly A[]>): T.Now<M, (S | null)[]>;
+  /** Returns the count that a top-k sketch has for each item, which may be too low. */
+  topkCount(key: A, ...items: T.Spread<readonly A[]>): T.Now<M, number[]>;
+  /** Counts items many times over, and returns the item that each drives off the list. */
+  topkIncrby<Pairs extends T.Pairs<Pairs>>(key: A, ...items: T.Spread<Pairs>): T.Now<M, (S | null)[]>;
+  /** Returns the k, the width, the depth and the decay of a top-k sketch. */
+  topkInfo(key: A): T.Now<M, Record<string, number>>;
+  /** Returns the items that a top-k sketch lists, the most frequent first. */
+  topkList(key: A, options: { withcount: true }): T.Now<M, (S | number)[]>;
+  /** Returns the items that a top-k sketch lists, the most frequent first. */
+  topkList(key: A, options?: { withcount?: boolean }): T.Now<M, S[]>;
+  /** Says of each item whether a top-k sketch lists it. */
+  topkQuery(key: A, ...items: T.Spread<readonly A[]>): T.Now<M, boolean[]>;
+  /** Makes an empty sketch that lists the k most frequent items. */
+  topkReserve(key: A, topk: T.Int, width?: T.Int, depth?: T.Int, decay?: T.Float): T.Now<M, "OK">;
   /** Marks keys as just used, and counts those that exist. */
   touch(...keys: T.Spread<readonly A[]>): T.Now<M, number>;
   /** Adds a sample to a time series, and makes that if it is missing. */
@@ -703,12 +841,15 @@ export const FORMS: Readonly<Record<string, string>> = {
   arset: "ARSET . . 1",
   bfAdd: "BF.ADD . .",
   bfCard: "BF.CARD .",
+  bfDebug: "BF.DEBUG .",
   bfExists: "BF.EXISTS . .",
   bfInfo: "BF.INFO . -capacity -size -filters -items -expansion",
   bfInsert: "BF.INSERT . =capacity =error =expansion -nocreate -nonscaling ITEMS 1",
+  bfLoadchunk: "BF.LOADCHUNK . . .",
   bfMadd: "BF.MADD . 1",
   bfMexists: "BF.MEXISTS . 1",
   bfReserve: "BF.RESERVE . . . =expansion -nonscaling",
+  bfScandump: "BF.SCANDUMP . . $",
   bitcount: "BITCOUNT . ? ? ?",
   bitfield: "BITFIELD . 1?",
   bitfieldRo: "BITFIELD_RO . +get",
@@ -722,7 +863,27 @@ export const FORMS: Readonly<Record<string, string>> = {
   bzmpop: "BZMPOP . # 1 . =count !signal &",
   bzpopmax: "BZPOPMAX 1 . !signal &",
   bzpopmin: "BZPOPMIN 1 . !signal &",
+  cfAdd: "CF.ADD . .",
+  cfAddnx: "CF.ADDNX . .",
+  cfCompact: "CF.COMPACT .",
+  cfCount: "CF.COUNT . .",
+  cfDebug: "CF.DEBUG .",
+  cfDel: "CF.DEL . .",
+  cfExists: "CF.EXISTS . .",
+  cfInfo: "CF.INFO .",
+  cfInsert: "CF.INSERT . =capacity -nocreate ITEMS 1",
+  cfInsertnx: "CF.INSERTNX . =capacity -nocreate ITEMS 1",
+  cfLoadchunk: "CF.LOADCHUNK . . .",
+  cfMexists: "CF.MEXISTS . 1",
+  cfReserve: "CF.RESERVE . . =bucketsize =maxiterations =expansion",
+  cfScandump: "CF.SCANDUMP . . $",
   clThrottle: "CL.THROTTLE . . . . ?",
+  cmsIncrby: "CMS.INCRBY . 2",
+  cmsInfo: "CMS.INFO .",
+  cmsInitbydim: "CMS.INITBYDIM . . .",
+  cmsInitbyprob: "CMS.INITBYPROB . . .",
+  cmsMerge: "CMS.MERGE . # 1 =weights",
+  cmsQuery: "CMS.QUERY . 1",
   configGet: "CONFIG GET 1",
   configSet: "CONFIG SET 2",
   copy: "COPY . . =db -replace",
@@ -746,6 +907,30 @@ export const FORMS: Readonly<Record<string, string>> = {
   fcallRo: "FCALL_RO . # 1? 1?",
   flushall: "FLUSHALL -async -sync",
   flushdb: "FLUSHDB -async -sync",
+  ftList: "FT._LIST",
+  ftAliasadd: "FT.ALIASADD . .",
+  ftAliasdel: "FT.ALIASDEL .",
+  ftAliasupdate: "FT.ALIASUPDATE . .",
+  ftAlter: "FT.ALTER . -skipinitialscan SCHEMA ADD 1",
+  ftConfig: "FT.CONFIG . . ?",
+  ftCreate: "FT.CREATE . 1",
+  ftDictadd: "FT.DICTADD . 1",
+  ftDictdel: "FT.DICTDEL . 1",
+  ftDictdump: "FT.DICTDUMP .",
+  ftDrop: "FT.DROP . -keepdocs",
+  ftDropindex: "FT.DROPINDEX . -dd",
+  ftExplain: "FT.EXPLAIN . . 1?",
+  ftExplaincli: "FT.EXPLAINCLI . . 1?",
+  ftInfo: "FT.INFO .",
+  ftSearch: "FT.SEARCH . . 1?",
+  ftSpellcheck: "FT.SPELLCHECK . . 1?",
+  ftSugadd: "FT.SUGADD . . . -incr =payload",
+  ftSugdel: "FT.SUGDEL . .",
+  ftSugget: "FT.SUGGET . . -fuzzy -withscores -withpayloads -trim =max",
+  ftSuglen: "FT.SUGLEN .",
+  ftSyndump: "FT.SYNDUMP .",
+  ftSynupdate: "FT.SYNUPDATE . . -skipinitialscan 1",
+  ftTagvals: "FT.TAGVALS . .",
   functionDelete: "FUNCTION DELETE .",
   functionDump: "FUNCTION DUMP $",
   functionFlush: "FUNCTION FLUSH -async -sync",
@@ -884,7 +1069,28 @@ export const FORMS: Readonly<Record<string, string>> = {
   sunion: "SUNION 1",
   sunionstore: "SUNIONSTORE . 1",
   swapdb: "SWAPDB . .",
+  tdigestAdd: "TDIGEST.ADD . 1",
+  tdigestByrank: "TDIGEST.BYRANK . 1",
+  tdigestByrevrank: "TDIGEST.BYREVRANK . 1",
+  tdigestCdf: "TDIGEST.CDF . 1",
+  tdigestCreate: "TDIGEST.CREATE . =compression",
+  tdigestInfo: "TDIGEST.INFO .",
+  tdigestMax: "TDIGEST.MAX .",
+  tdigestMerge: "TDIGEST.MERGE . # 1 =compression -override",
+  tdigestMin: "TDIGEST.MIN .",
+  tdigestQuantile: "TDIGEST.QUANTILE . 1",
+  tdigestRank: "TDIGEST.RANK . 1",
+  tdigestReset: "TDIGEST.RESET .",
+  tdigestRevrank: "TDIGEST.REVRANK . 1",
+  tdigestTrimmedMean: "TDIGEST.TRIMMED_MEAN . . .",
   time: "TIME",
+  topkAdd: "TOPK.ADD . 1",
+  topkCount: "TOPK.COUNT . 1",
+  topkIncrby: "TOPK.INCRBY . 2",
+  topkInfo: "TOPK.INFO .",
+  topkList: "TOPK.LIST . -withcount",
+  topkQuery: "TOPK.QUERY . 1",
+  topkReserve: "TOPK.RESERVE . . ? ? ?",
   touch: "TOUCH 1",
   tsAdd: "TS.ADD . . . =retention =encoding =chunk_size =duplicate_policy =on_duplicate =ignore =labels",
   tsAlter: "TS.ALTER . =retention =chunk_size =duplicate_policy =ignore =labels",

@@ -10,7 +10,7 @@ use super::kinds::*;
 use super::{Config, Setting};
 
 /// How the settings of the modules that come with Redis 8 begin. Any other module's is `MODULE.NAME`.
-pub const MODULE_PREFIXES: [&str; 5] = ["cf-", "json-", "search-", "ts-", "vset-"];
+pub const MODULE_PREFIXES: [&str; 4] = ["json-", "search-", "ts-", "vset-"];
 
 pub struct Foreign {
     pub name: &'static str,

@@ -70,6 +70,11 @@ impl<'a> Db<'a> {
         self.space.is_replaying
     }
 
+    /// Whether the command may be one that Ruddle 0.1.0 logged, and is not one that Redis did.
+    pub fn is_replaying_ruddle(&self) -> bool {
+        self.space.is_replaying_ruddle
+    }
+
     /// Whether a deadline that a command gives has come already, so that it means deletion.
     pub fn has_come(&self, deadline_ms: i64) -> bool {
         deadline_ms <= self.now_ms() as i64 && !self.space.is_replaying

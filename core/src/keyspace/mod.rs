@@ -82,6 +82,8 @@ pub struct Keyspace {
     pub now_us: u64,
     /// While a log is replayed nothing expires by itself: the log says when it did.
     pub is_replaying: bool,
+    /// See [`Db::is_replaying_ruddle`].
+    pub is_replaying_ruddle: bool,
     /// Nothing may change: a key past its deadline reads as missing, but stays.
     pub is_paused: bool,
     /// The running command's lookups do not count as use of a key.
@@ -130,6 +132,7 @@ impl Keyspace {
             now_ms: 0,
             now_us: 0,
             is_replaying: false,
+            is_replaying_ruddle: false,
             is_paused: false,
             leaves_access: false,
             hides_expired: false,

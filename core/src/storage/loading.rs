@@ -13,7 +13,7 @@ use crate::commands::Args;
 use crate::commands::spec::{ADMIN, PUBSUB};
 use crate::engine::stats::Stats;
 use crate::engine::{ClientId, Engine, Peer};
-use crate::formats::log::{Commands, Damage, Ending, Scanner};
+use crate::formats::log::{CHECKSUM_PREFIX, Commands, Damage, Ending, Scanner};
 use crate::formats::rdb::read::{Cause, Expired, LoadError, Loader};
 
 const PIECE_BYTES: usize = 512 << 10;
@@ -86,14 +86,19 @@ struct Replay {
     rest: Vec<u8>,
     /// They are scanned again when they have doubled, which keeps a huge command linear.
     rescan_len: usize,
+    /// The file has a checksum line, which only Ruddle writes.
+    is_sealed: bool,
 }
 
 impl Reader {
-    fn commands_from(offset: u64) -> Self {
-        Self::Commands(
-            Replay { scanner: Scanner::new(offset), rest: Vec::new(), rescan_len: 0 }.into(),
-        )
+    fn commands_from(offset: u64, is_sealed: bool) -> Self {
+        let scanner = Scanner::new(offset);
+        Self::Commands(Replay { scanner, rest: Vec::new(), rescan_len: 0, is_sealed }.into())
     }
+}
+
+fn has_seal(piece: &[u8]) -> bool {
+    memmem::find(piece, CHECKSUM_PREFIX).is_some()
 }
 
 impl Source {
@@ -106,13 +111,31 @@ impl Source {
             Ok(vec![work(move |engine| {
                 let (len, is_last) = (offset + piece.len() as u64, piece.len() < PIECE_BYTES);
                 engine.parts[STORAGE].loaded.has_begun = true;
-                engine.parts[STORAGE].loaded.bytes += piece.len() as u64;
+                let is_first = reader.is_none();
                 let mut reader = reader.unwrap_or_else(|| self.reader_for(&piece));
+                if is_first && !is_last && matches!(&reader, Reader::Commands(it) if !it.is_sealed)
+                {
+                    return Ok(vec![self.load_after_search(len, next)]);
+                }
+                engine.parts[STORAGE].loaded.bytes += piece.len() as u64;
                 match self.feed(engine, &mut reader, &piece, len, is_last)? {
                     Some(ending) => next(engine, Loaded { file: self.file, len, ending }),
                     None => Ok(vec![self.load_from(len, Some(reader), next)]),
                 }
             })])
+        })
+    }
+
+    /// Looks for a checksum line beyond `end`, since a first batch can be of any length.
+    fn load_after_search(self, end: u64, next: impl Continue<Loaded>) -> Action {
+        let offset = end - CHECKSUM_PREFIX.len() as u64;
+        read(&self.file.clone(), offset, PIECE_BYTES, move |_: &mut Engine, piece: Vec<u8>| {
+            Ok(vec![match has_seal(&piece) {
+                false if piece.len() == PIECE_BYTES => {
+                    self.load_after_search(offset + PIECE_BYTES as u64, next)
+                }
+                is_sealed => self.load_from(0, Some(Reader::commands_from(0, is_sealed)), next),
+            }])
         })
     }
 
@@ -125,7 +148,7 @@ impl Source {
         if self.is_only_rdb() || head.starts_with(b"REDIS") || head.starts_with(b"VALKEY") {
             Reader::Rdb(Loader::new(expired).into())
         } else {
-            Reader::commands_from(0)
+            Reader::commands_from(0, has_seal(head))
         }
     }
 
@@ -144,7 +167,7 @@ impl Source {
                 None if !is_last => return Ok(None),
                 rest => rest.unwrap_or_default(),
             };
-            let commands = Reader::commands_from(len - piece.len() as u64);
+            let commands = Reader::commands_from(len - piece.len() as u64, false);
             if let Reader::Rdb(loader) = mem::replace(reader, commands) {
                 self.end_rdb(engine, *loader)?;
             }
@@ -160,7 +183,10 @@ impl Source {
             let mut commands = Commands::default();
             let scanned = replay.scanner.scan(&replay.rest, &mut commands);
             let used = scanned.map_err(|damage| self.refuse_log(engine, damage))?;
-            self.replay(engine, &commands)?;
+            engine.keyspace.is_replaying_ruddle = replay.is_sealed;
+            let outcome = self.replay(engine, &commands);
+            engine.keyspace.is_replaying_ruddle = false;
+            outcome?;
             replay.rest.drain(..used);
             replay.rescan_len = 2 * replay.rest.len();
         }

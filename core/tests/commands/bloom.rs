@@ -2,6 +2,9 @@ use ruddle_core::Reply;
 
 use crate::support::{Session, check};
 
+/// What Ruddle 0.1.0 dumps after `BF.RESERVE f 0.1 1` and `BF.MADD f a b`.
+const OLD_FILTER: &str = include_str!("../filter-of-0.1.0.txt");
+
 #[test]
 fn remembers_what_was_added() {
     check(
@@ -15,7 +18,7 @@ fn remembers_what_was_added() {
         BF.MEXISTS f bob cy => [true, false]
         BF.CARD f => 3
         TYPE f => MBbloom--
-        effects => BF.ADD f ann; BF.MADD f bob
+        effects => MULTI; BF.LOADCHUNK f 1 …; BF.ADD f ann; EXEC; BF.MADD f bob
         "#,
     );
 }
@@ -70,7 +73,7 @@ fn a_filter_that_may_not_grow_fills_up() {
         r#"
         BF.RESERVE f 0.001 2 NONSCALING => OK
         BF.MADD f a b c a => [true, true, (error) ERR non scaling filter is full]
-        effects => BF.RESERVE f 0.001 2 NONSCALING; BF.MADD f a b
+        effects => BF.LOADCHUNK f 1 …; BF.MADD f a b
         BF.ADD f c => (error) ERR non scaling filter is full
         BF.ADD f a => false
         BF.MADD f a c => [false, (error) ERR non scaling filter is full]
@@ -89,7 +92,7 @@ fn insert_uses_its_options_only_for_a_new_filter() {
         BF.INSERT f NOCREATE ITEMS a => (error) ERR not found
         EXISTS f => 0
         BF.INSERT f CAPACITY 50 ERROR 0.001 EXPANSION 4 ITEMS a ITEMS a => [true, true, false]
-        effects => BF.INSERT f CAPACITY 50 ERROR 0.001 EXPANSION 4 ITEMS a ITEMS
+        effects => MULTI; BF.LOADCHUNK f 1 …; BF.INSERT f CAPACITY 50 ERROR 0.001 EXPANSION 4 ITEMS a ITEMS; EXEC
         BF.INSERT f NOCREATE CAPACITY 9 NONSCALING ITEMS b => [true]
         BF.INFO f CAPACITY => {Capacity: 50}
         BF.INFO f EXPANSION => {Expansion rate: 4}
@@ -156,7 +159,9 @@ fn a_filter_is_a_key_like_any_other() {
         BF.RESERVE f 0.01 10 => OK
         BF.RESERVE f 0.01 10 => (error) ERR item exists
         BF.ADD f a => true
+        effects => …
         COPY f g => 1
+        effects => RESTORE g 0 … REPLACE ABSTTL
         BF.ADD g b => true
         BF.MEXISTS f a b => [true, false]
         BF.MEXISTS g a b => [true, true]
@@ -171,19 +176,71 @@ fn a_filter_is_a_key_like_any_other() {
 }
 
 #[test]
-fn the_settings_say_what_a_request_does_not_and_the_effects_say_it_all() {
+fn the_settings_say_what_a_request_does_not() {
     check(
-        "
+        r#"
         CONFIG SET bf-error-rate 0.001 bf-initial-size 2 bf-expansion-factor 0 => OK
         BF.ADD f a => true
-        effects => MULTI; BF.RESERVE f 0.001 2 EXPANSION 0; BF.ADD f a; EXEC
         BF.MADD f b c => [true, (error) ERR non scaling filter is full]
-        effects => BF.MADD f b
         BF.INSERT g CAPACITY 9 ITEMS a => [true]
-        effects => MULTI; BF.RESERVE g 0.001 9 EXPANSION 0; BF.INSERT g CAPACITY 9 ITEMS a; EXEC
+        BF.DEBUG g => ["size:1", "bytes:24 bits:192 hashes:10 hashwidth:64 capacity:9 size:1 ratio:0.001"]
         BF.RESERVE h 0.1 7 => OK
-        effects => BF.RESERVE h 0.1 7 EXPANSION 0
+        BF.INFO h EXPANSION => {Expansion rate: nil}
         CONFIG SET bf-error-rate 1 => (error) ERR CONFIG SET failed (possibly related to argument 'bf-error-rate') - argument must be a number above 0 and below 1
-        ",
+        "#,
     );
+}
+
+#[test]
+fn chunks_copy_a_filter_of_either_kind() {
+    for (family, making) in [("BF", "0.01 4"), ("CF", "4")] {
+        let mut session = Session::new();
+        session.run(&format!("{family}.RESERVE f {making} => OK"));
+        session.call(&format!("{family}.INSERT f ITEMS a b c d e f g h i j k l m"));
+        let (mut position, mut pieces) = (Reply::Integer(0), 0);
+        while let Reply::Array(piece) = session.call(&format!("{family}.SCANDUMP f {position}"))
+            && piece[0] != Reply::Integer(0)
+        {
+            let loaded = session.call(&format!("{family}.LOADCHUNK g {} {}", piece[0], piece[1]));
+            assert_eq!(loaded.to_string(), "OK");
+            (position, pieces) = (piece[0].clone(), pieces + 1);
+        }
+        assert!(pieces > 2);
+        assert_eq!(session.call("DUMP g"), session.call("DUMP f"));
+    }
+}
+
+#[test]
+fn a_chunk_must_fit() {
+    check(
+        r#"
+        BF.LOADCHUNK f 1 junk => (error) ERR received bad data
+        BF.LOADCHUNK f 5 junk => (error) ERR not found
+        BF.RESERVE f 0.1 2 => OK
+        BF.LOADCHUNK f x junk => (error) ERR Second argument must be numeric
+        BF.LOADCHUNK f 3 junk => (error) ERR received bad data
+        BF.LOADCHUNK f 10 junk => (error) ERR invalid chunk - Too big for current filter
+        BF.LOADCHUNK f 13 junk => (error) ERR invalid offset - no link found
+        BF.LOADCHUNK f 9 junk => OK
+        BF.SCANDUMP f 5 => [9, "junk"]
+        BF.SCANDUMP f 9 => [0, ""]
+        "#,
+    );
+}
+
+#[test]
+fn a_filter_of_the_first_release_keeps_its_form() {
+    check(&format!(
+        "
+        RESTORE f 0 {OLD_FILTER} => OK
+        TYPE f => MBbloom--
+        BF.MEXISTS f a b c => [true, true, false]
+        BF.INFO f CAPACITY => {{Capacity: 3}}
+        BF.SCANDUMP f 0 => (error) ERR a Bloom filter of Ruddle 0.1.0 has no chunks: use DUMP and RESTORE
+        "
+    ));
+    let mut session = Session::new();
+    session.call(&format!("RESTORE f 0 {OLD_FILTER}"));
+    let payload = ruddle_core::split_words(OLD_FILTER.as_bytes()).unwrap().remove(0);
+    assert_eq!(session.call("DUMP f"), Reply::Bulk(payload));
 }

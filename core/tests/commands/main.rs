@@ -37,6 +37,7 @@ mod search;
 mod series;
 mod server;
 mod sets;
+mod sketches;
 mod sort;
 mod sorted_sets;
 mod stream_delivery;

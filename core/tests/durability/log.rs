@@ -266,3 +266,17 @@ fn a_filter_is_replayed_as_it_was_made_whatever_the_settings_are_now() {
         host.run(&format!("BF.INFO f CAPACITY => [{capacity}]"));
     }
 }
+
+/// The first batch is longer than what is read at once.
+#[test]
+fn a_filter_has_the_hashing_of_whoever_logged_it() {
+    let commands = resp(&format!("BF.ADD f a; SET big {}", "v".repeat(1_500_000)));
+    for (checksum, answer) in [("", "[0, \"\"]"), ("#XXH3:-\r\n", "(error) …of Ruddle 0.1.0…")]
+    {
+        let log = commands.clone() + checksum;
+        let mut host = Host::open(Disk::with(&[("appendonly.aof", log.as_bytes())]), "");
+        host.run(&format!("BF.EXISTS f a; BF.SCANDUMP f 999 => 1; {answer}"));
+    }
+    let mut host = Host::fresh(LOG).run("BF.ADD f a => 1").restart(LOG);
+    host.run("BF.EXISTS f a; BF.SCANDUMP f 999 => 1; [0, \"\"]");
+}

@@ -163,8 +163,9 @@ fn export(host: &mut Host, reader: ExportFor) -> Vec<String> {
 #[test]
 fn an_export_lists_what_it_leaves_out() {
     let mut host = Host::fresh(NO_LOG);
-    host.run("BF.ADD b x; HSET h f v; HEXPIRE h 100 FIELDS 1 f => 1; 1; [1]");
-    let bloom = "the Bloom filter \"b\" in database 0";
+    host.run(&format!("RESTORE b 0 {} => OK", include_str!("../filter-of-0.1.0.txt")));
+    host.run("HSET h f v; HEXPIRE h 100 FIELDS 1 f => 1; [1]");
+    let bloom = "the old Bloom filter \"b\" in database 0";
     let ttls = "the field TTLs of \"h\" in database 0";
     for (reader, expected, ttl) in
         [(ExportFor::Valkey, &[bloom, ttls][..], -1), (ExportFor::Redis, &[bloom], 100)]

@@ -5,7 +5,10 @@ use ruddle_core::Reply;
 use crate::host::Host;
 use crate::{ALLOCATOR, MB, take_turn};
 
-const ASKS: [&str; 6] = [
+const ASKS: [&str; 9] = [
+    "CF.RESERVE k 1073741824",
+    "CMS.INITBYDIM k 100000000 4",
+    "TOPK.RESERVE k 50000000",
     "BF.RESERVE k 0.01 1073741824",
     "BF.INSERT k CAPACITY 1073741824 ITEMS a",
     "SETRANGE k 500000000 x",

@@ -100,13 +100,16 @@ fn consumer_groups() {
 }
 
 #[test]
-fn strings_and_bloom_filters() {
+fn strings_and_sketches() {
     // The append leaves room for more, as growing a string may move it, snapshot or not.
     let making = [format!("SETRANGE k {} x", 4 * MB), "APPEND k x".to_owned()];
     let writes =
         ["SETBIT k 7 1", "SETRANGE k 99999 abc", "APPEND k a", "BITFIELD k SET u8 #9000 1"];
     check(making, &writes);
     check(["BF.RESERVE k 0.0001 2000000".to_owned()], &["BF.ADD k a", "BF.MADD k b c d"]);
+    check(["CF.RESERVE k 4000000".to_owned()], &["CF.ADD k a", "CF.DEL k a"]);
+    check(["CMS.INITBYDIM k 200000 5".to_owned()], &["CMS.INCRBY k a 1 b 2"]);
+    check(["TOPK.RESERVE k 100 100000 5 0.9".to_owned()], &["TOPK.ADD k a b"]);
 }
 
 #[test]

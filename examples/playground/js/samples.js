@@ -93,6 +93,15 @@ export const SAMPLES = {
       ["Find the highest of every three hours.", "TS.RANGE temp - + AGGREGATION max 10800000"],
     ],
   },
+  Percentiles: {
+    purpose: "A t-digest estimates the percentiles of any number of values, in a few kilobytes.",
+    steps: [
+      ["Start an empty digest.", "DEL latency", "TDIGEST.CREATE latency"],
+      ["Note how long some requests took.", "TDIGEST.ADD latency 12 15 11 14 19 13 22 16 48 17 31 12 240 18 26"],
+      ["Find the median, and the 90th percentile.", "TDIGEST.QUANTILE latency 0.5 0.9"],
+      ["Find the share that took under 100 ms.", "TDIGEST.CDF latency 100"],
+    ],
+  },
   "Rate limiter": {
     purpose: "Allow a burst of three requests, and then one every 20 seconds.",
     steps: [

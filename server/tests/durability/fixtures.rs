@@ -11,6 +11,8 @@ use crate::files::{MANIFEST, copy_all};
 use crate::sample;
 use crate::support::{Server, folder};
 
+const FILTERS: &str = "0.1.0-filters";
+
 fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures")
 }
@@ -18,7 +20,7 @@ fn fixtures() -> PathBuf {
 #[test]
 fn every_released_format_opens() {
     let paths = fs::read_dir(fixtures()).unwrap().map(|entry| entry.unwrap().path());
-    let versions: Vec<_> = paths.filter(|path| path.is_dir()).collect();
+    let versions: Vec<_> = paths.filter(|path| path.is_dir() && !path.ends_with(FILTERS)).collect();
     assert!(!versions.is_empty());
     for version in versions {
         let expected = fs::read_to_string(version.join("contents.txt")).unwrap();
@@ -34,6 +36,34 @@ fn every_released_format_opens() {
                 fs::read_to_string(version.join(MANIFEST)).unwrap().contains("#SNAPSHOT");
             let has_aside = |name| copy.path().join(format!("{name}.aside-1")).exists();
             assert!(!names_snapshot || !has_aside("dump.rdb") && !has_aside("appendonlydir"));
+        }
+    }
+}
+
+/// `answers.txt` has what 0.1.0 said of each filter: its BF.CARD, and BF.EXISTS of `i0` to `i399`.
+/// The first hundred were added, and the log lacks those that it took for known. All but `based`
+/// were made after the log's base.
+#[test]
+fn bloom_filters_of_the_first_release_give_the_same_answers() {
+    let expected = fs::read_to_string(fixtures().join(FILTERS).join("answers.txt")).unwrap();
+    let items: String = (0..400).map(|number| format!(" i{number}")).collect();
+    for hidden in ["dump.rdb", "appendonlydir"] {
+        let copy = folder();
+        copy_all(&fixtures().join(FILTERS), copy.path());
+        fs::rename(copy.path().join(hidden), copy.path().join("hidden")).unwrap();
+        // The second start reads a log that this version has gone on with.
+        for is_new in ["1", "0"] {
+            let server = Server::open(copy.path(), &["--bf-initial-size", "7"]);
+            for line in expected.lines() {
+                let key = line.split(' ').next().unwrap();
+                let mut answers = server.call(&format!("BF.MEXISTS {key}{items}"));
+                answers.retain(|character| character.is_ascii_digit());
+                let count = server.call(&format!("BF.CARD {key}"));
+                assert_eq!(format!("{key} {count} {answers}"), line, "less {hidden}");
+            }
+            assert_eq!(server.call("BF.ADD new x"), is_new);
+            assert_eq!(server.call("BF.SCANDUMP new 999"), r#"[0, ""]"#);
+            server.shut_down();
         }
     }
 }

@@ -70,10 +70,10 @@ fn an_export_lists_what_it_leaves_out() {
     for (reader, deadline) in [("redis", "[4102444800000]"), ("valkey", "[-1]")] {
         let (has_succeeded, said) = export(reader, reader);
         assert!(has_succeeded, "{said}");
-        assert_mentions(&said, &["Left out the Bloom filter \"seen\""]);
+        assert_eq!(said.contains("Left out the Bloom filter \"seen\""), reader == "valkey");
         assert_eq!(said.contains("Left out the field TTLs of \"timed\""), reader == "valkey");
         let exported = Server::open(target.path(), &["--dbfilename", reader]);
-        assert_eq!(exported.call("EXISTS text seen"), "1");
+        assert_eq!(exported.call("EXISTS text seen"), if reader == "valkey" { "1" } else { "2" });
         assert_eq!(exported.call("HPEXPIRETIME timed FIELDS 1 goes"), deadline);
     }
     assert_mentions(&export("redis", "redis").1, &["an export replaces no file"]);

@@ -61,13 +61,14 @@ fn a_replica_logs_in_over_tls() {
 fn a_replica_that_could_not_load_the_data_is_told_why_and_lives() {
     with_each(&[[Ruddle, Redis], [Ruddle, Valkey]], |pair| {
         let [primary, replica] = pair.map(|software| software.start(&[]));
-        primary.run("BF.ADD seen a; SET k 1");
+        let old = include_str!("../../../core/tests/filter-of-0.1.0.txt");
+        primary.run(&format!("RESTORE seen 0 {old}; SET k 1"));
         replica.follow(primary.port());
         replica.wait_for_line("the data has Bloom filters");
         primary.run("DEL seen");
         replica.assert_copies(&primary);
 
-        primary.run("BF.ADD seen a; SET k 2");
+        primary.run(&format!("RESTORE seen 0 {old}; SET k 2"));
         replica.wait_for("master_link_status", "down");
         assert_eq!(replica.call("GET k"), r#""1""#);
         primary.run("DEL seen");

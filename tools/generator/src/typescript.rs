@@ -94,7 +94,25 @@ const REPLIES: &[(&str, &str)] = &[
     ("S[][] | null", "vlinks"),
     ("Record<string, number>[] | null", "vlinks:withscores"),
     ("Record<string, string | number> | null", "vinfo"),
-    ("boolean[]", "bfMexists"),
+    ("boolean[]", "bfMexists cfInsert cfMexists topkQuery"),
+    ("boolean", "cfAdd cfAddnx cfDel cfExists"),
+    ("number", "cfCount tdigestMax tdigestMin tdigestTrimmedMean"),
+    (
+        "number[]",
+        "cfInsertnx cmsIncrby cmsQuery topkCount tdigestByrank tdigestByrevrank tdigestCdf \
+         tdigestQuantile tdigestRank tdigestRevrank",
+    ),
+    ("(S | null)[]", "topkAdd topkIncrby"),
+    ("S[]", "topkList"),
+    ("(S | number)[]", "topkList:withcount"),
+    ("Record<string, number>", "cfInfo cmsInfo tdigestInfo topkInfo"),
+    ("[iterator: number, data: Uint8Array]", "bfScandump"),
+    ("[iterator: number, data: Uint8Array | null]", "cfScandump"),
+    (
+        "\"OK\"",
+        "bfLoadchunk cfCompact cfLoadchunk cfReserve cmsInitbydim cmsInitbyprob cmsMerge \
+         tdigestAdd tdigestCreate tdigestMerge tdigestReset topkReserve",
+    ),
     (
         "\"OK\"",
         "mset psetex setex lset ltrim hmset xgroupCreate xgroupSetid xsetid pfmerge bfReserve \
@@ -181,7 +199,7 @@ fn has_method(command: &&Command) -> bool {
 }
 
 pub fn camel_case(name: &str) -> String {
-    let mut parts = name.split(['|', '.', '_', '-']);
+    let mut parts = name.split(['|', '.', '_', '-']).filter(|part| !part.is_empty());
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |name, part| name + &part[..1].to_uppercase() + &part[1..])
 }

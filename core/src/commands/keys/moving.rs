@@ -6,8 +6,10 @@ use crate::commands::copying::ensure_memory_to_copy;
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
 use crate::config::EventClass::Generic;
+use crate::formats::rdb::write::payload;
 use crate::keyspace::values::{Large, Record};
 use crate::keyspace::{Db, OVERWRITTEN, TYPE_CHANGED};
+use crate::text::IntText;
 
 pub const ROWS: &[Row<Handler>] = &[
     command("rename", 3, WRITE)
@@ -93,8 +95,20 @@ fn copy(cx: &mut Context, args: Args) -> Outcome {
     }
     let copy = copy.cloned();
     cx.reply.flag(copy.is_some());
-    if let Some(record) = copy {
-        put_as(&mut cx.db.other(target), record, to, &[("copy_to", to)]);
+    if let Some(mut record) = copy {
+        let db = &mut cx.db.other(target);
+        let mut is_whole = false;
+        if let Some(Large::Extension(held)) = record.as_boxed_mut() {
+            held.value.after_copy();
+            is_whole = held.value.logs_copy_whole();
+        }
+        let bytes =
+            (is_whole && db.is_logging()).then(|| payload(&record, db.config.storage.compresses));
+        let deadline = IntText::new(record.deadline().unwrap_or(0));
+        put_as(db, record, to, &[("copy_to", to)]);
+        if let Some(bytes) = bytes {
+            db.log(&[b"RESTORE", to, &deadline, &bytes, b"REPLACE", b"ABSTTL"]);
+        }
     }
     Ok(())
 }

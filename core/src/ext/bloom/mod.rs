@@ -1,36 +1,40 @@
-//! Bloom filters, with RedisBloom's commands and settings, and a stored form of Ruddle's own.
+//! The five types of RedisBloom, with its commands, settings, hashing and stored forms.
+//!
+//! As in that module, some errors have no `ERR` in front, and no keyspace event is raised. What is
+//! placed by a hash is placed as it is there, so either server can go on with the other's values.
 
-mod commands;
+mod chunks;
+mod count_min;
+mod cuckoo;
 mod filter;
+mod murmur;
+mod requests;
 mod settings;
+mod sketch;
 mod stored;
-mod value;
+mod t_digest;
+mod top_k;
 
-use crate::commands::spec::{ExtensionFamily, Family};
+use crate::commands::spec::Family;
 use crate::engine::{Module, Part};
-use crate::formats::rdb::format::module;
-use crate::formats::rdb::write::payload;
-use crate::keyspace::values::extension::{Kind, StoredAs};
 
 pub static PART: Part = Part {
-    data_commands: &[(Family::Extension(&FAMILY), commands::ROWS)],
-    kinds: &[&KIND],
+    data_commands: &[
+        (Family::Extension(&filter::FAMILY), filter::ROWS),
+        (Family::Extension(&cuckoo::FAMILY), &[cuckoo::ROWS]),
+        (Family::Extension(&count_min::FAMILY), &[count_min::ROWS]),
+        (Family::Extension(&top_k::FAMILY), &[top_k::ROWS]),
+        (Family::Extension(&t_digest::FAMILY), &[t_digest::ROWS]),
+    ],
+    kinds: &[
+        &filter::KIND,
+        &filter::SLICED_KIND,
+        &cuckoo::KIND,
+        &count_min::KIND,
+        &top_k::KIND,
+        &t_digest::KIND,
+    ],
     module: Some(Module { name: "bf", version: 80800 }),
     settings: Some(&settings::GROUP),
     ..Part::NONE
-};
-
-static FAMILY: ExtensionFamily =
-    ExtensionFamily { name: "bf", title: "Bloom filters", acl_category: "@bloom" };
-
-static KIND: Kind = Kind {
-    name: "MBbloom--",
-    noun: "Bloom filter",
-    stored_as: StoredAs::Module(module::id(b"ruddle-bf", 1)),
-    load: stored::begin,
-    other_forms: &[],
-    malformed: "a Bloom filter is malformed",
-    unportable: Some("the data has Bloom filters, which only a Ruddle replica can load"),
-    // Redis has no digest of a filter to agree with.
-    digest: |record, chain| chain(&payload(record, false)),
 };

@@ -1,108 +1,130 @@
-//! A filter in a snapshot or a DUMP. [`filter`](super::filter) says what the numbers mean.
-//!
-//! ```text
-//! UNSIGNED  capacity of the first layer
-//! DOUBLE    error rate
-//! UNSIGNED  expansion, or 0 if the filter may not grow
-//! UNSIGNED  items inserted
-//! UNSIGNED  layers, and then for each, oldest first:
-//!     UNSIGNED  slices
-//!     UNSIGNED  bits in a slice
-//!     STRING    the bits, in the fewest bytes that hold them
-//! ```
+//! Writing a sketch's fields, and reading them again, a few at a time.
 
-use std::num::NonZeroU16;
-
-use super::filter::{Filter, PartialFilter, Plan};
-use crate::keyspace::values::extension::{Loading, ModuleIn, ModuleOut, Value};
+use super::sketch::{Head, Sketch};
+use crate::formats::rdb::format::module;
+use crate::formats::rdb::write::payload;
+use crate::keyspace::values::extension::{
+    Kind, Load, Loading, ModuleIn, ModuleOut, StoredAs, Value,
+};
 use crate::types::paged::Paged;
 
-/// Writes some more of the layer numbered `depth`, and says whether that ended the last.
-pub fn save_more(filter: &Filter<impl Paged>, depth: &mut usize, out: &mut dyn ModuleOut) -> bool {
-    let (shape, bits) = filter.layer(*depth);
-    if !out.is_within_string() {
-        if *depth == 0 {
-            save_head(filter, out);
-        }
-        out.unsigned(shape.slices);
-        out.unsigned(shape.slice_bits);
+const FIELDS_PER_STEP: usize = 256;
+
+/// `name` is also that of its stored form, which has this version.
+pub const fn kind(name: &'static str, version: u64, load: Load) -> Kind {
+    Kind {
+        name,
+        noun: "sketch",
+        stored_as: StoredAs::Module(id(name, version)),
+        load,
+        other_forms: &[],
+        malformed: "a sketch is malformed",
+        unportable: None,
+        // Redis has no digest of a sketch to agree with.
+        digest: |record, chain| chain(&payload(record, false)),
     }
-    *depth += usize::from(out.string(bits));
-    *depth == filter.layer_count()
 }
 
-fn save_head<B>(filter: &Filter<B>, out: &mut dyn ModuleOut) {
-    let plan = filter.plan();
-    out.unsigned(plan.capacity);
-    out.double(plan.error_rate);
-    out.unsigned(plan.expansion.map_or(0, |expansion| expansion.get().into()));
-    out.unsigned(filter.items());
-    out.unsigned(filter.layer_count() as u64);
+pub const fn id(name: &str, version: u64) -> u64 {
+    module::id(name.as_bytes().first_chunk().expect("a name has nine letters"), version)
 }
 
-struct LoadingFilter {
-    filter: PartialFilter,
-    layers_left: u64,
+pub enum Field {
+    Unsigned(u64),
+    Double(f64),
+    Text(Vec<u8>),
+    /// The string that is the table with this number.
+    Table(usize),
 }
 
-pub fn begin(input: &mut dyn ModuleIn) -> Option<Box<dyn Loading>> {
-    let (capacity, error_rate) = (input.unsigned()?, input.double()?);
-    let expansion = NonZeroU16::new(input.unsigned()?.try_into().ok()?);
-    let filter = PartialFilter::new(Plan { capacity, error_rate, expansion }, input.unsigned()?)?;
-    Some(Box::new(LoadingFilter { filter, layers_left: input.unsigned()? }))
+/// The fields that have yet to be written, the next one last.
+pub struct Saving(Vec<Field>);
+
+impl Saving {
+    pub fn new(mut fields: Vec<Field>) -> Self {
+        fields.reverse();
+        Self(fields)
+    }
+
+    /// Says whether that was the last of them.
+    pub fn save_more<'a>(
+        &mut self,
+        table: &dyn Fn(usize) -> &'a dyn Paged,
+        out: &mut dyn ModuleOut,
+    ) -> bool {
+        for _ in 0..FIELDS_PER_STEP {
+            let Some(field) = self.0.last() else { break };
+            match *field {
+                Field::Unsigned(number) => out.unsigned(number),
+                Field::Double(number) => out.double(number),
+                Field::Text(ref text) => _ = out.string(&&text[..]),
+                Field::Table(at) => _ = out.string(table(at)),
+            }
+            let is_string = matches!(field, Field::Text(_) | Field::Table(_));
+            if !out.is_within_string() {
+                self.0.pop();
+            }
+            if is_string {
+                break;
+            }
+        }
+        self.0.is_empty()
+    }
 }
 
-impl Loading for LoadingFilter {
+/// Reads the part with this number, under the rules of [`Loading::step`].
+pub type ReadPart<H> = fn(&mut Sketch<H>, usize, &mut dyn ModuleIn) -> Option<()>;
+
+/// A sketch that has `parts` more to read, which are all alike.
+pub fn in_parts<H: Head>(
+    sketch: Sketch<H>,
+    parts: u64,
+    read: ReadPart<H>,
+) -> Option<Box<dyn Loading>> {
+    Some(Box::new(Partial { sketch, parts, done: 0, read }))
+}
+
+struct Partial<H> {
+    sketch: Sketch<H>,
+    parts: u64,
+    done: usize,
+    read: ReadPart<H>,
+}
+
+impl<H: Head> Loading for Partial<H> {
     fn is_whole(&self) -> bool {
-        self.layers_left == 0
+        self.done as u64 == self.parts
     }
 
     fn step(&mut self, input: &mut dyn ModuleIn) -> Option<()> {
-        let (slices, slice_bits, bits) = (input.unsigned()?, input.unsigned()?, input.string()?);
-        self.layers_left -= 1;
-        self.filter.add_layer(slices, slice_bits, &bits)
+        (self.read)(&mut self.sketch, self.done, input).map(|()| self.done += 1)
     }
 
     fn finish(self: Box<Self>) -> Option<Box<dyn Value>> {
-        Some(Box::new(self.filter.finish()?))
+        Some(Box::new(self.sketch))
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use crate::config::Config;
-    use crate::ext::bloom::KIND;
-    use crate::formats::rdb::read::payload::Payload;
-    use crate::formats::rdb::write::payload;
-    use crate::keyspace::Keyspace;
-    use crate::keyspace::values::Record;
-    use crate::keyspace::values::extension::Kind;
-    use crate::types::hasher::Hasher;
+/// A number from 1 up that fits 32 bits.
+pub fn dimension(input: &mut dyn ModuleIn) -> Option<u32> {
+    u32::try_from(input.unsigned()?).ok().filter(|&number| number > 0)
+}
 
-    /// What 0.1.0 dumps after `BF.RESERVE f 0.1 1` and `BF.MADD f a b`.
-    const DUMPED: &[u8] = b"\x07\x81\xae\xe7\x5d\x95\xef\x9b\x7c\x01\
-        \x02\x01\x04\x9a\x99\x99\x99\x99\x99\xb9\x3f\x02\x02\x02\x02\x02\x02\
-        \x02\x04\x02\x06\x05\x03\x60\x40\x80\
-        \x02\x05\x02\x09\x05\x06\x80\x80\x00\x11\x00\x02\
-        \x00\x0b\x00\xe9\x5e\x1b\x0c\x43\x63\x05\xbe";
+/// Reads the next table, which must have this length.
+pub fn read_table<H>(sketch: &mut Sketch<H>, len: u64, input: &mut dyn ModuleIn) -> Option<()> {
+    let table = input.string().filter(|table| table.len() as u64 == len)?;
+    sketch.tables.push(table.into_owned());
+    Some(())
+}
 
-    fn restore(kinds: Vec<&'static Kind>) -> Result<Record, String> {
-        let (mut space, config) = (Keyspace::new(1, Hasher::new([0; 4]), kinds), Config::default());
-        let record = Payload::verify(DUMPED).unwrap().record(b"f", &mut space.db(0, &config));
-        record.map_err(|cause| cause.to_string())
-    }
+/// Takes a little-endian number of `len` bytes off the front of a C struct.
+pub fn take_number(bytes: &mut &[u8], len: usize) -> Option<u64> {
+    Some(bytes.split_off(..len)?.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte)))
+}
 
-    #[test]
-    fn the_stored_form_is_fixed() {
-        let record = restore(vec![&KIND]).unwrap();
-        let filter: &super::Filter = record.view().unwrap();
-        assert_eq!((filter.items(), filter.capacity(), filter.layer_count()), (2, 3, 2));
-        assert_eq!(payload(&record, false), DUMPED);
-    }
-
-    #[test]
-    fn a_build_without_filters_refuses_one_by_name() {
-        let refusal = "Ruddle cannot read data of the module type 'ruddle-bf', version 1";
-        assert_eq!(restore(Vec::new()).err().unwrap(), refusal);
+/// Adds numbers to a C struct. Each is given with its length in bytes.
+pub fn put_numbers(bytes: &mut Vec<u8>, numbers: &[(u64, usize)]) {
+    for (number, len) in numbers {
+        bytes.extend_from_slice(&number.to_le_bytes()[..*len]);
     }
 }

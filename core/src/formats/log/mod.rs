@@ -10,6 +10,6 @@ mod replication_note;
 mod scanner;
 
 pub use manifest::{Companion, Identity, Manifest, Part};
-pub use record::{seal, seal_around_flushes};
+pub use record::{CHECKSUM_PREFIX, seal, seal_around_flushes};
 pub use replication_note::Note;
 pub use scanner::{Commands, Damage, Ending, Scanner};

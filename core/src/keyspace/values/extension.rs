@@ -90,8 +90,16 @@ pub trait Value: LargeValue + Any + Send {
         true
     }
 
-    /// For COPY.
+    /// True where Redis refuses COPY and Ruddle does not. The copy is then logged whole.
+    fn logs_copy_whole(&self) -> bool {
+        false
+    }
+
+    /// For COPY, and to move the value in memory. So nothing of it may be left out.
     fn duplicate(&self) -> Box<dyn Value>;
+
+    /// Drops what COPY does not take along.
+    fn after_copy(&mut self) {}
 
     /// For a snapshot, or to undo a script. It changes neither the value nor its size, and must be
     /// quick however large that is: see [`frozen`](super::frozen).

@@ -17,7 +17,7 @@
 
 mod dense;
 mod estimate;
-mod murmur;
+pub mod murmur;
 mod self_test;
 mod sparse;
 #[cfg(test)]

@@ -6,11 +6,18 @@ use ruddle_core::{Engine, Reply};
 use super::{eval, timed_session};
 use crate::support::Session;
 
-const TYPES: [&str; 11] =
-    ["series", "json", "array", "str", "list", "hash", "set", "zset", "stream", "bloom", "vset"];
+const TYPES: [&str; 15] = [
+    "series", "json", "array", "str", "list", "hash", "set", "zset", "stream", "bloom", "vset",
+    "cf", "cms", "topk", "digest",
+];
 
 /// Key 0 of each type is large, key 1 is small, and key 2 is missing.
 const FILL: &str = "
+    for number = 0, 1 do
+        redis.call('CMS.INITBYDIM', 'cms' .. number, 300, 2)
+        redis.call('TOPK.RESERVE', 'topk' .. number, 4)
+        redis.call('TDIGEST.CREATE', 'digest' .. number)
+    end
     for number, count in pairs({[0] = 700, 3}) do for i = 1, count do
         redis.call('APPEND', 'str' .. number, 'text' .. i)
         redis.call('RPUSH', 'list' .. number, string.rep('e', 20) .. i)
@@ -21,6 +28,9 @@ const FILL: &str = "
         redis.call('XADD', 'stream' .. number, i .. '-0', 'f', i)
         redis.call('TS.ADD', 'series' .. number, i, i, 'LABELS', 'n', number)
         redis.call('BF.ADD', 'bloom' .. number, i)
+        redis.call('CF.ADD', 'cf' .. number, i)
+        redis.call('TOPK.ADD', 'topk' .. number, i)
+        redis.call('TDIGEST.ADD', 'digest' .. number, i)
         redis.call('JSON.SET', 'json' .. number, '$', '[]', 'NX')
         redis.call('JSON.ARRAPPEND', 'json' .. number, '$', i)
         redis.call('VADD', 'vset' .. number, 'VALUES', 2, i % 37, i, i, 'EF', 9)
@@ -46,6 +56,8 @@ const WRITES: &str = "SET str# v PX 50; APPEND str# more; SETRANGE str# 10# x; S
     TS.ADD series# #0#0 # ON_DUPLICATE SUM; TS.DEL series# # #00; TS.ALTER series# LABELS n #; \
     TS.CREATERULE series# series# AGGREGATION avg 1#; \
     VADD vset# VALUES 2 # 1 #; VREM vset# #; VSETATTR vset# 3 #; \
+    CF.INSERT cf# ITEMS # # # # # # #; CF.DEL cf# #; CMS.INCRBY cms# # 1#; CMS.MERGE cms# 2 cms# cms#; \
+    TOPK.INCRBY topk# n# #0; TDIGEST.ADD digest# #; TDIGEST.CDF digest# 1; TDIGEST.MERGE digest# 1 digest#; \
     BF.ADD bloom# new#; DEL @#; UNLINK @#; SET @# over; RENAME @# @#; COPY @# @# REPLACE; MOVE @# #; \
     PEXPIRE @# #000; PERSIST @#; SELECT #; SWAPDB # #; FLUSHDB; FLUSHALL; PUBLISH news m";
 

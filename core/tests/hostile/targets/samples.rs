@@ -25,6 +25,13 @@ const DATA: &[(&str, &str)] = &[
     ),
     ("vectorset", "VADD k VALUES 1 1 a;VADD l VALUES 2 1 2 a SETATTR {};VADD l VALUES 2 2 1 b"),
     ("bf", "BF.RESERVE k 0.01 2;BF.MADD k a b c;BF.ADD l a"),
+    ("cf", "CF.RESERVE k 4;CF.INSERT k ITEMS a b c d e;CF.ADD l a"),
+    ("cms", "CMS.INITBYDIM k 3 2;CMS.INCRBY k a 2;CMS.INITBYDIM l 3 2"),
+    ("topk", "TOPK.RESERVE k 2 2 2 0.9;TOPK.ADD k a b c a;TOPK.RESERVE l 3"),
+    (
+        "tdigest",
+        "TDIGEST.CREATE k COMPRESSION 1;TDIGEST.ADD k 1 2 2 3 -1e308 1e308;TDIGEST.CREATE l",
+    ),
     (
         "stream",
         "XADD k 1-1 a 1;XADD k 2-0 a 2;XADD k 2-1 b 3;XADD k 3-0 a 4;XGROUP CREATE k a 0;\
@@ -42,8 +49,8 @@ macro_rules! tests_of {
 
 const TRANSCRIPTS: &[&str] = &tests_of!(
     "access" "arrays" "bitmaps" "blocking" "bloom" "config" "connection" "expiry" "functions" "geo" "hash_ttls"
-    "hashes" "hyperloglog" "json" "keys" "lists" "observing" "pauses" "pubsub" "scripts" "series" "sets" "sort"
-    "sorted_sets" "stream_delivery" "streams" "strings" "throttle" "tracking" "transactions"
+    "hashes" "hyperloglog" "json" "keys" "lists" "observing" "pauses" "pubsub" "scripts" "series" "sets"
+    "sketches" "sort" "sorted_sets" "stream_delivery" "streams" "strings" "throttle" "tracking" "transactions"
     "vector_sets"
 );
 
@@ -156,7 +163,8 @@ pub fn requests(lines: &[u8]) -> impl Iterator<Item = Vec<Vec<u8>>> {
 
 /// Their limits are in the millions, and the numbers beyond those are still tried.
 fn is_lawfully_costly(words: &[Vec<u8>]) -> bool {
-    let names = "srandmember hrandfield zrandmember vrandmember bf.reserve bf.insert lolwut";
+    let names = "srandmember hrandfield zrandmember vrandmember bf.reserve bf.insert cf.reserve cf.insert \
+        cf.insertnx cms.initbydim topk.reserve lolwut";
     let is_named =
         |word: &[u8]| names.split(' ').any(|it| word.eq_ignore_ascii_case(it.as_bytes()));
     let is_large = |word: &Vec<u8>| {

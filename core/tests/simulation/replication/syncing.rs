@@ -176,29 +176,32 @@ fn a_replica_that_cannot_follow_stops_and_says_so() {
 
 #[test]
 fn a_replica_that_could_not_load_the_data_is_told_why() {
-    group(0, "").run(
+    let old = include_str!("../../filter-of-0.1.0.txt");
+    group(0, "").run(&format!(
         r#"a HSET h f v; HEXPIRE h 100 FIELDS 1 f => 1; [1]
         a/valkey REPLCONF version 9.1.0; PSYNC ? -1 => OK; (error) NOMASTERLINK …fields with TTLs…
-        a BF.ADD seen x => 1
+        a RESTORE seen 0 {old} => OK
         a/redis PSYNC ? -1 => (error) NOMASTERLINK …Bloom filters…
         a DEL seen => 1
         a/redis PSYNC ? -1 => FULLRESYNC …
         a info connected_slaves => 1
-        a BF.ADD seen x => 1
+        a RESTORE seen 0 {old} => OK
         a info connected_slaves => 0
         a DEL seen => 1
         a/redis PSYNC ? -1 => FULLRESYNC …
         a SET k 1 => OK
         a info connected_slaves => 1
-        a MULTI; BF.ADD seen x; DEL seen; EXEC => OK; QUEUED; QUEUED; [1, 1]
+        a MULTI; RESTORE seen 0 {old}; DEL seen; EXEC => OK; QUEUED; QUEUED; [OK, 1]
         a info connected_slaves => 0"#,
-    );
+    ));
 }
 
 #[test]
 fn only_redis_8_may_follow_what_came_with_it() {
     for write in [
         "ARSET a 0 x => 1",
+        "BF.ADD a x => 1",
+        "TDIGEST.CREATE a => OK",
         "XADD a IDMP p m * f v => …",
         "XCFGSET a IDMP-MAXSIZE 5 => OK",
         "XNACK a g FAIL IDS 1 1 FORCE => 1",

@@ -1,4 +1,4 @@
-// The classic types, and the Bloom filter.
+// The classic types.
 
 import { html } from "../dom.js";
 import { MAX_ITEMS, bars, bits, map, table } from "../drawings.js";
@@ -98,13 +98,6 @@ export async function stream({ db, key }) {
   ]);
   const drawings = { Entries: () => table(["ID, newest first", "Fields"], rows) };
   return { size, unit: ["entry", "entries"], shown: entries.length, drawings };
-}
-
-/** @type {Reader} */
-export async function bloom({ db, key }) {
-  const [size, info] = await Promise.all([db.bfCard(key), db.bfInfo(key)]);
-  const rows = Object.entries(info ?? {}).map(([name, value]) => [name, String(value ?? "none")]);
-  return { size, unit: ["item"], drawings: { Filter: () => table(["Bloom filter", ""], rows) } };
 }
 
 /**

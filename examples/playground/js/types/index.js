@@ -1,9 +1,10 @@
 // Reads the start of a value of any type, and says how it can be drawn.
 
 import { array } from "./array.js";
-import { bloom, hash, list, set, stream, string, zset } from "./classic.js";
+import { hash, list, set, stream, string, zset } from "./classic.js";
 import { json } from "./json.js";
 import { series } from "./series.js";
+import { bloom, countMin, cuckoo, digest, topK } from "./sketches.js";
 import { vectorSet } from "./vector-set.js";
 
 /**
@@ -36,6 +37,10 @@ const TYPES = {
   "ReJSON-RL": ["json", json],
   "TSDB-TYPE": ["series", series],
   "MBbloom--": ["bloom", bloom],
+  MBbloomCF: ["cuckoo", cuckoo],
+  "CMSk-TYPE": ["cms", countMin],
+  "TopK-TYPE": ["top-k", topK],
+  "TDIS-TYPE": ["digest", digest],
 };
 
 /** @param {string} type */

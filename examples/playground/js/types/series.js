@@ -22,14 +22,17 @@ export async function series({ db, key }) {
     shown: samples.length,
     facts: Object.entries(info.labels).slice(0, 8).map(([name, value]) => `${name}=${label(value)}`),
     drawings: {
-      Chart: () => chart(samples.toReversed()),
+      Chart: () => chart(samples.toReversed(), dateOf),
       Samples: () => table(["Time, newest first", "UTC", "Value"], rows),
     },
   };
 }
 
-/** @param {Sample[]} samples Oldest first. */
-function chart(samples) {
+/**
+ * @param {Sample[]} samples From left to right.
+ * @param {(place: number) => string} nameOf For the two ends of the level axis.
+ */
+export function chart(samples, nameOf) {
   const points = samples.filter(([, value]) => Number.isFinite(value));
   if (points.length === 0) return html("i", "There is no number to draw.");
   const [times, values] = [points.map(([ms]) => Number(ms)), points.map(([, value]) => value)];
@@ -45,8 +48,8 @@ function chart(samples) {
     svg("path", { d: `M0 ${TOP}H${WIDTH}M0 ${BOTTOM}H${WIDTH}` }),
     svg("text", { x: LEFT, y: TOP - 8 }, String(high)),
     svg("text", { x: LEFT, y: BOTTOM + 16 }, String(low)),
-    svg("text", { x: LEFT, y: HEIGHT - 8 }, dateOf(first)),
-    svg("text", { x: RIGHT, y: HEIGHT - 8, "text-anchor": "end" }, dateOf(last)),
+    svg("text", { x: LEFT, y: HEIGHT - 8 }, nameOf(first)),
+    svg("text", { x: RIGHT, y: HEIGHT - 8, "text-anchor": "end" }, nameOf(last)),
   );
   const line = svg("polyline", { points: places.map(({ cx, cy }) => `${cx},${cy}`).join(" ") });
   const dots = places.length > MAX_DOTS ? [] : places.map((place) => svg("circle", { ...place, r: 3 }));

@@ -28,6 +28,7 @@ from typing import Any, Literal, overload
 from ruddle import _json as j
 from ruddle import _replies as r
 from ruddle import _series as t
+from ruddle import _sketches as s
 from ruddle import _vectors as v
 from ruddle import _words as w
 from ruddle._types import Duration, Fields, Key, Later, Moment, Runner, S, Value, Weighted

@@ -109,7 +109,9 @@ fn apply(
         has_keys = true;
         is_within &= slots.contains(key_slot(key));
     });
-    let is_moved_write = command.spec.flags & WRITE != 0 && has_keys && is_within;
+    // A digest's merge is logged as the read that causes it.
+    let is_write = command.spec.flags & WRITE != 0 || command.name() == "tdigest.cdf";
+    let is_moved_write = is_write && has_keys && is_within;
     if !is_moved_write && command.name() != "function|restore" {
         return if IDLE_COMMANDS.contains(&command.name()) { Ok(()) } else { Err(refusal(args)) };
     }

@@ -14,12 +14,18 @@ const MAX_LINE_BYTES: usize = 16 << 10;
 const VALKEY_VERSION: &[u8] = b"9.1.0";
 
 /// The requests that have been sent and not yet answered.
-pub struct Handshake(VecDeque<Request>);
+pub struct Handshake {
+    unanswered: VecDeque<Request>,
+    /// Redis does not take a version, and Ruddle after 0.1.0 answers with its own.
+    pub may_be_first_release: bool,
+}
 
 enum Request {
     Auth,
     /// A primary that does not know an option says so, which does no harm.
     Replconf,
+    /// An option like those.
+    Version,
     Psync,
 }
 
@@ -78,8 +84,8 @@ impl Handshake {
         let abilities: [&[u8]; _] =
             [b"REPLCONF", b"capa", b"eof", b"capa", b"psync2", b"capa", b"ruddle"];
         send(Request::Replconf, &abilities);
-        send(Request::Replconf, &[b"REPLCONF", b"version", VALKEY_VERSION]);
-        Self(sent)
+        send(Request::Version, &[b"REPLCONF", b"version", VALKEY_VERSION]);
+        Self { unanswered: sent, may_be_first_release: false }
     }
 
     /// Returns the answer to PSYNC once it has come.
@@ -91,17 +97,18 @@ impl Handshake {
         psync: impl Fn() -> Vec<String>,
     ) -> Result<Option<Answer>, Failure> {
         while let Some(line) = take_line(input)? {
-            match (self.0.pop_front(), line.first()) {
+            match (self.unanswered.pop_front(), line.first()) {
                 (Some(Request::Psync), _) => return parse_answer(&line).map(Some),
+                (Some(Request::Version), Some(b'+')) => self.may_be_first_release = line == b"+OK",
                 (Some(_), Some(b'+')) => {}
-                (Some(Request::Replconf), _) if is_about_the_option(&line) => {}
+                (Some(Request::Replconf | Request::Version), _) if is_about_the_option(&line) => {}
                 _ => return Err(unexpected(&line)),
             }
             // Redis refuses a PSYNC while it has replies to send.
-            if self.0.is_empty() {
+            if self.unanswered.is_empty() {
                 engine
                     .send_command(link, &psync().iter().map(String::as_bytes).collect::<Vec<_>>());
-                self.0.push_back(Request::Psync);
+                self.unanswered.push_back(Request::Psync);
             }
         }
         Ok(None)

@@ -22,6 +22,8 @@ const MAX_RETRY_PAUSES: u64 = 10;
 
 #[derive(Default)]
 pub struct Upstream {
+    /// As the last handshake found.
+    may_be_first_release: bool,
     /// There in every stage from `Dialling` to `Streaming`.
     link: Option<ClientId>,
     stage: Stage,
@@ -219,6 +221,7 @@ impl Replication {
                     else {
                         return Ok(());
                     };
+                    upstream.may_be_first_release = handshake.may_be_first_release;
                     self.end_failover(engine);
                     match answer {
                         Answer::Snapshot { id, offset } => {
@@ -239,7 +242,10 @@ impl Replication {
                     self.start_following(engine, upstream, link);
                 }
                 Stage::Streaming(stream, acks) => {
-                    return self.apply(engine, link, stream, acks, &mut upstream.input);
+                    engine.keyspace.is_replaying_ruddle = upstream.may_be_first_release;
+                    let outcome = self.apply(engine, link, stream, acks, &mut upstream.input);
+                    engine.keyspace.is_replaying_ruddle = false;
+                    return outcome;
                 }
                 _ => return Ok(()),
             }

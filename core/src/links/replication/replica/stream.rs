@@ -13,11 +13,12 @@ use crate::links::replication::Replication;
 use crate::resp::{Frame, Progress};
 
 /// What a primary sends besides writes. Redis 6 may send scripts as they came.
-const OTHER_COMMANDS: [&str; 10] = [
+const OTHER_COMMANDS: [&str; 11] = [
     "select",
     "publish",
     "spublish",
     "pfcount",
+    "tdigest.cdf",
     "eval",
     "evalsha",
     "script|load",

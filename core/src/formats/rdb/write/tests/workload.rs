@@ -5,7 +5,8 @@ use fastrand::Rng;
 use super::store::DATABASES;
 
 /// A key's first letter tells what it is made to hold, until RENAME or COPY says otherwise.
-const TYPES: [char; 11] = ['m', 'j', 'a', 't', 'l', 'h', 's', 'z', 'x', 'v', 'b'];
+const TYPES: [char; 15] =
+    ['m', 'j', 'a', 't', 'l', 'h', 's', 'z', 'x', 'v', 'b', 'c', 'n', 'o', 'd'];
 const PLAIN_KEYS: usize = 2_500;
 /// Enough for several segments, pages or chunks.
 const LARGE_LEN: usize = 2_000;
@@ -45,6 +46,12 @@ pub fn large(key: &str, rng: &mut Rng) -> Vec<String> {
         "v" => (0..LARGE_LEN / 4)
             .map(|n| format!("vadd {key} VALUES 2 1 {n} {} EF 9", name(n)))
             .collect(),
+        "c" => vec![format!("cf.reserve {key} 100000")],
+        "n" => vec![format!("cms.initbydim {key} 10000 3")],
+        "o" => vec![format!("topk.reserve {key} 300 5000 2 0.9")],
+        "d" => {
+            [vec![format!("tdigest.create {key}")], each("tdigest.add", |n| n.to_string())].concat()
+        }
         _ => vec![format!("bf.reserve {key} 0.01 100000")],
     }
 }
@@ -131,6 +138,11 @@ pub fn edit(key: &str, rng: &mut Rng) -> String {
         ("v", 0..4) => format!("vadd {key} VALUES 2 {ttl} {n} {name} EF 9"),
         ("v", 4) => format!("vsetattr {key} {name} {ttl}"),
         ("v", _) => format!("vrem {key} {name}"),
+        ("c", 0..5) => format!("cf.add {key} {name}"),
+        ("c", _) => format!("cf.del {key} {name}"),
+        ("n", _) => format!("cms.incrby {key} {name} {ttl}"),
+        ("o", _) => format!("topk.incrby {key} {name} {ttl}"),
+        ("d", _) => format!("tdigest.add {key} {n} {ttl}"),
         _ => format!("bf.madd {key} {}", words(30, |_| rng.u32(..).to_string())),
     }
 }

@@ -2,9 +2,11 @@
 
 use std::num::NonZeroU16;
 
+use super::layers::Plan;
+use super::sliced;
 use crate::commands::args::Options;
 use crate::commands::{Args, Error, Outcome};
-use crate::ext::bloom::filter::Plan;
+use crate::ext::bloom::requests::keyword;
 use crate::ext::bloom::settings::{BloomConfig, CAPACITIES, EXPANSIONS, is_error_rate};
 use crate::keyspace::Db;
 use crate::text::{parse_float, parse_int};
@@ -21,22 +23,18 @@ fn valid_expansion(expansion: i64) -> Option<u16> {
     EXPANSIONS.contains(&expansion).then_some(expansion as u16)
 }
 
-/// What a request leaves unsaid. In a log or from a primary, that never depends on the settings.
+/// What a request leaves unsaid.
 pub fn default_plan(db: &Db) -> Plan {
+    if db.is_replaying_ruddle() {
+        return sliced::DEFAULT_PLAN;
+    }
     let config = db.config.extension::<BloomConfig>();
     let error_rate = config.error_rate.min(Plan::MAX_ERROR_RATE);
-    match db.is_replaying() {
-        true => Plan::DEFAULT,
-        false => Plan {
-            capacity: config.capacity,
-            error_rate,
-            expansion: NonZeroU16::new(config.expansion),
-        },
-    }
+    Plan { capacity: config.capacity, error_rate, expansion: NonZeroU16::new(config.expansion) }
 }
 
 /// Reads a BF.RESERVE request.
-pub fn reservation(args: Args, default: Plan) -> Outcome<Plan> {
+pub fn reservation(args: Args, db: &Db) -> Outcome<Plan> {
     if args.len() > 7 {
         return Err(Error::arity("bf.reserve"));
     }
@@ -55,11 +53,13 @@ pub fn reservation(args: Args, default: Plan) -> Outcome<Plan> {
                 let value = options.value().map_err(|_| Error::fixed("ERR no expansion"))?;
                 expansion = Some(parse_int(value).ok_or(Error::fixed("ERR bad expansion"))?);
             }
+            // RedisBloom passes over what it does not know.
+            _ if db.is_replaying() => {}
             _ => return Err(Error::SYNTAX),
         }
     }
     let expansion = match (expansion, scales) {
-        (None, true) => default.expansion,
+        (None, true) => default_plan(db).expansion,
         (None | Some(0), false) => None,
         (Some(_), false) => return Err(Error::fixed("Nonscaling filters cannot expand")),
         (Some(expansion), true) => valid_expansion(expansion)
@@ -79,14 +79,21 @@ pub struct Insertion<'a> {
 
 impl<'a> Insertion<'a> {
     /// Reads a BF.INSERT request.
-    pub fn parse(args: Args<'a>, default: Plan) -> Outcome<Self> {
+    pub fn parse(args: Args<'a>, db: &Db) -> Outcome<Self> {
+        const KEYWORDS: &[(&str, usize)] = &[
+            ("ITEMS", 1),
+            ("NOCREATE", 3),
+            ("NONSCALING", 1),
+            ("ERROR", 2),
+            ("EXPANSION", 1),
+            ("CAPACITY", 1),
+        ];
         let too_few = || Error::arity("bf.insert");
         let mut options = Options::new(&args[2..]);
-        let (mut plan, mut creates, mut scales) = (default, true, true);
+        let (mut plan, mut creates, mut scales) = (default_plan(db), true, true);
         loop {
-            let option = options.keyword().ok_or_else(too_few)?;
             let mut value = || options.value().map_err(|_| too_few());
-            match &*option {
+            match keyword(value()?, KEYWORDS, db.is_replaying()) {
                 "ITEMS" => break,
                 "NOCREATE" => creates = false,
                 "NONSCALING" => scales = false,
