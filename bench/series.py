@@ -1,7 +1,8 @@
-"""Time series: memory for a sample, and speed beside RedisTimeSeries.
+"""Time series and Bloom filters: memory for a sample, and speed beside Redis's modules.
 
-No package has that module. Give the path of a build of it in REDISTIMESERIES_MODULE, or its speed
-is estimated from plain Redis's GET in the same run, by shares that were measured once.
+No package has those. Give the paths of builds of both in REDISTIMESERIES_MODULE and
+REDISBLOOM_MODULE, or their speed is estimated from plain Redis's GET in the same run, by shares
+that were measured once.
 """
 
 import os
@@ -22,6 +23,7 @@ SERIES = 100
 SAMPLES = 50_000
 START_MS = 1_700_000_000_000
 IN_ONE_COMMAND = 500
+MODULES = "REDISTIMESERIES_MODULE", "REDISBLOOM_MODULE"
 
 Samples = Callable[[random.Random], Iterator[tuple[int, str]]]
 
@@ -56,8 +58,9 @@ class SpeedRow:
     command: Callable[[int], Command]
     commands: int
     share_of_get: float
-    """RedisTimeSeries 8.8's speed over that of Redis's GET of 175 bytes."""
+    """The module's speed in 8.8, over that of Redis's GET of 175 bytes."""
     target: float
+    preparation: str | None = None
 
 
 def average(samples: int, bucket_ms: int) -> Callable[[int], Command]:
@@ -85,6 +88,14 @@ SPEED = (
     SpeedRow("ts-range-3600", average(3600, 60_000), 10_000, 0.011, 5),
     SpeedRow("ts-range-50000", average(SAMPLES, 3_600_000), 1000, 0.001, 5),
     SpeedRow("ts-add", append, 500_000, 0.65, 2.5),
+    SpeedRow(
+        "bf-add",
+        lambda i: ("BF.ADD", "seen", f"item:{i}"),
+        1_000_000,
+        1.0,
+        2.5,
+        "BF.RESERVE seen 0.01 1000000",
+    ),
 )
 ROWS = (*SPEED, *MEMORY)
 
@@ -115,12 +126,10 @@ def bytes_for_each(binary: Path, flags: str, data: Batches) -> float:
     return sum(size for size in sizes if isinstance(size, int)) / (SERIES * SAMPLES)
 
 
-def memory_line(row: MemoryRow, ruddle: Path, module: str | None) -> str:
+def memory_line(row: MemoryRow, ruddle: Path, modules: str | None) -> str:
     data = filling(row)
     ours = bytes_for_each(ruddle, "", data)
-    theirs = (
-        bytes_for_each(servers.find("redis"), f"--loadmodule {module}", data) if module else None
-    )
+    theirs = bytes_for_each(servers.find("redis"), modules, data) if modules else None
     limit = row.max_bytes
     verdict = judge(f"{ours:.2f}", f"at most {limit}", ours <= limit) if limit else " | "
     shown = "" if theirs is None else f"{theirs:.2f}"
@@ -133,6 +142,8 @@ def rates(binary: Path, flags: str, data: Batches, rows: list[SpeedRow]) -> dict
         fill(connection, data)
         found = {}
         for row in rows:
+            if row.preparation:
+                connection.call(row.preparation)
             starts = range(0, row.commands, DEPTH)
             pipelines = (map(row.command, range(start, start + DEPTH)) for start in starts)
             batches = [batch for pipeline in pipelines for batch in in_batches(pipeline)]
@@ -140,19 +151,19 @@ def rates(binary: Path, flags: str, data: Batches, rows: list[SpeedRow]) -> dict
         return found
 
 
-def peer_rates(module: str | None, data: Batches, rows: list[SpeedRow]) -> dict[str, float]:
+def peer_rates(modules: str | None, data: Batches, rows: list[SpeedRow]) -> dict[str, float]:
     redis = servers.find("redis")
-    if module:
-        return rates(redis, f"--loadmodule {module}", data, rows)
+    if modules:
+        return rates(redis, modules, data, rows)
     strings = documents.shuffled(lambda i: ("SET", f"doc:{i}", documents.document(i)))
     loads = {"get": documents.shuffled(lambda i: ("GET", f"doc:{i}"))}
     get = documents.rates(redis, "", strings, loads)["get"]
     return {row.name: get * row.share_of_get for row in rows}
 
 
-def speed_lines(rows: list[SpeedRow], ruddle: Path, module: str | None, rounds: int) -> list[str]:
+def speed_lines(rows: list[SpeedRow], ruddle: Path, modules: str | None, rounds: int) -> list[str]:
     data = filling(GAUGE)
-    runs = [(rates(ruddle, "", data, rows), peer_rates(module, data, rows)) for _ in range(rounds)]
+    runs = [(rates(ruddle, "", data, rows), peer_rates(modules, data, rows)) for _ in range(rounds)]
     lines = []
     for row in rows:
         ours, theirs = (statistics.median(run[side][row.name] for run in runs) for side in (0, 1))
@@ -163,13 +174,14 @@ def speed_lines(rows: list[SpeedRow], ruddle: Path, module: str | None, rounds: 
 
 def table(names: set[str], binaries: dict[str, Path], rounds: int) -> tuple[str, bool]:
     """The table, and whether a row missed its target."""
-    ruddle, module = binaries.get("ruddle"), os.environ.get("REDISTIMESERIES_MODULE")
+    ruddle, paths = binaries.get("ruddle"), [os.environ.get(name) for name in MODULES]
+    modules = " ".join(f"--loadmodule {path}" for path in paths) if all(paths) else None
     if not ruddle or not any(row.name in names for row in ROWS):
         return "", False
     print("Time series", file=sys.stderr)
     rows = [row for row in SPEED if row.name in names]
-    lines = speed_lines(rows, ruddle, module, rounds) if rows else []
-    lines += [memory_line(row, ruddle, module) for row in MEMORY if row.name in names]
-    peer = "RedisTimeSeries" + ("" if module else ", estimated from GET")
+    lines = speed_lines(rows, ruddle, modules, rounds) if rows else []
+    lines += [memory_line(row, ruddle, modules) for row in MEMORY if row.name in names]
+    peer = "Redis 8.8" + ("" if modules else ", estimated from GET")
     head = f"## Time series\n\n| row | figure | Ruddle | {peer} | result | target |\n{'|---' * 6}|"
     return "\n".join([head, *lines, "\n"]), any("MISSED" in line for line in lines)

@@ -16,7 +16,7 @@ use crate::types::allocation::footprint;
 
 pub const MAX_SAMPLES: usize = 512;
 
-const POWERS: [f64; 13] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12];
+pub const POWERS: [f64; 13] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12];
 const BITS: u8 = 64;
 /// Added to a number below 2^51, it leaves the nearest integer in the low bits. Going by that is
 /// vectorised on every processor, where a conversion is not.

@@ -157,9 +157,13 @@ impl LargeValue for Series {
 }
 
 impl Value for Series {
-    /// As in Redis, a copy has no ties.
     fn duplicate(&self) -> Box<dyn Value> {
-        Box::new(Self { source: None, rules: Vec::new(), ..self.clone() })
+        Box::new(self.clone())
+    }
+
+    /// As in Redis, a copy has no ties.
+    fn after_copy(&mut self) {
+        (self.source, self.rules) = (None, Vec::new());
     }
 
     fn freeze(&mut self) -> Box<dyn Still> {

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use super::refusal;
 use crate::commands::{Args, Outcome};
 use crate::keyspace::catalog::{Catalog, Label};
+use crate::types::sorting::Sorting;
 
 pub struct Filters<'a>(Vec<Filter<'a>>);
 
@@ -78,7 +79,7 @@ impl<'a> Filters<'a> {
         let candidates = narrowest.into_iter().flatten().flatten();
         let chosen = candidates.filter(|(_, labels)| self.0.iter().all(|it| it.accepts(labels)));
         let mut keys: Vec<_> = chosen.map(|(key, _)| Arc::clone(key)).collect();
-        keys.sort();
+        keys.sort_seldom_by(Ord::cmp);
         keys.dedup();
         keys
     }

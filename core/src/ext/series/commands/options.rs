@@ -3,6 +3,7 @@
 use super::{Words, refusal};
 use crate::commands::args::is_keyword;
 use crate::commands::{Args, Error, Outcome};
+use crate::ext::series::block::POWERS;
 use crate::ext::series::settings::{CHUNK_SIZES, is_chunk_size};
 use crate::ext::series::value::{Policy, Terms};
 use crate::keyspace::catalog::Labels;
@@ -22,7 +23,28 @@ pub fn parse_value(word: &[u8]) -> Option<f64> {
     let is_plain = !matches!(unsigned, [b'0', b'0'..=b'9', ..])
         && unsigned.first().is_some_and(u8::is_ascii_digit)
         && point.is_none_or(|at| unsigned.get(at + 1).is_some_and(u8::is_ascii_digit));
-    str::from_utf8(word).ok()?.parse().ok().filter(|value: &f64| is_plain && value.is_finite())
+    let value = match short_decimal(unsigned, point) {
+        Some(size) if unsigned.len() < word.len() => -size,
+        Some(size) => size,
+        None => str::from_utf8(word).ok()?.parse().ok()?,
+    };
+    (is_plain && value.is_finite()).then_some(value)
+}
+
+/// Most samples are. Their digits and the power of ten are exact, so one division rounds rightly.
+#[inline]
+fn short_decimal(text: &[u8], point: Option<usize>) -> Option<f64> {
+    let power =
+        POWERS.get(point.map_or(0, |at| text.len() - 1 - at)).filter(|_| text.len() <= 15)?;
+    let mut digits = 0;
+    for (at, &byte) in text.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = digits * 10 + i64::from(byte - b'0'),
+            _ if point == Some(at) => {}
+            _ => return None,
+        }
+    }
+    Some(digits as f64 / power)
 }
 
 pub fn policy(words: Words, keyword: &str) -> Outcome<Option<Policy>> {
@@ -74,4 +96,18 @@ fn labels(words: Args) -> Outcome<Labels> {
     };
     let labels = words.as_chunks().0.iter().map(label).collect::<Option<_>>();
     labels.ok_or_else(|| refusal("Couldn't parse LABELS"))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_decimal_is_rounded_as_by_the_standard_library() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..10_000 {
+            let (number, places) = ((rng.i64(..) >> rng.u32(..64)) as f64, rng.usize(..16));
+            let text = format!("{:.places$}", number / 10_f64.powi(places as i32));
+            let expected = text.parse().ok().map(f64::to_bits);
+            assert_eq!(super::parse_value(text.as_bytes()).map(f64::to_bits), expected, "{text}");
+        }
+    }
 }

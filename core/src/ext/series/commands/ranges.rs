@@ -8,6 +8,7 @@ use crate::ext::series::fold::Aggregator;
 use crate::ext::series::query::{Grouping, Query};
 use crate::ext::series::rule::Grid;
 use crate::text::{parse_float, parse_int};
+use crate::types::sorting::Sorting;
 
 const MAX_AGGREGATORS: usize = 16;
 
@@ -151,7 +152,7 @@ fn values(after: Args) -> Outcome<(f64, f64)> {
 
 fn times(after: Args) -> Outcome<Vec<i64>> {
     let mut times: Vec<_> = after.iter().map_while(|word| parse_time(word)).collect();
-    times.sort_unstable();
+    times.sort_seldom_by(Ord::cmp);
     if times.is_empty() {
         Err(refusal("FILTER_BY_TS one or more arguments are missing"))
     } else {

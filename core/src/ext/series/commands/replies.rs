@@ -7,7 +7,8 @@ use crate::ext::series::samples::Sample;
 use crate::resp::Writer;
 
 /// RESP2 has the shortest digits that give the value back, with an exponent outside this range.
-const PLAIN: std::ops::Range<f64> = 1.0..1e16;
+/// Above it, a number has none if it needs all of its digits.
+const PLAIN: std::ops::Range<f64> = 1.0..(1_u64 << 53) as f64;
 
 fn value(reply: &mut Writer, value: f64) {
     if reply.is_resp3() {
@@ -17,6 +18,9 @@ fn value(reply: &mut Writer, value: f64) {
     let mut rest = &mut text[..];
     _ = match value.abs() {
         size if size == 0.0 || PLAIN.contains(&size) => write!(rest, "+{value}\r\n"),
+        size if (PLAIN.end..1e17).contains(&size) && !value.to_string().ends_with('0') => {
+            write!(rest, "+{value}\r\n")
+        }
         _ => write!(rest, "+{value:E}\r\n"),
     };
     let unused = rest.len();

@@ -13,6 +13,7 @@ use crate::engine::{ClientId, Engine};
 use crate::ext::series::query::Rows;
 use crate::keyspace::catalog::Labels;
 use crate::resp::Reply;
+use crate::types::sorting::Sorting;
 
 const CANNOT_WAIT: Error = Error::fixed(
     "Can not run multi sharded command inside a multi exec, lua, or when blocking is not allowed",
@@ -41,7 +42,7 @@ pub fn ask(engine: &mut Engine, id: ClientId, args: Args, mut found: Vec<Found>)
                     .ok_or_else(malformed)?,
             );
         }
-        found.sort_by(|one, other| one.key.cmp(&other.key));
+        found.sort_seldom_by(|one, other| one.key.cmp(&other.key));
         // One that is being migrated may be in two places.
         found.dedup_by(|one, other| one.key == other.key);
         Request::parse(&asked.slices())?.reply(engine, id, found)

@@ -242,6 +242,8 @@ fn an_export_lists_what_it_leaves_out() {
     }
     store.run(0, "hexpire small 9 FIELDS 1 a");
     store.run(0, "hexpire huge 9 FIELDS 1 a");
+    // These are the filters of 0.1.0.
+    store.space.is_replaying_ruddle = true;
     store.run(1, "bf.add filter x");
     store.run(2, "bf.reserve wide 0.01 100000");
 
@@ -260,10 +262,23 @@ fn an_export_lists_what_it_leaves_out() {
     let expected: [(_, &[u8], _); 4] = [
         (0, b"huge", Omitted::FieldTtls),
         (0, b"small", Omitted::FieldTtls),
-        (1, b"filter", Omitted::Key("Bloom filter")),
-        (2, b"wide", Omitted::Key("Bloom filter")),
+        (1, b"filter", Omitted::Key("old Bloom filter")),
+        (2, b"wide", Omitted::Key("old Bloom filter")),
     ];
     assert_eq!(listed, expected);
+}
+
+#[test]
+fn values_that_have_moved_in_memory_are_saved_as_before() {
+    let (mut store, rng) = (Store::new(), &mut Rng::with_seed(1));
+    workload::population(rng).iter().for_each(|(db, command)| store.run(*db, command));
+    for command in ["ts.add all 1 1", "ts.create sums", "ts.createrule all sums AGGREGATION sum 9"]
+    {
+        store.run(0, command);
+    }
+    let before = store.contents();
+    assert!(store.space.compact(Default::default(), usize::MAX, |_| true).is_none());
+    assert_same(&store.contents(), &before);
 }
 
 #[test]
