@@ -31,6 +31,7 @@ from . import (
     sharing,
     snapshots,
     speed,
+    sweep,
     system,
     vectors,
 )
@@ -64,6 +65,7 @@ def parse_options() -> argparse.Namespace:
         "json": [row.name for row in documents.ROWS],
         "series": [row.name for row in series.ROWS],
         "snapshot": [row.name for row in SNAPSHOT],
+        "sweep": list(sweep.ROWS),
         **{name: [row.name for row in host.ROWS] for name, host in HOSTS.items()},
     }
     rows = [*groups, *chain(*groups.values())]
@@ -73,6 +75,9 @@ def parse_options() -> argparse.Namespace:
         "--rows", nargs="+", choices=rows, default=groups, metavar="ROW", help=", ".join(rows)
     )
     parser.add_argument("--servers", nargs="+", choices=everyone, default=everyone)
+    parser.add_argument(
+        "--match", default="", metavar="REGEX", help="only the rows of the sweep that it finds"
+    )
     parser.add_argument("--rounds", type=int, default=5, help="at most (default: 5)")
     parser.add_argument("--ruddle", type=Path, metavar="BINARY", help="measure this; do not build")
     parser.add_argument(
@@ -178,6 +183,7 @@ def main() -> int:
     ack_table, ack_failed = replication.ack_table(options.rows, binaries, options.rounds)
     json_table, json_failed = documents.table(options.rows, binaries, options.rounds)
     series_table, series_failed = series.table(options.rows, binaries, options.rounds)
+    sweep_tables, sweep_failed = sweep.tables(options.rows, binaries, options.match)
     print(f"The servers' rows took {time.monotonic() - started:.0f} s", file=sys.stderr)
     if drawing := chart.draw(results):
         options.chart.write_text(drawing, encoding="utf-8")
@@ -189,6 +195,7 @@ def main() -> int:
     print(report.cost_table(results, list(binaries)), end="")
     print(report.snapshot_table(results, list(binaries)), end="")
     print(ack_table, json_table, series_table, sep="", end="")
+    print(sweep_tables, end="")
     print(*(table for table, _ in embedded), sep="", end="")
     print(f"## Setup\n\n- Hardware: {system.hardware()}")
     pinning = "pinned to separate cores" if system.PINNED else "not pinned apart"
@@ -199,6 +206,7 @@ def main() -> int:
         for name, error in result.errors.items():
             print(f"- FAILED, {result.row.name} on {name.title()}: {error}")
     failed = ack_failed or json_failed or series_failed or any(missed for _, missed in embedded)
+    failed |= sweep_failed
     return int(failed or any(result.errors or result.missed() for result in results))
 
 
