@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, reason = "this is the boundary to C")]
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use ruddle_core::ProcessFacts;
@@ -106,22 +107,45 @@ pub fn is_unused_pid(pid: u32) -> bool {
 }
 
 pub fn facts() -> ProcessFacts {
-    let mut facts = ProcessFacts::default();
-    facts.executable = std::env::current_exe().ok().map(|path| path.display().to_string());
+    static LASTING: LazyLock<ProcessFacts> = LazyLock::new(|| {
+        let mut facts = ProcessFacts::default();
+        facts.executable = std::env::current_exe().ok().map(|path| path.display().to_string());
+        #[cfg(unix)]
+        {
+            (facts.os, facts.system_memory_bytes) = (unix::os(), unix::system_memory_bytes());
+        }
+        facts
+    });
+    #[cfg_attr(not(unix), allow(unused_mut))]
+    let mut facts = LASTING.clone();
     #[cfg(unix)]
     {
-        facts.os = unix::os();
         (facts.user_cpu, facts.system_cpu) = unix::cpu_times().unzip();
         facts.resident_bytes = unix::resident_bytes();
-        facts.system_memory_bytes = unix::system_memory_bytes();
     }
     facts
 }
 
+/// Makes the resident size several times quicker to read, at the price of a descriptor. It is only
+/// for a process that will neither fork nor close descriptors that it does not know.
+#[cfg(feature = "program")]
+pub fn keep_watch_on_memory() {
+    #[cfg(unix)]
+    if let Ok(file) = std::fs::File::open(unix::SIZES_PATH) {
+        _ = unix::SIZES.set(file);
+    }
+}
+
 #[cfg(unix)]
 mod unix {
+    use std::fs::File;
     use std::mem;
+    use std::os::unix::fs::FileExt;
+    use std::sync::OnceLock;
     use std::time::Duration;
+
+    pub const SIZES_PATH: &str = "/proc/self/statm";
+    pub static SIZES: OnceLock<File> = OnceLock::new();
 
     pub fn os() -> Option<String> {
         // SAFETY: the struct is plain data, for which zeroes are valid, and the call only fills it.
@@ -150,7 +174,12 @@ mod unix {
 
     /// Only where there is Linux's /proc.
     pub fn resident_bytes() -> Option<u64> {
-        let sizes = std::fs::read_to_string("/proc/self/statm").ok()?;
+        let mut line = [0; 128];
+        let len = match SIZES.get() {
+            Some(file) => file.read_at(&mut line, 0),
+            None => File::open(SIZES_PATH).and_then(|file| file.read_at(&mut line, 0)),
+        };
+        let sizes = str::from_utf8(&line[..len.ok()?]).ok()?;
         Some(sizes.split(' ').nth(1)?.parse::<u64>().ok()? * sysconf(libc::_SC_PAGESIZE)?)
     }
 

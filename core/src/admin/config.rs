@@ -32,11 +32,15 @@ pub const REWRITE_ROWS: &[Row<Builtin>] = &[command("config|rewrite", 2, FLAGS)
 /// A directive that is ignored is found only by its whole name, as Redis's hidden settings are.
 fn get(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     let patterns: Vec<_> = args[2..].iter().map(|pattern| pattern.to_ascii_lowercase()).collect();
-    let mut names: Vec<&[u8]> = Directive::listed(&engine.config).map(str::as_bytes).collect();
-    names.retain(|name| patterns.iter().any(|pattern| glob_matches(pattern, name)));
-    names.extend(patterns.iter().map(Vec::as_slice));
-    let find = |name| Some((name, Directive::find_parameter(&engine.config, name)?));
-    let found: BTreeMap<_, _> = names.into_iter().filter_map(find).collect();
+    let mut found = BTreeMap::new();
+    for pattern in &patterns {
+        if let Some(directive) = Directive::find_parameter(&engine.config, pattern) {
+            found.insert(&pattern[..], directive);
+        } else {
+            let listed = Directive::listed(&engine.config).map(|(name, it)| (name.as_bytes(), it));
+            found.extend(listed.filter(|(name, _)| glob_matches(pattern, name)));
+        }
+    }
     let reply = &mut engine.clients[id].reply;
     reply.map(found.len());
     for (name, directive) in found {

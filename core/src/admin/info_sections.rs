@@ -1,7 +1,6 @@
 //! INFO's sections on the server, its clients, its commands and its keys.
 
 use super::info::Report;
-use crate::engine::client::Client;
 use crate::engine::link::LinkRole;
 use crate::engine::pause::Scope;
 use crate::engine::pubsub::Topic;
@@ -29,19 +28,26 @@ pub fn server(engine: &Engine, report: &mut Report) {
 }
 
 pub fn clients(engine: &Engine, report: &mut Report) {
-    let count =
-        |is_so: &dyn Fn(&Client) -> bool| engine.clients.iter().filter(|it| is_so(it)).count();
-    let most = |size: fn(&Client) -> usize| engine.clients.iter().map(size).max().unwrap_or(0);
-    let is_replica =
-        |client: &Client| client.link.as_ref().is_some_and(|link| link.role == LinkRole::Replica);
-    report.add("connected_clients", count(&|client| !is_replica(client) && !client.is_gone()));
+    // In one pass, since each client is several cache lines.
+    let [mut connected, mut blocked, mut subscribed, mut watching] = [0; 4];
+    let (mut most_input, mut most_output) = (0, 0);
+    for client in engine.clients.iter() {
+        let is_replica = client.link.as_ref().is_some_and(|link| link.role == LinkRole::Replica);
+        connected += usize::from(!is_replica && !client.is_gone());
+        blocked += usize::from(engine.is_blocked(client.id));
+        subscribed += usize::from(client.subscriptions.is_active());
+        watching += usize::from(!client.watches.is_empty());
+        most_input = client.input.capacity().max(most_input);
+        most_output = client.reply.pending().len().max(most_output);
+    }
+    report.add("connected_clients", connected);
     report.add("maxclients", engine.config.clients.max_clients);
-    report.add("client_recent_max_input_buffer", most(|client| client.input.capacity()));
-    report.add("client_recent_max_output_buffer", most(|client| client.reply.pending().len()));
-    report.add("blocked_clients", count(&|client| engine.is_blocked(client.id)));
+    report.add("client_recent_max_input_buffer", most_input);
+    report.add("client_recent_max_output_buffer", most_output);
+    report.add("blocked_clients", blocked);
     report.add("tracking_clients", engine.tracking.trackers.len());
-    report.add("pubsub_clients", count(&|client| client.subscriptions.is_active()));
-    report.add("watching_clients", count(&|client| !client.watches.is_empty()));
+    report.add("pubsub_clients", subscribed);
+    report.add("watching_clients", watching);
     report.add("clients_in_timeout_table", engine.blocked.deadline_count());
     report.add("total_watched_keys", engine.keyspace.interests.watched_keys());
     report.add("total_blocking_keys", engine.blocked.key_count());

@@ -159,7 +159,7 @@ fn pfdebug(cx: &mut Context, args: Args) -> Outcome {
             let mut union = Union::new();
             union.include(sketch.view())?;
             cx.reply.array(union.ranks().len());
-            union.ranks().iter().for_each(|&rank| cx.reply.int(rank.into()));
+            union.ranks().for_each(|rank| cx.reply.int(rank.into()));
         }
         _ => return Err(Error::quoting("ERR Unknown PFDEBUG subcommand '", args[1], "'")),
     }

@@ -16,6 +16,7 @@ mod hash;
 mod hyperloglog;
 mod keys;
 mod list;
+mod probing;
 mod receipts;
 mod restore;
 pub mod sampling;

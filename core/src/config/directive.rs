@@ -27,14 +27,16 @@ impl Directive {
     }
 
     /// The names that a pattern can find: only those whose values say something true of Ruddle.
-    pub fn listed(config: &Config) -> impl Iterator<Item = &'static str> {
+    pub fn listed(config: &Config) -> impl Iterator<Item = (&'static str, Self)> {
         let settings = config.settings().filter(|setting| !setting.is_file_only);
-        let fixed = DIRECTIVES.iter().filter(|foreign| foreign.is_fixed());
-        let fixed = fixed.filter(|foreign| Setting::find(foreign.name.as_bytes()).is_none());
         // Exporters publish what `CONFIG GET *` gives, and know secrets only by Redis's names.
-        let names =
-            |it: &'static Setting| it.names().take(if it.is_sensitive { 1 } else { usize::MAX });
-        settings.flat_map(names).chain(fixed.map(|foreign| foreign.name))
+        let named = |it: &'static Setting| {
+            let names = it.names().take(if it.is_sensitive { 1 } else { usize::MAX });
+            names.map(move |name| (name, Self::Setting(it)))
+        };
+        let fixed = Foreign::all().filter(|foreign| foreign.is_fixed());
+        // The settings come last, so that in a map an extension's hides a directive of its name.
+        fixed.map(|it| (it.name, Self::Foreign(it))).chain(settings.flat_map(named))
     }
 
     pub fn name(self) -> &'static str {

@@ -12,6 +12,8 @@ use rustc_apfloat::{Float, ieee::X87DoubleExtended};
 
 /// Scaling leaves at most this many fraction bits, and at least 32.
 const MAX_FRACTION_BITS: i32 = 60;
+const LEAST_POWER: i32 = -348;
+const POWER_STEP: usize = 8;
 
 /// `10^decimal` as `mantissa * 2^binary`, rounded to 64 bits.
 struct Power {
@@ -25,8 +27,15 @@ static POWERS: LazyLock<Vec<Power>> = LazyLock::new(|| {
         let exact: X87DoubleExtended = format!("1e{decimal}").parse().expect("a valid literal");
         Power { mantissa: exact.to_bits() as u64, binary: exact.ilogb() - 63, decimal }
     };
-    (-348..=340).step_by(8).map(power).collect()
+    (LEAST_POWER..=340).step_by(POWER_STEP).map(power).collect()
 });
+
+/// The least power that scales a number with this binary exponent to few enough fraction bits.
+fn power_for(exponent: i32) -> &'static Power {
+    // 78,913 / 2^18 is close enough to log10(2) for every exponent of a double.
+    let least = -(((exponent + 1 + MAX_FRACTION_BITS) * 78_913) >> 18);
+    &POWERS[((least - LEAST_POWER) as usize).div_ceil(POWER_STEP)]
+}
 
 /// For a positive, finite `value`, returns `(digits, scale)`: it reads as `digits * 10^scale`.
 pub fn decimal_digits(value: f64) -> (u64, i32) {
@@ -38,10 +47,10 @@ pub fn decimal_digits(value: f64) -> (u64, i32) {
     let (middle, gap_below) = (mantissa * 4, if mantissa == HIDDEN_BIT { 1 } else { 2 });
     let shift = (middle + 2).leading_zeros();
     let exponent = biased.max(1) - 1075 - 2 - shift as i32;
-    let fraction_bits = |power: &Power| -(exponent + power.binary + 64);
-    let power = &POWERS[POWERS.partition_point(|power| fraction_bits(power) > MAX_FRACTION_BITS)];
+    let power = power_for(exponent);
+    let fraction_bits = -(exponent + power.binary + 64);
     let scale = |quarters: u64| {
-        (u128::from(quarters << shift) * u128::from(power.mantissa) + (1 << 63)) >> 64
+        ((u128::from(quarters << shift) * u128::from(power.mantissa) + (1 << 63)) >> 64) as u64
     };
     // Scaling may be off by one, so the interval is narrowed by that much.
     let upper = scale(middle + 2) - 1;
@@ -49,21 +58,36 @@ pub fn decimal_digits(value: f64) -> (u64, i32) {
         (upper - scale(middle - gap_below) - 1, upper - scale(middle));
 
     // `unit` is the weight of the last digit so far, and `rest` what the digits leave of `upper`.
-    let mut place = 10;
-    let (mut digits, mut rest) = (0, upper);
-    let mut unit = 10u128.pow(place as u32) << fraction_bits(power);
-    while rest > width || digits == 0 || rest == width && place < 0 {
-        place -= 1;
-        if place >= 0 {
-            unit /= 10;
-        } else {
-            (rest, width, above_value) = (rest * 10, width * 10, above_value * 10);
+    let (mut unit, mut place) = (1u64 << fraction_bits, 0);
+    let (mut digits, mut rest) = (upper >> fraction_bits, upper & (unit - 1));
+    if rest <= width {
+        while digits >= 10 && digits % 10 * unit + rest <= width {
+            (digits, rest, unit, place) =
+                (digits / 10, digits % 10 * unit + rest, unit * 10, place + 1);
         }
-        (digits, rest) = (digits * 10 + (rest / unit) as u64, rest % unit);
+    } else {
+        while rest >= width {
+            (rest, width, above_value) = (rest * 10, width * 10, above_value * 10);
+            (digits, rest, place) =
+                (digits * 10 + (rest >> fraction_bits), rest & (unit - 1), place - 1);
+        }
     }
     // Step the last digit down while that stays inside and comes closer to the value.
-    while rest + unit <= width && (rest + unit).abs_diff(above_value) < rest.abs_diff(above_value) {
+    while unit <= width - rest && (rest + unit).abs_diff(above_value) < rest.abs_diff(above_value) {
         (digits, rest) = (digits - 1, rest + unit);
     }
     (digits, place - power.decimal)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_exponent_gets_the_least_power_that_will_do() {
+        for exponent in -1140..=970 {
+            let will_do = |power: &&Power| -(exponent + power.binary + 64) <= MAX_FRACTION_BITS;
+            assert_eq!(power_for(exponent).decimal, POWERS.iter().find(will_do).unwrap().decimal);
+        }
+    }
 }

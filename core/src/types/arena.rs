@@ -110,6 +110,12 @@ impl Page<SCORE_BYTES> {
     }
 }
 
+/// Where a class has its top. Long members come first, so that a set of those needs one place.
+#[inline]
+fn top_index(class: usize) -> usize {
+    if class == LONG { 0 } else { class + 1 }
+}
+
 #[derive(Clone, Default)]
 pub struct Arena<const NOTE: usize> {
     pages: Vec<Page<NOTE>>,
@@ -165,7 +171,7 @@ impl<const NOTE: usize> Arena<NOTE> {
     }
 
     #[inline]
-    fn prefetch_slot(&self, id: &Id) {
+    pub fn prefetch_slot(&self, id: &Id) {
         let (page, slot) = id.place();
         let slot = self.pages[page].slot(slot).as_ptr_range();
         prefetch(slot.start);
@@ -226,7 +232,8 @@ impl<const NOTE: usize> Arena<NOTE> {
     /// The member that takes over `id` when that is removed, or `id` itself if none does.
     fn heir(&self, id: Id) -> Id {
         let class = self.pages[id.place().0].class;
-        let top = self.tops[usize::from(class)].expect("a member's page is in a stack") as usize;
+        let top =
+            self.tops[top_index(class.into())].expect("a member's page is in a stack") as usize;
         Id::new(top, usize::from(self.pages[top].len) - 1)
     }
 
@@ -242,10 +249,12 @@ impl<const NOTE: usize> Arena<NOTE> {
     /// Removes a member, and gives its id to its heir.
     pub fn remove(&mut self, id: Id) {
         let ((page, slot), (top, last)) = (id.place(), self.heir(id).place());
-        let stride = self.pages[top].stride();
-        let moved = &mut [0; SCORE_BYTES + LONG][..stride];
-        moved.copy_from_slice(self.pages[top].slot(last));
-        self.pages[page].slot_mut(slot).copy_from_slice(moved);
+        if let Ok([hole, heir]) = self.pages.get_disjoint_mut([page, top]) {
+            hole.slot_mut(slot).copy_from_slice(heir.slot(last));
+        } else {
+            let stride = self.pages[top].stride();
+            self.pages[top].slots.copy_within(last * stride..(last + 1) * stride, slot * stride);
+        }
         if self.pages[top].is_long() {
             self.buffer_bytes -= footprint(self.member(id).len());
             let heir = std::mem::take(&mut self.pages[top].long_members[last]);
@@ -261,9 +270,22 @@ impl<const NOTE: usize> Arena<NOTE> {
         }
     }
 
+    /// Removes many members, which the caller has taken out of its table and all else that names
+    /// them. The caller must then rename the others.
+    pub fn remove_all(&mut self, ids: &[Id]) -> Moves {
+        let mut moves = Moves(vec![None; self.pages.len() * PAGE_SLOTS]);
+        for &id in ids {
+            let id = moves.follow(id);
+            let heir = self.heir(id);
+            moves.0[heir.index()] = Some(id).filter(|&id| id != heir);
+            self.remove(id);
+        }
+        moves
+    }
+
     #[inline]
     fn page_with_room(&mut self, class: usize) -> usize {
-        let top = self.tops.get(class).copied().flatten().map(|top| top as usize);
+        let top = self.tops.get(top_index(class)).copied().flatten().map(|top| top as usize);
         let top = top.filter(|&top| usize::from(self.pages[top].len) < PAGE_SLOTS);
         let top = top.unwrap_or_else(|| self.push_page(class));
         let page = &self.pages[top];
@@ -273,12 +295,14 @@ impl<const NOTE: usize> Arena<NOTE> {
         top
     }
 
-    /// Sizes a page for half as many members again.
+    /// Sizes a page for some more members: an eighth, or what the whole arena would not notice.
     #[cold]
     fn refit(&mut self, at: usize) {
         let page = &mut self.pages[at];
-        let (capacity, stride) =
-            ((usize::from(page.len) * 3 / 2 + 1).min(PAGE_SLOTS), page.stride());
+        let (len, stride) = (usize::from(page.len), page.stride());
+        let slot_bytes = if page.is_long() { size_of::<Box<[u8]>>() } else { stride.max(1) };
+        let room = (len / 8).max(self.buffer_bytes / 512 / slot_bytes) + 1;
+        let capacity = (footprint((len + room) * slot_bytes) / slot_bytes).min(PAGE_SLOTS);
         self.buffer_bytes -= page.heap_bytes();
         page.capacity = capacity as u16;
         resize(&mut page.slots, capacity * stride);
@@ -290,14 +314,17 @@ impl<const NOTE: usize> Arena<NOTE> {
 
     #[cold]
     fn push_page(&mut self, class: usize) -> usize {
-        if self.tops.len() <= class {
-            resize(&mut self.tops, class + 1);
+        if self.tops.len() <= top_index(class) {
+            resize(&mut self.tops, top_index(class) + 1);
         }
         let at = self.vacant.pop_first().unwrap_or_else(|| {
+            if self.pages.len() == self.pages.capacity() {
+                self.pages.reserve_exact(self.pages.len() / 4 + 1);
+            }
             self.pages.push(Page::default());
             self.pages.len() as u32 - 1
         });
-        let below = self.tops[class].replace(at);
+        let below = self.tops[top_index(class)].replace(at);
         self.pages[at as usize] = Page { below, class: class as u8, ..Page::default() };
         at as usize
     }
@@ -306,7 +333,7 @@ impl<const NOTE: usize> Arena<NOTE> {
     fn pop_page(&mut self, top: usize) {
         let page = std::mem::take(&mut self.pages[top]);
         self.buffer_bytes -= page.heap_bytes();
-        self.tops[usize::from(page.class)] = page.below;
+        self.tops[top_index(page.class.into())] = page.below;
         self.vacant.insert(top as u32);
         while self.vacant.last().is_some_and(|&last| last as usize + 1 == self.pages.len()) {
             self.vacant.pop_last();
@@ -315,6 +342,20 @@ impl<const NOTE: usize> Arena<NOTE> {
         if self.pages.len() < self.pages.capacity() / 4 {
             self.pages.shrink_to_fit();
         }
+    }
+}
+
+/// For each id that a member has left, the one that it went to. It may have left that too.
+pub struct Moves(Vec<Option<Id>>);
+
+impl Moves {
+    /// The id that the member which had `id` has now.
+    #[inline]
+    pub fn follow(&self, mut id: Id) -> Id {
+        while let Some(next) = self.0[id.index()] {
+            id = next;
+        }
+        id
     }
 }
 

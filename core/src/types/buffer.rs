@@ -22,8 +22,15 @@ impl Buffer for Vec<u8> {
         self
     }
 
+    #[inline]
     fn replace(&mut self, range: Range<usize>, parts: &[&[u8]]) {
         let old_len = self.len();
+        if range.start == old_len {
+            return parts.iter().for_each(|part| match **part {
+                [byte] => self.push(byte),
+                _ => self.extend_from_slice(part),
+            });
+        }
         let inserted = total_len(parts);
         let new_len = old_len - range.len() + inserted;
         self.resize(old_len.max(new_len), 0);

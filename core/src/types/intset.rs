@@ -28,9 +28,9 @@ impl<'a> IntSet<'a> {
             return Vec::new();
         };
         let width = width_of(least).max(width_of(greatest));
-        let mut bytes = Vec::with_capacity(1 + values.len() * width);
+        let mut bytes = Vec::with_capacity(size_of::<i64>() + values.len() * width);
         bytes.push(width as u8);
-        values.iter().for_each(|value| bytes.extend_from_slice(&value.to_le_bytes()[..width]));
+        append_values(&mut bytes, values.iter().copied(), width);
         bytes
     }
 
@@ -93,6 +93,15 @@ impl<'a> IntSet<'a> {
         let set = IntSet::new(buffer.bytes());
         let start = if set.len() == 1 { 0 } else { 1 + index * set.width };
         buffer.replace(start..1 + (index + 1) * set.width, &[]);
+    }
+}
+
+/// Appends the low `width` bytes of each value.
+pub fn append_values(bytes: &mut Vec<u8>, values: impl Iterator<Item = i64>, width: usize) {
+    for value in values {
+        // A copy of a fixed size is one instruction, and one of any size is a call.
+        bytes.extend_from_slice(&value.to_le_bytes());
+        bytes.truncate(bytes.len() - size_of::<i64>() + width);
     }
 }
 

@@ -83,6 +83,11 @@ impl MemberSet {
         self.arena.pages().iter().flat_map(Page::members)
     }
 
+    /// In order of hash.
+    pub fn scattered(&self) -> impl Iterator<Item = &[u8]> {
+        self.table.iter().map(|&id| self.arena.member(id))
+    }
+
     /// A member, with a number that no other has.
     pub fn random(&self, rng: &mut Rng) -> Option<(usize, &[u8])> {
         let id = self.table[self.table.random(rng)?];

@@ -45,16 +45,31 @@ impl<'a, const N: usize> Packed<'a, N> {
     /// The first row whose first cell is `name`.
     #[inline]
     pub fn find(self, name: &[u8]) -> Option<Row<'a, N>> {
-        // Names tend to share a prefix, so the last byte rejects most without a call to memcmp.
-        self.rows().find(|row| row.cells[0].last() == name.last() && row.cells[0] == name)
+        self.search(name).map(|(_, row)| row)
+    }
+
+    /// As [`Packed::find`], with the number of rows before it.
+    #[inline]
+    pub fn search(self, name: &[u8]) -> Option<(usize, Row<'a, N>)> {
+        let (mut rows, mut passed, wanted) = (self.rows(), 0, ends(name));
+        loop {
+            let row = rows.next()?;
+            let cell = row.cells[0];
+            if cell.len() == name.len() && ends(cell) == wanted && cell == name {
+                return Some((passed, row));
+            }
+            passed += 1;
+        }
     }
 
     /// Adds a row at the end. There must be fewer than [`MAX_ROWS`].
+    #[inline]
     pub fn push(buffer: &mut impl Buffer, cells: [&[u8]; N]) {
         Self::insert(buffer, buffer.bytes().len(), cells);
     }
 
     /// Adds a row at offset `at`, where another starts or the buffer ends.
+    #[inline]
     pub fn insert(buffer: &mut impl Buffer, at: usize, cells: [&[u8]; N]) {
         let count = Packed::<N>(buffer.bytes()).len() + 1;
         let header: &[u8] = if count == 1 { &[0; COUNT_BYTES] } else { &[] };
@@ -78,6 +93,7 @@ impl<'a, const N: usize> Packed<'a, N> {
         }
     }
 
+    #[inline]
     fn write(buffer: &mut impl Buffer, span: Range<usize>, header: &[u8], cells: [&[u8]; N]) {
         const { assert!(N <= 3) };
         let lengths: [_; N] = std::array::from_fn(|at| {
@@ -104,11 +120,26 @@ impl<'a, const N: usize> Packed<'a, N> {
     }
 }
 
+/// Names of one length nearly always differ near one end, which rejects them with no call to memcmp.
+#[inline(always)]
+fn ends(name: &[u8]) -> (u64, u64) {
+    if let (Some(&first), Some(&last)) = (name.first_chunk(), name.last_chunk()) {
+        return (u64::from_ne_bytes(first), u64::from_ne_bytes(last));
+    }
+    match (name.first_chunk(), name.last_chunk()) {
+        (Some(&first), Some(&last)) => {
+            (u32::from_ne_bytes(first).into(), u32::from_ne_bytes(last).into())
+        }
+        _ => (0, name.last().map_or(0, |&last| last.into())),
+    }
+}
+
 /// Whether a cell's length starts in its row's first byte.
 const fn is_abbreviated<const N: usize>(cell: usize) -> bool {
     N > 1 && cell < 2
 }
 
+#[inline]
 fn set_count(buffer: &mut impl Buffer, count: usize) {
     let count = u16::try_from(count).expect("a packed collection stays within MAX_ROWS");
     buffer.bytes_mut()[..COUNT_BYTES].copy_from_slice(&count.to_le_bytes());
@@ -123,25 +154,26 @@ pub struct Rows<'a, const N: usize> {
 impl<'a, const N: usize> Iterator for Rows<'a, N> {
     type Item = Row<'a, N>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Row<'a, N>> {
         let start = self.at;
-        (start < self.bytes.len()).then(|| {
-            let short_lengths = usize::from(self.bytes[start]);
-            self.at += usize::from(N > 1);
-            let cells = std::array::from_fn(|at| {
-                let is_abbreviated = is_abbreviated::<N>(at);
-                let mut len = if is_abbreviated { short_lengths >> (4 * at) & LONG } else { 0 };
-                if !is_abbreviated || len == LONG {
-                    let (rest, width) = varint::read(&self.bytes[self.at..]);
-                    (len, self.at) = (len + rest as usize, self.at + width);
-                }
-                let cell = &self.bytes[self.at..][..len];
-                self.at += len;
-                cell
-            });
-            Row { cells, span: start..self.at }
-        })
+        let short_lengths = usize::from(*self.bytes.get(start)?);
+        self.at += usize::from(N > 1);
+        let mut cells: [&[u8]; N] = [&[]; N];
+        for (at, cell) in cells.iter_mut().enumerate() {
+            let is_abbreviated = is_abbreviated::<N>(at);
+            let mut len = if is_abbreviated { short_lengths >> (4 * at) & LONG } else { 0 };
+            if !is_abbreviated || len == LONG {
+                let (rest, width) = match self.bytes[self.at] {
+                    only @ ..0x80 => (only.into(), 1),
+                    _ => varint::read(&self.bytes[self.at..]),
+                };
+                (len, self.at) = (len + rest as usize, self.at + width);
+            }
+            *cell = &self.bytes[self.at..self.at + len];
+            self.at += len;
+        }
+        Some(Row { cells, span: start..self.at })
     }
 }
 

@@ -137,6 +137,7 @@ fn serve_with(mut config: Config, files: DiskFiles, allocator: Option<Allocator>
         log::warn!("The module {module:?} is not loaded: Ruddle's types are built in");
     }
     fit_descriptor_limit(&mut config)?;
+    crate::system::keep_watch_on_memory();
     let pid_path = setting(&config, "pidfile");
     // The system frees the data faster than dropping it key by key would.
     let mut server = ManuallyDrop::new(Server::bind(config)?);

@@ -1,7 +1,9 @@
 //! Intersection, union and difference.
 
+use super::integers;
 use crate::commands::args::{Options, count_from};
 use crate::commands::copying::{Operation, ensure_memory_to_combine};
+use crate::commands::probing::Probed;
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
 use crate::config::{Config, EventClass};
@@ -52,7 +54,7 @@ type Operands<'a> = Vec<Option<Set<'a>>>;
 impl Operation {
     fn apply<'a>(self, sets: Operands<'a>, config: &Config, hasher: &Hasher) -> Vec<Member<'a>> {
         let mut members = match self {
-            Self::Intersection => return intersection(sets).collect(),
+            Self::Intersection => return intersection(sets, Set::iter, hasher).collect(),
             Self::Union => union(sets, hasher),
             Self::Difference => difference(sets, hasher),
         };
@@ -68,12 +70,16 @@ impl Operation {
 }
 
 /// Walks only the smallest set, and asks first the sets that are likeliest to say no.
-fn intersection(sets: Operands<'_>) -> impl Iterator<Item = Member<'_>> {
-    let mut others: Vec<_> = sets.into_iter().collect::<Option<_>>().unwrap_or_default();
-    others.sort_seldom_by_key(|set| set.len());
-    let smallest = (!others.is_empty()).then(|| others.remove(0));
-    let candidates = smallest.into_iter().flat_map(Set::iter);
-    candidates.filter(move |member| others.iter().all(|set| set.contains(member)))
+fn intersection<'a, I: Iterator<Item = Member<'a>>>(
+    sets: Operands<'a>,
+    walk: impl FnMut(Set<'a>) -> I,
+    hasher: &Hasher,
+) -> impl Iterator<Item = Member<'a>> {
+    let mut sets: Vec<_> = sets.into_iter().collect::<Option<_>>().unwrap_or_default();
+    sets.sort_seldom_by_key(|set| set.len());
+    let mut others: Vec<_> = sets.iter().skip(1).map(|&set| Probed::set(set, hasher)).collect();
+    let candidates = sets.first().copied().into_iter().flat_map(walk);
+    candidates.filter(move |member| others.iter_mut().all(|set| set.contains(member)))
 }
 
 fn union<'a>(sets: Operands<'a>, hasher: &Hasher) -> Vec<Member<'a>> {
@@ -91,16 +97,26 @@ fn difference<'a>(sets: Operands<'a>, hasher: &Hasher) -> Vec<Member<'a>> {
     let mut pooled = hasher.set();
     pooled.extend(small.into_iter().flat_map(Set::iter));
     large.sort_seldom_by_key(|set| std::cmp::Reverse(set.len()));
+    let mut large: Vec<_> = large.into_iter().map(|set| Probed::set(set, hasher)).collect();
     first
         .iter()
-        .filter(|member| !pooled.contains(member) && !large.iter().any(|set| set.contains(member)))
+        .filter(|member| {
+            !pooled.contains(member) && !large.iter_mut().any(|set| set.contains(member))
+        })
         .collect()
 }
 
 fn reply(cx: &mut Context, args: Args, operation: Operation) -> Outcome {
     ensure_memory_to_combine(&mut cx.db, &args[1..], operation)?;
     let (config, hasher) = (cx.db.config, cx.db.new_hasher());
-    let members = operation.apply(cx.db.read_many(&args[1..])?, config, &hasher);
+    let sets = cx.db.read_many(&args[1..])?;
+    if let Some(sets) = integers::operands(&sets) {
+        let values = integers::combine(operation, sets);
+        cx.reply.set(values.len());
+        values.into_iter().for_each(|value| cx.reply.bulk_int(value));
+        return Ok(());
+    }
+    let members = operation.apply(sets, config, &hasher);
     cx.reply.set(members.len());
     members.iter().for_each(|member| cx.reply.bulk(&**member));
     Ok(())
@@ -109,18 +125,24 @@ fn reply(cx: &mut Context, args: Args, operation: Operation) -> Outcome {
 fn store(cx: &mut Context, args: Args, operation: Operation, event: &'static str) -> Outcome {
     ensure_memory_to_combine(&mut cx.db, &args[2..], operation)?;
     let (destination, config, hasher) = (args[1], cx.db.config, cx.db.new_hasher());
-    let members = operation.apply(cx.db.read_many(&args[2..])?, config, &hasher);
-    let len = members.len();
+    let sets = cx.db.read_many(&args[2..])?;
+    let (len, record) = if let Some(sets) = integers::operands(&sets) {
+        let values = integers::combine(operation, sets);
+        (storable(values.len())?, set::record_of_ints(destination, &values, config, hasher))
+    } else {
+        let members = operation.apply(sets, config, &hasher);
+        (storable(members.len())?, set::record(destination, &members, config, hasher))
+    };
     match len {
         0 => _ = cx.db.delete(destination),
-        1..=MAX_MEMBERS => {
-            let record = set::record(destination, &members, config, hasher);
-            cx.db.put(record).announce((EventClass::Set, event));
-        }
-        _ => return Err(Error::TOO_MANY_ELEMENTS),
+        _ => cx.db.put(record).announce((EventClass::Set, event)),
     }
     cx.reply.count(len);
     Ok(())
+}
+
+fn storable(len: usize) -> Outcome<usize> {
+    if len <= MAX_MEMBERS { Ok(len) } else { Err(Error::TOO_MANY_ELEMENTS) }
 }
 
 fn sintercard(cx: &mut Context, args: Args) -> Outcome {
@@ -136,6 +158,11 @@ fn sintercard(cx: &mut Context, args: Args) -> Outcome {
         limit = count_from(options.value()?, 0, Error::fixed("ERR LIMIT can't be negative"))?;
     }
     let limit = if limit == 0 { usize::MAX } else { limit };
-    cx.reply.count(intersection(cx.db.read_many(keys)?).take(limit).count());
+    let (hasher, sets) = (cx.db.new_hasher(), cx.db.read_many(keys)?);
+    cx.reply.count(match integers::operands(&sets) {
+        Some(sets) => integers::intersection(sets).take(limit).count(),
+        None if limit == usize::MAX => intersection(sets, Set::iter, &hasher).count(),
+        None => intersection(sets, Set::scattered, &hasher).take(limit).count(),
+    });
     Ok(())
 }

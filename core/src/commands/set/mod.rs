@@ -1,6 +1,7 @@
 //! Set commands.
 
 mod algebra;
+mod integers;
 mod members;
 mod random;
 

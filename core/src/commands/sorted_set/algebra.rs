@@ -4,6 +4,7 @@ use super::inputs::{self, Aggregate, Input, Members};
 use super::{Destination, Listing, store};
 use crate::commands::args::{Keyword, Options, count_from, int, to_usize};
 use crate::commands::copying::{Operation, ensure_memory_to_combine};
+use crate::commands::probing::Source;
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
 use crate::keyspace::Db;
@@ -131,7 +132,8 @@ impl<'a> Request<'a> {
         match self.operation {
             Operation::Union => inputs::union(&mut self.inputs, self.aggregate, &self.hasher),
             Operation::Intersection => {
-                inputs::intersection(&mut self.inputs, self.aggregate).collect()
+                inputs::intersection(&mut self.inputs, self.aggregate, Source::iter, &self.hasher)
+                    .collect()
             }
             Operation::Difference => inputs::difference(&self.inputs, &self.hasher),
         }
@@ -165,7 +167,9 @@ fn keep(cx: &mut Context, args: Args, operation: Operation, event: &'static str)
 
 fn zintercard(cx: &mut Context, args: Args) -> Outcome {
     let mut request = Request::read(&mut cx.db, args, Operation::Intersection, Output::Count)?;
-    let common = inputs::intersection(&mut request.inputs, request.aggregate);
+    let walk = if request.limit == usize::MAX { Source::iter } else { Source::scattered };
+    let common =
+        inputs::intersection(&mut request.inputs, request.aggregate, walk, &request.hasher);
     cx.reply.count(common.take(request.limit).count());
     Ok(())
 }

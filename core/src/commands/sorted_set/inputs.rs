@@ -2,22 +2,16 @@
 //!
 //! Sums of doubles depend on their order. As in Redis, inputs are added from the smallest on.
 
+use crate::commands::probing::{Probed, Source, Walk};
 use crate::keyspace::WrongType;
 use crate::keyspace::values::Record;
-use crate::keyspace::values::set::{Member, Set};
+use crate::keyspace::values::set::Member;
 use crate::keyspace::values::sorted_set::SortedSet;
 use crate::types::hasher::Hasher;
 use crate::types::sorting::Sorting;
 
 /// In no particular order.
 pub type Members<'a> = Vec<(Member<'a>, f64)>;
-
-#[derive(Clone, Copy)]
-enum Source<'a> {
-    Sorted(SortedSet<'a>),
-    /// Every member's score is one.
-    Plain(Set<'a>),
-}
 
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
@@ -37,26 +31,11 @@ impl<'a> Input<'a> {
     }
 
     fn len(&self) -> usize {
-        match self.source {
-            Source::Sorted(set) => set.len(),
-            Source::Plain(set) => set.len(),
-        }
+        self.source.len()
     }
 
-    fn score(&self, member: &[u8]) -> Option<f64> {
-        match self.source {
-            Source::Sorted(set) => set.score(member),
-            Source::Plain(set) => set.contains(member).then_some(1.0),
-        }
-    }
-
-    fn iter(self) -> Box<dyn Iterator<Item = (Member<'a>, f64)> + 'a> {
-        match self.source {
-            Source::Sorted(set) => {
-                Box::new(set.iter().map(|(member, score)| (Member::Stored(member), score)))
-            }
-            Source::Plain(set) => Box::new(set.iter().map(|member| (member, 1.0))),
-        }
+    fn iter(self) -> Walk<'a> {
+        self.source.iter()
     }
 }
 
@@ -105,17 +84,20 @@ pub fn union<'a>(inputs: &mut [Input<'a>], aggregate: Aggregate, hasher: &Hasher
     totals.into_iter().collect()
 }
 
-/// There is at least one input.
+/// There is at least one input. `walk` gives the members of the smallest.
 pub fn intersection<'a>(
     inputs: &mut [Input<'a>],
     aggregate: Aggregate,
+    walk: fn(Source<'a>) -> Walk<'a>,
+    hasher: &Hasher,
 ) -> impl Iterator<Item = (Member<'a>, f64)> {
     inputs.sort_seldom_by_key(Input::len);
-    let (smallest, others) = (inputs[0], &inputs[1..]);
-    smallest.iter().filter_map(move |(member, score)| {
+    let probed = |input: &Input<'a>| (*input, Probed::new(input.source, hasher));
+    let (smallest, mut others) = (inputs[0], inputs[1..].iter().map(probed).collect::<Vec<_>>());
+    walk(smallest.source).filter_map(move |(member, score)| {
         let first = zero_if_nan(aggregate.term(score, &smallest));
-        let total = others.iter().try_fold(first, |total, input| {
-            Some(aggregate.fold(total, aggregate.term(input.score(&member)?, input)))
+        let total = others.iter_mut().try_fold(first, |total, (input, set)| {
+            Some(aggregate.fold(total, aggregate.term(set.score(&member)?, input)))
         });
         Some((member, total?))
     })
@@ -129,8 +111,9 @@ pub fn difference<'a>(inputs: &[Input<'a>], hasher: &Hasher) -> Members<'a> {
         inputs[1..].iter().partition(|input| input.len() < first.len() / 4);
     let mut pooled = hasher.set();
     pooled.extend(small.into_iter().flat_map(Input::iter).map(|(member, _)| member));
-    let is_elsewhere = |member: &Member| {
-        pooled.contains(member) || large.iter().any(|input| input.score(member).is_some())
+    let mut large: Vec<_> = large.iter().map(|input| Probed::new(input.source, hasher)).collect();
+    let mut is_elsewhere = |member: &Member<'a>| {
+        pooled.contains(member) || large.iter_mut().any(|set| set.contains(member))
     };
     first.iter().filter(|(member, _)| !is_elsewhere(member)).collect()
 }

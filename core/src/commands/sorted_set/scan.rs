@@ -14,20 +14,19 @@ pub const ROWS: &[Row<Handler>] = &[reader("zscan", -3, 0)
 
 fn zscan(cx: &mut Context, args: Args) -> Outcome {
     let cursor = parse_cursor(args[2])?;
-    let Some(set) = cx.db.read::<SortedSet>(args[1])? else {
+    let Some(record) = cx.db.read_record(args[1]) else {
         reply_page(cx.reply, |_| 0);
         return Ok(());
     };
+    let (set, is_large) = (record.view::<SortedSet>()?, record.counts_as_table());
     let options = ScanOptions::parse(&args[3..], Scanned::Members)?;
     reply_page(cx.reply, |emit| {
         set.scan(cursor, options.count, |(member, score)| {
             if options.matches(member) {
                 emit(member);
-                match set {
-                    SortedSet::Large(_) if !is_plain(score) => {
-                        emit(with_17_digits(score).as_bytes())
-                    }
-                    _ => emit(&FloatText::new(score)),
+                match is_large && !is_plain(score) {
+                    true => emit(with_17_digits(score).as_bytes()),
+                    false => emit(&FloatText::new(score)),
                 }
             }
         })

@@ -67,27 +67,34 @@ fn lcs(cx: &mut Context, args: Args) -> Outcome {
 /// The runs of a longest common subsequence, last first. Keeps one row of lengths, and one bit a
 /// cell for the way back. Ties drop a byte of `right`, which gives the same answer as Redis.
 fn common_runs(left: &[u8], right: &[u8]) -> Outcome<Vec<Run>> {
-    let mut drops_left = zeros::<u64>((left.len() * right.len()).div_ceil(64))?;
+    let row_words = right.len().div_ceil(64);
+    let mut drops_left = zeros::<u64>(left.len() * row_words)?;
     let mut row = zeros::<u32>(right.len())?;
-    for (i, left_byte) in left.iter().enumerate() {
+    for (left_byte, words) in left.iter().zip(drops_left.chunks_mut(row_words.max(1))) {
         let (mut diagonal, mut before) = (0, 0);
-        for (j, (right_byte, length)) in right.iter().zip(&mut row).enumerate() {
-            let (above, cell) = (*length, i * right.len() + j);
-            drops_left[cell / 64] |= u64::from(above > before) << (cell % 64);
-            before = if left_byte == right_byte { diagonal + 1 } else { above.max(before) };
-            (diagonal, *length) = (above, before);
+        for ((word, bytes), lengths) in
+            words.iter_mut().zip(right.chunks(64)).zip(row.chunks_mut(64))
+        {
+            let mut bits = 0;
+            for (j, (right_byte, length)) in bytes.iter().zip(lengths).enumerate() {
+                let above = *length;
+                bits |= u64::from(above > before) << j;
+                // A match gives no less than either neighbour, so it needs no branch.
+                before = before.max(above.max(diagonal + u32::from(left_byte == right_byte)));
+                (diagonal, *length) = (above, before);
+            }
+            *word = bits;
         }
     }
 
     let mut runs = Vec::<Run>::new();
     let (mut i, mut j) = (left.len(), right.len());
     while i > 0 && j > 0 {
-        let cell = (i - 1) * right.len() + j - 1;
         if left[i - 1] == right[j - 1] {
             let earlier = runs.pop_if(|run| run.starts == [i, j]).map_or(0, |run| run.len);
             (i, j) = (i - 1, j - 1);
             runs.push(Run { starts: [i, j], len: earlier + 1 });
-        } else if drops_left[cell / 64] >> (cell % 64) & 1 == 1 {
+        } else if drops_left[(i - 1) * row_words + (j - 1) / 64] >> ((j - 1) % 64) & 1 == 1 {
             i -= 1;
         } else {
             j -= 1;

@@ -2,7 +2,7 @@
 //!
 //! A small value is packed inline, under a [`Form`] tag; a large one is a boxed [`Large`]. Each
 //! type's module hides that difference behind a [`View`] to read and an [`Editor`] to write, and
-//! changes form at Redis's thresholds.
+//! changes form at Redis's thresholds, or later: see [`wide`].
 
 pub mod extension;
 pub mod frozen;
@@ -13,6 +13,7 @@ pub mod set;
 pub mod sorted_set;
 pub mod stream;
 pub mod string;
+mod wide;
 
 use super::{Entry, WrongType};
 use crate::types::allocation::{Pieces, footprint};
@@ -74,6 +75,9 @@ pub enum Form {
     IntSet,
     Set,
     SortedSet,
+    WideHash,
+    WideSet,
+    WideSortedSet,
     /// It has several tags: see [`packing`].
     Extension,
 }
@@ -186,8 +190,20 @@ impl Record {
     #[inline]
     pub fn form(&self) -> Option<Form> {
         use Form::*;
-        const BY_TAG: [Form; 9] =
-            [String, Text, EditedString, List, Hash, HashWithDeadlines, IntSet, Set, SortedSet];
+        const BY_TAG: [Form; 12] = [
+            String,
+            Text,
+            EditedString,
+            List,
+            Hash,
+            HashWithDeadlines,
+            IntSet,
+            Set,
+            SortedSet,
+            WideHash,
+            WideSet,
+            WideSortedSet,
+        ];
         (!self.is_boxed()).then(|| *BY_TAG.get(usize::from(self.tag())).unwrap_or(&Extension))
     }
 
@@ -204,9 +220,9 @@ impl Record {
             None => match self.form() {
                 None | Some(Form::String | Form::Text | Form::EditedString) => ValueType::String,
                 Some(Form::List) => ValueType::List,
-                Some(Form::Hash | Form::HashWithDeadlines) => ValueType::Hash,
-                Some(Form::IntSet | Form::Set) => ValueType::Set,
-                Some(Form::SortedSet) => ValueType::SortedSet,
+                Some(Form::Hash | Form::HashWithDeadlines | Form::WideHash) => ValueType::Hash,
+                Some(Form::IntSet | Form::Set | Form::WideSet) => ValueType::Set,
+                Some(Form::SortedSet | Form::WideSortedSet) => ValueType::SortedSet,
                 Some(Form::Extension) => ValueType::Extension(self.packed_kind()),
             },
         }
@@ -224,10 +240,11 @@ impl Record {
             (_, Some(Form::Extension)) => "raw",
             (_, Some(Form::IntSet)) => "intset",
             (_, Some(Form::HashWithDeadlines)) => "listpackex",
+            (_, Some(Form::WideHash | Form::WideSet))
+            | (ValueType::Hash | ValueType::Set, None) => "hashtable",
+            (_, Some(Form::WideSortedSet)) | (ValueType::SortedSet, None) => "skiplist",
             (_, Some(_)) => "listpack",
             (ValueType::List, None) => "quicklist",
-            (ValueType::Hash | ValueType::Set, None) => "hashtable",
-            (ValueType::SortedSet, None) => "skiplist",
             (ValueType::Stream, None) => "stream",
             (ValueType::Extension(kind), None) => match kind.stored_as {
                 extension::StoredAs::Module(_) => "raw",

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::{Editor, Form, Large, LargeValue, Record, ValueType, View};
+use super::{Editor, Form, Large, LargeValue, Record, ValueType, View, wide};
 use crate::config::Config;
 use crate::keyspace::Entry;
 use crate::types::buffer::Buffer;
@@ -109,6 +109,18 @@ impl<'a> SortedSet<'a> {
         self.range(0..self.len())
     }
 
+    /// See [`Set::scattered`](super::set::Set::scattered). A packed set comes from both ends in
+    /// turn, as two sets most often share their highest or their lowest scores.
+    pub fn scattered(self) -> Box<dyn Iterator<Item = Scored<'a>> + 'a> {
+        if let Self::Large(set) = self {
+            return Box::new(set.scattered());
+        }
+        let mut members = self.iter().collect::<Vec<_>>().into_iter();
+        Box::new(
+            (0..).map_while(move |n| if n % 2 == 0 { members.next_back() } else { members.next() }),
+        )
+    }
+
     /// The members with these ranks, which must exist.
     #[inline]
     pub fn range(self, ranks: Range<usize>) -> Iter<'a> {
@@ -179,6 +191,22 @@ fn max_small_len(config: &Config) -> usize {
     config.zset_max_entries.min(MAX_ROWS)
 }
 
+/// The packed form for so many members and bytes, if there is one.
+#[inline]
+fn small_form(len: usize, bytes: usize, is_wide: bool, config: &Config) -> Option<Form> {
+    let max_len = max_small_len(config);
+    match is_wide {
+        true => wide::holds(len, bytes, max_len).then_some(Form::WideSortedSet),
+        false => (len <= max_len && bytes <= MAX_SMALL_BYTES).then_some(Form::SortedSet),
+    }
+}
+
+/// Redis's listpack turns minus zero into zero, and its skip list does not.
+#[inline]
+fn as_kept_in(form: Form, score: f64) -> f64 {
+    if form == Form::SortedSet && score == 0.0 { 0.0 } else { score }
+}
+
 /// A sorted set of `members`, which are different and in order.
 pub fn record(
     key: &[u8],
@@ -187,11 +215,11 @@ pub fn record(
     hasher: Hasher,
 ) -> Result<Record, Full> {
     let lengths = || members.iter().map(|(member, _)| member.len());
-    let is_small = members.len() <= max_small_len(config)
-        && lengths().all(|len| len <= config.zset_max_value)
-        && lengths().sum::<usize>() <= MAX_SMALL_BYTES;
-    if is_small {
-        Ok(Record::inline(key, Form::SortedSet as u8, &Small::pack(members.iter().copied()), None))
+    let is_wide = lengths().any(|len| len > config.zset_max_value);
+    if let Some(form) = small_form(members.len(), lengths().sum(), is_wide, config) {
+        let bytes =
+            Small::pack(members.iter().map(|&(name, score)| (name, as_kept_in(form, score))));
+        Ok(Record::inline(key, form as u8, &bytes, None))
     } else if members.len() <= MAX_MEMBERS {
         let set = Indexed::from_members(members.iter().copied(), hasher);
         Ok(Record::boxed(key, Large::SortedSet(set.into()), None))
@@ -267,11 +295,18 @@ impl SortedSetMut<'_> {
             SortedSet::Small(set) => {
                 let (row, old) = set.find(member).unzip();
                 let Some(score) = decide(old) else { return Ok(()) };
-                let has_room = set.len() < max_small_len(config)
-                    && member.len() <= config.zset_max_value
-                    && set.0.len() + member.len() <= MAX_SMALL_BYTES;
-                if row.is_some() || has_room {
-                    Small::put(self.entry.record_mut(), row, member, score);
+                let is_wide = self.entry.record().counts_as_table();
+                let form = match row {
+                    Some(_) => self.entry.record().form(),
+                    None => {
+                        let is_wide = is_wide || member.len() > config.zset_max_value;
+                        small_form(set.len() + 1, set.0.len() + member.len(), is_wide, config)
+                    }
+                };
+                if let Some(form) = form {
+                    let record = self.entry.record_mut();
+                    record.set_tag(form as u8);
+                    Small::put(record, row, member, as_kept_in(form, score));
                 } else {
                     self.make_large();
                     let set = self.large_mut();

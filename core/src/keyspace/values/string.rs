@@ -1,4 +1,4 @@
-//! Strings: inline up to a kilobyte, then a vector with room to grow.
+//! Strings: inline up to 8 KB, or up to 1 KB once edited, then a vector with room to grow.
 //!
 //! Integers are kept as their digits, so that GET is always a copy. The tag remembers only what
 //! OBJECT ENCODING needs in order to answer as Redis would.
@@ -12,7 +12,11 @@ use crate::types::allocation::footprint;
 use crate::types::buffer::{Buffer, total_len};
 use crate::types::versioned::Versioned;
 
-const MAX_INLINE_BYTES: usize = 1024;
+/// An edit may copy an inline string, and so may a change to its deadline.
+const MAX_EDITED_INLINE_BYTES: usize = 1024;
+const MAX_INLINE_BYTES: usize = 8 << 10;
+/// What a record has besides its key and value, at most.
+const HEAD_BYTES: usize = 20;
 const MAX_EMBSTR_BYTES: usize = 44;
 
 impl LargeValue for Vec<u8> {
@@ -25,9 +29,18 @@ impl LargeValue for Vec<u8> {
     }
 }
 
+/// A box costs some hundred bytes, but the key may push a value into a larger size of block.
+#[inline]
+fn is_best_inline(key: &[u8], value: &[u8]) -> bool {
+    let (head, len) = (HEAD_BYTES + key.len(), value.len());
+    len <= MAX_EDITED_INLINE_BYTES
+        || len <= MAX_INLINE_BYTES
+            && footprint(head + len) <= footprint(len) + head + size_of::<Large>()
+}
+
 #[inline]
 pub fn record(key: &[u8], value: &[u8], deadline: Option<u64>) -> Record {
-    if value.len() <= MAX_INLINE_BYTES {
+    if is_best_inline(key, value) {
         Record::inline(key, Form::String as u8, value, deadline)
     } else {
         Record::boxed(key, Large::String(value.to_vec().into()), deadline)
@@ -36,7 +49,7 @@ pub fn record(key: &[u8], value: &[u8], deadline: Option<u64>) -> Record {
 
 /// As [`record`], but a large value is not copied.
 pub fn record_owning(key: &[u8], value: Vec<u8>) -> Record {
-    if value.len() <= MAX_INLINE_BYTES {
+    if is_best_inline(key, &value) {
         return record(key, &value, None);
     }
     Record::boxed(key, Large::String(value.into()), None)
@@ -45,7 +58,7 @@ pub fn record_owning(key: &[u8], value: Vec<u8>) -> Record {
 /// Makes a record of any type hold `value`.
 #[inline]
 pub fn assign(record: &mut Record, value: &[u8]) {
-    if value.len() <= MAX_INLINE_BYTES {
+    if is_best_inline(record.key(), value) {
         return record.set_inline(Form::String as u8, value);
     }
     if let Some(Large::String(old)) = record.as_boxed_mut()
@@ -124,7 +137,7 @@ impl StrMut<'_> {
     /// As [`StrMut::set`], for bytes that count as edited. Large ones are not copied.
     pub fn set_raw(&mut self, value: Vec<u8>) {
         let record = self.entry.record_mut();
-        if value.len() <= MAX_INLINE_BYTES {
+        if value.len() <= MAX_EDITED_INLINE_BYTES {
             record.set_inline(Form::EditedString as u8, &value);
         } else {
             record.set_boxed(Large::String(value.into()));
@@ -141,10 +154,10 @@ impl StrMut<'_> {
     ) -> Result<(), NoMemory> {
         let old_len = self.get().len();
         let len = old_len.max(range.end);
-        if len <= MAX_INLINE_BYTES {
+        if len <= MAX_EDITED_INLINE_BYTES {
             let record = self.entry.record_mut();
             record.set_tag(Form::EditedString as u8);
-            record.replace(old_len..old_len, &[&[0; MAX_INLINE_BYTES][..len - old_len]]);
+            record.replace(old_len..old_len, &[&[0; MAX_EDITED_INLINE_BYTES][..len - old_len]]);
             change(record.bytes_mut());
             return Ok(());
         }
@@ -219,7 +232,7 @@ impl Buffer for StrMut<'_> {
     fn replace(&mut self, range: Range<usize>, parts: &[&[u8]]) {
         let old_len = self.get().len();
         let len = old_len - range.len() + total_len(parts);
-        if (len <= MAX_INLINE_BYTES) != (old_len <= MAX_INLINE_BYTES) {
+        if (len <= MAX_EDITED_INLINE_BYTES) == self.entry.record().is_boxed() {
             let (head, tail) = (&self.get()[..range.start], &self.get()[range.end..]);
             return self.set_raw([&[head], parts, &[tail]].concat().concat());
         }

@@ -1,10 +1,18 @@
 //! Six bits to a register, lowest bits first. Every three bytes hold a group of four registers.
 
+use multiversion::multiversion;
+
 use super::REGISTERS;
 
 const RANK_BITS: usize = 6;
 const RANK_MASK: u32 = (1 << RANK_BITS) - 1;
 pub const BYTES: usize = REGISTERS * RANK_BITS / 8;
+
+const GROUPS: usize = REGISTERS / 4;
+
+/// A byte for each register: the first of every group, then the second, and so on. Vector
+/// instructions unpack groups into this order several times faster than into that of the registers.
+pub type Planes = [[u8; GROUPS]; 4];
 
 /// Moves each rank of a group into a byte of its own.
 #[inline]
@@ -15,10 +23,8 @@ fn spread([low, middle, high]: [u8; 3]) -> [u8; 4] {
 }
 
 #[inline]
-fn squeeze(ranks: [u8; 4]) -> [u8; 3] {
-    let lane = |at: usize| u32::from(ranks[at]) << (at * RANK_BITS);
-    let [low, middle, high, _] = (lane(0) | lane(1) | lane(2) | lane(3)).to_le_bytes();
-    [low, middle, high]
+fn squeeze([first, second, third, fourth]: [u8; 4]) -> [u8; 3] {
+    [first | second << 6, second >> 2 | third << 4, third >> 4 | fourth << 2]
 }
 
 #[inline]
@@ -38,20 +44,24 @@ pub fn groups(packed: &[u8]) -> impl Iterator<Item = [u8; 4]> {
     packed.as_chunks().0.iter().copied().map(spread)
 }
 
-/// Raises each of `ranks` to at least its packed register.
-pub fn raise_to(ranks: &mut [u8; REGISTERS], packed: &[u8]) {
-    // Each of two simple passes vectorises, where one that did both would not.
-    let mut unpacked = [[0; 4]; REGISTERS / 4];
-    unpacked.iter_mut().zip(groups(packed)).for_each(|(slot, group)| *slot = group);
-    for (rank, &other) in ranks.iter_mut().zip(unpacked.as_flattened()) {
-        *rank = other.max(*rank);
+/// Raises each rank to at least its packed register.
+#[multiversion(targets("x86_64+avx2"))]
+pub fn raise_to(planes: &mut Planes, packed: &[u8]) {
+    let [first, second, third, fourth] = planes;
+    let (groups, mask) = (&packed.as_chunks::<3>().0[..GROUPS], RANK_MASK as u8);
+    for (at, &[low, middle, high]) in groups.iter().enumerate() {
+        first[at] = first[at].max(low & mask);
+        second[at] = second[at].max((low >> 6 | middle << 2) & mask);
+        third[at] = third[at].max((middle >> 4 | high << 4) & mask);
+        fourth[at] = fourth[at].max(high >> 2);
     }
 }
 
-pub fn pack(ranks: &[u8; REGISTERS]) -> [u8; BYTES] {
+#[multiversion(targets("x86_64+avx2"))]
+pub fn pack(planes: &Planes) -> [u8; BYTES] {
     let mut packed = [0; BYTES];
-    for (group, &ranks) in packed.as_chunks_mut().0.iter_mut().zip(ranks.as_chunks().0) {
-        *group = squeeze(ranks);
+    for (at, group) in packed.as_chunks_mut().0.iter_mut().enumerate() {
+        *group = squeeze([planes[0][at], planes[1][at], planes[2][at], planes[3][at]]);
     }
     packed
 }

@@ -111,34 +111,38 @@ impl<'a> Sketch<'a> {
 
 /// The union of some sketches, with a byte to each register.
 pub struct Union {
-    ranks: [u8; REGISTERS],
+    planes: dense::Planes,
     has_dense_part: bool,
 }
 
 impl Union {
     pub fn new() -> Self {
-        Self { ranks: [0; REGISTERS], has_dense_part: false }
+        Self { planes: [[0; _]; _], has_dense_part: false }
     }
 
     pub fn include(&mut self, sketch: Sketch) -> Result<(), Invalid> {
         if sketch.is_dense() {
             self.has_dense_part = true;
-            dense::raise_to(&mut self.ranks, sketch.body());
+            dense::raise_to(&mut self.planes, sketch.body());
             return Ok(());
         }
         sparse::for_each_run(sketch.body(), |registers, rank| {
             if rank > 0 {
-                self.ranks[registers].iter_mut().for_each(|old| *old = rank.max(*old));
+                for register in registers {
+                    let old = &mut self.planes[register % 4][register / 4];
+                    *old = rank.max(*old);
+                }
             }
         })
     }
 
-    pub fn ranks(&self) -> &[u8] {
-        &self.ranks
+    /// In the order of the registers.
+    pub fn ranks(&self) -> impl ExactSizeIterator<Item = u8> {
+        (0..REGISTERS).map(|register| self.planes[register % 4][register / 4])
     }
 
     pub fn estimate(&self) -> i64 {
-        Histogram::of_groups(self.ranks.as_chunks().0.iter().copied()).estimate()
+        Histogram::of_groups(self.planes.as_flattened().as_chunks().0.iter().copied()).estimate()
     }
 }
 
@@ -178,7 +182,7 @@ impl<'a, B: Buffer> SketchMut<'a, B> {
             self.store_dense(union);
         } else {
             let mut cursor = sparse::Cursor::default();
-            for (register, &rank) in union.ranks.iter().enumerate().filter(|(_, rank)| **rank > 0) {
+            for (register, rank) in union.ranks().enumerate().filter(|&(_, rank)| rank > 0) {
                 self.raise(register, rank, &mut cursor)?;
             }
         }
@@ -226,7 +230,8 @@ impl<'a, B: Buffer> SketchMut<'a, B> {
     }
 
     fn store_dense(&mut self, union: &Union) {
-        self.string.replace(HEADER_BYTES..self.string.bytes().len(), &[&dense::pack(&union.ranks)]);
+        self.string
+            .replace(HEADER_BYTES..self.string.bytes().len(), &[&dense::pack(&union.planes)]);
         self.string.bytes_mut()[ENCODING_AT] = DENSE;
     }
 

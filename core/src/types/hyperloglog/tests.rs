@@ -31,7 +31,7 @@ fn behaves_like_an_array_of_ranks() {
         let (string, model) = crowded(&mut rng, max_sparse_bytes);
         let (sketch, union) = (Sketch::new(&string).unwrap(), union_of(&[&string]).unwrap());
         assert!(sketch.is_dense() || string.len() <= max_sparse_bytes);
-        assert_eq!(union.ranks(), model);
+        assert_eq!(union.ranks().collect::<Vec<_>>(), model);
         assert_eq!(sketch.estimate(), Ok(union.estimate()));
     }
 }
@@ -86,6 +86,6 @@ fn every_reader_agrees_on_what_is_damaged() {
 #[test]
 fn full_registers_give_the_largest_count() {
     for rank in [MAX_RANK, 63] {
-        assert_eq!(Union { ranks: [rank; REGISTERS], has_dense_part: true }.estimate(), i64::MAX);
+        assert_eq!(Union { planes: [[rank; _]; _], has_dense_part: true }.estimate(), i64::MAX);
     }
 }

@@ -11,8 +11,6 @@ use crate::types::buffer::total_len;
 use crate::types::shared::Shared;
 use crate::types::versioned::chunks;
 
-/// The least room that a side gains when it runs out.
-const MIN_ROOM: usize = 128;
 /// Compression has to save this much to be worth undoing on every read.
 const MIN_SAVED_BYTES: usize = 16;
 
@@ -97,12 +95,13 @@ impl Chunk {
         self.replace(span, &new.map(Encoded::parts).unwrap_or_default(), len);
     }
 
+    /// If that end has no room, `ample` says how much to make, given the run's size.
     #[inline]
-    pub fn push(&mut self, end: End, element: &Encoded) {
+    pub fn push(&mut self, end: End, element: &Encoded, ample: impl FnOnce(usize) -> usize) {
         self.decompress();
         let added = element.size();
         if added > self.room(end) {
-            self.grow(end, added);
+            self.grow(end, added.max(ample(self.size())));
         }
         if end == End::Front {
             self.start -= added as u32;
@@ -127,7 +126,7 @@ impl Chunk {
         let side = if span.start < old_size - span.end { End::Front } else { End::Back };
         let growth = inserted.saturating_sub(span.len());
         if growth > self.room(side) {
-            self.grow(side, growth);
+            self.grow(side, growth.max(old_size / 8));
         }
         let old_start = self.start as usize;
         let (start, kept, to) = match side {
@@ -157,16 +156,16 @@ impl Chunk {
         }
     }
 
-    /// Room in proportion to the run keeps pushes linear. The other side's is capped likewise, or a
-    /// queue would drag along all that it has popped.
+    /// Gives one side at least so much room. The other keeps no more than that, or a queue would
+    /// drag along all that it has popped.
     #[cold]
-    fn grow(&mut self, side: End, needed: usize) {
-        let ample = self.size().max(MIN_ROOM);
-        let [front, back] = [End::Front, End::Back].map(|end| match end == side {
-            true => ample.max(needed),
-            false => self.room(end).min(ample / 2),
-        });
-        self.reallocate(front, back);
+    fn grow(&mut self, side: End, room: usize) {
+        let kept = self.room(side.opposite()).min(room);
+        let room = footprint(self.size() + kept + room) - self.size() - kept;
+        match side {
+            End::Front => self.reallocate(room, kept),
+            End::Back => self.reallocate(kept, room),
+        }
     }
 
     fn reallocate(&mut self, front_room: usize, back_room: usize) {

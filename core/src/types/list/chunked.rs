@@ -126,10 +126,27 @@ impl Chunked {
         let (element, chunks) = (Encoded::new(text), &*self.chunks);
         let outermost = end.range(1, chunks.len()).start;
         if chunks.get(outermost).is_some_and(|chunk| self.admits(chunk, text)) {
-            return self.edit(outermost, |chunk| chunk.push(end, &element));
+            // Room in proportion to the list keeps pushes linear, and a short list small.
+            let (ample, limit) = (self.chunk_bytes / 8, self.limit);
+            let room = |size| ample.min(limit.room_beside(size));
+            return self.edit(outermost, |chunk| chunk.push(end, &element, room));
         }
         self.insert_chunk(end.range(0, self.chunks.len()).start, Chunk::single(&element));
         self.settle_ends(1);
+    }
+
+    /// Adds a chunk at the back, unless the limit forbids it or would let it join the last one.
+    pub fn try_push_chunk(&mut self, run: Run) -> bool {
+        let joins =
+            |last: &Chunk| self.limit.allows(last.size() + run.size(), last.len() + run.len);
+        let stands_alone = run.len > 0
+            && self.limit.allows(run.size(), run.len)
+            && !self.chunks.back().is_some_and(joins);
+        if stands_alone {
+            self.insert_chunk(self.chunks.len(), Chunk::copy_of(run));
+            self.settle_ends(1);
+        }
+        stands_alone
     }
 
     /// Removes `count` elements at one end, which must be there.

@@ -14,6 +14,7 @@
 //! backwards. A string has only one encoding, so elements are compared without being decoded.
 
 use crate::text::{IntText, parse_int};
+use crate::types::buffer::Buffer;
 
 const SHORT_STRING: u8 = 0x80;
 const SMALL_INT: u8 = 0xc0;
@@ -62,6 +63,11 @@ impl<'a> Encoded<'a> {
     #[inline]
     pub fn parts(&self) -> [&[u8]; 3] {
         [&self.head[..self.head_len], self.body, &self.tail[..self.tail_len]]
+    }
+
+    #[inline]
+    pub fn append_to(&self, bytes: &mut Vec<u8>) {
+        bytes.replace(bytes.len()..bytes.len(), &self.parts());
     }
 
     /// `place` has the element's size.
@@ -133,19 +139,35 @@ impl<'a> Element<'a> {
     /// Takes the first element off `bytes`.
     #[inline]
     pub(super) fn split_first(bytes: &mut &'a [u8]) -> Self {
-        let size = match bytes[0] {
+        let element = Self::first(bytes).expect("a run is made of whole elements");
+        *bytes = &bytes[element.size()..];
+        element
+    }
+
+    #[inline(always)]
+    fn first(bytes: &'a [u8]) -> Option<Self> {
+        let size = match *bytes.first()? {
             0..SHORT_STRING => 1,
             first @ SHORT_STRING..SMALL_INT => 1 + usize::from(first & 0x3f),
             SMALL_INT..MEDIUM_STRING => 2,
             first @ MEDIUM_STRING..LONG_STRING => {
-                2 + usize::from(u16::from_be_bytes([first & 0x0f, bytes[1]]))
+                2 + usize::from(u16::from_be_bytes([first & 0x0f, *bytes.get(1)?]))
             }
-            LONG_STRING => 5 + little_endian(&bytes[1..5]) as usize,
-            first => 1 + INT_WIDTHS[usize::from(first - WIDE_INT)],
+            LONG_STRING => (little_endian(bytes.get(1..5)?) as usize).checked_add(5)?,
+            first => 1 + INT_WIDTHS.get(usize::from(first - WIDE_INT))?,
         };
-        let element = Self(&bytes[..size]);
-        *bytes = &bytes[size + tail_len(size)..];
-        element
+        bytes.get(..size).map(Self)
+    }
+
+    /// What follows the first element of bytes from elsewhere, if that is encoded as it would be here.
+    #[inline]
+    pub(super) fn skip_checked(bytes: &'a [u8]) -> Option<&'a [u8]> {
+        let expected = Self::first(bytes)?.content().map_or_else(Encoded::new, Encoded::int);
+        let [head, body, tail] = expected.parts();
+        let (found, rest) = bytes.split_at_checked(expected.size())?;
+        let starts_with = |bytes: &[u8], part: &[u8]| bytes.iter().zip(part).all(|(a, b)| a == b);
+        (starts_with(found, head) && starts_with(&found[head.len() + body.len()..], tail))
+            .then_some(rest)
     }
 
     /// Takes the last element off `bytes`.
@@ -182,15 +204,23 @@ impl<'a> Element<'a> {
     /// Lends out the string, which for an integer has to be spelt first.
     #[inline]
     pub fn with_text<R>(self, read: impl FnOnce(&[u8]) -> R) -> R {
+        match self.content() {
+            Ok(value) => read(&IntText::new(value)),
+            Err(text) => read(text),
+        }
+    }
+
+    /// An integer, or else a string.
+    #[inline(always)]
+    fn content(self) -> Result<i64, &'a [u8]> {
         let (first, rest) = (self.0[0], &self.0[1..]);
-        let value = match first {
-            SHORT_STRING..SMALL_INT => return read(rest),
-            MEDIUM_STRING..LONG_STRING => return read(&rest[1..]),
-            LONG_STRING => return read(&rest[4..]),
-            0..SHORT_STRING => first.into(),
-            SMALL_INT..MEDIUM_STRING => sign_extend(little_endian(&[rest[0], first]), 13),
-            WIDE_INT.. => sign_extend(little_endian(rest), 8 * rest.len()),
-        };
-        read(&IntText::new(value))
+        match first {
+            SHORT_STRING..SMALL_INT => Err(rest),
+            MEDIUM_STRING..LONG_STRING => Err(&rest[1..]),
+            LONG_STRING => Err(&rest[4..]),
+            0..SHORT_STRING => Ok(first.into()),
+            SMALL_INT..MEDIUM_STRING => Ok(sign_extend(little_endian(&[rest[0], first]), 13)),
+            WIDE_INT.. => Ok(sign_extend(little_endian(rest), 8 * rest.len())),
+        }
     }
 }

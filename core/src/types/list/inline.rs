@@ -37,9 +37,7 @@ pub fn push(buffer: &mut impl Buffer, end: End, texts: &[&[u8]]) {
         return write(buffer, span, &Encoded::new(text).parts(), len);
     }
     let mut joined = Vec::with_capacity(texts.iter().map(|text| text.len() + 2).sum());
-    let append = |text: &&[u8]| {
-        Encoded::new(text).parts().iter().for_each(|part| joined.extend_from_slice(part));
-    };
+    let append = |text: &&[u8]| Encoded::new(text).append_to(&mut joined);
     match end {
         End::Front => texts.iter().rev().for_each(append),
         End::Back => texts.iter().for_each(append),

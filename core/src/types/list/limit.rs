@@ -28,6 +28,11 @@ impl Limit {
             && self.elements.is_none_or(|elements| len <= elements as usize)
     }
 
+    /// How much a chunk of `size` bytes could yet grow by.
+    pub fn room_beside(self, size: usize) -> usize {
+        (self.bytes as usize).saturating_sub(size)
+    }
+
     /// Half of what the setting names.
     #[inline]
     pub fn halved(self) -> Self {

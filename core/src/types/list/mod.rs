@@ -46,6 +46,10 @@ impl End {
         }
     }
 
+    fn opposite(self) -> Self {
+        if self == Self::Front { Self::Back } else { Self::Front }
+    }
+
     #[inline]
     fn next<T>(self, items: &mut impl DoubleEndedIterator<Item = T>) -> Option<T> {
         match self {

@@ -11,6 +11,15 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
+    /// The entries of a listpack from elsewhere, if each is encoded as it would be here.
+    pub fn checked(bytes: &'a [u8]) -> Option<Self> {
+        let (mut rest, mut len) = (bytes, 0);
+        while !rest.is_empty() {
+            (rest, len) = (Element::skip_checked(rest)?, len + 1);
+        }
+        Some(Self { bytes, len })
+    }
+
     #[inline]
     pub fn len(self) -> usize {
         self.len

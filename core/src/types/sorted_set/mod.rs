@@ -135,6 +135,11 @@ impl Indexed {
         IndexedIter { arena: &self.arena, keys: self.tree.range(ranks) }
     }
 
+    /// In order of hash.
+    pub fn scattered(&self) -> impl Iterator<Item = Scored<'_>> {
+        self.table.iter().map(|&id| (self.arena.member(id), self.arena.score(id)))
+    }
+
     /// See [`Table::scan`].
     pub fn scan<'a>(&'a self, cursor: u64, count: usize, mut visit: impl FnMut(Scored<'a>)) -> u64 {
         let Self { table, arena, hasher, .. } = self;
@@ -170,6 +175,34 @@ impl Indexed {
             tree.rename(up_to(arena, Key { score: arena.score(heir), id: heir }), key.id);
         }
         arena.remove(key.id);
+    }
+
+    /// Removes the members with these ranks, which are not all. It makes no search of the tree,
+    /// and instead passes once over the ids of those that stay.
+    fn cut(&mut self, ranks: Range<usize>) {
+        const LEAD: usize = 8;
+        let Self { table, arena, tree, hasher } = self;
+        let ids: Vec<_> = tree.range(ranks.clone()).map(|key| key.id).collect();
+        tree.remove_range(ranks);
+        for batch in ids.chunks(LEAD) {
+            batch.iter().for_each(|id| arena.prefetch_slot(id));
+            let mut hashes = [0; LEAD];
+            for (hash, &id) in hashes.iter_mut().zip(batch) {
+                *hash = hasher.hash(arena.member(id));
+                table.prefetch_bucket(*hash);
+            }
+            for (&hash, id) in hashes.iter().zip(batch) {
+                let slot = table.find(hash, |other| other == id);
+                table.remove(
+                    slot.expect("every member is in the table"),
+                    hash,
+                    arena.rehash(hasher),
+                );
+            }
+        }
+        let moves = arena.remove_all(&ids);
+        table.iter_mut().for_each(|id| *id = moves.follow(*id));
+        tree.rename_all(&|id| moves.follow(id));
     }
 }
 
@@ -218,6 +251,12 @@ impl Versioned<Indexed> {
             let kept = self.range(0..ranks.start).chain(self.range(ranks.end..self.len()));
             *self = Indexed::from_members(kept, self.hasher.clone()).into();
             return;
+        }
+        // A version must be told of each member that goes.
+        if ranks.len() > self.len() / 32
+            && let Some(set) = self.alone()
+        {
+            return set.cut(ranks);
         }
         for rank in ranks.rev() {
             let (member, _) = self.range(rank..rank + 1).next().expect("the rank exists");

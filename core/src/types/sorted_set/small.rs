@@ -1,7 +1,7 @@
 //! The small form: packed rows of a member and its score, in order.
 //!
 //! A whole score takes as few bytes as its zigzag code needs: none for zero, one up to 127, seven
-//! for a geohash. Any other takes the eight of a double. Minus zero becomes zero, as in Redis.
+//! for a geohash. Any other takes the eight of a double.
 
 use std::iter::Take;
 use std::ops::{Deref, Range};
@@ -33,6 +33,11 @@ impl<'a> Small<'a> {
         self.pairs().len()
     }
 
+    /// Whether some score is stored as a double.
+    pub fn has_doubles(self) -> bool {
+        self.pairs().rows().any(|row| row.cells[1].len() == size_of::<f64>())
+    }
+
     /// The span of a member's row, and its score.
     #[inline]
     pub fn find(self, member: &[u8]) -> Option<(Range<usize>, f64)> {
@@ -41,8 +46,7 @@ impl<'a> Small<'a> {
 
     /// A member's rank and score.
     pub fn rank(self, member: &[u8]) -> Option<(usize, f64)> {
-        let (rank, row) =
-            self.pairs().rows().enumerate().find(|(_, row)| row.cells[0] == member)?;
+        let (rank, row) = self.pairs().search(member)?;
         Some((rank, Score::read(row.cells[1])))
     }
 
@@ -113,7 +117,7 @@ impl Score {
         let whole = score as i64;
         let zigzag = (whole << 1 ^ whole >> 63) as u64;
         let len = 8 - zigzag.leading_zeros() as usize / 8;
-        if len < 8 && whole as f64 == score {
+        if len < 8 && (whole as f64).to_bits() == score.to_bits() {
             Self { bytes: zigzag.to_le_bytes(), len }
         } else {
             Self { bytes: score.to_le_bytes(), len: 8 }

@@ -115,6 +115,32 @@ fn the_indexed_form_matches_a_sorted_vector_as_it_grows_and_shrinks() {
 }
 
 #[test]
+fn long_ranges_go_at_once_whether_or_not_there_is_a_version() {
+    let mut rng = Rng::with_seed(2);
+    for round in 0..6 {
+        let (mut set, mut model) = (new_set(), Model::default());
+        model.0.extend((0..6_000).map(|number| (member(number), score(&mut rng))));
+        model.0.iter().for_each(|(member, score)| put(&mut set, member, *score));
+        model.0.sort_by(|left, right| (left.1, &left.0).partial_cmp(&(right.1, &right.0)).unwrap());
+        let version = (round == 0).then(|| (set.version(), model.0.clone()));
+        while model.0.len() > 8 {
+            let ranks = model.some_ranks(&mut rng, model.0.len() / 2);
+            let ranks = if rng.bool() { ranks } else { 0..ranks.len() };
+            set.remove_range(ranks.clone());
+            model.0.drain(ranks);
+            set.tree.verify();
+            assert!(set.range(0..set.len()).eq(model.range(0..model.0.len())));
+            for (rank, (member, score)) in model.0.iter().enumerate() {
+                assert_eq!(set.rank(member), Some((rank, *score)));
+            }
+        }
+        if let Some((version, before)) = version {
+            assert!(version.restore().range(0..6_000).eq(Model(before).range(0..6_000)));
+        }
+    }
+}
+
+#[test]
 fn memory_follows_the_number_of_members() {
     const COUNT: usize = 30_000;
     let member = |number: usize| format!("member:{number:09}").into_bytes();

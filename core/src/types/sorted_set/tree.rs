@@ -106,6 +106,19 @@ impl Tree {
     #[inline]
     pub fn remove(&mut self, passes: impl Fn(Key) -> bool) {
         self.root.remove(&passes, &mut self.heap_bytes);
+        self.lower_root();
+    }
+
+    /// Removes the keys with these ranks, which must exist, up to a leaf at a time.
+    pub fn remove_range(&mut self, mut ranks: Range<usize>) {
+        while !ranks.is_empty() {
+            ranks.end -= self.root.remove_run(ranks.start, ranks.len(), &mut self.heap_bytes);
+            self.lower_root();
+        }
+    }
+
+    #[inline]
+    fn lower_root(&mut self) {
         if self.root.len() == 1 && self.root.children.is_some() {
             self.heap_bytes -= self.root.heap_bytes();
             self.root = self.root.disown(0);
@@ -115,6 +128,10 @@ impl Tree {
     /// Changes the id of the last key that passes the test. There must be one.
     pub fn rename(&mut self, passes: impl Fn(Key) -> bool, id: Id) {
         self.root.rename(&passes, id);
+    }
+
+    pub fn rename_all(&mut self, new_id: &impl Fn(Id) -> Id) {
+        self.root.rename_all(new_id);
     }
 }
 
@@ -218,6 +235,39 @@ impl Node {
         self.set_key(at, first);
         if is_sparse {
             self.replenish(at, heap_bytes);
+        }
+    }
+
+    /// Removes up to `most` keys from `rank` on, all from one leaf, and returns how many.
+    fn remove_run(&mut self, mut rank: usize, most: usize, heap_bytes: &mut usize) -> usize {
+        let len = self.len();
+        let Some(children) = &mut self.children else {
+            let count = most.min(len - rank);
+            self.scores.copy_within(rank + count..len, rank);
+            self.ids.copy_within(rank + count..len, rank);
+            self.len -= count as u32;
+            return count;
+        };
+        let mut at = 0;
+        while let Some(rest) = rank.checked_sub(children.counts[at] as usize) {
+            (rank, at) = (rest, at + 1);
+        }
+        let count = children.node_mut(at).remove_run(rank, most, heap_bytes);
+        children.counts[at] -= count as u32;
+        if children.node(at).len() < MIN_LEN {
+            self.replenish(at, heap_bytes);
+            at = at.saturating_sub(1);
+        }
+        let first = self.children().node(at).key(0);
+        self.set_key(at, first);
+        count
+    }
+
+    fn rename_all(&mut self, new_id: &impl Fn(Id) -> Id) {
+        let len = self.len();
+        self.ids[..len].iter_mut().for_each(|id| *id = new_id(*id));
+        if let Some(children) = &mut self.children {
+            children.nodes.iter_mut().flatten().for_each(|child| child.rename_all(new_id));
         }
     }
 

@@ -24,8 +24,8 @@ use fastrand::Rng;
 pub use parts::PART_BITS;
 use parts::Parts;
 pub use scan::cursor_at;
+use segment::SLOTS_PER_BUCKET;
 pub use segment::Segment;
-use segment::{Bucket, SLOTS_PER_BUCKET};
 pub use stripes::Stripe;
 
 const MAX_BUCKETS: usize = 192;
@@ -87,7 +87,8 @@ pub struct Table<T: Item> {
     segments: Vec<Segment<T>>,
     depth: u8,
     len: usize,
-    bucket_count: usize,
+    /// The sum of [`Segment::heap_bytes`].
+    segment_bytes: usize,
     /// No segment has an earlier hint.
     deadline_hint: u64,
     /// The segment that `collect_due` looks at next.
@@ -102,7 +103,7 @@ impl<T: Item> Default for Table<T> {
             segments: Vec::new(),
             depth: 0,
             len: 0,
-            bucket_count: 0,
+            segment_bytes: 0,
             deadline_hint: u64::MAX,
             sweep_at: 0,
         }
@@ -120,7 +121,7 @@ impl<T: Item> Table<T> {
 
     /// The table's own memory, without what its items point to.
     pub fn heap_bytes(&self) -> usize {
-        self.bucket_count * size_of::<Bucket<T>>()
+        self.segment_bytes
             + self.segments.capacity() * size_of::<Segment<T>>()
             + self.directory_bytes()
     }
@@ -216,6 +217,12 @@ impl<T: Item> Table<T> {
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         self.segments.iter().flat_map(Segment::items)
+    }
+
+    /// No item may get another hash.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        let buckets = self.segments.iter_mut().flat_map(|segment| &mut segment.buckets);
+        buckets.flat_map(|bucket| &mut bucket.slots).flatten()
     }
 
     pub fn into_segments(self) -> impl Iterator<Item = Segment<T>> {

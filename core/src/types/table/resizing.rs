@@ -105,13 +105,13 @@ impl<T: Item> Table<T> {
         rehash: &impl Fn(&T) -> u64,
         prefetch: &impl Fn(&T),
     ) {
-        self.bucket_count -= self.segments[at].buckets.len();
+        self.segment_bytes -= self.segments[at].heap_bytes();
         self.segments[at].drain_into(items, rehash, prefetch);
     }
 
     /// Puts `segment` in place of the drained one at `at`, or after the last.
     fn install(&mut self, at: usize, segment: Segment<T>) {
-        self.bucket_count += segment.buckets.len();
+        self.segment_bytes += segment.heap_bytes();
         match self.segments.get_mut(at) {
             Some(drained) => *drained = segment,
             None => self.segments.push(segment),

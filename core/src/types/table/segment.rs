@@ -65,6 +65,8 @@ pub struct Segment<T: Item> {
     pub(super) buckets: Box<[Bucket<T>]>,
     /// No item here has an earlier deadline.
     pub deadline_hint: u64,
+    /// The same for each stripe, once a sweep has found that little falls due at a time.
+    pub(super) stripe_hints: Option<Box<[u64; STRIPES]>>,
     /// A bit for each stripe that may have an item with a deadline.
     pub(super) timed_stripes: u64,
     pub len: u16,
@@ -81,7 +83,15 @@ impl<T: Item> Segment<T> {
         let power = needed.next_power_of_two();
         let count = if power / 4 * 3 >= needed { power / 4 * 3 } else { power };
         let buckets = (0..count).map(|_| Bucket::empty()).collect();
-        Self { buckets, deadline_hint: u64::MAX, timed_stripes: 0, len: 0, depth, prefix }
+        Self {
+            buckets,
+            deadline_hint: u64::MAX,
+            stripe_hints: None,
+            timed_stripes: 0,
+            len: 0,
+            depth,
+            prefix,
+        }
     }
 
     pub fn build(depth: u8, prefix: u32, items: Vec<(u64, T)>) -> Self {
@@ -193,6 +203,9 @@ impl<T: Item> Segment<T> {
     pub fn note_deadline(&mut self, bucket: usize, deadline: u64) {
         self.deadline_hint = self.deadline_hint.min(deadline);
         self.timed_stripes |= 1 << (bucket % STRIPES);
+        if let Some(hints) = &mut self.stripe_hints {
+            hints[bucket % STRIPES] = hints[bucket % STRIPES].min(deadline);
+        }
     }
 
     pub fn remove(&mut self, hash: u64, bucket: usize, slot: usize) -> T {
@@ -221,7 +234,7 @@ impl<T: Item> Segment<T> {
 
     /// The segment's own memory, without what its items point to.
     pub fn heap_bytes(&self) -> usize {
-        size_of_val(&*self.buckets)
+        size_of_val(&*self.buckets) + self.stripe_hints.as_deref().map_or(0, size_of_val)
     }
 
     pub fn prefetch_items(&self) {

@@ -57,8 +57,8 @@ fn matches_a_set_while_growing_and_shrinking() {
             pair.set(rng.u64(..12_000), rng.u8(..100) < percent_inserts);
         }
         assert_eq!(pair.table.iter().copied().collect::<BTreeSet<_>>(), pair.model);
-        let buckets = pair.table.segments.iter().map(|segment| segment.buckets.len()).sum();
-        assert_eq!(pair.table.bucket_count, buckets);
+        let bytes = pair.table.segments.iter().map(Segment::heap_bytes).sum();
+        assert_eq!(pair.table.segment_bytes, bytes);
     }
 }
 
@@ -178,6 +178,24 @@ fn sweeps_find_exactly_what_is_due() {
         assert_eq!(pair.model, kept.collect());
         assert_eq!(pair.table.deadline_hint(), Some(now.next_multiple_of(2)));
     }
+}
+
+#[test]
+fn a_sweep_of_scattered_deadlines_reads_few_other_items() {
+    let (mut pair, mut read) = (Pair::filled(10_000), 0);
+    for now in 1..=2_000 {
+        while pair.table.deadline_hint().is_some_and(|hint| hint < now) {
+            let mut due = Vec::new();
+            read += pair.table.collect_due(now, |&item| due.push(item)).unwrap_or(0);
+            due.into_iter().for_each(|item| pair.set(item, false));
+        }
+        if now == 1_000 {
+            // These are due already, in stripes whose hints are later.
+            (0..100).for_each(|item| pair.set(item, true));
+        }
+    }
+    assert_eq!(pair.model, (0..10_000).filter(|item| item % 2 == 1 || *item >= 2_000).collect());
+    assert!(read < 10_000 + 25 * 1_050, "{read}");
 }
 
 #[test]

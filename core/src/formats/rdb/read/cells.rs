@@ -12,6 +12,7 @@
 
 use super::input::{Parsed, Stop, Text, damaged};
 use crate::text::{IntText, parse_float_lenient, parse_int};
+use crate::types::list::Run;
 
 const END: u8 = 0xff;
 /// In a ziplist or a zipmap, says that a length is in the next four bytes.
@@ -81,6 +82,28 @@ impl<'a> Cells<'a> {
             Cell::Bytes(bytes) => parse_int(bytes).ok_or_else(|| self.layout.malformed()),
             Cell::Int(number) => Ok(number),
         }
+    }
+
+    /// All of a listpack that has just been opened, if a list can keep it as it is.
+    pub fn as_run(&self) -> Option<Run<'a>> {
+        Run::checked(self.rest).filter(|run| self.claimed.is_none_or(|count| count == run.len()))
+    }
+
+    /// All of an intset that has just been opened, if it is whole and ascending.
+    pub fn as_ints(&self) -> Option<Vec<i64>> {
+        fn read<const N: usize, T: Into<i64>>(
+            bytes: &[u8],
+            int: impl Fn([u8; N]) -> T,
+        ) -> Vec<i64> {
+            bytes.as_chunks().0.iter().map(|&value| int(value).into()).collect()
+        }
+        let values = match self.width {
+            2 => read(self.rest, i16::from_le_bytes),
+            4 => read(self.rest, i32::from_le_bytes),
+            _ => read(self.rest, i64::from_le_bytes),
+        };
+        let is_whole = self.claimed?.checked_mul(self.width) == Some(self.rest.len());
+        (is_whole && values.is_sorted_by(|left, right| left < right)).then_some(values)
     }
 
     /// NaN for what is not a number.

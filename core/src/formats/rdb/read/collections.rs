@@ -11,13 +11,16 @@ use crate::keyspace::values::hash::{self, Field, LargeHash, MAX_DEADLINE_MS};
 use crate::keyspace::values::set::{self, LargeSet, Member};
 use crate::keyspace::values::{Form, Large, MAX_ELEMENTS, Record, sorted_set};
 use crate::types::dict::Dict;
-use crate::types::list::{Chunked, End, Limit, inline};
+use crate::types::hasher::Hasher;
+use crate::types::list::{Chunked, End, Limit, Run, inline};
 use crate::types::member_set::MemberSet;
 use crate::types::sorted_set::{Indexed, MAX_MEMBERS};
 use crate::types::sorting::Sorting;
 
 const REPEATED: &str = "a member or a field appears twice";
 const TOO_MANY: &str = "a collection has too many elements";
+const FIRST_BYTES: usize = 4096;
+const FIRST_ROWS: usize = 128;
 
 pub trait Builder: Send + 'static {
     /// `None` if there are no elements, as then there is no key.
@@ -33,6 +36,11 @@ struct Staged<T> {
 
 impl<T: Copy> Staged<T> {
     fn push(&mut self, name: &[u8], value: &[u8], extra: T) {
+        if self.rows.is_empty() {
+            // Most collections then need no other allocation.
+            self.bytes.reserve(FIRST_BYTES);
+            self.rows.reserve(FIRST_ROWS);
+        }
         self.bytes.extend_from_slice(name);
         self.bytes.extend_from_slice(value);
         self.rows.push(([name.len(), value.len()], extra));
@@ -48,11 +56,11 @@ impl<T: Copy> Staged<T> {
     }
 
     /// Whether there are any elements. Fails unless their names are distinct.
-    fn has_any(&self) -> Parsed<bool> {
-        let mut names: Vec<_> = self.iter().map(|(name, ..)| name).collect();
-        names.sort_often_by(Ord::cmp);
-        require(names.windows(2).all(|pair| pair[0] != pair[1]), REPEATED)?;
-        Ok(!names.is_empty())
+    fn has_any(&self, hasher: &Hasher) -> Parsed<bool> {
+        let mut seen = hasher.set();
+        seen.reserve(self.rows.len());
+        require(self.iter().all(|(name, ..)| seen.insert(Member::Stored(name))), REPEATED)?;
+        Ok(!self.rows.is_empty())
     }
 }
 
@@ -69,6 +77,11 @@ impl ListBuilder {
         require(self.0.len() < MAX_ELEMENTS, TOO_MANY)?;
         self.0.push(End::Back, element);
         Ok(())
+    }
+
+    /// Adds all of the elements as one chunk, or else none.
+    pub fn adopt(&mut self, run: Run) -> bool {
+        run.len() <= MAX_ELEMENTS - self.0.len() && self.0.try_push_chunk(run)
     }
 }
 
@@ -114,6 +127,8 @@ impl Fields {
 pub struct SetBuilder {
     staged: Staged<()>,
     large: Option<LargeSet>,
+    /// All of the members, ascending, if they have come so.
+    pub ints: Vec<i64>,
 }
 
 impl SetBuilder {
@@ -138,12 +153,15 @@ impl SetBuilder {
 
 impl Builder for SetBuilder {
     fn finish(self, key: &[u8], db: &mut Db) -> Parsed<Option<Record>> {
-        let Self { staged, large } = self;
+        let (Self { staged, large, ints }, hasher) = (self, db.new_hasher());
+        if !ints.is_empty() {
+            return Ok(Some(set::record_of_ints(key, &ints, db.config, hasher)));
+        }
         if let Some(set) = large {
             return Ok(Some(Record::boxed(key, Large::Set(set), None)));
         }
         let members: Vec<_> = staged.iter().map(|(name, ..)| Member::Stored(name)).collect();
-        Ok(staged.has_any()?.then(|| set::record(key, &members, db.config, db.new_hasher())))
+        Ok(staged.has_any(&hasher)?.then(|| set::record(key, &members, db.config, hasher)))
     }
 }
 
@@ -177,7 +195,8 @@ impl Builder for HashBuilder {
         }
         let mut fields: Vec<_> =
             staged.iter().map(|(name, value, deadline)| Field { name, value, deadline }).collect();
-        Ok(staged.has_any()?.then(|| hash::record(key, &mut fields, db.config, db.new_hasher())))
+        let hasher = db.new_hasher();
+        Ok(staged.has_any(&hasher)?.then(|| hash::record(key, &mut fields, db.config, hasher)))
     }
 }
 
@@ -216,7 +235,8 @@ impl Builder for SortedSetBuilder {
         if let Some(set) = self.large {
             return Ok(Some(Record::boxed(key, Large::SortedSet(set.into()), None)));
         }
-        if !self.staged.has_any()? {
+        let hasher = db.new_hasher();
+        if !self.staged.has_any(&hasher)? {
             return Ok(None);
         }
         let mut members: Vec<_> =
@@ -224,7 +244,7 @@ impl Builder for SortedSetBuilder {
         members.sort_often_by(|(left, left_score), (right, right_score)| {
             (left_score, left).partial_cmp(&(right_score, right)).expect("no score is NaN")
         });
-        let record = sorted_set::record(key, &members, db.config, db.new_hasher());
+        let record = sorted_set::record(key, &members, db.config, hasher);
         record.map(Some).map_err(|_| damaged(TOO_MANY))
     }
 }

@@ -8,6 +8,9 @@
 
 use std::collections::TryReserveError;
 
+/// A copy of this fixed size takes two instructions, where one of any size takes a call.
+const BLOCK: usize = 32;
+
 enum Run<'a> {
     Literal(&'a [u8]),
     Copy { distance: usize, len: usize },
@@ -41,14 +44,28 @@ pub fn measure(mut stored: &[u8]) -> Option<usize> {
 pub fn expand(mut stored: &[u8], len: usize) -> Result<Vec<u8>, TryReserveError> {
     let mut out = Vec::new();
     out.try_reserve_exact(len)?;
+    out.resize(len, 0);
+    let mut at = 0;
     while let Some(run) = next_run(&mut stored) {
         match run {
-            Run::Literal(bytes) => out.extend_from_slice(bytes),
+            Run::Literal(bytes) => {
+                out[at..at + bytes.len()].copy_from_slice(bytes);
+                at += bytes.len();
+            }
+            // What this copies too much is overwritten by the next run.
+            Run::Copy { distance, len }
+                if len <= distance.min(BLOCK) && at + BLOCK <= out.len() =>
+            {
+                out.copy_within(at - distance..at - distance + BLOCK, at);
+                at += len;
+            }
             Run::Copy { distance, len } => {
                 // A copy that overlaps itself repeats, and each round doubles what can be copied.
-                let (start, end) = (out.len() - distance, out.len() + len);
-                while out.len() < end {
-                    out.extend_from_within(start..out.len().min(start + end - out.len()));
+                let (start, end) = (at - distance, at + len);
+                while at < end {
+                    let count = (at - start).min(end - at);
+                    out.copy_within(start..start + count, at);
+                    at += count;
                 }
             }
         }

@@ -40,7 +40,7 @@ pub fn begin(
     input: &mut Input,
     db: &Db,
 ) -> Begun {
-    use Layout::{Intset, Listpack, Ziplist, Zipmap};
+    use Layout::{Listpack, Ziplist, Zipmap};
 
     let (list, hash) = (|| ListBuilder::new(db), || HashBuilder::new(cutoff_ms));
     let (set, sorted_set) = (SetBuilder::default, SortedSetBuilder::default);
@@ -54,7 +54,7 @@ pub fn begin(
         kind::LIST_OF_NODES => parts(input.length()?, list(), list_node),
 
         kind::SET => parts(input.length()?, set(), |set, input, db| set.add(&input.string()?, db)),
-        kind::SET_INTSET => packed(1, Intset, set(), member),
+        kind::SET_INTSET => parts(1, set(), intset),
         kind::SET_LISTPACK => packed(1, Listpack, set(), member),
 
         kind::SORTED_SET => parts(input.length()?, sorted_set(), |set, input, db| {
@@ -206,10 +206,23 @@ fn list_node(list: &mut ListBuilder, input: &mut Input, db: &mut Db) -> Parsed {
     match input.length()? {
         node::ELEMENT => list.add(&input.string()?),
         node::LISTPACK => {
-            unpack(Layout::Listpack, &input.string()?, |cells| element(list, cells, db))
+            let bytes = input.string()?;
+            if Cells::new(Layout::Listpack, &bytes)?.as_run().is_some_and(|run| list.adopt(run)) {
+                return Ok(());
+            }
+            unpack(Layout::Listpack, &bytes, |cells| element(list, cells, db))
         }
         _ => Err(damaged("a list's node is of no known type")),
     }
+}
+
+fn intset(set: &mut SetBuilder, input: &mut Input, db: &mut Db) -> Parsed {
+    let bytes = input.string()?;
+    match Cells::new(Layout::Intset, &bytes)?.as_ints() {
+        Some(values) => set.ints = values,
+        None => unpack(Layout::Intset, &bytes, |cells| member(set, cells, db))?,
+    }
+    Ok(())
 }
 
 fn member(set: &mut SetBuilder, cells: &mut Cells, db: &mut Db) -> Parsed {

@@ -39,8 +39,9 @@ impl Listpack {
         self.len += run.len();
     }
 
+    #[inline]
     fn push(&mut self, entry: &Encoded) {
-        entry.parts().iter().for_each(|part| self.bytes.extend_from_slice(part));
+        entry.append_to(&mut self.bytes);
         self.len += 1;
     }
 }

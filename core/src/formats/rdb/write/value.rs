@@ -1,4 +1,5 @@
-//! Values. A small collection becomes the listpack or intset that Redis would keep it in.
+//! Values. A small collection becomes the listpack or intset that Redis would keep it in,
+//! unless it is a sorted set with fractions.
 //!
 //! A hash is written with its fields' deadlines only if it is given a `deadline_floor`: a time that
 //! none of them is before.
@@ -14,8 +15,7 @@ use crate::keyspace::values::set::Set;
 use crate::keyspace::values::sorted_set::{Order, Scored, SortedSet};
 use crate::keyspace::values::string::Str;
 use crate::keyspace::values::{Form, Record, ValueType, View};
-use crate::text::FloatText;
-use crate::types::intset::IntSet;
+use crate::types::intset::{IntSet, append_values};
 use crate::types::stream::Stream;
 
 /// Taking up a frozen value again, or passing over an element, takes about as long as encoding this many bytes.
@@ -26,17 +26,24 @@ pub fn kind(record: &Record, deadline_floor: Option<u64>) -> u8 {
     match (record.value_type(), record.form()) {
         (ValueType::String, _) => kind::STRING,
         (ValueType::List, _) => list::kind(List::new(record)),
-        (ValueType::Hash, None) => large_hash_kind(deadline_floor),
+        (ValueType::Hash, _) if record.counts_as_table() => large_hash_kind(deadline_floor),
         (ValueType::Hash, _) if deadline_floor.is_some() => kind::TIMED_HASH_LISTPACK,
         (ValueType::Hash, _) => kind::HASH_LISTPACK,
-        (ValueType::Set, None) => kind::SET,
+        (ValueType::Set, _) if record.counts_as_table() => kind::SET,
         (ValueType::Set, Some(Form::IntSet)) => kind::SET_INTSET,
         (ValueType::Set, _) => kind::SET_LISTPACK,
-        (ValueType::SortedSet, None) => kind::SORTED_SET,
+        (ValueType::SortedSet, _) if has_binary_scores(record) => kind::SORTED_SET,
         (ValueType::SortedSet, _) => kind::SORTED_SET_LISTPACK,
         (ValueType::Stream, _) => stream::kind(<&Stream>::new(record)),
         (ValueType::Extension(held), _) => rdb_kind(held.stored_as),
     }
+}
+
+/// A listpack has fractions as text, which is several times slower to write and to read. Redis
+/// packs a small set that it loads in either form.
+fn has_binary_scores(record: &Record) -> bool {
+    record.counts_as_table()
+        || matches!(SortedSet::new(record), SortedSet::Small(set) if set.has_doubles())
 }
 
 fn large_hash_kind(deadline_floor: Option<u64>) -> u8 {
@@ -57,9 +64,9 @@ pub fn write(encoder: &mut Encoder, record: &Record, deadline_floor: Option<u64>
             while !stream::write_piece(encoder, stream, at.next_piece(), &mut at.groups) {}
         }
         ValueType::Extension(kind) => extension::write(encoder, kind, record),
-        ValueType::Hash => hash(encoder, Hash::new(record), deadline_floor),
-        ValueType::Set => set(encoder, Set::new(record)),
-        ValueType::SortedSet => sorted_set(encoder, SortedSet::new(record)),
+        ValueType::Hash => hash(encoder, record, deadline_floor),
+        ValueType::Set => set(encoder, record),
+        ValueType::SortedSet => sorted_set(encoder, record),
     }
 }
 
@@ -129,11 +136,12 @@ impl Cursor {
     }
 }
 
-fn hash(encoder: &mut Encoder, hash: Hash, deadline_floor: Option<u64>) {
+fn hash(encoder: &mut Encoder, record: &Record, deadline_floor: Option<u64>) {
+    let hash = Hash::new(record);
     if let Some(floor) = deadline_floor {
         encoder.time_ms(floor);
     }
-    if let Hash::Large(_) = hash {
+    if record.counts_as_table() {
         encoder.count(hash.len());
         return hash.iter().for_each(|stored| field(encoder, stored, deadline_floor));
     }
@@ -156,13 +164,14 @@ fn field(encoder: &mut Encoder, field: Field, deadline_floor: Option<u64>) {
     encoder.string(field.value);
 }
 
-fn set(encoder: &mut Encoder, set: Set) {
+fn set(encoder: &mut Encoder, record: &Record) {
+    let set = Set::new(record);
     match set {
         Set::Ints(ints) => encoder.string(&intset(ints)),
-        Set::Packed(_) => {
+        Set::Packed(_) if !record.counts_as_table() => {
             encoder.listpack(|listpack| set.iter().for_each(|member| listpack.string(&member)));
         }
-        Set::Large(_) => {
+        Set::Packed(_) | Set::Large(_) => {
             encoder.count(set.len());
             set.iter().for_each(|member| encoder.string(&member));
         }
@@ -177,14 +186,15 @@ fn intset(ints: IntSet) -> Vec<u8> {
         () if ends.iter().all(|&end| i32::try_from(end).is_ok()) => 4,
         () => 8,
     };
-    let mut bytes = Vec::with_capacity(8 + width * ints.len());
+    let mut bytes = Vec::with_capacity(16 + width * ints.len());
     bytes.extend([width, ints.len()].into_iter().flat_map(|n| (n as u32).to_le_bytes()));
-    ints.iter().for_each(|value| bytes.extend_from_slice(&value.to_le_bytes()[..width]));
+    append_values(&mut bytes, ints.iter(), width);
     bytes
 }
 
-fn sorted_set(encoder: &mut Encoder, set: SortedSet) {
-    if let SortedSet::Large(_) = set {
+fn sorted_set(encoder: &mut Encoder, record: &Record) {
+    let set = SortedSet::new(record);
+    if has_binary_scores(record) {
         encoder.count(set.len());
         // Redis loads fastest from the highest rank down.
         return set.visit(0..set.len(), Order::Descending, |member| scored(encoder, member));
@@ -192,7 +202,7 @@ fn sorted_set(encoder: &mut Encoder, set: SortedSet) {
     encoder.listpack(|listpack| {
         for (member, score) in set.iter() {
             listpack.string(member);
-            listpack.string(&FloatText::new(score));
+            listpack.int(score as i64);
         }
     });
 }

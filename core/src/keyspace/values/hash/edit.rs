@@ -1,7 +1,7 @@
 //! Changing hashes, and choosing their form.
 
 use super::{Hash, LargeHash, dict_mut, timed};
-use crate::keyspace::values::{Editor, Form, Large, Record, ValueType, View};
+use crate::keyspace::values::{Editor, Form, Large, Record, ValueType, View, wide};
 use crate::keyspace::{Entry, Ttl};
 use crate::types::buffer::{Buffer, total_len};
 use crate::types::dict::Dict;
@@ -55,14 +55,21 @@ impl HashMut<'_> {
     }
 
     fn prepare_for(&mut self, pairs: &[[&[u8]; 2]], ttl: Ttl) {
-        let strings = pairs.as_flattened();
-        if pairs.len() > self.max_packed()
-            || strings.iter().any(|string| string.len() > self.entry.config().hash_max_value)
-            || total_len(strings) + self.entry.record().bytes().len() > MAX_INLINE_BYTES
-        {
-            self.enlarge();
-        } else if let Ttl::At(_) = ttl {
-            self.allow_deadlines();
+        let (strings, record) = (pairs.as_flattened(), self.entry.record());
+        let bytes = total_len(strings) + record.bytes().len();
+        let is_wide = record.counts_as_table()
+            || strings.iter().any(|string| string.len() > self.entry.config().hash_max_value);
+        match (self.view(), ttl) {
+            (Hash::Pairs(packed), Ttl::Clear | Ttl::Keep)
+                if is_wide && wide::holds(packed.len() + pairs.len(), bytes, self.max_packed()) =>
+            {
+                self.entry.record_mut().set_tag(Form::WideHash as u8);
+            }
+            _ if is_wide || pairs.len() > self.max_packed() || bytes > MAX_INLINE_BYTES => {
+                self.enlarge();
+            }
+            (_, Ttl::At(_)) => self.allow_deadlines(),
+            _ => {}
         }
     }
 
@@ -114,6 +121,9 @@ impl HashMut<'_> {
     /// Moves to a form that can hold deadlines. A new form is not a new value.
     pub fn allow_deadlines(&mut self) {
         let Hash::Pairs(packed) = self.view() else { return };
+        if self.entry.record().counts_as_table() {
+            return self.enlarge();
+        }
         let mut bytes = Vec::with_capacity(packed.0.len() + packed.len());
         for [name, value] in packed.rows().map(|row| row.cells) {
             Packed::push(&mut bytes, [name, value, b""]);

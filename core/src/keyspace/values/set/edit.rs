@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::{LargeSet, Member, Set};
 use crate::config::Config;
 use crate::keyspace::Entry;
-use crate::keyspace::values::{Editor, Form, Large, Record, ValueType, View};
+use crate::keyspace::values::{Editor, Form, Large, Record, ValueType, View, wide};
 use crate::text::parse_int;
 use crate::types::hasher::Hasher;
 use crate::types::intset::IntSet;
@@ -24,22 +24,23 @@ fn max_packed(config: &Config) -> usize {
     config.set_max_entries.min(MAX_ROWS)
 }
 
-/// The packed form of distinct `members`, if the settings allow it.
-fn pack<'a>(members: impl Iterator<Item = Member<'a>>, config: &Config) -> Option<Vec<u8>> {
-    let mut bytes = Vec::new();
-    for member in members {
-        if !has_room(Packed(&bytes), &member, config) {
-            return None;
-        }
-        Packed::push(&mut bytes, [&member]);
+/// The packed form for so many members and bytes, if there is one.
+#[inline]
+fn packed_form(len: usize, bytes: usize, is_wide: bool, config: &Config) -> Option<Form> {
+    match is_wide {
+        true => wide::holds(len, bytes, max_packed(config)).then_some(Form::WideSet),
+        false => (len <= max_packed(config) && bytes <= MAX_INLINE_BYTES).then_some(Form::Set),
     }
-    Some(bytes)
 }
 
-fn has_room(packed: Packed<1>, member: &[u8], config: &Config) -> bool {
-    packed.len() < max_packed(config)
-        && member.len() <= config.set_max_value
-        && packed.0.len() + member.len() <= MAX_INLINE_BYTES
+/// Packs distinct `members`, if the settings allow it.
+fn pack(members: &[Member], config: &Config) -> Option<(Form, Vec<u8>)> {
+    let lengths = || members.iter().map(|member| member.len());
+    let (size, is_wide) = (lengths().sum(), lengths().any(|len| len > config.set_max_value));
+    let form = packed_form(members.len(), size, is_wide, config)?;
+    let mut bytes = Vec::with_capacity(size + 2 * members.len() + 2);
+    members.iter().for_each(|member| Packed::push(&mut bytes, [member]));
+    Some((form, bytes))
 }
 
 fn large<'a>(members: impl Iterator<Item = Member<'a>>, hasher: Hasher) -> Large {
@@ -55,12 +56,20 @@ pub fn record(key: &[u8], members: &[Member], config: &Config, hasher: Hasher) -
             members.iter().map(|member| parse_int(member)).collect::<Option<Vec<_>>>()
     {
         values.sort_often_by(Ord::cmp);
-        return Record::inline(key, Form::IntSet as u8, &IntSet::encode(&values), None);
+        return record_of_ints(key, &values, config, hasher);
     }
-    match pack(members.iter().copied(), config) {
-        Some(bytes) => Record::inline(key, Form::Set as u8, &bytes, None),
+    match pack(members, config) {
+        Some((form, bytes)) => Record::inline(key, form as u8, &bytes, None),
         None => Record::boxed(key, large(members.iter().copied(), hasher), None),
     }
+}
+
+/// As [`record`], for integers that are distinct and ascending.
+pub fn record_of_ints(key: &[u8], values: &[i64], config: &Config, hasher: Hasher) -> Record {
+    if values.len() <= max_ints(config) {
+        return Record::inline(key, Form::IntSet as u8, &IntSet::encode(values), None);
+    }
+    record(key, &values.iter().copied().map(Member::from).collect::<Vec<_>>(), config, hasher)
 }
 
 pub struct SetMut<'a> {
@@ -120,11 +129,17 @@ impl SetMut<'_> {
         match self.view() {
             Set::Large(_) => return self.large_mut().insert(member),
             Set::Packed(packed) if packed.find(member).is_some() => return false,
-            Set::Packed(packed) if has_room(packed, member, config) => {
-                Packed::push(self.entry.record_mut(), [member]);
-                return true;
+            Set::Packed(packed) => {
+                let is_wide =
+                    self.entry.record().counts_as_table() || member.len() > config.set_max_value;
+                let bytes = packed.0.len() + member.len();
+                if let Some(form) = packed_form(packed.len() + 1, bytes, is_wide, config) {
+                    let record = self.entry.record_mut();
+                    record.set_tag(form as u8);
+                    Packed::push(record, [member]);
+                    return true;
+                }
             }
-            Set::Packed(_) => {}
             set @ Set::Ints(_) => {
                 if let Some(value) = parse_int(member) {
                     let is_new = IntSet::insert(self.entry.record_mut(), value);
@@ -133,8 +148,9 @@ impl SetMut<'_> {
                     }
                     return is_new;
                 }
-                if let Some(bytes) = pack(set.iter().chain([Member::Stored(member)]), config) {
-                    self.entry.record_mut().set_inline(Form::Set as u8, &bytes);
+                let members: Vec<_> = set.iter().chain([Member::Stored(member)]).collect();
+                if let Some((form, bytes)) = pack(&members, config) {
+                    self.entry.record_mut().set_inline(form as u8, &bytes);
                     return true;
                 }
             }

@@ -7,7 +7,7 @@ mod edit;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
-pub use edit::{SetMut, record};
+pub use edit::{SetMut, record, record_of_ints};
 
 use super::{Form, Large, LargeValue, Record, ValueType, View};
 use crate::text::{IntText, parse_int};
@@ -118,6 +118,15 @@ impl<'a> Set<'a> {
         }
         let stored = packed.into_iter().flatten().chain(large.into_iter().flatten());
         spelled.into_iter().flatten().chain(stored.map(Member::Stored))
+    }
+
+    /// As [`Set::iter`], but a table's members come in an order that owes nothing to their arrival.
+    /// That is slower for each, and suits a search that stops early.
+    pub fn scattered(self) -> Box<dyn Iterator<Item = Member<'a>> + 'a> {
+        match self {
+            Self::Large(members) => Box::new(members.scattered().map(Member::Stored)),
+            _ => Box::new(self.iter()),
+        }
     }
 
     /// Visits about `count` members, or all of a small set, and returns the next cursor.
