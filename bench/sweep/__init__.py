@@ -58,7 +58,9 @@ def _memory(binaries: dict[str, Path], match: str) -> Measures:
     yield from _situations(situations.MEMORY, binaries, match)
 
 
-def _table(title: str, measures: Measures, servers: list[str], most_median: float) -> tuple[str, bool]:
+def _table(
+    title: str, measures: Measures, servers: list[str], most_median: float
+) -> tuple[str, bool]:
     findings, failures = [], []
     for name, measure in measures:
         try:

@@ -37,7 +37,9 @@ class Subject:
 
     def turn(self, cycle: Cycle) -> bytes:
         def words(line: str) -> list[str | bytes]:
-            return [self.connection.string(("DUMP", "a")) if w == PAYLOAD else w for w in line.split()]
+            return [
+                self.connection.string(("DUMP", "a")) if w == PAYLOAD else w for w in line.split()
+            ]
 
         return request(words(c) if isinstance(c, str) else c for c in cycle.commands)
 
@@ -78,7 +80,9 @@ def measure(cycle: Cycle, subjects: dict[str, Subject]) -> dict[str, float]:
     """Nanoseconds for a turn, at best. Every server gets the same pipelines, and they take turns."""
     turns = {name: subject.turn(cycle) for name, subject in subjects.items()}
     # A short pipeline costs mostly its system calls, so the depth is found in two steps.
-    depth = 1 if cycle.reset else _deepen(cycle, subjects, turns, _deepen(cycle, subjects, turns, 1))
+    depth = (
+        1 if cycle.reset else _deepen(cycle, subjects, turns, _deepen(cycle, subjects, turns, 1))
+    )
     best = dict.fromkeys(subjects, float("inf"))
     times = dict.fromkeys(subjects, 1)
     for _ in range(ROUNDS):

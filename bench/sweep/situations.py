@@ -49,7 +49,9 @@ def _idle(binary: Path) -> float:
     with _connected(binary) as (server, connection):
         for batch in range(DEADLINES // 1000):
             late = 1 + batch * 7 % 600
-            send(connection, b"".join([pattern % (batch, i, t + late) for i, t in enumerate(times)]))
+            send(
+                connection, b"".join([pattern % (batch, i, t + late) for i, t in enumerate(times)])
+            )
         time.sleep(1)
         before = system.cpu_seconds(server.pid)
         time.sleep(IDLE_SECONDS)

@@ -112,7 +112,7 @@ mod tests {
 
     #[test]
     fn a_string_and_its_record_move_apart() {
-        assert_eq!([moved(8_000, 0), moved(8_000, 1)], [[true, false], [false, true]]);
+        assert_eq!([moved(9_000, 0), moved(9_000, 1)], [[true, false], [false, true]]);
         assert_eq!([moved(50_000, 0), moved(50_000, 1)], [[true, true], [false, true]]);
         assert_eq!([moved(100_000, 0), moved(100_000, 1)], [[true, false], [false, false]]);
     }

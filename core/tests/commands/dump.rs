@@ -36,6 +36,14 @@ fn ends_in_a_version_and_a_checksum() {
 }
 
 #[test]
+fn a_fraction_is_not_spelt_and_a_long_element_makes_a_table() {
+    assert_eq!(dump_after(&["ZADD k 1.5 a"]), b"\x05\x01\x01a\0\0\0\0\0\0\xf8\x3f\x0b\0");
+    let settings = "CONFIG SET set-max-listpack-value 1 hash-max-listpack-value 1";
+    assert_eq!(dump_after(&[settings, "SADD k ab"]), b"\x02\x01\x02ab\x0b\0");
+    assert_eq!(dump_after(&[settings, "HSET k a bc"]), b"\x04\x01\x01a\x02bc\x0b\0");
+}
+
+#[test]
 fn small_values_have_the_layouts_that_redis_keeps_them_in() {
     for (command, body) in [
         ("SET k -129", &b"\x00\xc1\x7f\xff"[..]),
@@ -45,7 +53,7 @@ fn small_values_have_the_layouts_that_redis_keeps_them_in() {
         ("SADD k 2 1", b"\x0b\x0c\x02\0\0\0\x02\0\0\0\x01\0\x02\0"),
         ("SADD k a", b"\x14\x0a\x0a\0\0\0\x01\0\x81a\x02\xff"),
         ("HSET k a 1", b"\x10\x0c\x0c\0\0\0\x02\0\x81a\x02\x01\x01\xff"),
-        ("ZADD k 1.5 a", b"\x11\x0f\x0f\0\0\0\x02\0\x81a\x02\x831.5\x04\xff"),
+        ("ZADD k 1 a", b"\x11\x0c\x0c\0\0\0\x02\0\x81a\x02\x01\x01\xff"),
     ] {
         assert_eq!(dump_after(&[command]), [body, b"\x0b\0"].concat(), "{command}");
     }

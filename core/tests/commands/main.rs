@@ -24,6 +24,7 @@ mod keys;
 mod lending;
 mod limits;
 mod lists;
+mod long_elements;
 mod lua_libraries;
 mod memory;
 mod notifications;

@@ -24,6 +24,22 @@ fn empty(setting: i32, depth: usize) -> Chunked {
 }
 
 #[test]
+fn only_the_one_encoding_of_each_element_is_taken_as_it_is() {
+    let mut bytes = Vec::new();
+    let texts: [&[u8]; 6] = [b"", b"7", b"-300", b"70000", b"text", &[b'x'; 5_000]];
+    texts.iter().for_each(|text| Encoded::new(text).append_to(&mut bytes));
+    assert_eq!(Run::checked(&bytes).map(Run::len), Some(texts.len()));
+    let whole_prefixes = (1..=bytes.len()).filter(|&len| Run::checked(&bytes[..len]).is_some());
+    assert_eq!(whole_prefixes.count(), texts.len());
+    // A number as a string, one that is too wide, a wrong tail, and heads that mean nothing.
+    for bytes in
+        [&b"\x817\x02"[..], b"\xc0\x07\x02", b"\x81a\x03", b"\xf5\x01", b"\xf0\xff\xff\xff\xff"]
+    {
+        assert!(Run::checked(bytes).is_none());
+    }
+}
+
+#[test]
 fn elements_are_listpack_entries() {
     let encoded = |text: &[u8]| Encoded::new(text).parts().concat();
     assert_eq!(encoded(b"7"), [7, 1]);
