@@ -60,7 +60,7 @@ pub use engine::{
 use engine::{CommandTable, Part};
 #[cfg(feature = "links")]
 pub use links::sentinel::{ScriptExit, SentinelHost};
-pub use resp::{Protocol, ReadError, Reply, Token, read_token};
+pub use resp::{Piece, Pieces, Protocol, ReadError, Reply, Span, Token, read_token};
 pub use text::split_words;
 
 /// The grammar of a command's arguments, as [`Command::arguments`] gives it.

@@ -24,7 +24,7 @@ pub fn server(engine: &Engine, report: &mut Report) {
     report.add("uptime_in_days", uptime / (24 * 60 * 60));
     facts.executable.iter().for_each(|path| report.add("executable", one_line(path)));
     report.add("config_file", one_line(engine.config.process.file.as_deref().unwrap_or_default()));
-    report.add("io_threads_active", 0);
+    report.add("io_threads_active", u8::from(host.io_threads > 0));
 }
 
 pub fn clients(engine: &Engine, report: &mut Report) {
@@ -38,7 +38,7 @@ pub fn clients(engine: &Engine, report: &mut Report) {
         subscribed += usize::from(client.subscriptions.is_active());
         watching += usize::from(!client.watches.is_empty());
         most_input = client.input.capacity().max(most_input);
-        most_output = client.reply.pending().len().max(most_output);
+        most_output = client.reply.pending_len().max(most_output);
     }
     report.add("connected_clients", connected);
     report.add("maxclients", engine.config.clients.max_clients);

@@ -26,7 +26,7 @@ impl Context<'_> {
     /// back if the reply never arrives.
     pub fn keep_receipt(&mut self, taken: Option<Taken>) {
         if let Some(taken) = taken {
-            self.receipts.add(self.db.index(), self.serial, taken, self.reply.pending().len());
+            self.receipts.add(self.db.index(), self.serial, taken, self.reply.pending_len());
         }
     }
 }

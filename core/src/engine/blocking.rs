@@ -277,7 +277,7 @@ impl Engine {
         if parked.is_silent {
             let client = &mut self.clients[id];
             client.reply.rewind(start);
-            client.receipts.forget_beyond(client.reply.pending().len());
+            client.receipts.forget_beyond(client.reply.pending_len());
         }
         self.clients[id].parked = Some(parked);
         if !still_waits {

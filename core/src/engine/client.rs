@@ -49,6 +49,9 @@ pub struct Peer {
     pub(crate) descriptor: i64,
     protocol: Protocol,
     is_on_folder_socket: bool,
+    gathers: bool,
+    /// Zero is the engine's own.
+    pub(crate) io_thread: usize,
     /// Made up by the guest on whose port this client is, in place of the engine's own.
     pub(crate) port_password: Option<String>,
 }
@@ -72,6 +75,8 @@ impl Peer {
             descriptor: -1,
             protocol: Protocol::Resp2,
             is_on_folder_socket: false,
+            gathers: false,
+            io_thread: 0,
             port_password: None,
         }
     }
@@ -94,6 +99,21 @@ impl Peer {
     /// Gives CLIENT LIST the socket's file descriptor.
     pub fn with_descriptor(self, descriptor: i64) -> Self {
         Self { descriptor, ..self }
+    }
+
+    /// Says that the host takes its output [in spans](super::Engine::output_spans), so that large
+    /// values and messages can be shared with it and not copied.
+    pub fn gathering(self) -> Self {
+        Self { gathers: true, ..self }
+    }
+
+    /// Gives CLIENT LIST the number of the thread that has the socket.
+    pub fn on_io_thread(self, io_thread: usize) -> Self {
+        Self { io_thread, ..self }
+    }
+
+    fn writer(&self, protocol: Protocol) -> Writer {
+        if self.gathers { Writer::gathering(protocol) } else { Writer::new(protocol) }
     }
 
     /// Says that it has come by the socket beside the data, which only their writers can reach.
@@ -210,7 +230,7 @@ impl Client {
 
     /// It is closed, with nothing left to read. An embedded host may be slow to disconnect it.
     pub fn is_gone(&self) -> bool {
-        self.is_closing && self.reply.pending().is_empty()
+        self.is_closing && self.reply.pending_len() == 0
     }
 
     #[inline]
@@ -226,19 +246,23 @@ impl Client {
     /// How many bytes the client has ever been given, which is the place of the next.
     #[inline]
     pub fn output_end(&self) -> u64 {
-        self.pending.delivered + self.reply.pending().len() as u64
+        self.pending.delivered + self.reply.pending_len() as u64
+    }
+
+    /// How much of its output may leave.
+    #[inline]
+    pub fn released_len(&self) -> usize {
+        self.pending.released(self.reply.pending_len())
     }
 
     /// Takes back the output from that place on, none of which has been delivered.
     pub fn withdraw_output(&mut self, start: u64) {
-        let kept = self.reply.pending()[..(start - self.pending.delivered) as usize].to_vec();
-        self.reply.consume(usize::MAX);
-        self.reply.raw(&kept);
+        self.reply.truncate((start - self.pending.delivered) as usize);
     }
 
     /// Drops what the client is owed, with the holds that point into it.
     pub fn discard_output(&mut self) {
-        self.reply = Writer::new(self.reply.protocol);
+        self.reply = self.peer.writer(self.reply.protocol);
         self.pending = Pending::default();
         self.receipts.note_discard();
     }
@@ -251,7 +275,7 @@ impl Client {
     /// Tells the host, once, if there is something for it to do about this client.
     #[inline]
     pub fn announce_output(&mut self, events: &mut VecDeque<Event>) {
-        if !self.is_announced && (self.is_closing || !self.reply.pending().is_empty()) {
+        if !self.is_announced && (self.is_closing || self.reply.pending_len() > 0) {
             self.is_announced = true;
             events.push_back(Event::Output(self.id));
         }
@@ -289,7 +313,7 @@ impl Clients {
         let id = ClientId { number, slot: self.slots.vacant_key() };
         self.slots.insert(Client {
             id,
-            reply: Writer::new(peer.protocol),
+            reply: peer.writer(peer.protocol),
             peer,
             login: Login::default(),
             gates: Gates::empty(),

@@ -20,7 +20,7 @@ impl Engine {
     pub(crate) fn hold_back_if_congested(&mut self, id: ClientId) {
         let client = &mut self.clients[id];
         let is_unlimited = *client.output_limit(&self.config) == OutputLimit::NONE;
-        if client.reply.pending().len() >= CONGESTED_BYTES
+        if client.reply.pending_len() >= CONGESTED_BYTES
             && client.has_limits()
             && is_unlimited
             && !client.is_closing
@@ -40,7 +40,7 @@ impl Engine {
     /// The first client that has caught up, or has left.
     pub(crate) fn next_relieved(&self) -> Option<ClientId> {
         self.limits.congestion.0.keys().copied().find(|&id| {
-            self.clients.get(id).is_none_or(|client| client.reply.pending().len() < RELIEVED_BYTES)
+            self.clients.get(id).is_none_or(|client| client.reply.pending_len() < RELIEVED_BYTES)
         })
     }
 

@@ -31,7 +31,7 @@ pub fn describe(engine: &Engine, client: &Client, caller: ClientId) -> String {
     let flags: String = states.iter().filter(|(_, is_so)| *is_so).map(|(flag, _)| flag).collect();
     let subscribed = |topic| client.subscriptions.of(topic).len();
     let (queued_bytes, output_bytes) =
-        (queued.map_or(0, |queue| queue.queued_bytes), client.reply.pending().len());
+        (queued.map_or(0, |queue| queue.queued_bytes), client.reply.pending_len());
     let fields = [
         format!("id={}", client.id.number()),
         format!("addr={} laddr={}", client.peer.address, client.peer.local_address),
@@ -48,7 +48,7 @@ pub fn describe(engine: &Engine, client: &Client, caller: ClientId) -> String {
         format!("watch={}", client.watches.len()),
         format!("qbuf={}", client.input.pending().len()),
         format!("qbuf-free={}", client.input.capacity() - client.input.pending().len()),
-        // Arguments are never copied, and replies are one buffer rather than a list.
+        // Arguments are never copied, and replies count as one buffer.
         format!("argv-mem=0 multi-mem={queued_bytes}"),
         format!("obl={output_bytes} oll=0 omem={output_bytes}"),
         format!("tot-mem={}", client.heap_bytes()),
@@ -58,8 +58,7 @@ pub fn describe(engine: &Engine, client: &Client, caller: ClientId) -> String {
         format!("redir={}", redirect_number(engine, client.id)),
         format!("resp={}", if client.reply.is_resp3() { 3 } else { 2 }),
         format!("lib-name={} lib-ver={}", client.library_name, client.library_version),
-        // Thread 0 is the one that runs commands.
-        format!("io-thread=0 tot-net-in={}", client.traffic.input_bytes),
+        format!("io-thread={} tot-net-in={}", client.peer.io_thread, client.traffic.input_bytes),
         format!("tot-net-out={}", client.pending.delivered),
         format!("tot-cmds={} read-events={}", client.traffic.commands, client.traffic.reads),
     ];

@@ -95,10 +95,10 @@ impl Engine {
         let client = &mut self.clients[id];
         // OFF and SKIP answer nothing, unless they were refused or queued.
         let asked_again = client.last_command.is_some_and(|last| last.name() == "client|reply")
-            && client.reply.since(start).is_empty();
+            && client.reply.len_since(start) == 0;
         if client.replies != Replies::On && !client.reply_is_push {
             client.reply.rewind(start);
-            client.receipts.forget_beyond(client.reply.pending().len());
+            client.receipts.forget_beyond(client.reply.pending_len());
         }
         if let Some(parked) = &mut client.parked {
             parked.is_silent = true;

@@ -65,7 +65,7 @@ impl Engine {
     /// At a client's own word, soon puts back what its last reply has taken. False if that is nothing.
     pub(crate) fn return_last_reply(&mut self, id: ClientId) -> bool {
         let client = &mut self.clients[id];
-        let receipt = client.receipts.take_last(client.reply.pending().len());
+        let receipt = client.receipts.take_last(client.reply.pending_len());
         let receipt = receipt.filter(|_| !client.peer.is_on_port());
         let was_taken = receipt.is_some();
         self.return_soon(id, receipt);

@@ -52,6 +52,8 @@ pub struct HostInfo {
     pub process_id: Option<u32>,
     /// The port at which other servers reach this one.
     pub tcp_port: Option<u16>,
+    /// How many threads besides the engine's have sockets.
+    pub io_threads: usize,
     /// What the host waits for its sockets with, such as `epoll`.
     pub multiplexing_api: Option<&'static str>,
     /// Asks the system, which may take some microseconds.
@@ -156,6 +158,9 @@ pub struct Allocator {
     pub name: fn() -> String,
     /// Gives free memory back to the system.
     pub purge: fn(Purge),
+    /// The same, but it need not have ended when this returns. No other is under way.
+    pub begin_purge: fn(Purge),
+    pub is_purging: fn() -> bool,
     /// Whether the block around an address is on a page that is worth emptying.
     pub is_page_sparse: fn(usize) -> bool,
     /// Runs a function whose allocations go to pages apart from all others.

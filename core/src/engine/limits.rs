@@ -102,7 +102,7 @@ impl Client {
     /// Whether [`Engine::limit_output`] has anything to do.
     #[inline]
     pub fn may_be_over_limit(&self, config: &Config) -> bool {
-        self.reply.pending().len() >= config.clients.output_limits.lowest
+        self.reply.pending_len() >= config.clients.output_limits.lowest
             || self.reply.has_overflowed()
             || self.soft_deadline_us.is_some()
     }
@@ -125,7 +125,7 @@ impl Engine {
     #[cold]
     fn judge_output(&mut self, id: ClientId) {
         let (client, now_us) = (&mut self.clients[id], self.now.monotonic_us());
-        let (limit, len) = (client.output_limit(&self.config), client.reply.pending().len());
+        let (limit, len) = (client.output_limit(&self.config), client.reply.pending_len());
         if len < limit.soft {
             if let Some(deadline) = client.soft_deadline_us.take() {
                 self.limits.soft_deadlines.remove(&(deadline, id));

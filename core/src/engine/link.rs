@@ -4,6 +4,7 @@
 //! has the host dial it, or adopts a client that has asked to become one.
 
 use super::{ClientId, Engine, Event, Peer};
+use crate::resp::Writer;
 
 /// Where a link leads: see [`Event::Dial`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -108,14 +109,19 @@ impl Engine {
 
     #[inline]
     pub(crate) fn send(&mut self, id: ClientId, bytes: &[u8]) {
+        self.send_with(id, |output| output.raw(bytes));
+    }
+
+    #[inline]
+    pub(crate) fn send_with(&mut self, id: ClientId, write: impl FnOnce(&mut Writer)) {
         if let Some(client) = self.clients.get_mut(id).filter(|client| !client.is_closing) {
-            client.reply.raw(bytes);
+            write(&mut client.reply);
             client.announce_output(&mut self.events);
         }
     }
 
     pub(crate) fn send_command(&mut self, id: ClientId, words: &[&[u8]]) {
-        let mut request = crate::resp::Writer::default();
+        let mut request = Writer::default();
         request.bulk_array(words.iter());
         self.send(id, request.pending());
     }

@@ -47,6 +47,7 @@ pub(crate) mod tracking;
 mod transaction;
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use fastrand::Rng;
 
@@ -78,7 +79,7 @@ pub(crate) use {
 use crate::commands::spec::Family;
 use crate::config::Config;
 use crate::keyspace::Keyspace;
-use crate::resp::Protocol;
+use crate::resp::{Protocol, Span};
 use crate::types::hasher::Hasher;
 
 /// The data commands, and those that are the engine's own.
@@ -331,17 +332,36 @@ impl Engine {
         }
     }
 
-    /// The RESP bytes that a client is owed.
+    /// The RESP bytes that a client is owed. For a [gathering](Peer::gathering) one, they may be only
+    /// the first of several spans.
     #[inline]
     pub fn output(&self, id: ClientId) -> &[u8] {
-        self.clients.get(id).map_or(&[], |client| client.pending.released(client.reply.pending()))
+        self.clients.get(id).map_or(&[], |client| {
+            let first = client.reply.first_pending();
+            &first[..first.len().min(client.released_len())]
+        })
     }
 
-    /// Drops the first `count` bytes of [`Engine::output`], which have been delivered.
+    /// How many bytes a client is owed, in all spans.
+    #[inline]
+    pub fn output_len(&self, id: ClientId) -> usize {
+        self.clients.get(id).map_or(0, |client| client.released_len())
+    }
+
+    /// What there is of this part of a client's output, for a vectored write.
+    #[inline]
+    pub fn output_spans(&self, id: ClientId, part: Range<usize>) -> impl Iterator<Item = Span<'_>> {
+        self.clients.get(id).into_iter().flat_map(move |client| {
+            let end = part.end.min(client.released_len());
+            client.reply.spans(part.start.min(end)..end)
+        })
+    }
+
+    /// Drops the first `count` bytes of a client's output, which have been delivered.
     #[inline]
     pub fn consume_output(&mut self, id: ClientId, count: usize) {
         if let Some(client) = self.clients.get_mut(id) {
-            let count = count.min(client.pending.released(client.reply.pending()).len());
+            let count = count.min(client.released_len());
             client.reply.consume(count);
             client.pending.delivered += count as u64;
             if !client.receipts.is_empty() {

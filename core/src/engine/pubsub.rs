@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::client::Clients;
 use super::recent_messages::RecentMessages;
 use super::{ClientId, Engine};
-use crate::resp::{Mark, Protocol, Writer};
+use crate::resp::{Broadcast, Mark, Protocol, Writer};
 use crate::text::glob_matches;
 use crate::types::hasher::{Hasher, SeededMap};
 
@@ -46,8 +45,9 @@ type Listeners = SeededMap<Box<[u8]>, BTreeSet<ClientId>>;
 
 pub struct PubSub {
     by_topic: [Listeners; 3],
-    /// A message is encoded once, here, and copied to each listener.
+    /// A message is encoded once, here, and given to each listener.
     message: Writer,
+    in_resp2: Writer,
     /// Messages for the client whose command is running, which must not land inside its reply.
     deferred: Writer,
     pub(super) recent: Option<RecentMessages>,
@@ -57,7 +57,7 @@ impl PubSub {
     pub fn new(hasher: &Hasher) -> Self {
         let by_topic = [(); 3].map(|()| hasher.map());
         let (message, deferred) = (Writer::new(Protocol::Resp3), Writer::default());
-        Self { by_topic, message, deferred, recent: None }
+        Self { by_topic, message, in_resp2: Writer::default(), deferred, recent: None }
     }
 
     pub fn listeners(&self, topic: Topic) -> &Listeners {
@@ -140,7 +140,7 @@ impl Engine {
         let sender = self.script.caller.or(sender);
         let notes_pushes = self.notes_pushes();
         let Self {
-            pubsub: PubSub { by_topic, message, deferred, .. },
+            pubsub: PubSub { by_topic, message, in_resp2, deferred, .. },
             clients,
             events,
             pushes,
@@ -150,18 +150,25 @@ impl Engine {
         let mut send = |listeners: &BTreeSet<ClientId>, parts: &[&[u8]]| {
             message.push(parts.len());
             parts.iter().for_each(|part| message.bulk(part));
+            // RESP2 differs only in the first byte.
+            in_resp2.raw(b"*");
+            in_resp2.raw(&message.pending()[1..]);
+            let mut broadcasts =
+                [&*in_resp2, &*message].map(|it| Broadcast::new(it.pending(), listeners.len()));
             for &id in listeners {
                 let deferred = (sender == Some(id)).then_some(&mut *deferred);
                 if notes_pushes && deferred.is_none() {
                     pushes.note(&mut clients[id]);
                 }
-                deliver(clients, id, deferred, message.pending());
+                let reply = &mut clients[id].reply;
+                broadcasts[usize::from(reply.is_resp3())].give_to(deferred.unwrap_or(reply));
                 clients[id].announce_output(events);
                 if clients[id].may_be_over_limit(config) && sender != Some(id) {
                     behind.push(id);
                 }
             }
             message.consume(usize::MAX);
+            in_resp2.consume(usize::MAX);
             deliveries += listeners.len();
         };
         if let Some(listeners) = by_topic[topic as usize].get(channel) {
@@ -179,13 +186,4 @@ impl Engine {
         behind.into_iter().for_each(|id| self.limit_output(id));
         deliveries
     }
-}
-
-/// `message` is in RESP3, from which RESP2 differs only in the first byte.
-fn deliver(clients: &mut Clients, id: ClientId, deferred: Option<&mut Writer>, message: &[u8]) {
-    let reply = &mut clients[id].reply;
-    let kind = if reply.is_resp3() { b">" } else { b"*" };
-    let output = deferred.unwrap_or(reply);
-    output.raw(kind);
-    output.raw(&message[1..]);
 }

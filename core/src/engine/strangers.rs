@@ -37,7 +37,7 @@ impl Engine {
     /// it is unfinished, or the client has been dropped. One at a time, as it may lift the limits.
     #[cold]
     pub(crate) fn run_before_login(&mut self, id: ClientId, input: &[u8]) -> Option<usize> {
-        if self.clients[id].reply.pending().len() > MAX_UNREAD_BYTES {
+        if self.clients[id].reply.pending_len() > MAX_UNREAD_BYTES {
             self.kill_client(id, None);
             return None;
         }

@@ -4,6 +4,7 @@ use fastrand::Rng;
 
 use super::database::{Database, Place};
 use super::values::extension::Kind;
+use super::values::string::Outgoing;
 use super::values::{Editor, Record, ValueType, View, string};
 use super::{DELETED, Entry, Event, Keyspace};
 use crate::config::{Config, EventClass};
@@ -148,6 +149,18 @@ impl<'a> Db<'a> {
     #[inline]
     pub fn read<'b, T: View<'b>>(&'b mut self, key: &[u8]) -> Result<Option<T>, WrongType> {
         self.read_record(key).map(Record::view).transpose()
+    }
+
+    /// Reads a string for a reply. If that `can_share`, a long one is lent and need not be copied.
+    #[inline(always)]
+    pub fn read_to_send(
+        &mut self,
+        key: &[u8],
+        can_share: bool,
+    ) -> Result<Option<Outgoing<'_>>, WrongType> {
+        let Some(place) = self.find_counted(key) else { return Ok(None) };
+        self.touch_to_read(place);
+        Outgoing::of(&mut self.database_mut().table[place.slot], can_share).map(Some)
     }
 
     /// As [`Db::read`], if that would neither fail nor raise an event at any time up to `latest_ms`.

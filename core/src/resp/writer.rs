@@ -1,7 +1,10 @@
 //! The reply writer. Commands say what a reply means, and this spells it in the client's protocol.
 
 use std::collections::TryReserveError;
+use std::mem;
+use std::ops::Range;
 
+use super::{MIN_SHARED_BYTES, Piece, Pieces, Span};
 use crate::text::{FloatText, IntText};
 
 /// A buffer that has grown past this is freed once it is empty, rather than kept for reuse.
@@ -19,9 +22,15 @@ pub const KEPT_CAPACITY: usize = 1 << 20;
 
 /// A place in the output, to put a header at or to go back to.
 #[derive(Clone, Copy)]
-pub struct Mark(usize);
+pub struct Mark(u64);
 
 pub struct Writer {
+    /// What comes before the buffer. While there is any, none of the buffer has been consumed.
+    sealed: Pieces,
+    /// The place of the buffer's first byte, as marks count.
+    origin: u64,
+    /// Whether its reader takes output in pieces, so that large strings need not be copied.
+    pub gathers: bool,
     buffer: Vec<u8>,
     /// The host has taken the bytes before this.
     consumed: usize,
@@ -39,7 +48,20 @@ impl Default for Writer {
 
 impl Writer {
     pub fn new(protocol: Protocol) -> Self {
-        Self { buffer: Vec::new(), consumed: 0, protocol, limit: usize::MAX, has_overflowed: false }
+        Self {
+            sealed: Pieces::default(),
+            origin: 0,
+            gathers: false,
+            buffer: Vec::new(),
+            consumed: 0,
+            protocol,
+            limit: usize::MAX,
+            has_overflowed: false,
+        }
+    }
+
+    pub fn gathering(protocol: Protocol) -> Self {
+        Self { gathers: true, ..Self::new(protocol) }
     }
 
     /// Whether a string was left out for the limit, so that the output must not be sent.
@@ -53,20 +75,47 @@ impl Writer {
         self.protocol == Protocol::Resp3
     }
 
+    /// All that has yet to be taken, of a writer that does not gather.
     #[inline]
     pub fn pending(&self) -> &[u8] {
+        debug_assert!(self.sealed.is_empty());
+        self.unsealed()
+    }
+
+    #[inline]
+    fn unsealed(&self) -> &[u8] {
         &self.buffer[self.consumed..]
+    }
+
+    #[inline]
+    pub fn pending_len(&self) -> usize {
+        self.sealed.len() + self.buffer.len() - self.consumed
+    }
+
+    /// As much of the start of what is pending as lies in one place.
+    #[inline]
+    pub fn first_pending(&self) -> &[u8] {
+        self.sealed.spans().next().map_or(self.unsealed(), |span| span.bytes)
+    }
+
+    /// This part of what is pending. No span is empty.
+    #[inline]
+    pub fn spans(&self, mut range: Range<usize>) -> impl Iterator<Item = Span<'_>> {
+        let all = self.sealed.spans().chain([Span::of_buffer(self.unsealed())]);
+        let wanted = all.map_while(move |span| (range.end > 0).then(|| span.cut_to(&mut range)));
+        wanted.filter(|span| !span.bytes.is_empty())
     }
 
     /// For one that no engine looks after.
     pub fn release_if_large(&mut self) {
-        if self.capacity() > KEPT_CAPACITY && self.pending().is_empty() {
+        if self.capacity() > KEPT_CAPACITY && self.pending_len() == 0 {
             *self = Self::new(self.protocol);
         }
     }
 
+    /// What is shared counts in full, since this writer may be the last to hold it.
     pub fn capacity(&self) -> usize {
-        self.buffer.capacity()
+        self.sealed.len() + self.buffer.capacity()
     }
 
     /// Makes room for so many more bytes, unless the allocator refuses.
@@ -76,16 +125,17 @@ impl Writer {
 
     /// Frees the room that is not in use, if that is most of it. Marks stay valid.
     pub fn release_spare(&mut self) {
-        if self.buffer.len() <= self.capacity() / 4 {
+        if self.buffer.len() <= self.buffer.capacity() / 4 {
             self.buffer = self.buffer.to_vec();
         }
     }
 
     #[inline]
     pub fn consume(&mut self, count: usize) {
-        self.consumed += count.min(self.pending().len());
+        let count = if self.sealed.is_empty() { count } else { self.sealed.consume(count) };
+        self.consumed += count.min(self.unsealed().len());
         // Moving the rest down only when it is the smaller half keeps a slow reader linear.
-        if self.consumed >= self.pending().len() {
+        if self.consumed >= self.unsealed().len() {
             self.buffer.drain(..self.consumed);
             self.consumed = 0;
             if self.buffer.is_empty() && self.buffer.capacity() > MAX_IDLE_CAPACITY {
@@ -96,35 +146,83 @@ impl Writer {
 
     #[inline]
     pub fn mark(&self) -> Mark {
-        Mark(self.buffer.len())
+        Mark(self.origin + self.buffer.len() as u64)
     }
 
+    /// If a piece has been added since, only what follows the last one.
     pub fn since(&self, mark: Mark) -> &[u8] {
-        &self.buffer[mark.0..]
+        &self.buffer[mark.0.saturating_sub(self.origin) as usize..]
     }
 
     /// Zero if the output has been discarded since.
     #[inline]
     pub fn len_since(&self, mark: Mark) -> usize {
-        self.buffer.len().saturating_sub(mark.0)
+        self.mark().0.saturating_sub(mark.0) as usize
     }
 
     pub fn rewind(&mut self, mark: Mark) {
-        self.buffer.truncate(mark.0);
+        if mark.0 < self.origin {
+            self.sealed.truncate(self.sealed.len().saturating_sub((self.origin - mark.0) as usize));
+            self.origin = mark.0;
+        }
+        self.buffer.truncate((mark.0 - self.origin) as usize);
+    }
+
+    /// Keeps the first `len` pending bytes.
+    pub fn truncate(&mut self, len: usize) {
+        self.rewind(Mark(self.mark().0 - (self.pending_len() - len) as u64));
     }
 
     /// Puts a header in front of what followed `mark`, for a length that was not known then.
+    /// No piece may have been added since.
     pub fn insert_at(&mut self, mark: Mark, header: impl FnOnce(&mut Self)) {
         let end = self.buffer.len();
         header(self);
         let header_len = self.buffer.len() - end;
-        self.buffer[mark.0..].rotate_right(header_len);
+        self.buffer[(mark.0 - self.origin) as usize..].rotate_right(header_len);
     }
 
     /// Adds bytes that are RESP already.
     #[inline]
     pub fn raw(&mut self, bytes: &[u8]) {
         self.buffer.extend_from_slice(bytes);
+    }
+
+    /// As [`Writer::raw`], with no copy. The writer must gather.
+    pub(super) fn piece(&mut self, piece: Piece) {
+        self.seal();
+        self.origin += piece.len() as u64;
+        self.sealed.push(piece);
+    }
+
+    /// As [`Writer::raw`], but a full buffer is sealed and not doubled. The writer must gather.
+    pub(super) fn raw_in_blocks(&mut self, bytes: &[u8]) {
+        if self.buffer.capacity() - self.buffer.len() < bytes.len() {
+            self.seal();
+            self.buffer.reserve_exact(MAX_IDLE_CAPACITY.max(bytes.len()));
+        }
+        self.raw(bytes);
+    }
+
+    /// Moves all of `other` here.
+    pub fn append(&mut self, other: Self) {
+        for span in other.spans(0..other.pending_len()) {
+            match span.share().filter(|_| self.gathers) {
+                Some(piece) => self.piece(piece),
+                None => self.raw(span.bytes),
+            }
+        }
+    }
+
+    fn seal(&mut self) {
+        self.origin += self.buffer.len() as u64;
+        let pending = mem::take(&mut self.consumed)..self.buffer.len();
+        if pending.len() > MIN_SHARED_BYTES.max(self.buffer.capacity() / 2) {
+            self.sealed.push(Piece::new(mem::take(&mut self.buffer).into(), pending));
+        } else if !pending.is_empty() {
+            self.sealed.push(self.buffer[pending].to_vec().into());
+        }
+        self.buffer.clear();
     }
 
     #[inline]
@@ -209,9 +307,22 @@ impl Writer {
         self.raw(b"\r\n");
     }
 
+    /// As [`Writer::bulk`], but a writer that gathers keeps a long piece itself.
+    pub fn bulk_piece(&mut self, piece: Piece) {
+        if !self.gathers || piece.len() < MIN_SHARED_BYTES {
+            return self.bulk(&*piece);
+        }
+        self.has_overflowed |= self.pending_len().saturating_add(piece.len()) >= self.limit;
+        if !self.has_overflowed {
+            self.header(b'$', piece.len());
+            self.piece(piece);
+            self.raw(b"\r\n");
+        }
+    }
+
     #[inline(never)]
     fn grow(&mut self, string_len: usize) -> bool {
-        self.has_overflowed |= self.pending().len().saturating_add(string_len) >= self.limit;
+        self.has_overflowed |= self.pending_len().saturating_add(string_len) >= self.limit;
         if !self.has_overflowed {
             // Each growth copies the replies before this one. A long stride saves one, and costs an
             // idle client nothing if it makes the buffer too large to keep.

@@ -251,7 +251,7 @@ fn tell_scripts(engine: &mut Engine, id: ClientId) {
 /// A notice counts as part of the reply before it, so that this can still be given back.
 fn notify(engine: &mut Engine, id: ClientId, words: Args) {
     let client = &mut engine.clients[id];
-    let before = client.reply.pending().len();
+    let before = client.reply.pending_len();
     write_notice(&mut client.reply, words);
-    client.receipts.lengthen_last(before, client.reply.pending().len());
+    client.receipts.lengthen_last(before, client.reply.pending_len());
 }

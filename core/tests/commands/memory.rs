@@ -1,6 +1,6 @@
 //! The memory limit, eviction, and freeing in steps.
 
-use crate::allocator::{self, FULL_PURGES, PURGES, RESIDENT_BYTES, STEPS_ON_NEW_PAGES};
+use crate::allocator::{self, FULL_PURGES, IS_PURGING, PURGES, RESIDENT_BYTES, STEPS_ON_NEW_PAGES};
 use crate::support::{Session, check};
 
 const OOM: &str = "OOM command not allowed when used memory > 'maxmemory'.";
@@ -334,6 +334,21 @@ fn a_pass_is_put_off_when_the_data_shrinks_under_it() {
     session.repeat(0..15_000, "DEL key:#");
     session.advance(999);
     assert_eq!(FULL_PURGES.get(), 0);
+    session.advance(60_000);
+    assert_eq!(FULL_PURGES.get(), 1);
+}
+
+#[test]
+fn trimming_rests_while_a_purge_is_under_way() {
+    let mut session = Session::new();
+    session.repeat(0..20_000, "SET key:# value");
+    allocator::install(&mut session.engine, |_| false);
+    IS_PURGING.set(true);
+    session.engine.handle_timeout();
+    session.advance(500);
+    assert_eq!((PURGES.get(), FULL_PURGES.get()), (1, 0));
+    assert!(session.engine.poll_timeout().is_some_and(|timeout| !timeout.is_zero()));
+    IS_PURGING.set(false);
     session.advance(60_000);
     assert_eq!(FULL_PURGES.get(), 1);
 }

@@ -10,6 +10,7 @@ mod freezing;
 #[allow(dead_code, reason = "nothing is restarted here")]
 #[path = "../durability/host.rs"]
 mod host;
+mod lending;
 #[path = "../durability/liveness.rs"]
 mod liveness;
 

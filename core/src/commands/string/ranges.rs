@@ -4,7 +4,7 @@ use crate::commands::args::{index_range, int, to_usize};
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
 use crate::config::EventClass;
-use crate::keyspace::values::string::{Str, StrMut};
+use crate::keyspace::values::string::{Outgoing, StrMut};
 
 pub const ROWS: &[Row<Handler>] = &[
     command("append", 3, WRITE | DENY_OOM | FAST)
@@ -65,10 +65,10 @@ fn setrange(cx: &mut Context, args: Args) -> Outcome {
 
 fn getrange(cx: &mut Context, args: Args) -> Outcome {
     let (start, end) = (int(args[2])?, int(args[3])?);
-    let value = cx.db.read::<Str>(args[1])?.map_or(&[][..], |value| value.0);
+    let value = cx.db.read_to_send(args[1], cx.reply.gathers)?.unwrap_or(Outgoing::Borrowed(&[]));
     // Unlike a list's range, one that ends before the string begins still has the first byte.
     let is_backwards = start < 0 && end < start;
     let range = index_range(start, end.max(-(value.len() as i64)), value.len());
-    cx.reply.bulk(if is_backwards { &[] } else { &value[range] });
+    value.send_part(if is_backwards { 0..0 } else { range }, cx.reply);
     Ok(())
 }

@@ -4,6 +4,7 @@ use super::write_options::{self, Expiry, WriteOptions, Writing};
 use crate::commands::expire;
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Handler, Outcome};
+use crate::keyspace::WrongType;
 use crate::keyspace::values::string::Str;
 
 pub const ROWS: &[Row<Handler>] = &[
@@ -42,15 +43,29 @@ pub const ROWS: &[Row<Handler>] = &[
         .run(digest),
 ];
 
+/// Replies with a string or null, and says which. For another type it writes nothing.
+#[inline(always)]
+fn reply_with(cx: &mut Context, key: &[u8]) -> Result<bool, WrongType> {
+    let Some(value) = cx.db.read_to_send(key, cx.reply.gathers)? else {
+        cx.reply.null();
+        return Ok(false);
+    };
+    let whole = 0..value.len();
+    value.send_part(whole, cx.reply);
+    Ok(true)
+}
+
 fn get(cx: &mut Context, args: Args) -> Outcome {
-    cx.reply.bulk_or_null(cx.db.read::<Str>(args[1])?);
+    reply_with(cx, args[1])?;
     Ok(())
 }
 
 fn mget(cx: &mut Context, args: Args) -> Outcome {
     cx.reply.array(args.len() - 1);
     for key in &args[1..] {
-        cx.reply.bulk_or_null(cx.db.read::<Str>(key).unwrap_or(None));
+        if reply_with(cx, key).is_err() {
+            cx.reply.null();
+        }
     }
     Ok(())
 }
@@ -65,9 +80,7 @@ fn getdel(cx: &mut Context, args: Args) -> Outcome {
 
 fn getex(cx: &mut Context, args: Args) -> Outcome {
     let (key, expiry) = (args[1], WriteOptions::parse(&args[2..], Writing::GetEx)?.expiry);
-    let value = cx.db.read::<Str>(key)?;
-    cx.reply.bulk_or_null(value);
-    if value.is_none() {
+    if !reply_with(cx, key)? {
         return Ok(());
     }
     if let Some(deadline) = expiry.deadline(&cx.db, args[0])? {

@@ -109,10 +109,10 @@ impl Pending {
         !self.holds.is_empty() || self.is_waiting()
     }
 
-    /// The part of the client's `output` that may leave.
+    /// How many of the client's `len` bytes of output may leave.
     #[inline]
-    pub fn released<'a>(&self, output: &'a [u8]) -> &'a [u8] {
-        self.holds.front().map_or(output, |hold| &output[..(hold.start - self.delivered) as usize])
+    pub fn released(&self, len: usize) -> usize {
+        self.holds.front().map_or(len, |hold| (hold.start - self.delivered) as usize)
     }
 
     /// Says that the client's input has ended. True if it must stay open to finish a wait.
@@ -243,13 +243,14 @@ impl Engine {
     /// Puts an error in place of each of a client's acknowledgements that waits for replicas.
     fn refuse_unreplicated_writes(&mut self, id: ClientId) {
         let Some(client) = self.clients.get_mut(id) else { return };
-        let (output, mut copied) = (client.reply.pending().to_vec(), 0);
+        let spans = client.reply.spans(0..client.reply.pending_len());
+        let (output, mut copied) = (spans.map(|span| span.bytes).collect::<Vec<_>>().concat(), 0);
         client.reply.consume(output.len());
         for hold in &mut client.pending.holds {
             let start = (hold.start - client.pending.delivered) as usize;
             client.reply.raw(&output[copied..start]);
             (copied, hold.start) =
-                (start, client.pending.delivered + client.reply.pending().len() as u64);
+                (start, client.pending.delivered + client.reply.pending_len() as u64);
             if hold.acknowledgement_len > 0 && hold.replication.is_some() {
                 client.reply.error(UNREPLICATED.text());
                 self.stats.count_error(UNREPLICATED.text());

@@ -53,7 +53,7 @@ impl Client {
     /// What [`Client::heap_bytes`] would be with no spare room.
     pub fn needed_bytes(&self) -> usize {
         let spare_input = self.input.capacity() - self.input.pending().len();
-        let spare_output = self.reply.capacity() - self.reply.pending().len();
+        let spare_output = self.reply.capacity() - self.reply.pending_len();
         self.heap_bytes() - spare_input - spare_output
     }
 

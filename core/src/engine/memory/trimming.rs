@@ -6,6 +6,8 @@
 //! not data, a second pass copies every record to new pages, which the allocator takes from its
 //! lowest ones. Huge pages are broken up last, and only if much waste is left.
 //!
+//! A purge of many pages takes tens of milliseconds, so the host does it aside while commands run.
+//!
 //! Waste that a pass could not reduce is taken as unavoidable, and only more calls for another. So
 //! memory that is not the keyspace's cannot keep passes running.
 
@@ -32,9 +34,21 @@ enum Pass {
     ToNewPages,
 }
 
+/// A purge that is under way is asked about this often.
+const PURGE_POLL_MS: u64 = 2;
+
+#[derive(Clone, Copy)]
+enum Stage {
+    /// Whole pages that are free need no pass.
+    FirstPurge,
+    Moving(Pass, Compaction),
+    PurgeAfter(Pass),
+    LastPurge,
+}
+
 #[derive(Default)]
 pub(crate) struct Trimming {
-    running: Option<(Pass, Compaction)>,
+    running: Option<Stage>,
     /// Whether there is reason for another check.
     wants_check: bool,
     /// On the monotonic clock.
@@ -43,23 +57,23 @@ pub(crate) struct Trimming {
     checked_bytes: usize,
     /// Whether that was more than at the check before.
     is_growing: bool,
+    is_shrinking: bool,
     /// The waste at the last check.
     checked_waste_bytes: usize,
     unavoidable_bytes: usize,
 }
 
 impl Trimming {
-    /// Whether to check now. If so, it counts as done.
-    fn takes_check(&mut self, used: usize, now_ms: u64) -> bool {
+    fn is_check_due(&mut self, used: usize, now_ms: u64) -> bool {
         self.wants_check |= used != self.checked_bytes;
-        if !self.wants_check || now_ms < self.next_check_ms {
-            return false;
-        }
-        let is_shrinking = used < self.checked_bytes - self.checked_bytes / 64;
+        self.wants_check && now_ms >= self.next_check_ms
+    }
+
+    fn note_check(&mut self, used: usize, now_ms: u64) {
+        self.is_shrinking = used < self.checked_bytes - self.checked_bytes / 64;
         self.is_growing = used > self.checked_bytes + self.checked_bytes / 512;
-        (self.checked_bytes, self.wants_check) = (used, is_shrinking || self.is_growing);
-        self.next_check_ms = now_ms + if is_shrinking { SHRINKING_CHECK_MS } else { CHECK_MS };
-        !is_shrinking
+        (self.checked_bytes, self.wants_check) = (used, self.is_shrinking || self.is_growing);
+        self.next_check_ms = now_ms + if self.is_shrinking { SHRINKING_CHECK_MS } else { CHECK_MS };
     }
 }
 
@@ -77,27 +91,48 @@ impl Engine {
 
     pub(crate) fn trimming_deadline_ms(&self) -> Option<u64> {
         let Trimming { running, wants_check, next_check_ms, .. } = self.memory.trimming;
-        running.map(|_| 0).or(wants_check.then_some(next_check_ms)).filter(|_| self.may_trim())
+        let deadline_ms = match running {
+            Some(Stage::Moving(..)) => Some(0),
+            Some(_) => Some(self.now.monotonic_ms() + PURGE_POLL_MS),
+            None => wants_check.then_some(next_check_ms),
+        };
+        deadline_ms.filter(|_| self.may_trim())
     }
 
     /// Takes a step, if one is due. `used` is what the data takes now.
     pub(crate) fn trim(&mut self, used: usize) {
         let Some(allocator) = self.host.allocator.filter(|_| self.may_trim()) else { return };
-        let trimming = &mut self.memory.trimming;
-        // Once data goes from under a pass, its work is undone, and its last purge would be a long one.
-        trimming.running.take_if(|_| used < trimming.checked_bytes - trimming.checked_bytes / 8);
-        if let Some((pass, at)) = trimming.running {
-            self.memory.trimming.running = self.continue_pass(allocator, pass, at, used);
-        } else if self.memory.trimming.takes_check(used, self.now.monotonic_ms()) {
-            if !self.has_new_waste(used) {
-                return;
-            }
-            // Whole pages that are free need no pass.
-            (allocator.purge)(Purge::KeepingHugePages);
-            if self.has_new_waste(used) {
-                self.memory.trimming.running = Some((Pass::OffSparsePages, Compaction::default()));
-            }
+        if (allocator.is_purging)() && self.memory.trimming.running.is_some() {
+            return;
         }
+        let trimming = &mut self.memory.trimming;
+        // Once data goes from under a pass, its work is undone.
+        trimming.running.take_if(|_| used < trimming.checked_bytes - trimming.checked_bytes / 8);
+        let mut next = match trimming.running {
+            Some(stage) => self.advance_trimming(allocator, stage, used),
+            None => self.check_waste(allocator, used),
+        };
+        while let Some(stage) = next.filter(|stage| !matches!(stage, Stage::Moving(..)))
+            && !(allocator.is_purging)()
+        {
+            next = self.advance_trimming(allocator, stage, used);
+        }
+        self.memory.trimming.running = next;
+    }
+
+    fn check_waste(&mut self, allocator: Allocator, used: usize) -> Option<Stage> {
+        let (trimming, now_ms) = (&mut self.memory.trimming, self.now.monotonic_ms());
+        if !trimming.is_check_due(used, now_ms) {
+            return None;
+        }
+        // If the data shrinks for long, the allocator would purge by itself, and on this thread.
+        let has_just_begun_to_shrink = !trimming.is_shrinking;
+        trimming.note_check(used, now_ms);
+        if trimming.is_shrinking && has_just_begun_to_shrink || !self.has_new_waste(used) {
+            return None;
+        }
+        (allocator.begin_purge)(Purge::KeepingHugePages);
+        Some(Stage::FirstPurge)
     }
 
     fn has_new_waste(&mut self, used: usize) -> bool {
@@ -114,13 +149,51 @@ impl Engine {
         waste - trimming.unavoidable_bytes > bearable
     }
 
+    /// If `stage` is a purge, that has ended.
+    fn advance_trimming(
+        &mut self,
+        allocator: Allocator,
+        stage: Stage,
+        used: usize,
+    ) -> Option<Stage> {
+        match stage {
+            Stage::FirstPurge => (!self.memory.trimming.is_shrinking && self.has_new_waste(used))
+                .then(|| Stage::Moving(Pass::OffSparsePages, Compaction::default())),
+            Stage::Moving(pass, at) => Some(match self.continue_pass(allocator, pass, at) {
+                Some(at) => Stage::Moving(pass, at),
+                None => {
+                    (allocator.begin_purge)(Purge::KeepingHugePages);
+                    Stage::PurgeAfter(pass)
+                }
+            }),
+            Stage::PurgeAfter(pass) => {
+                let waste = self.waste_bytes(used);
+                // With more waste than data, the copies fit in memory that is resident already.
+                if pass == Pass::OffSparsePages && waste > used + MAX_KEPT_BYTES {
+                    return Some(Stage::Moving(Pass::ToNewPages, Compaction::default()));
+                }
+                if waste > MAX_KEPT_BYTES.max(used / 8) {
+                    (allocator.begin_purge)(Purge::Everything);
+                }
+                Some(Stage::LastPurge)
+            }
+            Stage::LastPurge => {
+                // Under load the waste at the end includes some that is new, so that at the start counts.
+                let waste_before = self.memory.trimming.checked_waste_bytes;
+                if self.waste_bytes(used) + MIN_WASTE_BYTES > waste_before {
+                    self.memory.trimming.unavoidable_bytes = waste_before;
+                }
+                None
+            }
+        }
+    }
+
     fn continue_pass(
         &mut self,
         allocator: Allocator,
         pass: Pass,
         at: Compaction,
-        used: usize,
-    ) -> Option<(Pass, Compaction)> {
+    ) -> Option<Compaction> {
         let must_move = match pass {
             Pass::OffSparsePages => allocator.is_page_sparse,
             Pass::ToNewPages => |_| true,
@@ -131,24 +204,7 @@ impl Engine {
             Pass::OffSparsePages => step(),
             Pass::ToNewPages => (allocator.on_new_pages)(&mut step),
         }
-        if let Some(at) = next {
-            return Some((pass, at));
-        }
-        (allocator.purge)(Purge::KeepingHugePages);
-        let waste = self.waste_bytes(used);
-        // With more waste than data, the copies fit in memory that is resident already.
-        if pass == Pass::OffSparsePages && waste > used + MAX_KEPT_BYTES {
-            return Some((Pass::ToNewPages, Compaction::default()));
-        }
-        if waste > MAX_KEPT_BYTES.max(used / 8) {
-            (allocator.purge)(Purge::Everything);
-        }
-        // Under load the waste at the end includes some that is new, so that at the start counts.
-        let waste_before = self.memory.trimming.checked_waste_bytes;
-        if self.waste_bytes(used) + MIN_WASTE_BYTES > waste_before {
-            self.memory.trimming.unavoidable_bytes = waste_before;
-        }
-        None
+        next
     }
 
     /// What is resident and is neither data nor a client's. Zero where the system does not say.

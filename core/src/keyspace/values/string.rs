@@ -4,9 +4,11 @@
 //! OBJECT ENCODING needs in order to answer as Redis would.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Editor, Form, Large, LargeValue, Record, ValueType, View};
-use crate::keyspace::{Entry, NoMemory, SMALL_ASK_BYTES};
+use crate::keyspace::{Entry, NoMemory, SMALL_ASK_BYTES, WrongType};
+use crate::resp::{MIN_SHARED_BYTES, Piece, Writer};
 use crate::text::parse_int;
 use crate::types::allocation::footprint;
 use crate::types::buffer::{Buffer, total_len};
@@ -96,6 +98,47 @@ impl AsRef<[u8]> for Str<'_> {
     #[inline]
     fn as_ref(&self) -> &[u8] {
         self.0
+    }
+}
+
+/// A string on its way to a reply.
+pub enum Outgoing<'a> {
+    Borrowed(&'a [u8]),
+    Lent(Arc<Vec<u8>>),
+}
+
+impl<'a> Outgoing<'a> {
+    /// Changes neither the value nor its size.
+    #[inline(always)]
+    pub(in crate::keyspace) fn of(
+        record: &'a mut Record,
+        can_share: bool,
+    ) -> Result<Self, WrongType> {
+        if let Some(Large::String(bytes)) = record.as_boxed_mut()
+            && can_share
+            && bytes.len() >= MIN_SHARED_BYTES
+            && let Some(lent) = bytes.lend()
+        {
+            return Ok(Self::Lent(lent));
+        }
+        record.view().map(|Str(bytes)| Self::Borrowed(bytes))
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Borrowed(bytes) => bytes.len(),
+            Self::Lent(bytes) => bytes.len(),
+        }
+    }
+
+    /// Writes this part of it as a bulk string.
+    #[inline(always)]
+    pub fn send_part(self, range: Range<usize>, reply: &mut Writer) {
+        match self {
+            Self::Borrowed(bytes) => reply.bulk(&bytes[range]),
+            Self::Lent(bytes) => reply.bulk_piece(Piece::new(bytes, range)),
+        }
     }
 }
 

@@ -49,7 +49,7 @@ impl Link {
     /// The bytes that it has yet to send, and those that it has room for.
     pub fn backlog(&self, engine: &Engine, id: ClientId) -> (usize, usize) {
         let reply = &engine.clients[id].reply;
-        (self.held.len() + reply.pending().len(), self.held.capacity() + reply.capacity())
+        (self.held.len() + reply.pending_len(), self.held.capacity() + reply.capacity())
     }
 }
 

@@ -49,6 +49,12 @@ impl Rewind for Vec<u8> {
         }
         undo.apply(self, 0);
     }
+
+    fn duplicate(&self) -> Self {
+        let mut copy = Self::with_capacity(self.capacity());
+        copy.extend_from_slice(self);
+        copy
+    }
 }
 
 impl Versioned<Vec<u8>> {

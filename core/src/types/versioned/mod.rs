@@ -8,6 +8,9 @@
 //! A value is owned outright while it has no version, and then costs one test to reach. Otherwise
 //! it lies behind a lock, which a version takes to read and the owner to write. The owner reads
 //! without it, since nobody else writes. A value that its owner drops stays for its versions.
+//!
+//! A value with no version can instead be *lent* whole, to a reply that has yet to be sent. While it
+//! is still out, a change or a version first takes a copy.
 
 #![allow(unsafe_code)]
 
@@ -32,6 +35,11 @@ pub trait Rewind: Clone {
     fn start_undo(&self) -> Self::Undo;
 
     fn rewind(&mut self, undo: Self::Undo);
+
+    /// A clone that takes as much memory.
+    fn duplicate(&self) -> Self {
+        self.clone()
+    }
 }
 
 pub struct Versioned<T: Rewind>(Tenure<T>);
@@ -40,6 +48,7 @@ enum Tenure<T: Rewind> {
     Alone(T),
     /// `None` only while the value moves from one tenure to the other.
     Watched(Option<Arc<Watched<T>>>),
+    Lent(Arc<T>),
 }
 
 struct Watched<T: Rewind> {
@@ -62,10 +71,10 @@ impl<T: Rewind> Watched<T> {
 impl<T: Rewind> Versioned<T> {
     /// The value as it is now, whatever becomes of it.
     pub fn version(&mut self) -> Version<T> {
+        let watch = |value: T| Arc::new(Watched { value: value.into(), undos: Mutex::default() });
         let watched = match mem::replace(&mut self.0, Tenure::Watched(None)) {
-            Tenure::Alone(value) => {
-                Arc::new(Watched { value: value.into(), undos: Mutex::default() })
-            }
+            Tenure::Alone(value) => watch(value),
+            Tenure::Lent(lent) => watch(recall(lent)),
             Tenure::Watched(watched) => watched.expect(IS_THERE),
         };
         self.0 = Tenure::Watched(Some(Arc::clone(&watched)));
@@ -73,10 +82,22 @@ impl<T: Rewind> Versioned<T> {
         Version { watched: Some(watched), key }
     }
 
-    /// The value, if it has no version.
+    /// A share of the value as it is now, unless it has a version.
+    pub fn lend(&mut self) -> Option<Arc<T>> {
+        if let Tenure::Watched(_) = self.0 {
+            self.take_back();
+        }
+        self.0 = match mem::replace(&mut self.0, Tenure::Watched(None)) {
+            Tenure::Alone(value) => Tenure::Lent(value.into()),
+            other => other,
+        };
+        if let Tenure::Lent(lent) = &self.0 { Some(Arc::clone(lent)) } else { None }
+    }
+
+    /// The value, if it has no version and is not out on loan.
     #[inline]
     pub fn alone(&mut self) -> Option<&mut T> {
-        if let Tenure::Watched(_) = self.0 {
+        if !matches!(self.0, Tenure::Alone(_)) {
             self.take_back();
         }
         if let Tenure::Alone(value) = &mut self.0 { Some(value) } else { None }
@@ -84,11 +105,21 @@ impl<T: Rewind> Versioned<T> {
 
     #[cold]
     fn take_back(&mut self) {
+        if matches!(&self.0, Tenure::Lent(lent) if Arc::strong_count(lent) == 1) {
+            return self.end_loan();
+        }
         let Tenure::Watched(place) = &mut self.0 else { return };
         let last = place.take_if(|watched| Arc::strong_count(watched) == 1);
         if let Some(watched) = last.and_then(Arc::into_inner) {
             self.0 = Tenure::Alone(watched.value.into_inner());
         }
+    }
+
+    fn end_loan(&mut self) {
+        self.0 = match mem::replace(&mut self.0, Tenure::Watched(None)) {
+            Tenure::Lent(lent) => Tenure::Alone(recall(lent)),
+            other => other,
+        };
     }
 
     /// For a change that no undo can follow. Any versions keep the value, and this gets a copy.
@@ -121,8 +152,10 @@ impl<T: Rewind> Versioned<T> {
     #[cold]
     #[inline(never)]
     fn open_watched(&mut self, mut save: impl FnMut(&mut T, &mut T::Undo)) -> Opened<'_, T> {
+        self.end_loan();
         self.take_back();
         let watched = match &mut self.0 {
+            Tenure::Lent(_) => unreachable!("the loan has ended"),
             Tenure::Alone(value) => return Opened { value, _lock: None },
             Tenure::Watched(watched) => watched.as_ref().expect(IS_THERE),
         };
@@ -132,6 +165,10 @@ impl<T: Rewind> Versioned<T> {
         undos.iter_mut().for_each(|(_, undo)| save(value, undo));
         Opened { value, _lock: Some(undos) }
     }
+}
+
+fn recall<T: Rewind>(lent: Arc<T>) -> T {
+    Arc::try_unwrap(lent).unwrap_or_else(|lent| lent.duplicate())
 }
 
 impl<T: Rewind> From<T> for Versioned<T> {
@@ -161,6 +198,7 @@ impl<T: Rewind> Deref for Versioned<T> {
     fn deref(&self) -> &T {
         match &self.0 {
             Tenure::Alone(value) => value,
+            Tenure::Lent(lent) => lent,
             // SAFETY: only the owner writes, and it is borrowed for as long as this is.
             Tenure::Watched(watched) => unsafe { &*watched.as_ref().expect(IS_THERE).value.get() },
         }

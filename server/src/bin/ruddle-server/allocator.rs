@@ -3,7 +3,9 @@
 #![allow(unsafe_code, reason = "an allocator has no safe interface")]
 
 use std::alloc::{GlobalAlloc, Layout};
-use std::ptr;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{ptr, thread};
 
 use mimalloc::{MiMalloc, sys};
 use ruddle_server::{Allocator, Purge};
@@ -119,8 +121,18 @@ fn is_page_sparse(address: usize) -> bool {
     unsafe { sys::mi_unsafe_heap_page_is_under_utilized(ptr::null_mut(), block, SPARSE_PERCENT) }
 }
 
-fn purge(extent: Purge) {
+static IS_PURGING: AtomicBool = AtomicBool::new(false);
+
+/// Hands this thread's empty pages to the arenas, which all threads share.
+fn release_empty_pages() {
     on_new_pages(&mut || mimalloc::collect(false));
+    mimalloc::collect(false);
+}
+
+fn purge_arenas(extent: Purge) {
+    // mimalloc would skip a purge that overlaps another.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
     let usual_kb = mimalloc::option_get(sys::mi_option_arena_purge_min_size);
     if extent == Purge::Everything {
         mimalloc::option_set(sys::mi_option_arena_purge_min_size, 1);
@@ -129,12 +141,29 @@ fn purge(extent: Purge) {
     mimalloc::option_set(sys::mi_option_arena_purge_min_size, usual_kb);
 }
 
+fn begin_purge(extent: Purge) {
+    release_empty_pages();
+    IS_PURGING.store(true, Ordering::Release);
+    let work = move || {
+        purge_arenas(extent);
+        IS_PURGING.store(false, Ordering::Release);
+    };
+    if thread::Builder::new().name("ruddle-purge".into()).spawn(work).is_err() {
+        work();
+    }
+}
+
 pub const MIMALLOC: Allocator = Allocator {
     name: || {
         let version = mimalloc::version();
         format!("mimalloc-{}.{}.{}", version / 10_000, version / 100 % 100, version % 100)
     },
-    purge,
+    purge: |extent| {
+        release_empty_pages();
+        purge_arenas(extent);
+    },
+    begin_purge,
+    is_purging: || IS_PURGING.load(Ordering::Acquire),
     is_page_sparse,
     on_new_pages,
     statistics: || mimalloc::stats_json().map_or_else(String::new, |json| json.as_str().into()),

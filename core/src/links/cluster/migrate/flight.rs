@@ -165,7 +165,7 @@ impl Flight {
     }
 
     fn unsent_now(&self, engine: &Engine) -> usize {
-        self.link.and_then(|link| engine.clients.get(link)).map_or(0, |it| it.reply.pending().len())
+        self.link.and_then(|link| engine.clients.get(link)).map_or(0, |it| it.reply.pending_len())
     }
 
     fn has_reply(&self) -> bool {

@@ -92,7 +92,7 @@ impl Channel {
     }
 
     pub fn unsent_bytes(&self, engine: &Engine) -> usize {
-        engine.clients.get(self.id).map_or(0, |client| client.reply.pending().len())
+        engine.clients.get(self.id).map_or(0, |client| client.reply.pending_len())
     }
 
     pub fn close(&mut self, engine: &mut Engine) {

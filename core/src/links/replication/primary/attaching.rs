@@ -9,6 +9,7 @@ use crate::config::replication::{Address, parse_host};
 use crate::engine::{ClientId, Engine, LinkRole};
 use crate::keyspace::{Database, Needs};
 use crate::links::replication::{Replication, with_state};
+use crate::resp::{Protocol, Writer};
 
 const HAS_FIELD_DEADLINES: &str =
     "the data has hash fields with TTLs, which Valkey cannot load from this server's snapshot";
@@ -177,7 +178,7 @@ impl Replica {
             address: Address { host, port: offer.port },
             offer,
             stage: Stage::Waiting { since_ms: now_ms },
-            withheld: Vec::new(),
+            withheld: Writer::gathering(Protocol::Resp2),
             input: Vec::new(),
             acknowledged: Default::default(),
             doubted_at: None,

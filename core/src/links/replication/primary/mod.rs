@@ -18,7 +18,7 @@ use crate::commands::args::is_keyword;
 use crate::config::replication::Address;
 use crate::engine::{Acknowledged, AddField, ClientId, Engine, LinkEvent};
 use crate::keyspace::{Needs, Reader};
-use crate::resp::{Frame, parse_request};
+use crate::resp::{Broadcast, Frame, Writer, parse_request};
 
 const PING: &[u8] = b"*1\r\n$4\r\nping\r\n";
 const GETACK: &[u8] = b"*3\r\n$8\r\nREPLCONF\r\n$6\r\nGETACK\r\n$1\r\n*\r\n";
@@ -50,7 +50,7 @@ pub struct Replica {
     offer: Offer,
     stage: Stage,
     /// The stream since its snapshot began, until it can be sent.
-    withheld: Vec<u8>,
+    withheld: Writer,
     /// The start of a request.
     input: Vec<u8>,
     pub acknowledged: Acknowledged,
@@ -91,14 +91,14 @@ impl Replica {
     }
 
     fn unsent_bytes(&self, engine: &Engine) -> usize {
-        engine.clients.get(self.id).map_or(0, |client| client.reply.pending().len())
+        engine.clients.get(self.id).map_or(0, |client| client.reply.pending_len())
     }
 
     /// Has it take the stream from here on. What it has been given so far is not held against it.
     fn start_streaming(&mut self, engine: &mut Engine) {
         let delivered = engine.clients[self.id].pending.delivered;
         self.stage = Stage::Streaming { start: delivered + self.unsent_bytes(engine) as u64 };
-        engine.send(self.id, &mem::take(&mut self.withheld));
+        engine.send_with(self.id, |output| output.append(mem::take(&mut self.withheld)));
     }
 
     /// Whether it has taken some of its snapshot since the last call, or had none to take.
@@ -118,7 +118,7 @@ impl Replica {
                 let exempt = start.saturating_sub(engine.clients[self.id].pending.delivered);
                 self.unsent_bytes(engine).saturating_sub(exempt as usize)
             }
-            _ => self.withheld.len(),
+            _ => self.withheld.pending_len(),
         };
         let (limit, now_ms) =
             (engine.config.clients.output_limits.replica, engine.now.monotonic_ms());
@@ -289,14 +289,15 @@ impl Replication {
         if needs != Needs::Nothing {
             self.downstream.needed_until.insert(needs, self.history.offset());
         }
+        let mut broadcast = Broadcast::new(bytes, self.downstream.replicas.len());
         self.drop_replicas_if(engine, |replica, engine| {
             let obstacle = replica.offer.software.lacks(needs);
             match replica.stage {
                 Stage::Waiting { .. } => return None,
                 _ if obstacle.is_some() => return obstacle,
                 _ if replica.offer.wants_only_snapshot => {}
-                Stage::Streaming { .. } => engine.send(replica.id, bytes),
-                _ => replica.withheld.extend_from_slice(bytes),
+                Stage::Streaming { .. } => engine.send_with(replica.id, |it| broadcast.give_to(it)),
+                _ => broadcast.give_to(&mut replica.withheld),
             }
             replica.is_over_limit(engine).then_some(OVER_LIMIT)
         });
@@ -402,7 +403,9 @@ impl Replication {
     }
 
     pub(super) fn bytes_for_replicas(&self, engine: &Engine) -> usize {
-        self.replicas().map(|replica| replica.withheld.len() + replica.unsent_bytes(engine)).sum()
+        self.replicas()
+            .map(|replica| replica.withheld.pending_len() + replica.unsent_bytes(engine))
+            .sum()
     }
 
     pub(super) fn report_replicas(&self, engine: &Engine, add: AddField) {
