@@ -33,6 +33,7 @@ from . import (
     speed,
     sweep,
     system,
+    threads,
     vectors,
 )
 from .report import Result
@@ -66,6 +67,7 @@ def parse_options() -> argparse.Namespace:
         "series": [row.name for row in series.ROWS],
         "snapshot": [row.name for row in SNAPSHOT],
         "sweep": list(sweep.ROWS),
+        "threads": list(threads.ROWS),
         **{name: [row.name for row in host.ROWS] for name, host in HOSTS.items()},
     }
     rows = [*groups, *chain(*groups.values())]
@@ -183,6 +185,7 @@ def main() -> int:
     ack_table, ack_failed = replication.ack_table(options.rows, binaries, options.rounds)
     json_table, json_failed = documents.table(options.rows, binaries, options.rounds)
     series_table, series_failed = series.table(options.rows, binaries, options.rounds)
+    thread_tables, threads_failed = threads.tables(options.rows, binaries, options.rounds)
     sweep_tables, sweep_failed = sweep.tables(options.rows, binaries, options.match)
     print(f"The servers' rows took {time.monotonic() - started:.0f} s", file=sys.stderr)
     if drawing := chart.draw(results):
@@ -195,7 +198,7 @@ def main() -> int:
     print(report.cost_table(results, list(binaries)), end="")
     print(report.snapshot_table(results, list(binaries)), end="")
     print(ack_table, json_table, series_table, sep="", end="")
-    print(sweep_tables, end="")
+    print(thread_tables, sweep_tables, sep="", end="")
     print(*(table for table, _ in embedded), sep="", end="")
     print(f"## Setup\n\n- Hardware: {system.hardware()}")
     pinning = "pinned to separate cores" if system.PINNED else "not pinned apart"
@@ -206,7 +209,7 @@ def main() -> int:
         for name, error in result.errors.items():
             print(f"- FAILED, {result.row.name} on {name.title()}: {error}")
     failed = ack_failed or json_failed or series_failed or any(missed for _, missed in embedded)
-    failed |= sweep_failed
+    failed |= threads_failed or sweep_failed
     return int(failed or any(result.errors or result.missed() for result in results))
 
 

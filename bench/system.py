@@ -65,6 +65,11 @@ else:
         return subprocess.check_output(["sysctl", "-n", "machdep.cpu.brand_string"], text=True)
 
 
+def main_thread_cpu_seconds(pid: int) -> float:
+    """Only on Linux."""
+    return int(Path(f"/proc/{pid}/task/{pid}/schedstat").read_text().split()[0]) / 1e9
+
+
 def hardware() -> str:
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
     return (

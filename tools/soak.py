@@ -5,6 +5,7 @@ that starts from the primary's log. Before that, one quiet client must get every
 """
 
 import argparse
+import os
 import random
 import statistics
 import sys
@@ -139,7 +140,8 @@ def check_level(name: str, samples: list[int]) -> bool:
 def running(
     binary: Path, flags: str, folder: Path | None = None
 ) -> AbstractContextManager[servers.Server]:
-    return servers.running(binary, f"{FLAGS} {flags}", folder, pinned=False)
+    threads = os.environ.get("RUDDLE_IO_THREADS", "1")
+    return servers.running(binary, f"{FLAGS} --io-threads {threads} {flags}", folder, pinned=False)
 
 
 def soak(binary: Path, folder: Path, seconds: int, rate: int) -> None:

@@ -8,7 +8,7 @@ cd "$(dirname "$0")/.." || exit
 # The first suite keeps every core busy. The others spend much of their time waiting, so two lanes
 # of them run side by side. Those in one lane share what they build.
 first=rust
-lanes=("differential interop replication clients rust-example c" "python libraries node firefox patterns sharing")
+lanes=("differential threads interop replication clients rust-example c" "python libraries node firefox patterns sharing")
 all_suites="$first ${lanes[*]}"
 target=${CARGO_TARGET_DIR:-$PWD/target}
 run=$(mktemp -d)
@@ -25,6 +25,13 @@ suite_differential() {
     need redis valkey
     RUDDLE_REDIS_SERVER=$redis/redis-server RUDDLE_VALKEY_SERVER=$valkey/valkey-server \
         cargo test --locked --test differential -- --ignored
+}
+
+# The tests of the server program again, with I/O threads.
+suite_threads() {
+    need openssl
+    RUDDLE_IO_THREADS=4 PATH=$PATH:$openssl cargo test --locked --no-fail-fast \
+        --test network --test sockets --test operating --test durability --test replication
 }
 
 suite_interop() {

@@ -77,7 +77,7 @@ def _deepen(cycle: Cycle, subjects: dict[str, Subject], turns: dict[str, bytes],
 
 
 def measure(cycle: Cycle, subjects: dict[str, Subject]) -> dict[str, float]:
-    """Nanoseconds for a turn, at best. Every server gets the same pipelines, and they take turns."""
+    """Nanoseconds for a turn, at best. The servers get the same pipelines, one after another."""
     turns = {name: subject.turn(cycle) for name, subject in subjects.items()}
     # A short pipeline costs mostly its system calls, so the depth is found in two steps.
     depth = (

@@ -1,4 +1,4 @@
-//! The server: an engine and the network that feeds it, on one thread, with storage beside it.
+//! The server: an engine and the network that feeds it, with storage and any I/O threads beside it.
 
 use std::io;
 use std::net::SocketAddr;
@@ -59,6 +59,7 @@ impl Server {
         network.sockets().tls = tls;
         network.sockets().announce_port(&mut engine);
         network.attach(&mut engine);
+        network.start_workers(&mut engine)?;
         let stopper = Stopper { is_asked: Arc::default(), waker: network.waker() };
         Ok(Self { engine, network, addresses, stopper, folder: Some(folder) })
     }

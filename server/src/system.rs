@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, reason = "this is the boundary to C")]
 
+use std::io;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -60,6 +61,26 @@ pub fn has_hung_up(descriptor: i64) -> bool {
     }
     #[cfg(not(unix))]
     false
+}
+
+/// Begins or ends a poll's watch on a socket that another poll reads.
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub fn watch(
+    registry: &mio::Registry,
+    descriptor: i64,
+    token: usize,
+    is_on: bool,
+) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        let source = &mut mio::unix::SourceFd(&(descriptor as _));
+        match is_on {
+            true => registry.register(source, mio::Token(token), mio::Interest::READABLE),
+            false => registry.deregister(source),
+        }
+    }
+    #[cfg(not(unix))]
+    Err(io::ErrorKind::Unsupported.into())
 }
 
 /// As CLIENT LIST shows it.

@@ -1,6 +1,7 @@
 """One server for the whole run, emptied before each test. `make test SUITES=clients` runs these.
 
 RUDDLE_SERVER names the server binary, and RUDDLE_REDIS_BIN the folder of redis-cli.
+RUDDLE_IO_THREADS gives the server that many threads.
 """
 
 import os
@@ -41,7 +42,8 @@ def running_server(folder, *flags):
     with socket.create_server((HOST, 0)) as probe:
         port = probe.getsockname()[1]
     binary = Path(os.environ["RUDDLE_SERVER"]).absolute()
-    command = [binary, "--port", str(port), "--bind", HOST, "--save", "", *flags]
+    command = [binary, "--port", str(port), "--bind", HOST, "--save", ""]
+    command += ["--io-threads", os.environ.get("RUDDLE_IO_THREADS", "1"), *flags]
 
     def listening():
         assert server.poll() is None, "the server exited"

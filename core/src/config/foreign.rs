@@ -192,7 +192,7 @@ pub static DIRECTIVES: &[Foreign] = directives! {
         "hash-max-template-entries" "0", "hash-min-template-entries" "0",
         "hash-rdb-load-max-template-entries" "0", "hash-rdb-load-min-template-entries" "0",
         "hash-rdb-load-template-disassembly-threshold" "0", "hash-seed" "", "hz" "10",
-        "ignore-warnings" "", "import-mode" "no", "io-threads" "1", "io-threads-do-reads" "no",
+        "ignore-warnings" "", "import-mode" "no", "io-threads-do-reads" "no",
         "jemalloc-bg-thread" "yes", "key-load-delay" "0",
         "latency-monitor-threshold" "0", "latency-tracking" "yes",
         "latency-tracking-info-percentiles" "50 99 99.9", "lazyfree-lazy-eviction" "no",

@@ -14,6 +14,7 @@ pub struct NetworkConfig {
     port: Option<Port>,
     bind: Bind,
     backlog: u32,
+    io_threads: u32,
     keepalive_seconds: u32,
     unix_socket: String,
     unix_socket_mode: u32,
@@ -46,6 +47,7 @@ impl Default for NetworkConfig {
             port: None,
             bind: Bind::Unset,
             backlog: 511,
+            io_threads: 1,
             keepalive_seconds: 300,
             unix_socket: String::new(),
             unix_socket_mode: 0,
@@ -106,6 +108,11 @@ impl Config {
             ("unixsocketperm", network.unix_socket_mode != 0),
         ];
         settings.into_iter().find_map(|(name, is_set)| is_set.then_some(name))
+    }
+
+    /// With the one that runs commands.
+    pub fn io_threads(&self) -> usize {
+        self.network.io_threads as usize
     }
 
     pub fn tcp_backlog(&self) -> u32 {
@@ -206,6 +213,14 @@ pub static SETTINGS: &[Setting] = &[
         Integer(0..=INT_MAX),
         "Seconds of silence after which a new connection's peer is probed. 0 is never."
     ),
+    setting!(
+        "io-threads",
+        network.io_threads,
+        Integer(1..=128),
+        "How many threads the server reads and writes its clients' sockets with, counting the one \
+         that runs commands. An embedded database has one."
+    )
+    .at_start_only(),
     setting!("unixsocket", network.unix_socket, Text, "The path of a unix socket to listen on.")
         .at_start_only(),
     setting!(

@@ -10,6 +10,8 @@
 //! The wait needs neither the sockets nor the engine, so the callers of an embedded database use
 //! both meanwhile. They may write to a connection or drop it, but only a turn adds one, after it has
 //! looked at its events. So no event reaches a newer connection in the same slot.
+//!
+//! A server may leave its clients' sockets to [`workers`], whose input a turn takes in the same way.
 
 mod connection;
 mod dialer;
@@ -22,6 +24,7 @@ mod socket_file;
 mod sockets;
 #[cfg_attr(not(feature = "tls"), path = "tls/absent.rs")]
 mod tls;
+mod workers;
 
 use std::io::{self, ErrorKind};
 use std::mem;
@@ -38,6 +41,7 @@ pub use reconfiguring::reload_tls;
 pub use socket::Socket;
 pub use sockets::Sockets;
 pub use tls::Tls;
+use workers::Workers;
 
 /// A connection's token is its client's slot.
 const WAKER: Token = Token(usize::MAX - 1);
@@ -102,6 +106,20 @@ impl Network {
         engine.on_reconfigure(move |old, new| lock(&sockets).reconfigure(old, new));
     }
 
+    /// Starts the threads that `io-threads` asks for. The engine's thread must then do all turns.
+    pub fn start_workers(&self, engine: &mut Engine) -> io::Result<()> {
+        let count = engine.config().io_threads() - 1;
+        if count > 0 && cfg!(not(unix)) {
+            log::warn!(
+                "io-threads is not built for this system, so one thread serves every client"
+            );
+        } else if count > 0 {
+            self.sockets().start_workers(count, self.waker())?;
+            engine.host_info_mut().io_threads = count;
+        }
+        Ok(())
+    }
+
     /// Ends a turn's wait from another thread.
     pub fn waker(&self) -> Arc<Waker> {
         Arc::clone(&self.waker)
@@ -153,7 +171,15 @@ impl Network {
     /// Acts on what the last wait found, and gives the engine its input. False if no socket had any.
     pub fn receive(&mut self, engine: &mut Engine, mut set_time: impl FnMut(&mut Engine)) -> bool {
         set_time(engine);
-        let reader_count = self.sockets().note_readiness(engine, &mut lock(&self.poller.0).1);
+        let mut sockets = self.sockets();
+        let mut reader_count = sockets.note_readiness(engine, &mut lock(&self.poller.0).1);
+        let has_workers = sockets.workers.is_some();
+        if sockets.workers.as_mut().is_some_and(Workers::collect)
+            && self.poller.wait(Some(Duration::ZERO)).is_ok()
+        {
+            reader_count = sockets.note_readiness(engine, &mut lock(&self.poller.0).1);
+        }
+        drop(sockets);
         for _ in 0..reader_count {
             let input = lock(&self.sockets).read_next(engine, &mut self.read_buffer);
             if let Some((id, count)) = input {
@@ -163,12 +189,34 @@ impl Network {
                     // It left before its request was read, and the next reader may be a producer.
                     engine.handle_end_of_input(id);
                 }
-                if engine.output(id).len() >= PROMPT_WRITE_BYTES {
+                if engine.output_len(id) >= PROMPT_WRITE_BYTES {
                     self.sockets().write(engine, id.slot());
                 }
             }
         }
+        if has_workers {
+            self.receive_from_workers(engine, set_time);
+        }
         reader_count > 0
+    }
+
+    fn receive_from_workers(&mut self, engine: &mut Engine, mut set_time: impl FnMut(&mut Engine)) {
+        let mut last: Option<ClientId> = None;
+        loop {
+            let mut sockets = lock(&self.sockets);
+            let Sockets { workers: Some(workers), paused, .. } = &mut *sockets else { return };
+            if let Some(id) = last {
+                workers.follow_blocking(engine, id.slot());
+            }
+            let Some((id, count)) = workers.next_input(engine, &mut self.read_buffer, *paused)
+            else {
+                return;
+            };
+            drop(sockets);
+            set_time(engine);
+            engine.handle_input(id, &self.read_buffer[..count]);
+            last = Some(id);
+        }
     }
 
     fn send(&self, engine: &mut Engine) -> ControlFlow<()> {
@@ -177,6 +225,7 @@ impl Network {
             sockets.has_shut_down |= event == Event::Shutdown;
             sockets.handle(engine, event);
         }
+        sockets.workers.iter_mut().for_each(Workers::post);
         if mem::take(&mut sockets.is_reconfigured) {
             sockets.announce_port(engine);
         }

@@ -9,10 +9,11 @@ use std::time::Duration;
 use mio::{Events, Interest, Registry, Waker};
 use ruddle_core::{ClientId, Engine, Event, Peer};
 
-use super::connection::Connection;
+use super::connection::{self, Connection};
 use super::dialer::Dialer;
 use super::listeners::{Listener, Service};
 use super::tls::{Session, Tls};
+use super::workers::Workers;
 use super::{LISTENERS, Socket};
 use crate::system;
 
@@ -34,6 +35,8 @@ pub struct Sockets {
     dialer: Dialer,
     pub(super) connections: Vec<Option<Connection>>,
     readers: VecDeque<usize>,
+    /// They have the sockets of the clients that come by a port or by the unix socket.
+    pub(super) workers: Option<Workers>,
     /// The slot of the client whose script is paused. It is not read, written or dropped.
     pub(super) paused: Option<usize>,
     pub(super) has_shut_down: bool,
@@ -55,11 +58,17 @@ impl Sockets {
             dialer: Dialer::new(waker),
             connections: Vec::new(),
             readers: VecDeque::new(),
+            workers: None,
             paused: None,
             has_shut_down: false,
             is_reconfigured: false,
             may_be_inherited: false,
         }
+    }
+
+    pub(super) fn start_workers(&mut self, count: usize, waker: Arc<Waker>) -> io::Result<()> {
+        self.workers = Some(Workers::start(count, self.registry.try_clone()?, waker)?);
+        Ok(())
     }
 
     pub fn listeners(&self) -> &[Listener] {
@@ -95,7 +104,8 @@ impl Sockets {
 
     /// How long a wait may last, given the engine's `timeout`.
     pub fn shorten(&self, timeout: Option<Duration>) -> Option<Duration> {
-        let unread = (!self.readers.is_empty()).then_some(Duration::ZERO);
+        let has_news = || self.workers.as_ref().is_some_and(|workers| !workers.may_sleep());
+        let unread = (!self.readers.is_empty() || has_news()).then_some(Duration::ZERO);
         [timeout, unread, self.accept_after].into_iter().flatten().min()
     }
 
@@ -111,22 +121,23 @@ impl Sockets {
                 self.accept_after.get_or_insert(Duration::ZERO);
             }
             let slot = event.token().0;
+            let is_paused = self.paused == Some(slot);
             let Some(Some(connection)) = self.connections.get_mut(slot) else {
-                dialled.extend((!self.dialer.is_idle()).then_some(slot));
+                match &mut self.workers {
+                    Some(workers) if workers.has(slot) => workers.note(engine, event, is_paused),
+                    _ => dialled.extend((!self.dialer.is_idle()).then_some(slot)),
+                }
                 continue;
             };
-            connection.has_hung_up |= event.is_read_closed() || event.is_error();
-            let is_paused = self.paused == Some(slot);
+            let (is_new_reader, can_write) = connection.note(event);
             if connection.has_hung_up && !is_paused && engine.is_blocked(connection.id) {
                 // Before anybody's input is read, so that this one is handed no element.
                 engine.handle_end_of_input(connection.id);
             }
-            let has_input = event.is_readable() || connection.has_hung_up;
-            if has_input && !mem::replace(&mut connection.is_readable, true) {
+            if is_new_reader {
                 self.readers.push_back(slot);
             }
-            let has_room = event.is_writable() || event.is_write_closed() || event.is_error();
-            if has_room && mem::take(&mut connection.is_full) {
+            if can_write {
                 writers.push(slot);
             }
         }
@@ -155,7 +166,7 @@ impl Sockets {
                     // A link that has nothing to say yet must still begin its handshake.
                     self.write(engine, id.slot());
                 }
-                Err(error) => fail(engine, id, &error),
+                Err(error) => connection::end(engine, id, Some(error.into())),
             }
         }
     }
@@ -200,13 +211,15 @@ impl Sockets {
             self.is_turning_away = false;
             let remote = Peer::remote(address, local_address);
             match listener.service {
-                Service::Clients => self.admit(engine, socket, None, remote),
-                Service::TlsClients => self.admit(engine, socket, Some(self.tls.accept()?), remote),
+                Service::Clients => self.admit_remote(engine, socket, None, remote),
+                Service::TlsClients => {
+                    self.admit_remote(engine, socket, Some(self.tls.accept()?), remote)
+                }
                 Service::Bus => {
                     let tls = engine.config().bus_uses_tls().then(|| self.tls.accept_node());
                     let (tls, id) = (tls.transpose()?, engine.connect_to_bus(remote));
                     if let Err(error) = self.insert(engine, id, socket, tls) {
-                        fail(engine, id, &error);
+                        connection::end(engine, id, Some(error.into()));
                     }
                 }
                 Service::Private => self.admit(engine, socket, None, Peer::embedded()),
@@ -220,6 +233,25 @@ impl Sockets {
         Ok(())
     }
 
+    /// As [`Sockets::admit`], to a worker if there are any.
+    fn admit_remote(
+        &mut self,
+        engine: &mut Engine,
+        socket: Socket,
+        tls: Option<Box<Session>>,
+        peer: Peer,
+    ) {
+        let Some(workers) = &self.workers else { return self.admit(engine, socket, tls, peer) };
+        let peer = peer.on_io_thread(workers.next_thread());
+        let id = engine.connect(peer.with_descriptor(socket.descriptor()).gathering());
+        match (&mut self.workers, socket.tune(engine.config().tcp_keepalive())) {
+            (Some(workers), Ok(())) if !engine.is_closing(id) => {
+                workers.seat(Connection::new(socket, tls, id))
+            }
+            _ => self.keep(engine, id, socket, tls),
+        }
+    }
+
     fn admit(
         &mut self,
         engine: &mut Engine,
@@ -227,12 +259,22 @@ impl Sockets {
         tls: Option<Box<Session>>,
         peer: Peer,
     ) {
-        let id = engine.connect(peer.with_descriptor(socket.descriptor()));
+        let id = engine.connect(peer.with_descriptor(socket.descriptor()).gathering());
+        self.keep(engine, id, socket, tls);
+    }
+
+    fn keep(
+        &mut self,
+        engine: &mut Engine,
+        id: ClientId,
+        socket: Socket,
+        tls: Option<Box<Session>>,
+    ) {
         match self.insert(engine, id, socket, tls) {
             // One that is refused gives its descriptor back before the next is accepted.
             Ok(()) if engine.is_closing(id) => self.write(engine, id.slot()),
             Ok(()) => {}
-            Err(error) => fail(engine, id, &error),
+            Err(error) => connection::end(engine, id, Some(error.into())),
         }
     }
 
@@ -244,8 +286,8 @@ impl Sockets {
         tls: Option<Box<Session>>,
     ) -> io::Result<()> {
         socket.tune(engine.config().tcp_keepalive())?;
-        let (connection, slot) =
-            (Connection::register(socket, tls, id, &self.registry)?, id.slot());
+        let (mut connection, slot) = (Connection::new(socket, tls, id), id.slot());
+        connection.register(&self.registry)?;
         if self.connections.len() <= slot {
             self.connections.resize_with(slot + 1, || None);
         }
@@ -275,8 +317,10 @@ impl Sockets {
         if connection.is_readable {
             self.readers.push_back(slot);
         }
-        connection.introduce(engine);
         let id = connection.id;
+        if connection.has_just_begun() {
+            connection::log_in(engine, id, connection.common_name());
+        }
         if connection.is_due_a_write(engine) {
             self.write(engine, slot);
         }
@@ -293,6 +337,11 @@ impl Sockets {
         match event {
             Event::Output(id) if matches!(self.connections.get(id.slot()), Some(Some(_))) => {
                 self.write(engine, id.slot());
+            }
+            Event::Output(id) if self.workers.as_ref().is_some_and(|it| it.has(id.slot())) => {
+                // The end of a script announces its client's output again.
+                let workers = self.workers.as_mut().filter(|_| self.paused != Some(id.slot()));
+                workers.into_iter().for_each(|workers| workers.write(engine, id.slot()));
             }
             Event::Output(id) if !self.dialer.is_idle() && engine.is_closing(id) => {
                 if !self.dialer.abandon(id, &self.registry) {
@@ -325,13 +374,7 @@ impl Sockets {
     fn drop_connection(&mut self, engine: &mut Engine, slot: usize, error: Option<io::Error>) {
         let Some(mut connection) = self.connections[slot].take() else { return };
         connection.take_leave();
-        if error.as_ref().is_some_and(|error| connection.socket.was_left_unread(error)) {
-            engine.give_back(connection.id);
-        }
-        match error {
-            Some(error) => fail(engine, connection.id, &error),
-            None => engine.disconnect(connection.id),
-        }
+        connection::end(engine, connection.id, error.map(|error| connection.loss(error)));
         if self.may_be_inherited {
             _ = connection.socket.source().deregister(&self.registry);
             connection.socket.hang_up();
@@ -343,17 +386,8 @@ impl Sockets {
         self.listeners.clear();
         self.readers.clear();
         self.dialer.clear();
+        self.workers = None;
         self.connections.drain(..).flatten().for_each(|connection| connection.socket.hang_up());
         self.adopted.drain(..).for_each(|socket| socket.hang_up());
     }
-}
-
-fn fail(engine: &mut Engine, id: ClientId, error: &io::Error) {
-    // Only TLS gives this kind, and an operator needs to hear of a certificate that is refused.
-    let is_tls = error.kind() == ErrorKind::InvalidData;
-    let level = if is_tls { log::Level::Warn } else { log::Level::Debug };
-    let layer = if is_tls { "TLS " } else { "" };
-    log::log!(level, "Lost the {layer}connection of client {}: {error}", id.number());
-    engine.handle_link_error(id, &error.to_string());
-    engine.disconnect(id);
 }

@@ -189,8 +189,10 @@ impl Drop for PidFile {
 
 /// Raises the limit on open files towards what `maxclients` needs. Returns how many clients fit.
 fn make_room_for_clients(config: &Config) -> io::Result<u64> {
-    let limit = rlimit::increase_nofile_limit(config.max_clients() as u64 + RESERVED_DESCRIPTORS)?;
-    Ok(limit.saturating_sub(RESERVED_DESCRIPTORS).max(1))
+    // Each further thread has a poll and a waker.
+    let reserved = RESERVED_DESCRIPTORS + 2 * (config.io_threads() as u64 - 1);
+    let limit = rlimit::increase_nofile_limit(config.max_clients() as u64 + reserved)?;
+    Ok(limit.saturating_sub(reserved).max(1))
 }
 
 fn fit_descriptor_limit(config: &mut Config) -> Outcome {

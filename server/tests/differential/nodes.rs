@@ -77,6 +77,7 @@ impl RedisServer {
         let process = Command::new(program)
             .args(["--bind", "127.0.0.1", "--port", &address.port().to_string(), "--save", ""])
             .args(["--locale-collate", "C"])
+            .args(["--io-threads", &std::env::var("RUDDLE_IO_THREADS").unwrap_or("1".into())])
             .args(flags)
             .current_dir(&folder)
             .stdout(Stdio::null())

@@ -6,3 +6,4 @@ mod configuration;
 mod limits;
 #[path = "../support/mod.rs"]
 mod support;
+mod threads;

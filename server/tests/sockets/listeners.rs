@@ -92,7 +92,7 @@ fn running_out_of_descriptors_harms_only_newcomers() {
     let (folder, mut command) = (folder(), Command::new("bash"));
     // It inherits descriptors that fitting `maxclients` to the limit knows nothing of.
     let script =
-        r#"ulimit -n 64; for n in $(seq 20 55); do eval "exec $n</dev/null"; done; exec "$0" "$@""#;
+        r#"ulimit -n 64; for n in $(seq 27 55); do eval "exec $n</dev/null"; done; exec "$0" "$@""#;
     command.args(["-c", script, PROGRAM]);
     let server = Server::spawn(command, folder.path(), &["--appendonly", "yes"]).once_ready();
     let mut first = server.connect();

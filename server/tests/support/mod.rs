@@ -7,8 +7,8 @@ use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{env, thread};
 
 use ruddle_core::{ReadError, Reply, split_words};
 use tempfile::TempDir;
@@ -68,8 +68,16 @@ impl Server {
         server.log()
     }
 
+    /// `RUDDLE_IO_THREADS` gives it that many threads, unless `flags` say otherwise.
     pub fn spawn(command: Command, folder: &Path, flags: &[&str]) -> Self {
-        Self::spawn_on("auto", command, folder, flags)
+        let threads = env::var("RUDDLE_IO_THREADS").ok();
+        let threads = threads.iter().flat_map(|count| ["--io-threads", count]);
+        Self::spawn_on(
+            "auto",
+            command,
+            folder,
+            &threads.chain(flags.iter().copied()).collect::<Vec<_>>(),
+        )
     }
 
     fn spawn_on(port: &str, mut command: Command, folder: &Path, flags: &[&str]) -> Self {

@@ -56,7 +56,7 @@ impl Session {
         match *self {}
     }
 
-    pub fn write(&mut self, _: &mut Socket, _: &[u8]) -> io::Result<usize> {
+    pub fn write(&mut self, _: &mut Socket, _: &[io::IoSlice]) -> io::Result<usize> {
         match *self {}
     }
 

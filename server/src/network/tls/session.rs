@@ -1,6 +1,6 @@
 //! One connection's encryption, over a socket that does not block.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, IoSlice, Read, Write};
 
 use x509_cert::Certificate;
 use x509_cert::der::Decode;
@@ -72,12 +72,12 @@ impl Session {
         processed.map(drop).map_err(|error| io::Error::new(ErrorKind::InvalidData, error))
     }
 
-    /// Either sends records or encrypts some of `bytes`, and returns how many of those it took.
-    pub fn write(&mut self, socket: &mut Socket, bytes: &[u8]) -> io::Result<usize> {
+    /// Either sends records or encrypts some of `slices`, and returns how many bytes it took.
+    pub fn write(&mut self, socket: &mut Socket, slices: &[IoSlice]) -> io::Result<usize> {
         if self.has_unsent() {
             return self.connection.write_tls(socket).map(|_| 0);
         }
-        match self.connection.writer().write(bytes)? {
+        match self.connection.writer().write_vectored(slices)? {
             0 => Err(ErrorKind::WriteZero.into()),
             count => Ok(count),
         }
