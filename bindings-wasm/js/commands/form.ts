@@ -10,6 +10,8 @@
 //   +name   an option that may repeat       &  $    the command blocks; its reply is binary
 //   !name   an option for the package, which
 //           the command does not get        v  e    a vector, and one that may be an element's name
+//
+// An option's property has a capital after each - or _ in its name, and after a ~, which is not sent.
 
 import { wrongType } from "../errors.js";
 import { isRanking } from "../reply.js";
@@ -49,9 +51,8 @@ function toPart(token: string): Part {
   const sign = token.charAt(0);
   const kind = SIGNS[sign] ?? "word";
   if (kind === "option") {
-    const keyword = token.slice(1);
-    const text = keyword.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
-    return { kind, text, keyword, mark: sign };
+    const text = token.slice(1).replace(/[-_~](.)/g, (_, letter: string) => letter.toUpperCase());
+    return { kind, text, keyword: token.slice(1).replaceAll("~", ""), mark: sign };
   }
   return { kind, text: kind === "word" ? token : sign, mark: token.endsWith("?") ? "?" : "" };
 }
