@@ -4,7 +4,7 @@ use std::collections::TryReserveError;
 
 use crate::engine::{ClientId, Engine, Peer};
 use crate::formats::rdb::read::{Expired, Loader};
-use crate::formats::rdb::write::{Options, Snapshot, libraries_payload, payload};
+use crate::formats::rdb::write::{Options, libraries_payload, payload};
 use crate::keyspace::Database;
 
 /// How much is loaded between two looks at the memory that it takes.
@@ -18,9 +18,7 @@ impl Engine {
             return None;
         }
         let options = Options { compress: self.config.storage.compresses, ..Options::WHOLE };
-        let sources: Vec<Vec<u8>> = self.library_sources().map(Vec::from).collect();
-        let libraries: Vec<&[u8]> = sources.iter().map(Vec::as_slice).collect();
-        let mut snapshot = Snapshot::start(&mut self.keyspace, &[], &libraries, options);
+        let mut snapshot = self.snapshot_with(&[], options);
         let (mut rdb, mut piece, mut is_done) = (Ok(Vec::new()), Vec::new(), false);
         while !is_done {
             is_done = snapshot.step(&mut self.keyspace, PIECE_BYTES, &mut piece);
@@ -37,7 +35,7 @@ impl Engine {
         Some(rdb)
     }
 
-    /// Replaces every key and function with those of a snapshot that takes up to `max_bytes` of
+    /// Replaces every key, function and index with those of a snapshot that takes up to `max_bytes` of
     /// memory. It is one transaction, which the log keeps and WATCH sees. An error changes nothing.
     pub fn import_rdb(&mut self, rdb: &[u8], max_bytes: usize) -> Result<(), String> {
         let mut staged =
@@ -62,6 +60,7 @@ impl Engine {
             }
         }
         let summary = loader.finish().map_err(|error| error.to_string())?;
+        self.read_records(&summary).map_err(|cause| cause.to_string())?(self, &[]);
         summary.libraries.iter().try_for_each(|source| {
             self.load_libraries(&[source], false).map_err(|error| {
                 format!("a function library fails: {}", error.text().escape_ascii())
@@ -70,13 +69,18 @@ impl Engine {
     }
 
     fn copy_from(&mut self, staged: &mut Self, id: ClientId) -> Result<(), String> {
+        let mut orders = staged.kept_orders();
         self.run_or_refuse(id, &[b"MULTI"])?;
         for index in 0..self.config.databases {
-            if [&*self, staged].iter().all(|engine| engine.keyspace.databases()[index].is_empty()) {
+            let is_empty = |engine: &Self| engine.keyspace.databases()[index].is_empty();
+            if index > 0 && is_empty(self) && is_empty(staged) {
                 continue;
             }
             self.run_or_refuse(id, &[b"SELECT", index.to_string().as_bytes()])?;
             self.run_or_refuse(id, &[b"FLUSHDB"])?;
+            for order in orders.drain(..) {
+                self.run_or_refuse(id, &order.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
+            }
             for record in staged.keyspace.db(index, &staged.config).records() {
                 let (key, value) = (record.key(), payload(record, false));
                 let deadline = record.deadline().unwrap_or(0).to_string();

@@ -16,6 +16,7 @@ pub(crate) mod help;
 pub(crate) mod holds;
 mod host;
 mod input;
+pub(crate) mod keeping;
 mod limits;
 pub(crate) mod link;
 pub(crate) mod login;

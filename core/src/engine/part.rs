@@ -8,6 +8,7 @@ use std::fmt::Display;
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
+use super::keeping::Keeper;
 use super::timers::earlier;
 use super::{ClientId, Command, CommandTable, Demands, Engine, Request, Stored};
 use crate::commands::args::is_keyword;
@@ -75,6 +76,7 @@ pub struct Part {
     pub follow_changes: Option<fn(&mut Engine)>,
     /// Puts back what it gave to `Keyspace::keep_for_undo`.
     pub undo: Option<fn(&mut Engine, State)>,
+    pub keeper: Option<Keeper>,
     /// See [`Engine::ask_other_shards`].
     pub ask_other_shards: Option<AskOtherShards>,
     /// Call [`Engine::refresh_gates`] when its answer changes.
@@ -186,6 +188,7 @@ impl Part {
         guests: None,
         follow_changes: None,
         undo: None,
+        keeper: None,
         ask_other_shards: None,
         stored: None,
     };

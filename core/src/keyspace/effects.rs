@@ -63,6 +63,9 @@ pub struct Effects {
     /// What it takes to follow those that replicas have yet to be sent. The value that they are on
     /// may be gone by then.
     pub needs: Needs,
+    /// The work that they have caused and that a snapshot would keep, such as linking a graph, as the
+    /// bytes that could be written in that time. It only grows.
+    pub rework_bytes: u64,
 }
 
 impl Effects {

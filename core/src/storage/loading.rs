@@ -197,6 +197,11 @@ impl Source {
         let summary = loader.finish().map_err(|error| self.refuse_rdb(error))?;
         engine.parts[STORAGE].loaded.keys += summary.keys_loaded;
         engine.parts[STORAGE].loaded.expired_keys += summary.keys_expired;
+        let install = engine.read_records(&summary).map_err(|cause| {
+            let kind = if matches!(cause, Cause::Damaged(_)) { Damaged } else { Unsupported };
+            StorageError::new(kind, &self.file, cause.to_string())
+        })?;
+        install(engine, &summary.aux);
         if self.role == Role::Snapshot {
             engine.parts[STORAGE].loaded.fields = summary.aux;
         }

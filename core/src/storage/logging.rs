@@ -43,6 +43,8 @@ pub struct Log {
     pub len: u64,
     pub rewritten_len: u64,
     pub is_overgrown: bool,
+    /// How much of the effects' `rework_bytes` its base has, or nothing needs.
+    pub rework_bytes: u64,
     /// There is a flush among the effects that have not been taken.
     has_flush: bool,
 }
@@ -66,8 +68,8 @@ impl Log {
     }
 
     /// A rewrite would put what was flushed beyond rescue, so none is to start because of it.
-    pub fn note_flush(&mut self) {
-        (self.has_flush, self.is_overgrown) = (true, false);
+    pub fn note_flush(&mut self, rework_bytes: u64) {
+        (self.has_flush, self.is_overgrown, self.rework_bytes) = (true, false, rework_bytes);
     }
 
     fn is_appending(&self) -> bool {

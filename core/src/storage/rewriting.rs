@@ -22,6 +22,15 @@ const MAX_START_PAUSES: u64 = 5;
 /// Each failed rewrite of a log that is on leaves it one more increment.
 const REWRITE_PAUSE_MS: u64 = 60_000;
 const MAX_REWRITE_PAUSES: u64 = 60;
+/// So the rewrites that keep derived work add a sixteenth to that work.
+const REPLAY_TO_REWRITE_RATIO: u64 = 16;
+
+/// How far the log had come when its new base began.
+#[derive(Clone, Copy)]
+struct Cut {
+    len: u64,
+    rework_bytes: u64,
+}
 
 impl Engine {
     pub(super) fn rewrite_due_ms(&self) -> Option<u64> {
@@ -32,11 +41,20 @@ impl Engine {
         match log.state {
             LogState::Wanted if is_closing => (rewrites.failures == 0 || !has_tried).then_some(0),
             LogState::Wanted => Some(rewrites.retry_ms(START_PAUSE_MS, MAX_START_PAUSES)),
-            LogState::On if log.is_overgrown && !is_closing && log.error().is_none() => {
-                Some(rewrites.retry_ms(REWRITE_PAUSE_MS, MAX_REWRITE_PAUSES))
+            LogState::On if !is_closing && log.error().is_none() => {
+                let is_due = log.is_overgrown || self.is_slow_to_replay(REPLAY_TO_REWRITE_RATIO);
+                is_due.then(|| rewrites.retry_ms(REWRITE_PAUSE_MS, MAX_REWRITE_PAUSES))
             }
             _ => None,
         }
+    }
+
+    /// Whether the work that an opening would have to do again takes so many times as long as a
+    /// rewrite, which would keep it.
+    pub(super) fn is_slow_to_replay(&self, ratio: u64) -> bool {
+        let (log, config) = (&self.parts[STORAGE].log, &self.config.storage);
+        let work = self.keyspace.effects.rework_bytes - log.rework_bytes;
+        work > ratio * log.len && work > config.rewrite_min_bytes && config.rewrite_percentage > 0
     }
 
     pub(super) fn plan_rewrite(&mut self) -> Plan {
@@ -150,7 +168,7 @@ impl Engine {
         if log.state == LogState::Wanted {
             log.state = LogState::Starting;
         }
-        let len_at_cut = log.len;
+        let cut = Cut { len: log.len, rework_bytes: self.keyspace.effects.rework_bytes };
         self.start_snapshot(true, None);
         let file = self.config.storage.log_path(&base.name);
         let mode = self.inherit_mode(self.parts[STORAGE].log.manifest.base.as_ref(), &file);
@@ -163,7 +181,7 @@ impl Engine {
                 let snapshot = engine.own_snapshot(&found);
                 let manifest =
                     engine.with_companions(manifest, snapshot.as_slice(), &found.log_folder);
-                engine.commit_log(manifest, old, base_len, len_at_cut)
+                engine.commit_log(manifest, old, base_len, cut)
             });
             mode.into_iter().chain([has_left_old_files, commit]).collect()
         })]
@@ -174,7 +192,7 @@ impl Engine {
         manifest: Manifest,
         old: Survey,
         base_len: u64,
-        len_at_cut: u64,
+        cut: Cut,
     ) -> Fallible<Plan> {
         if let Some(error) = self.parts[STORAGE].log.appender.stall() {
             return Err(error.clone());
@@ -182,7 +200,8 @@ impl Engine {
         let mut plan = self.replace_manifest(manifest, |engine| engine.job().commit());
         plan.push(then(move |engine| {
             let log = &mut engine.parts[STORAGE].log;
-            log.len = base_len + (log.len - len_at_cut);
+            log.len = base_len + (log.len - cut.len);
+            log.rework_bytes = log.rework_bytes.max(cut.rework_bytes);
             (log.rewritten_len, log.is_overgrown, log.is_retired) = (log.len, false, false);
             if log.state == LogState::Starting {
                 (log.state, log.failure) = (LogState::On, None);

@@ -51,9 +51,7 @@ impl Engine {
             omits_redis_8: matches!(reader, Some(ExportFor::Redis7 | ExportFor::Valkey)),
             omits_field_ttls: reader == Some(ExportFor::Valkey),
         };
-        let sources: Vec<Vec<u8>> = self.library_sources().map(Vec::from).collect();
-        let libraries: Vec<&[u8]> = sources.iter().map(Vec::as_slice).collect();
-        Snapshot::start(&mut self.keyspace, &aux, &libraries, options)
+        self.snapshot_with(&aux, options)
     }
 
     /// The walk has to reach its end before another can begin.
@@ -214,7 +212,7 @@ impl Engine {
         if self.parts[STORAGE].phase != Phase::Serving {
             return;
         }
-        self.parts[STORAGE].log.note_flush();
+        self.parts[STORAGE].log.note_flush(self.keyspace.effects.rework_bytes);
         if db.is_none() {
             self.cancel(&Goal::BackgroundSave);
             if !self.config.storage.save_rules.is_empty() {
@@ -234,9 +232,11 @@ impl Engine {
             return vec![then(|_| Err(refusal))];
         }
         self.start_snapshot(false, Some(reader));
+        let kept = self.kept_holdings().into_iter().filter(move |_| reader != ExportFor::Redis);
+        let kept = kept.map(|(what, name)| LeftOut::Definition { name, what });
         let (draft, file) = (folder::draft_of(file), file.to_owned());
         vec![write_snapshot(draft.clone(), |snapshot, _| {
-            let left_out = snapshot.omissions().iter().map(left_out).collect();
+            let left_out = kept.chain(snapshot.omissions().iter().map(left_out)).collect();
             let sync = sync_folder(folder::split(&file).0);
             let rename = Step::Rename { from: draft, to: file };
             let report = then(|engine| {

@@ -45,8 +45,15 @@ impl Engine {
         self.cancel(&Goal::BackgroundSave);
         // The rewrite that starts a log is the only way for the data to get there.
         let is_starting = !matches!(self.parts[STORAGE].log.state, LogState::Off | LogState::On);
-        if !is_starting || self.script.is_paused() {
+        let spares_next_opening = self.parts[STORAGE].phase == Phase::Serving
+            && self.parts[STORAGE].log.state == LogState::On
+            && self.parts[STORAGE].log.error().is_none()
+            && !is_forced
+            && self.is_slow_to_replay(1);
+        if !is_starting && !spares_next_opening || self.script.is_paused() {
             self.cancel(&Goal::Rewrite);
+        } else if spares_next_opening && !self.is_pursuing(&Goal::Rewrite) {
+            self.schedule(Goal::Rewrite);
         }
         if saves {
             self.request_save();
@@ -73,10 +80,15 @@ impl Engine {
 
     pub(super) fn continue_closing(&mut self) {
         let (has_caught_up, now_ms) = (self.have_replicas_caught_up(), self.now.monotonic_ms());
-        let Storage { closing: Some(closing), job, .. } = &mut self.parts[STORAGE] else { return };
+        let Storage { closing: Some(closing), job, goals, log, .. } = &mut self.parts[STORAGE]
+        else {
+            return;
+        };
         closing.patience_ms.take_if(|ms| has_caught_up || *ms <= now_ms);
         let Closing { saves, is_forced, patience_ms: None, .. } = *closing else { return };
-        if job.is_none() && !std::mem::replace(&mut closing.has_left_note, true) {
+        if goals.contains(&Goal::Rewrite) && log.state == LogState::On {
+            return;
+        } else if job.is_none() && !std::mem::replace(&mut closing.has_left_note, true) {
             self.append_closing_note();
             self.demand_audit();
         }

@@ -182,6 +182,12 @@ pub enum LeftOut {
     /// The stream is there, but knows of no idempotent producer, and the entries that XNACK released
     /// are pending for a consumer with the empty name.
     StreamAdditions { db: usize, key: Vec<u8> },
+    /// Something that is no key, such as a search index.
+    Definition {
+        name: Vec<u8>,
+        /// What such a thing is called.
+        what: &'static str,
+    },
 }
 
 impl fmt::Display for LeftOut {
@@ -190,6 +196,9 @@ impl fmt::Display for LeftOut {
             Self::Key { db, key, what } => (*what, db, key),
             Self::FieldDeadlines { db, key } => ("field TTLs of", db, key),
             Self::StreamAdditions { db, key } => ("producers and releases of", db, key),
+            Self::Definition { name, what } => {
+                return write!(out, "the {what} \"{}\"", name.escape_ascii());
+            }
         };
         write!(out, "the {what} \"{}\" in database {db}", key.escape_ascii())
     }

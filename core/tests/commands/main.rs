@@ -27,6 +27,7 @@ mod lists;
 mod long_elements;
 mod lua_libraries;
 mod memory;
+mod nearness;
 mod notifications;
 mod observing;
 mod pauses;

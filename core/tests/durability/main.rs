@@ -7,6 +7,7 @@ mod damage;
 mod disk;
 mod faults;
 mod host;
+mod indexes;
 mod liveness;
 mod log;
 mod opening;

@@ -9,6 +9,7 @@ pub(crate) mod column;
 pub(crate) mod dictionary;
 pub(crate) mod documents;
 mod figures;
+mod graphs;
 mod lookup;
 mod ordered;
 pub(crate) mod postings;

@@ -58,6 +58,8 @@ pub struct Catalog {
     pub sweeping: BTreeSet<IndexId>,
     /// No temporary index has been idle for long enough before this.
     pub first_idle_ms: Option<u64>,
+    /// How many vectors have ever been linked into a graph by a search.
+    pub insertions: u64,
     analysis: Analysis,
     hasher: Hasher,
     made: u64,
@@ -102,6 +104,7 @@ impl Catalog {
             scan: Scan::default(),
             sweeping: BTreeSet::new(),
             first_idle_ms: None,
+            insertions: 0,
             analysis: Analysis::default(),
             hasher: Hasher::new([seed as u64, (seed >> 64) as u64, 0, 0]),
             made: 0,
@@ -183,6 +186,7 @@ impl Catalog {
         let index = &mut self.indexes[id].index;
         let (bytes, was_sweeping) = (index.heap_bytes(), index.is_sweeping());
         let result = change(index);
+        self.insertions += index.take_insertions();
         self.bytes = self.bytes - bytes + index.heap_bytes();
         match (was_sweeping, index.is_sweeping()) {
             (false, true) => _ = self.sweeping.insert(id),

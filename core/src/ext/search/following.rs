@@ -26,6 +26,8 @@ const STEPS_PER_SLICE: usize = 64;
 const KEYS_PER_STEP: usize = 4;
 /// About a millisecond's worth.
 const POSTINGS_PER_SWEEP: usize = 50_000;
+/// A snapshot writes about so much in the time that it takes to link a vector into a graph.
+const BYTES_PER_INSERTION: u64 = 64 << 10;
 
 /// The commands that read all of an index, which is their first argument.
 const QUERIES: [&str; 7] = [
@@ -158,7 +160,9 @@ fn scan_a_slice(engine: &mut Engine) {
         });
         steps += 1;
         if catalog.scan.cursor == 0 {
-            catalog.scan.running.clear();
+            for id in mem::take(&mut catalog.scan.running) {
+                catalog.change(id, Index::restore_graphs);
+            }
             engine.refresh_gates();
             engine.wake_postponed();
             break;
@@ -275,4 +279,5 @@ pub fn follow_catalog(engine: &mut Engine) {
 pub fn account(engine: &mut Engine) {
     let search = &engine.parts[SEARCH];
     engine.keyspace.derived_bytes = search.catalog.heap_bytes() + search.cursors.heap_bytes();
+    engine.keyspace.effects.rework_bytes = search.catalog.insertions * BYTES_PER_INSERTION;
 }

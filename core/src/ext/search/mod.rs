@@ -7,6 +7,7 @@ mod commands;
 mod following;
 mod records;
 mod settings;
+mod stored;
 mod suggestions;
 
 use crate::commands::spec::{ExtensionFamily, Family};
@@ -20,6 +21,7 @@ pub static PART: Part = Part {
     commands: &[
         (Family::Extension(&FAMILY), commands::defining::ROWS),
         (Family::Extension(&FAMILY), commands::aliases::ROWS),
+        (Family::Extension(&FAMILY), commands::replayed::ROWS),
         (Family::Extension(&FAMILY), commands::info::ROWS),
         (Family::Extension(&FAMILY), commands::searching::ROWS),
         (Family::Extension(&FAMILY), commands::aggregating::ROWS),
@@ -42,6 +44,7 @@ pub static PART: Part = Part {
     follow_changes: Some(following::follow),
     undo: Some(following::undo),
     report: commands::info::report,
+    keeper: Some(stored::KEEPER),
     note_flush: following::note_flush,
     ..Part::NONE
 };

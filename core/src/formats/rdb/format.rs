@@ -164,6 +164,10 @@ pub mod module {
     pub const DOUBLE: u64 = 4;
     pub const STRING: u64 = 5;
 
+    /// When a record is to be loaded.
+    pub const BEFORE_KEYS: u64 = 1;
+    pub const AFTER_KEYS: u64 = 2;
+
     /// An ID is a name of nine of these characters, the first in the top bits, and then a version.
     pub const ALPHABET: &[u8; 64] =
         b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";

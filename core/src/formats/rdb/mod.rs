@@ -2,6 +2,7 @@
 
 pub mod format;
 pub mod read;
+pub mod record;
 pub mod write;
 
 use crate::keyspace::values::extension::StoredAs;

@@ -2,6 +2,7 @@
 
 mod acknowledgements;
 mod chaos;
+mod indexes;
 mod roles;
 mod syncing;
 

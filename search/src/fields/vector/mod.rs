@@ -46,7 +46,6 @@ pub struct VectorField {
     /// By document.
     first_slots: Vec<u32>,
     documents: usize,
-    /// How many vectors have been linked into the graph, which seeds their levels.
     insertions: u64,
 }
 
@@ -70,9 +69,9 @@ impl VectorField {
         self.nodes.len()
     }
 
-    /// How many times a vector's neighbours have been searched for, to link it into the graph.
-    pub fn insertions(&self) -> u64 {
-        self.insertions
+    /// How many vectors have been linked into the graph by a search, since it was last asked.
+    pub fn take_insertions(&mut self) -> u64 {
+        std::mem::take(&mut self.insertions)
     }
 
     /// Gives vectors to a document that has none.
@@ -146,7 +145,7 @@ impl VectorField {
             Store::Flat(vectors, _) => vectors.push(vector),
             Store::Graph(graph) => {
                 self.insertions += 1;
-                let seed = xxh3_64(&(self.insertions ^ u64::from(doc) << 32).to_le_bytes());
+                let seed = xxh3_64(&(self.nodes.len() as u64 | u64::from(doc) << 32).to_le_bytes());
                 graph.insert(vector, seed, self.options.graph.unwrap_or_default().building_breadth)
             }
         };

@@ -143,7 +143,7 @@ fn filters_and_ranges_keep_their_recall() {
 fn an_unchanged_vector_is_not_linked_again() {
     let (mut field, vectors) = filled(20);
     field.replace(3, 20, &vectors[3..4]);
-    assert_eq!((field.insertions(), field.distance(&vectors[3], 3)), (20, None));
+    assert_eq!((field.take_insertions(), field.distance(&vectors[3], 3)), (20, None));
     assert_eq!(nearest(&field, &vectors[3], None)[0], Neighbor { doc: 20, distance: 0.0 });
 }
 
@@ -161,15 +161,15 @@ fn a_stored_graph_fits_whatever_documents_there_are() {
         new
     };
     let bytes = stored(&field);
-    let same = restored(&bytes, &vectors);
-    assert_eq!((same.insertions(), stored(&same)), (0, bytes.clone()));
+    let mut same = restored(&bytes, &vectors);
+    assert_eq!((same.take_insertions(), stored(&same)), (0, bytes.clone()));
 
     let mut changed: Vec<_> = vectors.iter().rev().skip(500).cloned().collect();
     changed.extend_from_slice(&vectors[..30]);
-    assert_eq!(restored(&bytes, &changed).insertions(), 30);
+    assert_eq!(restored(&bytes, &changed).take_insertions(), 30);
 
-    assert_eq!(restored(&bytes, &vectors[..100]).insertions(), 100);
+    assert_eq!(restored(&bytes, &vectors[..100]).take_insertions(), 100);
     let mut damaged = bytes.clone();
     damaged[11] ^= 1;
-    assert_eq!(restored(&damaged, &vectors).insertions(), 2000);
+    assert_eq!(restored(&damaged, &vectors).take_insertions(), 2000);
 }

@@ -9,6 +9,7 @@ pub mod hybrid;
 pub mod info;
 mod options;
 pub mod profile;
+pub mod replayed;
 pub mod searching;
 pub mod shards;
 pub mod spelling;

@@ -7,7 +7,7 @@ use crc::{Digest, Table};
 use super::input::{Input, Parsed, Stop, require, unsupported};
 use super::template::{Definition, Templates};
 use super::value::{self, Dialect, ValueReader};
-use super::{Cause, Expired, Summary};
+use super::{Cause, Expired, Summary, record};
 use crate::formats::rdb::format::{CHECKSUM, REDIS_MAGIC, VALKEY_MAGIC, kind, opcode, version};
 use crate::keyspace::Db;
 use crate::keyspace::values::{Record, string};
@@ -20,6 +20,8 @@ enum Stage {
     /// Within the value of `key`.
     Value(Box<dyn ValueReader>),
     Template(Definition),
+    /// Within the last of the summary's records.
+    ModuleRecord,
     Checksum,
     Ended,
 }
@@ -98,6 +100,7 @@ impl FileReader {
                     self.stage = Stage::Records;
                 }
             }
+            Stage::ModuleRecord => self.read_module_field(input)?,
             Stage::Checksum => self.read_checksum(input)?,
             Stage::Ended => {}
         }
@@ -154,11 +157,23 @@ impl FileReader {
             opcode::END => {
                 self.stage = if self.has_checksum { Stage::Checksum } else { Stage::Ended };
             }
-            opcode::MODULE_AUX => value::skip_empty_module_record(input)?,
+            opcode::MODULE_AUX => {
+                self.summary.records.push(record::begin(input)?);
+                self.stage = Stage::ModuleRecord;
+            }
             opcode::DRAFT_FUNCTION => {
                 return Err(unsupported("functions of a release candidate of Redis 7.0"));
             }
             _ => return Err(value::key_metadata(self.dialect)),
+        }
+        Ok(())
+    }
+
+    fn read_module_field(&mut self, input: &mut Input) -> Parsed {
+        let records = &mut self.summary.records;
+        if record::step(records.last_mut().expect("a record has begun"), input)? {
+            records.pop_if(|record| record.is_empty());
+            self.stage = Stage::Records;
         }
         Ok(())
     }

@@ -13,6 +13,7 @@ mod file;
 mod input;
 mod lzf;
 pub mod payload;
+mod record;
 mod stream;
 mod template;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub use error::{Cause, LoadError};
 use file::FileReader;
 use input::{Input, Stop};
 
+use super::record::ModuleRecord;
 use crate::config::Config;
 use crate::keyspace::Keyspace;
 use crate::keyspace::values::Record;
@@ -47,6 +49,8 @@ pub struct Summary {
     pub aux: Vec<(Vec<u8>, Vec<u8>)>,
     /// The source of each function library.
     pub libraries: Vec<Vec<u8>>,
+    /// Those that are not empty.
+    pub records: Vec<ModuleRecord>,
     pub keys_loaded: u64,
     /// Keys that were dropped, as they or all of their fields had expired.
     pub keys_expired: u64,

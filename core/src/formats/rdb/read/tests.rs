@@ -2,6 +2,7 @@ use fastrand::Rng;
 
 use super::*;
 use crate::formats::rdb::format::{module, opcode};
+use crate::formats::rdb::record::Cell;
 use crate::formats::rdb::write;
 use crate::types::hasher::Hasher;
 
@@ -266,10 +267,12 @@ fn only_a_module_record_with_nothing_in_it_is_passed_over() {
         module_record("scdtype00", b"\x02\x02\x02\0"),
     ];
     for piece in [1, usize::MAX] {
-        assert_eq!(load(&file_of(&records.concat()), piece).unwrap().summary.keys_loaded, 1);
+        let summary = load(&file_of(&records.concat()), piece).unwrap().summary;
+        assert_eq!((summary.keys_loaded, summary.records), (1, Vec::new()));
     }
-    for fields in [&b"\x02\x02\x02\x01\x05\x04dict"[..], b"\x02\x02\x02\0\x05\x01x"] {
-        let refusal = refusal(&file_of(&module_record("scdtype00", fields)));
-        assert!(refusal.contains("the module type 'scdtype00'"), "{refusal}");
+    let file = file_of(&module_record("scdtype00", b"\x02\x02\x02\0\x05\x01x"));
+    for piece in [1, usize::MAX] {
+        let records = load(&file, piece).unwrap().summary.records;
+        assert_eq!(records[0].cells, [Cell::Unsigned(0), Cell::Text(b"x".into())]);
     }
 }

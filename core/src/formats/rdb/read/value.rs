@@ -5,8 +5,9 @@ use super::collections::{Builder, HashBuilder, ListBuilder, SetBuilder, SortedSe
 use super::input::{Input, Parsed, Stop, damaged, require, unsupported};
 use super::template::{self, Templates};
 use super::{extension, stream};
-use crate::formats::rdb::format::{kind, module, node, opcode};
+use crate::formats::rdb::format::{kind, node, opcode};
 use crate::formats::rdb::rdb_kind;
+use crate::formats::rdb::record::describe_module_data;
 use crate::keyspace::Db;
 use crate::keyspace::values::Record;
 use crate::text::parse_float_lenient;
@@ -118,29 +119,9 @@ pub fn key_metadata(dialect: Dialect) -> Stop {
     })
 }
 
-/// Passes over an [`opcode::MODULE_AUX`] that has nothing but counts of zero. Modules write those
-/// just for being loaded, as RediSearch does for its indexes and dictionaries.
-pub fn skip_empty_module_record(input: &mut Input) -> Parsed {
-    const MAX_COUNTS: usize = 16;
-    let id = input.length()?;
-    require(input.length()? == module::UNSIGNED, "a module's record is malformed")?;
-    let _place = input.length()?;
-    for _ in 0..=MAX_COUNTS {
-        match input.length()? {
-            module::END => return Ok(()),
-            module::SIGNED | module::UNSIGNED if input.length()? == 0 => {}
-            _ => break,
-        }
-    }
-    Err(module_data(id))
-}
-
 /// The refusal of what the module type with this ID has stored.
-fn module_data(id: u64) -> Stop {
-    let letter = |place: u32| module::ALPHABET[(id >> (58 - 6 * place)) as usize % 64];
-    let name: String = (0..9).map(letter).map(char::from).collect();
-    let version = id % (1 << module::VERSION_BITS);
-    unsupported(format!("data of the module type '{name}', version {version}"))
+pub fn module_data(id: u64) -> Stop {
+    unsupported(describe_module_data(id))
 }
 
 /// A collection of `left` more parts, each of which `read` takes in one step.

@@ -10,8 +10,9 @@ use crc::{Digest, Table};
 use super::encoder::Encoder;
 use super::lzf::Compressor;
 use super::value::{self, Cursor};
-use crate::formats::rdb::format::{CHECKSUM, REDIS_MAGIC, opcode, version};
+use crate::formats::rdb::format::{CHECKSUM, REDIS_MAGIC, module, opcode, version};
 use crate::formats::rdb::rdb_kind;
+use crate::formats::rdb::record::{Cell, ModuleRecord};
 use crate::keyspace::values::extension::Kind;
 use crate::keyspace::values::frozen::{Frozen, FrozenValue};
 use crate::keyspace::values::{Large, Record, hash};
@@ -23,6 +24,8 @@ use crate::types::stream::Stream;
 const PACE: usize = 8;
 /// What piles up while a slow disk holds the steps back is not all made up for at once.
 const MAX_CATCH_UP_BYTES: usize = 4 << 20;
+/// Writers are not kept up with meanwhile, so even a step with no budget gets on with it.
+const MIN_DERIVED_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -77,9 +80,15 @@ pub enum Omitted {
     StreamAdditions,
 }
 
+/// Gives the name and value of one more aux field, for about so many bytes of work. Other programs
+/// pass over such fields, so they hold what could be made again from the keys.
+pub type Derived = Box<dyn FnMut(usize) -> Option<(&'static str, Vec<u8>)> + Send>;
+
 pub struct Snapshot {
     /// What precedes the keys, until the first step.
     preamble: Vec<u8>,
+    /// Until it has all been written, the keys wait.
+    derived: Option<Derived>,
     compressor: Option<Compressor>,
     /// Gone once the file is complete or abandoned.
     checksum: Option<Digest<'static, u64, Table<16>>>,
@@ -139,7 +148,15 @@ impl Snapshot {
             unfinished: None,
             omissions: Vec::new(),
         };
-        Self { preamble, compressor, checksum: Some(CHECKSUM.digest()), keys, backlog: 0 }
+        let checksum = Some(CHECKSUM.digest());
+        Self { preamble, derived: None, compressor, checksum, keys, backlog: 0 }
+    }
+
+    /// Adds to a snapshot that has taken no step.
+    pub fn with(mut self, records: &[ModuleRecord], derived: Option<Derived>) -> Self {
+        let mut encoder = Encoder::new(&mut self.preamble, self.compressor.as_mut());
+        records.iter().for_each(|record| write_module_record(&mut encoder, record));
+        Self { derived, ..self }
     }
 
     /// Appends more of the file to `out`, and says whether the snapshot has ended. It reads about
@@ -148,13 +165,7 @@ impl Snapshot {
     pub fn step(&mut self, keyspace: &mut Keyspace, budget: usize, out: &mut Vec<u8>) -> bool {
         let start = out.len();
         out.extend(mem::take(&mut self.preamble));
-        let newly_surrendered = keyspace.surrendered_bytes().saturating_sub(self.backlog);
-        let catch_up = newly_surrendered.saturating_mul(PACE).min(MAX_CATCH_UP_BYTES);
-        let allowance = budget.saturating_add(catch_up);
-        let mut encoder = Encoder::new(out, self.compressor.as_mut());
-        let has_ended = self.keys.write_owed(&mut encoder, keyspace, budget, allowance);
-        self.backlog = keyspace.surrendered_bytes();
-
+        let has_ended = !self.write_derived(budget, out) && self.write_keys(keyspace, budget, out);
         if let Some(checksum) = &mut self.checksum {
             out.extend(has_ended.then_some(opcode::END));
             checksum.update(&out[start..]);
@@ -165,16 +176,63 @@ impl Snapshot {
         has_ended
     }
 
+    /// Says whether there was any left.
+    fn write_derived(&mut self, budget: usize, out: &mut Vec<u8>) -> bool {
+        let work = budget.clamp(MIN_DERIVED_BYTES, MAX_CATCH_UP_BYTES);
+        let Some((name, value)) = self.derived.as_mut().and_then(|next| next(work)) else {
+            self.derived = None;
+            return false;
+        };
+        let mut encoder = Encoder::new(out, None);
+        encoder.byte(opcode::AUX);
+        encoder.string(name.as_bytes());
+        encoder.string(&value);
+        true
+    }
+
+    fn write_keys(&mut self, keyspace: &mut Keyspace, budget: usize, out: &mut Vec<u8>) -> bool {
+        let newly_surrendered = keyspace.surrendered_bytes().saturating_sub(self.backlog);
+        let catch_up = newly_surrendered.saturating_mul(PACE).min(MAX_CATCH_UP_BYTES);
+        let allowance = budget.saturating_add(catch_up);
+        let mut encoder = Encoder::new(out, self.compressor.as_mut());
+        let has_ended = self.keys.write_owed(&mut encoder, keyspace, budget, allowance);
+        self.backlog = keyspace.surrendered_bytes();
+        has_ended
+    }
+
     /// Frees all that waits. Later steps yield nothing, but must go on until the snapshot ends.
     pub fn abandon(&mut self, keyspace: &mut Keyspace) {
         keyspace.abandon_snapshot();
-        (self.preamble, self.checksum) = (Vec::new(), None);
+        (self.preamble, self.derived, self.checksum) = (Vec::new(), None, None);
         self.keys.finish_value(keyspace);
     }
 
     pub fn omissions(&self) -> &[Omission] {
         &self.keys.omissions
     }
+}
+
+fn write_module_record(encoder: &mut Encoder, record: &ModuleRecord) {
+    encoder.byte(opcode::MODULE_AUX);
+    encoder.number(record.id);
+    let place = if record.follows_keys { module::AFTER_KEYS } else { module::BEFORE_KEYS };
+    for cell in [&Cell::Unsigned(place)].into_iter().chain(&record.cells) {
+        match cell {
+            Cell::Unsigned(number) => {
+                encoder.number(module::UNSIGNED);
+                encoder.number(*number);
+            }
+            Cell::Double(number) => {
+                encoder.number(module::DOUBLE);
+                encoder.bytes(&number.to_le_bytes());
+            }
+            Cell::Text(text) => {
+                encoder.number(module::STRING);
+                encoder.string(text);
+            }
+        }
+    }
+    encoder.number(module::END);
 }
 
 impl Keys {

@@ -56,7 +56,7 @@ pub struct Offer {
 
 /// What it takes to load the data.
 pub fn needs(engine: &Engine) -> Needs {
-    engine.keyspace.databases().iter().map(Database::needs).max().unwrap_or_default()
+    engine.keyspace.databases().iter().map(Database::needs).fold(engine.kept_needs(), Needs::max)
 }
 
 impl Offer {

@@ -86,9 +86,12 @@ impl Download {
             let cause = Cause::NoSuchDatabase(db as u64);
             return Err(refuse(LoadError { offset: 0, cause }));
         }
+        let unreadable = |cause| refuse(LoadError { offset: 0, cause });
+        let install = engine.read_records(&summary).map_err(unreadable)?;
         engine.replace_data(self.data, &summary.libraries).map_err(|error| {
             Failure::Lasting(format!("a function library fails: {}", quote(error.text())))
         })?;
+        install(engine, &summary.aux);
         engine.tell_parts_of_full_sync(&summary.aux);
         log::info!("Loaded {} keys from the primary", summary.keys_loaded);
         history.restart(self.id, self.offset, db);
