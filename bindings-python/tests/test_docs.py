@@ -18,7 +18,9 @@ def test_a_readme_runs(run_python, tmp_path, page):
     assert (tmp_path / "data").is_dir()
 
 
-@pytest.mark.parametrize("page", ["python", "python-asyncio", "python-cache", "json", "vectors"])
+@pytest.mark.parametrize(
+    "page", ["python", "python-asyncio", "python-cache", "json", "search", "vectors"]
+)
 def test_the_manual_runs(run_python, page):
     run_python(snippets(f"docs/{page}.md"))
 

@@ -2,6 +2,7 @@
 
 import { Form, isRecord } from "./commands/form.js";
 import { type JsonCommands, asShaped } from "./commands/json.js";
+import type { SearchCommands } from "./commands/search.js";
 import { Methods, RUN } from "./commands/methods.js";
 import {
   type Arrange,
@@ -39,6 +40,8 @@ export interface Subscription {
 export interface Client<S = string, M extends Timing = "sync"> extends Commands<S, M> {
   /** The JSON commands, which take and give plain values. */
   readonly json: JsonCommands<M>;
+  /** The search commands. */
+  readonly ft: SearchCommands<M>;
 
   /**
    * Runs any command and returns its reply, or throws a `ReplyError`.

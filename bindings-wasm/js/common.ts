@@ -5,6 +5,8 @@
 export type { Client, Subscription, Watcher } from "./client.js";
 export type { IoredisOptions, ListenOptions, NodeRedisOptions } from "./clients.js";
 export type { Json, JsonCommands, JsonSetOptions, JsonType } from "./commands/json.js";
+export type { IndexOptions, Schema, SchemaField } from "./commands/schema.js";
+export type { Found, QueryOptions, Rows, SearchCommands, SearchOptions, Steps } from "./commands/search.js";
 export type { Transaction } from "./commands/transaction.js";
 export { ClosedError, ReplyError, RuddleError, StorageError } from "./errors.js";
 export type { Options } from "./options.js";

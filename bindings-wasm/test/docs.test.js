@@ -30,7 +30,7 @@ async function runInPage(context, source) {
   for (const [actual, expected] of pairs) assert.deepEqual(actual, expected);
 }
 
-const PAGES = ["javascript", "json", "playground", "vectors"].map((name) => `docs/${name}.md`);
+const PAGES = ["javascript", "json", "playground", "search", "vectors"].map((name) => `docs/${name}.md`);
 
 for (const page of ["README.md", ...PAGES, "bindings-wasm/README.md"]) {
   const snippets = [...readFileSync(join(ROOT, page), "utf8").matchAll(/^```js\n(.*?)^```/gms)];

@@ -82,6 +82,7 @@ const BEYOND = [
   ["JSON.SET", "k", "$", "{}"],
   ["VADD", "k", "VALUES", "2", "1", "0", "item"],
   ["ARSET", "k", "0", "item"],
+  ["FT.CREATE", "k", "SCHEMA", "f", "TEXT"],
   ["FUNCTION", "LOAD", LIBRARY],
 ];
 

@@ -40,3 +40,5 @@ class Runner(Generic[S]):
     _run: _Run
     # Only the methods of `json()` have one.
     _codec: Codec
+    # And only those of `ft()` have the name of an index.
+    _index: Key

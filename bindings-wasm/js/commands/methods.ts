@@ -1,5 +1,6 @@
 import { Form } from "./form.js";
 import { JsonMethods } from "./json.js";
+import { searchMethods } from "./search.js";
 import { FORMS } from "./table.js";
 
 export const RUN: unique symbol = Symbol("run");
@@ -7,11 +8,16 @@ export const RUN: unique symbol = Symbol("run");
 /** Has a method for each command of the table, and leaves the running to its subclass. */
 export abstract class Methods {
   #json: JsonMethods | undefined;
+  #ft: object | undefined;
 
   abstract [RUN](form: Form, args: readonly unknown[]): unknown;
 
   get json(): JsonMethods {
     return (this.#json ??= new JsonMethods((form, args) => this[RUN](form, args)));
+  }
+
+  get ft(): object {
+    return (this.#ft ??= searchMethods((form, args) => this[RUN](form, args)));
   }
 }
 

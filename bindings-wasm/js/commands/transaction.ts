@@ -5,6 +5,7 @@ import type { Form, Shape } from "./form.js";
 import { type JsonCommands, shaped } from "./json.js";
 import { Methods, RUN } from "./methods.js";
 import type { Commands } from "./table.js";
+import type { SearchCommands } from "./search.js";
 import type { Now, Queue } from "./types.js";
 
 /** Commands that are to run together. Each method adds one, and returns the transaction. */
@@ -15,6 +16,8 @@ export interface Transaction<
 > extends Commands<S, Queue<S, Replies, IsAsync>> {
   /** The JSON commands, which take and give plain values. */
   readonly json: JsonCommands<Queue<S, Replies, IsAsync>>;
+  /** The search commands. */
+  readonly ft: SearchCommands<Queue<S, Replies, IsAsync>>;
 
   /** Adds any command. */
   call(command: string, ...args: Argument[]): Transaction<S, [...Replies, Reply<S>], IsAsync>;

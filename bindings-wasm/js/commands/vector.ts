@@ -1,4 +1,4 @@
-// From JavaScript's vectors to the words that VADD and VSIM take.
+// From JavaScript's vectors to the words that commands take.
 
 import { wrongType } from "../errors.js";
 import type { Word } from "../request.js";
@@ -14,6 +14,11 @@ export function vectorWords(value: unknown, mayName: boolean, what: () => string
   const bytes = packed(value);
   if (bytes === undefined) throw wrongType(what(), EXPECTED, value);
   return ["FP32", bytes];
+}
+
+/** For a search, where a vector may be of any type. A typed array keeps its own. */
+export function vectorBytes(value: unknown): Uint8Array | undefined {
+  return ArrayBuffer.isView(value) ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : packed(value);
 }
 
 /** WebAssembly runs only where typed arrays are little-endian, as the command's floats are. */

@@ -37,9 +37,8 @@ const FAMILIES: &[Family] = &[
 /// The commands about the connection or the server that get a method. `call` runs the others, and
 /// `watch` is written by hand.
 const ALSO: &str = "ping echo select unwatch info time config|get config|set memory|usage";
-/// How the names begin of those that get none, although their family does. JSON's are written by hand.
-const EXCEPT: &str =
-    "json. wait migrate restore- pfdebug pfselftest script|debug script|kill function|kill";
+/// How the names begin of those that get none, although their family does. JSON's and search's are written by hand.
+const EXCEPT: &str = "json. ft. _ft. wait migrate restore- pfdebug pfselftest script|debug script|kill function|kill";
 
 /// The table does not describe replies, so their types are here, each with its methods. After a
 /// colon is an option or parameter whose presence gives that type, or `bigint` for such an amount.

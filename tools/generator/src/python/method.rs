@@ -14,6 +14,7 @@ use super::slots::{self, Slot, Value};
 pub fn describe(name: &str, command: &Command, habit: &Habit) -> Method {
     let slots = slots::flatten(&command.arguments(), false);
     let parameters = match &*habit.parameters {
+        "" if !habit.words.is_empty() => Some(Vec::new()),
         "" => parameter::derive(&slots),
         written => Some(parameter::parse_list(written)),
     };
@@ -34,10 +35,14 @@ pub fn describe(name: &str, command: &Command, habit: &Habit) -> Method {
     let (result, shaper) = (or(&habit.result, "Any"), or(&habit.shaper, "None"));
     let names = command.name().split('|').map(|part| format!("{:?}", part.to_uppercase()));
     let words = names.chain(words).collect::<Vec<_>>().join(", ");
+    let body = match habit.words.strip_prefix('@') {
+        Some(requests) => format!("return f.run_each(self._run, {shaper}, {requests})"),
+        None => format!("return self._run({shaper}, {words})"),
+    };
     Method {
         name: name.rsplit('.').next().unwrap_or(name).to_owned(),
         docstring: docstring::write(name, command, &parameters),
-        body: format!("return self._run({shaper}, {words})"),
+        body,
         parameters,
         result,
     }

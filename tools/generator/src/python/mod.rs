@@ -27,6 +27,7 @@ from typing import Any, Literal, overload
 
 from ruddle import _json as j
 from ruddle import _replies as r
+from ruddle import _search as f
 from ruddle import _series as t
 from ruddle import _sketches as s
 from ruddle import _vectors as v
@@ -88,14 +89,18 @@ pub fn module(form: Form) -> String {
         let (category, title, upper) = (family.acl_category, family.title, prefix.to_uppercase());
         let class = format!("{}{}Commands", category[1..2].to_uppercase(), &category[2..]);
         classes += &format!("\n\nclass {class}({group_base}):{methods}");
+        let (parameter, setting) = match prefix {
+            "ft" => (", index_name: Key = \"idx\"", "\n        commands._index = index_name"),
+            _ => ("", ""),
+        };
         accessors += &format!(
-            "\n    def {prefix}(self) -> {class}[{argument}]:\
+            "\n    def {prefix}(self{parameter}) -> {class}[{argument}]:\
              \n        \"\"\"{title}: returns an object with a method for each {upper} command.\"\"\"\n"
         );
         if form == Form::Plain {
             accessors += &format!(
                 "        commands: {class}[S] = {class}()\
-                 \n        commands._run = self._run\
+                 \n        commands._run = self._run{setting}\
                  \n        return commands\n"
             );
         }
