@@ -1,10 +1,9 @@
 """LangChain's vector store, in-process on a folder."""
 
+import ruddle
 from langchain_core.embeddings import Embeddings
 from langchain_redis import RedisConfig, RedisVectorStore
 from redisvl.query.filter import Tag
-
-import ruddle
 
 TOPICS = ["tea", "rain", "train"]
 
