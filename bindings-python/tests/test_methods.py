@@ -161,7 +161,8 @@ def test_every_data_command_has_a_method():
             methods |= {f"{family}_{name}" for name in public(type(getattr(db, family)()))}
     for name, facts in commands.items():
         is_data = facts["group"] not in ("connection", "server", "cluster", "sentinel")
-        if is_data and name not in ("object", "migrate", "wait", "ts.shard"):
+        # test_search.py goes through `ft()`, whose methods have names of their own.
+        if is_data and facts["group"] != "search" and name not in ("object", "migrate", "wait", "ts.shard"):
             for runnable in facts.get("subcommands") or [name]:
                 method = elsewhere.get(runnable, re.sub("[|.]", "_", runnable))
                 assert method in methods or method.endswith("_help")

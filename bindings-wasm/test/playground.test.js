@@ -23,6 +23,7 @@ test("every sample runs, and its data survives a reload", async (context) => {
     Percentiles: /1\) "17"\n2\) "48"/,
     "Pub/sub": /"message"\n2\) "news"\n3\) "Hello, tabs"/,
     "Job queue": /1\) "jobs"\n2\) "resize"/,
+    "Book search": /"<b>Running<\/b> Water".*"A Garden by the River"/s,
     "Sign-in bitmap": /BITCOUNT visits:ann\(integer\) 9/,
     "Rate limiter": /1\) \(integer\) 0\n2\) \(integer\) 3\n3\) \(integer\) 2\n/,
     Leaderboard: /1\) "bob"\n2\) "980"\n3\) "chen"/,

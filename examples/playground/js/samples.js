@@ -50,6 +50,20 @@ export const SAMPLES = {
       ["Ask for a comedy in space, from this century.", "VSIM films VALUES 4 0 9 0 9 COUNT 1 FILTER '.year >= 2000'"],
     ],
   },
+  "Book search": {
+    purpose: "An index finds hashes by their words, tags and numbers, and follows every write.",
+    steps: [
+      [
+        "Store some books.",
+        'HSET book:1 title "Running Water" genre nature year 1999',
+        'HSET book:2 title "The River Runs Dry" genre crime year 2014',
+        'HSET book:3 title "A Garden by the River" genre nature year 2021',
+      ],
+      ["Index them.", "FT.CREATE books PREFIX 1 book: SCHEMA title TEXT genre TAG year NUMERIC"],
+      ["Search for a word, in any of its forms.", "FT.SEARCH books run RETURN 1 title HIGHLIGHT"],
+      ["Allow a typing mistake, and narrow by genre and year.", 'FT.SEARCH books "%rivar% @genre:{nature} @year:[2000 +inf]" RETURN 1 title'],
+    ],
+  },
   "Sign-in bitmap": {
     purpose: "With a bit for each day, a year of one user's visits takes 46 bytes.",
     steps: [
