@@ -102,14 +102,14 @@ impl Dictionary {
         &self,
         pattern: &Pattern,
         effort: &Effort,
-        mut visit: impl FnMut(TermId) -> Result,
+        mut visit: impl FnMut(TermId, &[u8]) -> Result,
     ) -> Result {
         const STEPS_PER_TEST: usize = 4;
         let (mut matcher, mut terms) = (pattern.matcher(), self.from(pattern.start()));
         while let Some((id, text)) = terms.next().filter(|it| it.1.starts_with(pattern.start())) {
             effort.spend(STEPS_PER_TEST + text.len() / 4)?;
             match matcher.test(text) {
-                Verdict::Match => visit(id)?,
+                Verdict::Match => visit(id, text)?,
                 Verdict::Miss => {}
                 Verdict::DeadEnd(len) => {
                     // On to the first text that does not start in the same way.

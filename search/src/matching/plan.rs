@@ -13,7 +13,7 @@ use crate::index::dictionary::{Dictionary, TermId};
 use crate::index::postings::{END, Reader};
 use crate::query::{self, Node, NumberRange, Reach, TagChoice, VectorQuery};
 use crate::schema::{ALL_FIELDS, FieldKind, FieldMask};
-use crate::text::Pattern;
+use crate::text::{Pattern, PatternKind, is_derived};
 use crate::{Code, DocId, Error, Result};
 
 /// How many lists of terms and tags a query may read at once.
@@ -137,10 +137,16 @@ impl<'a> Planner<'a> {
         fields: FieldMask,
         weight: f64,
     ) -> Result<Cursor<'a>> {
+        // Where RediSearch would use its trie of suffixes, it finds no stems, since that has only words.
+        let skips_derived = std::ptr::eq(terms, &self.index.terms)
+            && matches!(pattern.kind, PatternKind::Suffix | PatternKind::Infix | PatternKind::Wildcard)
+            && self.index.schema().text_fields(ALL_FIELDS).any(|(field, _)| field.has_suffix_trie);
         let mut children = Vec::new();
         if !pattern.is_too_short(self.settings.min_prefix) {
-            terms.each_match(pattern, self.walk.effort, |id| {
-                children.push(self.open(terms, id, fields, 1.0)?);
+            terms.each_match(pattern, self.walk.effort, |id, text| {
+                if !(skips_derived && is_derived(text)) {
+                    children.push(self.open(terms, id, fields, 1.0)?);
+                }
                 Ok(())
             })?;
         }

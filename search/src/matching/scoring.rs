@@ -257,16 +257,16 @@ impl Scoring<'_> {
             return self.weigh_leaf_otherwise(leaf, notes);
         }
         let (weight, count, mean) = (leaf.weight, f64::from(leaf.frequency), self.mean_length);
+        // An index with no text has nothing to rank by, and its results stay in their order.
         let (text, rarity) = match leaf.source {
-            Source::Term { text, rarity } => (text, rarity),
-            Source::Wildcard if count != 0.0 && weight != 0.0 => (&b"*"[..], 1.0),
+            Source::Term { text, rarity } if mean > 0.0 => (text, rarity),
+            Source::Wildcard if mean > 0.0 && count != 0.0 && weight != 0.0 => (&b"*"[..], 1.0),
             _ => {
                 notes.conclude(format_args!("Irrelevant token -> score is 0"));
                 return 0.0;
             }
         };
-        // An index with no text has no mean length, and each document is then of the usual one.
-        let relative = if mean > 0.0 { f64::from(0.75 * length as f32) / mean } else { 0.75 };
+        let relative = f64::from(0.75 * length as f32) / mean;
         let score =
             weight * rarity * count * f64::from(1.2_f32 + 1.0) / (count + K1 * (0.25 + relative));
         notes.conclude(format_args!(
