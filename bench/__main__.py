@@ -26,6 +26,7 @@ from . import (
     python,
     replication,
     report,
+    search,
     series,
     servers,
     sharing,
@@ -64,6 +65,7 @@ def parse_options() -> argparse.Namespace:
         "pauses": [row.name for row in pauses.ROWS],
         "replication": [*(row.name for row in replication.ROWS), replication.ACK_COST],
         "json": [row.name for row in documents.ROWS],
+        "search": [row.name for row in search.ROWS],
         "series": [row.name for row in series.ROWS],
         "snapshot": [row.name for row in SNAPSHOT],
         "sweep": list(sweep.ROWS),
@@ -184,6 +186,7 @@ def main() -> int:
     results += run_snapshots(options.rows, binaries, options.rounds)
     ack_table, ack_failed = replication.ack_table(options.rows, binaries, options.rounds)
     json_table, json_failed = documents.table(options.rows, binaries, options.rounds)
+    search_table, search_failed = search.table(options.rows, binaries, options.rounds)
     series_table, series_failed = series.table(options.rows, binaries, options.rounds)
     thread_tables, threads_failed = threads.tables(options.rows, binaries, options.rounds)
     sweep_tables, sweep_failed = sweep.tables(options.rows, binaries, options.match)
@@ -197,7 +200,7 @@ def main() -> int:
     print(report.memory_table(results, list(binaries)), end="")
     print(report.cost_table(results, list(binaries)), end="")
     print(report.snapshot_table(results, list(binaries)), end="")
-    print(ack_table, json_table, series_table, sep="", end="")
+    print(ack_table, json_table, search_table, series_table, sep="", end="")
     print(thread_tables, sweep_tables, sep="", end="")
     print(*(table for table, _ in embedded), sep="", end="")
     print(f"## Setup\n\n- Hardware: {system.hardware()}")
@@ -209,7 +212,7 @@ def main() -> int:
         for name, error in result.errors.items():
             print(f"- FAILED, {result.row.name} on {name.title()}: {error}")
     failed = ack_failed or json_failed or series_failed or any(missed for _, missed in embedded)
-    failed |= threads_failed or sweep_failed
+    failed |= search_failed or threads_failed or sweep_failed
     return int(failed or any(result.errors or result.missed() for result in results))
 
 
