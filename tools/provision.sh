@@ -195,6 +195,10 @@ provide_cxx() {
     echo "${compiler%/*}"
 }
 
+provide_go() { on_path_or_from_conda go go=1.26; }
+
+provide_maven() { on_path_or_from_conda mvn maven=3; }
+
 provide_cmake() { on_path_or_from_conda cmake cmake=4; }
 
 provide_pkgconfig() { on_path_or_from_conda pkg-config pkg-config=0.29; }

@@ -8,7 +8,7 @@ cd "$(dirname "$0")/.." || exit
 # The first suite keeps every core busy. The others spend much of their time waiting, so two lanes
 # of them run side by side. Those in one lane share what they build.
 first=rust
-lanes=("differential threads interop replication clients rust-example c" "python libraries node firefox patterns sharing")
+lanes=("differential threads interop replication clients languages rust-example c" "python libraries node firefox patterns sharing")
 all_suites="$first ${lanes[*]}"
 target=${CARGO_TARGET_DIR:-$PWD/target}
 run=$(mktemp -d)
@@ -58,6 +58,17 @@ suite_clients() {
         export RUDDLE_SERVER=$run/ruddle-server
     fi
     PATH=$PATH:$openssl RUDDLE_REDIS_BIN=$redis "$python/pytest" -q tests/clients
+}
+
+suite_languages() {
+    need python redis transports go maven
+    if [ -z "${RUDDLE_SERVER:-}" ]; then
+        once build_server
+        export RUDDLE_SERVER=$run/ruddle-server
+    fi
+    # Maven runs for seconds, so the optimising compiler would cost more than it saves.
+    PATH=$PATH:$go:$maven MAVEN_OPTS=-XX:TieredStopAtLevel=1 RUDDLE_REDIS_BIN=$redis \
+        PYTHONPATH=tests/clients "$python/pytest" -q tests/languages
 }
 
 suite_rust_example() {
