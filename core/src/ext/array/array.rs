@@ -81,6 +81,12 @@ impl Array {
         slice.find(index).ok().map(|at| slice.element(at))
     }
 
+    /// Starts to load what a read or a write of this index will need.
+    #[inline]
+    pub fn prefetch(&self, index: u64) {
+        self.slice_for(index).1.prefetch_for_write(index);
+    }
+
     /// Visits the elements from `start` through `end`, downwards if that is the lower.
     #[inline]
     pub fn scan<'a>(

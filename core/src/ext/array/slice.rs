@@ -1,10 +1,14 @@
 //! Neighbouring elements of an array, packed in one block that clones share until one writes.
 //!
 //! ```text
-//! ends     two bytes each: where the value ends among the values, and whether it is an integer
-//! offsets  `width` bytes each: how far the index is from `base`
 //! values   back to back
+//! (spare room)
+//! offsets  `width` bytes each: how far the index is from `base`
+//! ends     two bytes each: where the value ends, and whether it is an integer
 //! ```
+//!
+//! The offsets and the ends are its *table*, which grows towards the values. So a new element moves
+//! only the values after it.
 //!
 //! Indices rise. A slice whose indices have no gap is *dense*: its `width` is zero, and it begins
 //! at `base`. Only a value that is alone in its slice may end past [`MAX_END`].
@@ -43,7 +47,7 @@ pub struct Slice {
     block: Arc<[u8]>,
     /// No index is lower.
     base: u64,
-    used: u32,
+    value_bytes: u32,
     len: u16,
     width: u8,
 }
@@ -56,20 +60,21 @@ impl Slice {
             return Self::default();
         };
         let (len, width) = (elements.len(), width_for(base..=last, elements.len()));
-        let values_at = len * (END_BYTES + width);
-        let used = values_at + elements.iter().map(|(_, it)| it.stored_len()).sum::<usize>();
-        let mut block = new_block(used);
+        let value_bytes = elements.iter().map(|(_, it)| it.stored_len()).sum::<usize>();
+        let mut block = new_block(value_bytes + len * (width + END_BYTES));
         let (bytes, mut end) = (Arc::make_mut(&mut block), 0);
+        let (bytes, ends) = bytes.split_at_mut(bytes.len() - len * END_BYTES);
+        let (values, offsets) = bytes.split_at_mut(bytes.len() - len * width);
         for (at, (index, element)) in elements.into_iter().enumerate() {
             element.with_stored(|stored| {
-                bytes[values_at + end..][..stored.len()].copy_from_slice(stored);
+                values[end..][..stored.len()].copy_from_slice(stored);
                 end += stored.len();
             });
-            bytes.as_chunks_mut().0[at] = end_mark(end, element);
+            ends.as_chunks_mut().0[at] = end_mark(end, element);
             let offset = &(index - base).to_le_bytes()[..width];
-            bytes[len * END_BYTES + at * width..][..width].copy_from_slice(offset);
+            offsets[at * width..][..width].copy_from_slice(offset);
         }
-        Self { block, base, used: used as u32, len: len as u16, width: width as u8 }
+        Self { block, base, value_bytes: value_bytes as u32, len: len as u16, width: width as u8 }
     }
 
     #[inline]
@@ -94,25 +99,34 @@ impl Slice {
 
     #[inline]
     pub fn value_bytes(&self) -> usize {
-        self.used as usize - self.values_at()
+        self.value_bytes as usize
+    }
+
+    #[inline]
+    fn table_bytes(&self) -> usize {
+        self.len() * (usize::from(self.width) + END_BYTES)
+    }
+
+    #[inline]
+    fn used_bytes(&self) -> usize {
+        self.value_bytes() + self.table_bytes()
     }
 
     #[inline]
     fn offset_at(&self, at: usize) -> usize {
-        self.len() * END_BYTES + at * usize::from(self.width)
+        self.block.len() - self.table_bytes() + at * usize::from(self.width)
     }
 
     #[inline]
-    fn values_at(&self) -> usize {
-        self.offset_at(self.len())
+    fn end_at(&self, at: usize) -> usize {
+        self.block.len() - (self.len() - at) * END_BYTES
     }
 
     #[inline]
     fn end(&self, at: usize) -> u16 {
-        u16::from_le_bytes(self.block.as_chunks().0[at])
+        u16::from_le_bytes(self.block[self.end_at(at)..].as_chunks().0[0])
     }
 
-    /// Where a value begins among the values.
     #[inline]
     fn start(&self, at: usize) -> usize {
         match at {
@@ -122,10 +136,9 @@ impl Slice {
         }
     }
 
-    /// Where a value lies in the block.
     #[inline]
     fn span(&self, at: usize) -> Range<usize> {
-        self.values_at() + self.start(at)..self.values_at() + self.start(at + 1)
+        self.start(at)..self.start(at + 1)
     }
 
     /// A little-endian number of up to eight bytes.
@@ -182,10 +195,18 @@ impl Slice {
         let load = |at: usize| prefetch(self.block.as_ptr().wrapping_add(at));
         if self.is_dense() {
             let at = index.saturating_sub(self.base).min(self.len.into()) as usize;
-            load(self.values_at() + at * (self.value_bytes() / self.len().max(1)));
+            load(self.end_at(at));
+            load(at * (self.value_bytes() / self.len().max(1)));
         } else {
-            (0..self.values_at()).step_by(CACHE_LINE_BYTES).take(8).for_each(load);
+            (self.offset_at(0)..self.block.len()).step_by(CACHE_LINE_BYTES).take(8).for_each(load);
         }
+    }
+
+    #[inline]
+    pub fn prefetch_for_write(&self, index: u64) {
+        // The counts before the block tell whether it is shared.
+        prefetch(self.block.as_ptr().wrapping_sub(BLOCK_HEADER_BYTES));
+        self.prefetch(index);
     }
 
     /// How many of its indices are below `index`.
@@ -219,9 +240,7 @@ impl Slice {
     /// Says whether the index is new. `None` changes nothing: there is no room beside the others.
     #[inline]
     pub fn set(&mut self, index: u64, element: Element, size: SliceSize) -> Option<bool> {
-        // The counts before the block tell whether it is shared.
-        prefetch(self.block.as_ptr().wrapping_sub(BLOCK_HEADER_BYTES));
-        self.prefetch(index);
+        self.prefetch_for_write(index);
         let place = self.find(index);
         let others = self.len() - usize::from(place.is_ok());
         if others == 0 {
@@ -240,12 +259,11 @@ impl Slice {
     }
 
     fn replace(&mut self, at: usize, element: Element) {
-        let (old, start, len) = (self.span(at), self.start(at), self.len());
+        let old = self.span(at);
         element.with_stored(|stored| {
-            let mut edit = self.edit(stored.len().saturating_sub(old.len()));
-            edit.shift_ends(at + 1..len, stored.len().wrapping_sub(old.len()));
-            edit.splice(old, stored);
-            edit.splice(end_span(at..at + 1), &end_mark(start + stored.len(), element));
+            self.reserve(stored.len().saturating_sub(old.len()));
+            let (mark, end_at) = (end_mark(old.start + stored.len(), element), self.end_at(at));
+            self.splice(old, stored, at + 1)[end_at..][..END_BYTES].copy_from_slice(&mark);
         });
         self.release_spare();
     }
@@ -261,15 +279,19 @@ impl Slice {
         } else if index < self.base || bytes_in(extent.end() - self.base) > self.width.into() {
             return self.rebuild_with(at, index, element);
         }
-        let (start, offset_at, len) = (self.start(at), self.offset_at(at), self.len());
-        let value_at = self.values_at() + start;
+        let start = self.start(at);
         let offset = &(index - self.base).to_le_bytes()[..self.width.into()];
         element.with_stored(|stored| {
-            let mut edit = self.edit(END_BYTES + offset.len() + stored.len());
-            edit.shift_ends(at..len, stored.len());
-            edit.splice(value_at..value_at, stored);
-            edit.splice(offset_at..offset_at, offset);
-            edit.splice(end_span(at..at), &end_mark(start + stored.len(), element));
+            let row_bytes = offset.len() + END_BYTES;
+            self.reserve(stored.len() + row_bytes);
+            let (table_at, offset_at, end_at) =
+                (self.offset_at(0), self.offset_at(at), self.end_at(at));
+            let bytes = self.splice(start..start, stored, at);
+            bytes.copy_within(table_at..offset_at, table_at - row_bytes);
+            bytes.copy_within(offset_at..end_at, offset_at - END_BYTES);
+            bytes[offset_at - row_bytes..offset_at - END_BYTES].copy_from_slice(offset);
+            let mark = end_mark(start + stored.len(), element);
+            bytes[end_at - END_BYTES..end_at].copy_from_slice(&mark);
         });
         self.len += 1;
     }
@@ -289,13 +311,13 @@ impl Slice {
             *self = Self::of(self.elements(0..places.start).chain(self.elements(places.end..len)));
             return;
         }
-        let values = self.span(places.start).start..self.span(places.end - 1).end;
-        let offsets = self.offset_at(places.start)..self.offset_at(places.end);
-        let mut edit = self.edit(0);
-        edit.shift_ends(places.end..len, values.len().wrapping_neg());
-        for span in [values, offsets, end_span(places.clone())] {
-            edit.splice(span, &[]);
-        }
+        // What is left of the table lies before the offsets that go, and between those and their ends.
+        let head = self.offset_at(0)..self.offset_at(places.start);
+        let middle = self.offset_at(places.end)..self.end_at(places.start);
+        let middle_at = self.end_at(places.end) - middle.len();
+        let bytes = self.splice(self.start(places.start)..self.start(places.end), &[], places.end);
+        bytes.copy_within(middle, middle_at);
+        bytes.copy_within(head.clone(), middle_at - head.len());
         self.len -= places.len() as u16;
         if self.is_dense() && places.start == 0 {
             self.base += places.len() as u64;
@@ -316,25 +338,44 @@ impl Slice {
         }
     }
 
-    /// Makes the block its own, with room for `more` bytes.
+    /// Puts `new` in the place of some values, and moves the ends from the place `later` on with
+    /// it. There is room. Returns the block, which is now its own.
     #[inline]
-    fn edit(&mut self, more: usize) -> Edit<'_> {
-        if self.used as usize + more > self.block.len() {
-            self.move_to_block_of(self.used as usize + more);
+    fn splice(&mut self, old: Range<usize>, new: &[u8], later: usize) -> &mut [u8] {
+        let (ends_at, new_end) = (self.end_at(later), old.start + new.len());
+        let bytes = Arc::make_mut(&mut self.block);
+        if new_end != old.end {
+            bytes.copy_within(old.end..self.value_bytes as usize, new_end);
+            self.value_bytes = self.value_bytes - old.len() as u32 + new.len() as u32;
+            let shift = new_end.wrapping_sub(old.end) as u16;
+            for end in bytes[ends_at..].as_chunks_mut().0 {
+                *end = u16::from_le_bytes(*end).wrapping_add(shift).to_le_bytes();
+            }
         }
-        Edit { bytes: Arc::make_mut(&mut self.block), used: &mut self.used }
+        bytes[old.start..new_end].copy_from_slice(new);
+        bytes
+    }
+
+    #[inline]
+    fn reserve(&mut self, more: usize) {
+        if self.used_bytes() + more > self.block.len() {
+            self.move_to_block_of(self.used_bytes() + more);
+        }
     }
 
     #[inline]
     fn release_spare(&mut self) {
-        if self.block.len() > 2 * self.used as usize + 32 {
-            self.move_to_block_of(self.used as usize);
+        if self.block.len() > 2 * self.used_bytes() + 32 {
+            self.move_to_block_of(self.used_bytes());
         }
     }
 
     fn move_to_block_of(&mut self, len: usize) {
-        let (mut block, used) = (new_block(len), self.used as usize);
-        Arc::make_mut(&mut block)[..used].copy_from_slice(&self.block[..used]);
+        let (mut block, values) = (new_block(len), ..self.value_bytes());
+        let bytes = Arc::make_mut(&mut block);
+        let table_at = bytes.len() - self.table_bytes();
+        bytes[values].copy_from_slice(&self.block[values]);
+        bytes[table_at..].copy_from_slice(&self.block[self.offset_at(0)..]);
         self.block = block;
     }
 }
@@ -354,36 +395,4 @@ fn width_for(extent: RangeInclusive<u64>, len: usize) -> usize {
 fn end_mark(end: usize, element: Element) -> [u8; END_BYTES] {
     let flag = if let Element::Int(_) = element { IS_INT } else { 0 };
     (end.min(MAX_END) as u16 | flag).to_le_bytes()
-}
-
-#[inline]
-fn end_span(places: Range<usize>) -> Range<usize> {
-    places.start * END_BYTES..places.end * END_BYTES
-}
-
-struct Edit<'a> {
-    bytes: &'a mut [u8],
-    used: &'a mut u32,
-}
-
-impl Edit<'_> {
-    #[inline]
-    fn splice(&mut self, old: Range<usize>, new: &[u8]) {
-        let new_end = old.start + new.len();
-        if new_end != old.end {
-            self.bytes.copy_within(old.end..*self.used as usize, new_end);
-            *self.used = *self.used - old.len() as u32 + new.len() as u32;
-        }
-        self.bytes[old.start..new_end].copy_from_slice(new);
-    }
-
-    /// `by` wraps, to move them down.
-    #[inline]
-    fn shift_ends(&mut self, places: Range<usize>, by: usize) {
-        if by != 0 {
-            for end in &mut self.bytes.as_chunks_mut().0[places] {
-                *end = u16::from_le_bytes(*end).wrapping_add(by as u16).to_le_bytes();
-            }
-        }
-    }
 }
