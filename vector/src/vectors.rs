@@ -231,7 +231,13 @@ impl Vectors {
             slots.clear();
             let batch = start as u32..self.len().min(start + BATCH) as u32;
             slots.extend(batch.filter(|&slot| accepts(slot)));
-            self.estimate_each(query, &slots, |hit| self.settle(query, hit, &mut nearest));
+            let mut settle = |hit| self.settle(query, hit, &mut nearest);
+            // The processor foresees rows in order, which beats WebAssembly's stand-in for a hint.
+            if cfg!(target_arch = "wasm32") && slots.len() == BATCH {
+                slots.iter().for_each(|&slot| settle(self.estimate(query, slot)));
+            } else {
+                self.estimate_each(query, &slots, settle);
+            }
         }
         nearest.into_sorted()
     }

@@ -17,22 +17,20 @@ pub fn prefetch<T>(place: &T) {
     unsafe { std::ptr::from_ref(place).cast::<MaybeUninit<u8>>().read_volatile() };
 }
 
-/// Only pairs of 16 bits can be multiplied and added, so even and odd bytes are widened in place.
+/// Only pairs of 16 bits can be multiplied and added, so bytes are widened as they are loaded.
 #[target_feature(enable = "simd128")]
 fn dot_bytes(one: &[Line], other: &[Line]) -> i32 {
-    let even = |bytes| i16x8_shr(i16x8_shl(bytes, 8), 8);
-    let odd = |bytes| i16x8_shr(bytes, 8);
+    // SAFETY: it reads eight bytes, at any alignment.
+    let widened = |bytes: &[u8; 8]| unsafe { i16x8_load_extend_i8x8(bytes.as_ptr().cast()) };
     let mut sums = [i32x4_splat(0); 4];
-    for (&one, &other) in one.iter().zip(other) {
-        // SAFETY: the sizes are equal, and any bits are valid.
-        let [one, other] = unsafe { transmute::<[Line; 2], [[v128; 4]; 2]>([one, other]) };
-        for at in 0..4 {
-            let evens = i32x4_dot_i16x8(even(one[at]), even(other[at]));
-            let odds = i32x4_dot_i16x8(odd(one[at]), odd(other[at]));
-            sums[at] = i32x4_add(sums[at], i32x4_add(evens, odds));
+    for (one, other) in one.iter().zip(other) {
+        let (one, other) = (one.0.as_chunks().0, other.0.as_chunks().0);
+        for at in 0..8 {
+            let products = i32x4_dot_i16x8(widened(&one[at]), widened(&other[at]));
+            sums[at % 4] = i32x4_add(sums[at % 4], products);
         }
     }
     let sum = i32x4_add(i32x4_add(sums[0], sums[1]), i32x4_add(sums[2], sums[3]));
-    // SAFETY: as above.
+    // SAFETY: the sizes are equal, and any bits are valid.
     unsafe { transmute::<v128, [i32; 4]>(sum) }.iter().sum()
 }
