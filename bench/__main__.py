@@ -30,6 +30,7 @@ from . import (
     series,
     servers,
     sharing,
+    slots,
     snapshots,
     speed,
     sweep,
@@ -48,6 +49,7 @@ HOSTS = {
     "c": c,
     "javascript": javascript,
     "sharing": sharing,
+    "slots": slots,
     "vectors": vectors,
 }
 
@@ -170,12 +172,9 @@ def run_snapshots(names: set[str], binaries: dict[str, Path], rounds: int) -> li
 
 def main() -> int:
     options = parse_options()
-    binaries = {
-        name: options.ruddle.resolve()
-        if name == "ruddle" and options.ruddle
-        else servers.find(name)
-        for name in options.servers
-    }
+    if options.ruddle:
+        servers.GIVEN["ruddle"] = options.ruddle.resolve()
+    binaries = {name: servers.find(name) for name in options.servers}
     versions = {name: servers.version(binary) for name, binary in binaries.items()}
     # Before the pinning, since a program and its database's thread may each have a core.
     embedded = [host.run(options.rows, options.rounds) for host in HOSTS.values()]

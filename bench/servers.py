@@ -16,6 +16,8 @@ from .resp import HOST, POLL_SECONDS, BenchError, Connection
 ROOT = Path(__file__).resolve().parent.parent
 TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
 STARTUP_SECONDS = 120
+GIVEN: dict[str, Path] = {}
+"""The binaries that the options name, by server."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ def provision(name: str) -> Path:
 
 def find(name: str) -> Path:
     """Builds or installs the server, and returns its binary."""
+    if name in GIVEN:
+        return GIVEN[name]
     if name != "ruddle":
         return provision(name) / f"{name}-server"
     subprocess.run(["cargo", "build", "--release"], cwd=ROOT, check=True)
@@ -50,13 +54,17 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
+def free_port() -> int:
+    with socket.create_server((HOST, 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
 @contextmanager
 def running(
     binary: Path, flags: str = "", folder: Path | None = None, pinned: bool = True
 ) -> Iterator[Server]:
     """Yields once the server has loaded what is in `folder`, which is by default a fresh one."""
-    with socket.create_server((HOST, 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     # The servers' defaults for the log differ, so it is off in all until `flags` turn it on.
     storage = ["--save", "", "--appendonly", "no"]
     with (
