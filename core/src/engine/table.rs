@@ -102,9 +102,14 @@ impl Command {
             _ => None,
         });
         let is_brief = super::timing::is_brief(&spec);
-        let names_member = matches!(family, Family::Hash | Family::Set | Family::SortedSet)
-            && key_range.first == 1
-            && (spec.syntax.contains("field") || spec.syntax.contains("member"));
+        let names_member = match family {
+            Family::Hash | Family::Set | Family::SortedSet => {
+                key_range.first == 1
+                    && (spec.syntax.contains("field") || spec.syntax.contains("member"))
+            }
+            Family::Extension(_) => spec.syntax.starts_with("key index:"),
+            _ => false,
+        };
         let is_plain_read = spec.flags & spec::READONLY != 0
             && matches!(
                 family,
@@ -202,7 +207,8 @@ impl CommandTable {
             );
         }
         // A parent sorts just before its subcommands.
-        all.sort_seldom_by(|left, right| left.name().split('|').cmp(right.name().split('|')));
+        let letters = |it: &Command| it.name().bytes().map(|byte| byte * u8::from(byte != b'|'));
+        all.sort_seldom_by(|left, right| letters(left).cmp(letters(right)));
 
         let mut commands = Vec::<Command>::new();
         for command in all {

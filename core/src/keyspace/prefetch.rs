@@ -15,7 +15,11 @@ impl Database {
             Large::Hash(LargeHash(dict)) => Some(dict.prefetch_bucket(rest.first()?)),
             Large::Set(set) => Some(set.prefetch_bucket(rest.last()?)),
             Large::SortedSet(set) => Some(set.prefetch_bucket(rest.last()?)),
-            Large::String(_) | Large::List(_) | Large::Stream(_) | Large::Extension(_) => None,
+            Large::Extension(held) => {
+                held.value.prefetch(rest.first()?);
+                None
+            }
+            Large::String(_) | Large::List(_) | Large::Stream(_) => None,
         }
     }
 

@@ -7,7 +7,7 @@ use crate::config::EventClass;
 use crate::keyspace::Entry;
 use crate::keyspace::values::extension::{Chain, ModuleOut, Still, Value};
 use crate::keyspace::values::{Editor, LargeValue, Record, ValueType, View};
-use crate::text::IntText;
+use crate::text::{IntText, parse_unsigned_lenient};
 use crate::types::allocation::Pieces;
 
 /// Redis's digest takes in every empty position, which can take for ever. Past so many, this one
@@ -44,6 +44,12 @@ impl Value for Array {
 
     fn into_pieces(self: Box<Self>) -> Box<dyn Pieces> {
         Box::new(Array::into_pieces(*self))
+    }
+
+    fn prefetch(&self, word: &[u8]) {
+        if let Some(index) = parse_unsigned_lenient(word) {
+            Array::prefetch(self, index);
+        }
     }
 }
 

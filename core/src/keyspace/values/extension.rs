@@ -123,6 +123,9 @@ pub trait Value: LargeValue + Any + Send {
     fn after_rename(&self) -> Option<AfterRename> {
         None
     }
+
+    /// Starts to load the part that a command's word after the key names. It changes nothing.
+    fn prefetch(&self, _word: &[u8]) {}
 }
 
 /// A [`Value`] as it was when it was frozen. It is either saved or thawed.
