@@ -107,7 +107,9 @@ impl Command {
                 key_range.first == 1
                     && (spec.syntax.contains("field") || spec.syntax.contains("member"))
             }
-            Family::Extension(_) => spec.syntax.starts_with("key index:"),
+            Family::Extension(_) => {
+                spec.syntax.starts_with("key index:") || spec.syntax == "key item"
+            }
             _ => false,
         };
         let is_plain_read = spec.flags & spec::READONLY != 0
