@@ -25,11 +25,13 @@ bind() {
     cargo run --locked -p ruddle-wasm-bindgen -- "$target/wasm32-unknown-unknown/$1.wasm" "$2"
 }
 
-# optimise LEVEL FOLDER
+# optimise FOLDER
 optimise() {
     # By name, the copies of a generic function lie side by side, where gzip can see them.
-    "$node/wasm-opt" "$1" --low-memory-unused --reorder-functions-by-name \
-        --strip-debug --strip-producers "$2/ruddle_wasm_bg.wasm" -o "$2/ruddle_wasm_bg.wasm"
+    # For the same reason, one with a single caller is not merged into that unless it is tiny.
+    "$node/wasm-opt" -Oz --low-memory-unused --reorder-functions-by-name \
+        --one-caller-inline-max-function-size=20 --strip-debug --strip-producers \
+        "$1/ruddle_wasm_bg.wasm" -o "$1/ruddle_wasm_bg.wasm"
 }
 
 if [ "$profile" = dev ]; then
@@ -38,11 +40,13 @@ if [ "$profile" = dev ]; then
     bind debug/ruddle_wasm $generated
     bind debug/ruddle_wasm_lite $generated/lite
 else
-    compile -p ruddle-wasm --profile wasm
+    # Level z alone inlines next to nothing, not even an accessor.
+    compile -p ruddle-wasm --profile wasm \
+        --config "target.wasm32-unknown-unknown.rustflags=['-Cllvm-args=-inline-threshold=40']"
     compile -p ruddle-wasm-lite --profile wasm-lite --features ruddle-core/small
     bind wasm/ruddle_wasm $generated
     bind wasm-lite/ruddle_wasm_lite $generated/lite
-    optimise -Os $generated
-    optimise -Oz $generated/lite
+    optimise $generated
+    optimise $generated/lite
 fi
 node bindings-wasm/build.js

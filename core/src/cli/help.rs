@@ -1,6 +1,7 @@
 //! `help`, from the engine's own command table.
 
 use crate::engine::Command;
+use crate::types::sorting::Sorting;
 
 const OVERVIEW: &str = "\
 help COMMAND    how to use a command
@@ -13,7 +14,7 @@ pub fn help(commands: &[Command], topic: &[Vec<u8>], controls: &str) -> String {
     let all = || commands.iter().flat_map(Command::runnable);
     if topic.is_empty() {
         let mut groups: Vec<_> = all().map(|command| command.family().name()).collect();
-        groups.sort_unstable();
+        groups.sort_seldom_by(Ord::cmp);
         groups.dedup();
         return format!("{OVERVIEW}\n{controls}\n\nGroups: @{}", groups.join(" @"));
     }

@@ -9,6 +9,7 @@
 use std::cmp::Reverse;
 
 use crate::types::hasher::{Hasher, SeededMap};
+use crate::types::sorting::Sorting;
 
 const MAX_KEYS: usize = 8192;
 const MAX_KEY_BYTES: usize = 4 << 20;
@@ -55,7 +56,7 @@ impl Heaviest {
     /// The heaviest first.
     pub fn top(&self, count: usize) -> Vec<(&[u8], u64)> {
         let mut all: Vec<_> = self.tallies.iter().map(|(key, it)| (&**key, it.weight)).collect();
-        all.sort_unstable_by_key(|&(key, weight)| (Reverse(weight), key));
+        all.sort_seldom_by_key(|&(key, weight)| (Reverse(weight), key));
         all.truncate(count);
         all
     }
