@@ -20,7 +20,7 @@ use std::time::Duration;
 
 use js_sys::RangeError;
 use ruddle_core::session::Session;
-use ruddle_core::storage::Task;
+use ruddle_core::storage::{Notice, Task};
 use ruddle_core::{AdvanceError, ClientId, Engine, Event, Now, Peer};
 use wasm_bindgen::prelude::*;
 
@@ -42,6 +42,8 @@ pub struct Host {
     timeout: Option<Duration>,
     /// A client that `is_settled` has found, and that `next_client` is yet to give.
     next_client: Option<usize>,
+    /// Likewise for `next_notice`.
+    next_notice: Option<Notice>,
 }
 
 #[wasm_bindgen]
@@ -75,6 +77,7 @@ impl Host {
             headroom: room::HEADROOM,
             timeout: None,
             next_client: None,
+            next_notice: None,
         })
     }
 
@@ -109,6 +112,16 @@ impl Host {
     #[wasm_bindgen(js_name = probeLog)]
     pub fn probe_log(&mut self) {
         self.engine.probe_log();
+    }
+
+    #[wasm_bindgen(js_name = allowFlushWhenFull)]
+    pub fn allow_flush_when_full(&mut self) {
+        self.engine.host_info_mut().flushes_when_full = true;
+    }
+
+    #[wasm_bindgen(js_name = holdsNoKey)]
+    pub fn holds_no_key(&self) -> bool {
+        self.engine.holds_no_key()
     }
 
     /// The password that has been made up for TCP clients, if they need one.
@@ -229,11 +242,16 @@ impl Host {
         None
     }
 
-    /// Whether there is no client to wake, and no timer to move.
+    /// Whether there is no client to wake, no notice to take, and no timer to move.
     #[inline]
     fn is_settled(&mut self) -> bool {
         self.next_client = self.next_client.or_else(|| self.find_client());
-        self.next_client.is_none() && self.engine.poll_timeout() == self.timeout
+        if self.next_notice.is_none() {
+            self.next_notice = self.engine.poll_notice();
+        }
+        self.next_client.is_none()
+            && self.next_notice.is_none()
+            && self.engine.poll_timeout() == self.timeout
     }
 
     fn enroll(&mut self, id: ClientId) -> usize {

@@ -59,7 +59,8 @@ impl Host {
     #[wasm_bindgen(js_name = nextNotice)]
     pub fn next_notice(&mut self) -> Option<Array> {
         loop {
-            let (kind, text) = match self.engine.poll_notice()? {
+            let notice = self.next_notice.take().or_else(|| self.engine.poll_notice())?;
+            let (kind, text) = match notice {
                 Notice::Warning(line) => ("warning", Some(line)),
                 Notice::Opened(end) => {
                     ("opened", end.err().map(|error| explain(error.to_string())))

@@ -216,6 +216,30 @@ test("what a full quota held back is stored once there is room", NEEDS_DEVTOOLS,
   assert.deepEqual(await page.evaluate(() => [db.llen("large"), db.get("more")]), [30, "v"]);
 });
 
+for (const size of [2_000, 60_000]) {
+  test(`FLUSHALL empties a quota that writes of ${size} bytes have filled`, NEEDS_DEVTOOLS, async (context) => {
+    const page = await newTab(await newProfile(context));
+    await (await quotaOf(page))(size * 20 + 100_000);
+    await openApp(page);
+    const filling = page.evaluate(async (bytes) => {
+      for (let key = 0; key < 200; key++) {
+        db.set(key, crypto.getRandomValues(new Uint8Array(bytes)));
+        await db.flush();
+      }
+    }, size);
+    await assert.rejects(filling, /StorageError: cannot store .*quota/i);
+    await assert.rejects(page.evaluate(() => db.del(0)), /ReplyError: MISCONF/);
+    await page.evaluate(async (bytes) => {
+      db.flushall();
+      await db.flush();
+      for (let key = 0; key < 10; key++) db.set(`new ${key}`, crypto.getRandomValues(new Uint8Array(bytes)));
+      await db.flush();
+    }, size);
+    await openApp(await load(page));
+    assert.deepEqual(await page.evaluate(() => [db.dbsize(), db.keys("new *").length]), [10, 10]);
+  });
+}
+
 test("a snapshot goes from Node to a page, is kept, and comes back", async (context) => {
   const [page, node] = [await newTab(await newProfile(context)), await open()];
   node.zadd("board", { ann: 1 });

@@ -196,6 +196,19 @@ export class IndexedFiles {
     return this.#commit((files, chunks) => this.#drop(name, files, chunks));
   }
 
+  /** Removes every file. It only deletes, and so works with no room at all. */
+  async clear(): Promise<void> {
+    const transaction = this.#database.transaction(STORES, "readwrite", { durability: "strict" });
+    const chunks = transaction.objectStore("chunks");
+    await this.term?.check(chunks);
+    // Numbers sort before words, so the terms stay.
+    chunks.delete(IDBKeyRange.bound([0], [Infinity]));
+    chunks.delete(numbered("ahead"));
+    transaction.objectStore("files").clear();
+    await commit(transaction);
+    this.#files = new Map();
+  }
+
   close(): void {
     this.#database.close();
   }
@@ -257,7 +270,7 @@ export class IndexedFiles {
   }
 }
 
-function isQuotaFull(error: unknown): boolean {
+export function isQuotaFull(error: unknown): boolean {
   return (error as Error | undefined)?.name === "QuotaExceededError";
 }
 

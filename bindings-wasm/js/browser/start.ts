@@ -45,5 +45,7 @@ export async function startEngine(
   const store = new IndexedStore(path, files, unlock);
   const engine = await Engine.start(browser, new Map([...DEFAULTS, ...settings]), store);
   store.onSetback = () => engine.driveIfAlive((host) => host.probeLog());
+  store.isDispensable = () => engine.isOpen && engine.host.holdsNoKey();
+  engine.host.allowFlushWhenFull();
   return engine;
 }

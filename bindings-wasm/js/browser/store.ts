@@ -3,7 +3,9 @@
 // A command is synchronous and IndexedDB is not, so the log is written behind, as a system's cache
 // writes a file. Appends are committed in order, and all that wait go in one transaction, so what
 // is stored is always a prefix of the log. A commit that fails is tried again. Until it succeeds
-// new appends fail, which makes the engine refuse writes.
+// new appends fail, which makes the engine refuse writes. The log cannot shrink without room for its
+// next version, so FLUSHALL is the exception: once no key is left, the files are removed, and the
+// engine starts them anew.
 //
 // A page may close before a commit has had its turn. So what is still waiting at the end of a task
 // is also put ahead, in a record of its own.
@@ -17,7 +19,7 @@ import {
   type Step,
   type Store,
 } from "../storage.js";
-import { type IndexedFiles, type Piece, join } from "./files.js";
+import { type IndexedFiles, type Piece, isQuotaFull, join } from "./files.js";
 import type { Term } from "./terms.js";
 
 const RETRY_MS = 1000;
@@ -32,6 +34,8 @@ export class IndexedStore implements Store {
   appends = 0;
   /** Called when commits begin to fail, or turn out to have lost their files. */
   onSetback: (() => void) | undefined;
+  /** Whether the engine is open, and has no key that the files would be needed for. */
+  isDispensable: (() => boolean) | undefined;
   readonly #files: IndexedFiles;
   readonly #unlock: () => void;
   /** The last appends, which are not committed yet. */
@@ -178,7 +182,7 @@ export class IndexedStore implements Store {
     }
     this.#handed = this.appends;
     try {
-      if (appends > 0) await this.#files.append(additions, this.appends);
+      if (appends > 0) await this.#appendOrClear(additions);
     } catch (cause) {
       const isNew = !this.#failure;
       this.#failure = new StorageError(`cannot store ${this.name}: ${messageOf(cause)}`, { cause });
@@ -191,6 +195,15 @@ export class IndexedStore implements Store {
     for (const resolve of this.#syncs.splice(0, syncs)) resolve();
     const isMissing = (file: string): boolean => this.#files.lengthOf(file) === undefined;
     if ([...additions.keys()].some(isMissing)) this.onSetback?.();
+  }
+
+  async #appendOrClear(additions: ReadonlyMap<string, readonly Uint8Array[]>): Promise<void> {
+    try {
+      await this.#files.append(additions, this.appends);
+    } catch (error) {
+      if (!isQuotaFull(error) || !this.isDispensable?.()) throw error;
+      await this.#files.clear();
+    }
   }
 
   #performInTurn(step: Step): Answer | Promise<Answer> {

@@ -34,6 +34,12 @@ export class Term {
     chunks.put([this.id, storedAppends] satisfies Ending, ["term", this.#number]);
   }
 
+  /** As `guard`, for a transaction that must take no room. */
+  async check(chunks: IDBObjectStore): Promise<void> {
+    const isOver = (await outcome(chunks.count(["fence", this.#number]))) > 0;
+    if (isOver) throw new DOMException("another tab has taken over", "ConstraintError");
+  }
+
   /** Makes the transaction fail with a ConstraintError if the term is over. */
   guard(chunks: IDBObjectStore): void {
     chunks.add(true, ["fence", this.#number]);

@@ -66,6 +66,10 @@ pub struct HostInfo {
     /// For a host whose memory has an end: whether a script may go on adding data, and this many
     /// bytes of effects still be logged.
     pub has_room: Option<fn(usize) -> bool>,
+    /// For a host whose users cannot make room in its storage by other means: FLUSHALL runs even
+    /// while the log cannot be written. The host is then to remove its files, once
+    /// [`Engine::holds_no_key`].
+    pub flushes_when_full: bool,
     /// For a build that leaves parts out: what follows the error for an unknown command or setting.
     pub advice_on_unknown: &'static str,
 }
@@ -120,6 +124,10 @@ impl Engine {
     pub fn probe_log(&mut self) {
         self.keyspace.effects.log(0, &[b"PING"]);
         self.keyspace.effects.end_unit();
+    }
+
+    pub fn holds_no_key(&self) -> bool {
+        self.keyspace.databases().iter().all(|database| database.is_empty())
     }
 
     /// For a host that is running out of memory: lowers `maxmemory` to what the data takes now, and

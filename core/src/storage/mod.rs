@@ -181,7 +181,8 @@ impl Engine {
         }
     }
 
-    fn admit_to_storage(&self, &Request { origin, demands, .. }: &Request) -> Outcome {
+    fn admit_to_storage(&self, request: &Request) -> Outcome {
+        let &Request { origin, command, demands, .. } = request;
         if origin == Origin::Retry {
             // What has fed the blocked command was let in.
             return Ok(());
@@ -189,7 +190,13 @@ impl Engine {
         if demands.contains(Demands::DATA) && self.parts[STORAGE].is_loading() {
             return Err(LOADING_ERROR);
         }
-        if demands.contains(Demands::WRITES) { self.admit_write() } else { Ok(()) }
+        if !demands.contains(Demands::WRITES) {
+            return Ok(());
+        }
+        let makes_room = self.host.flushes_when_full && command.name() == "flushall";
+        self.admit_write().or_else(|refusal| {
+            if makes_room && refusal != CLOSING_ERROR { Ok(()) } else { Err(refusal) }
+        })
     }
 
     /// Refuses a write that could not be kept.
@@ -270,6 +277,10 @@ impl Engine {
     /// The monotonic millisecond at which the host has to call, even if nothing else happens.
     fn storage_deadline_ms(&self) -> Option<u64> {
         let storage = &self.parts[STORAGE];
+        if storage.phase == Phase::InMemory && storage.closing.is_none() {
+            // A host in WebAssembly asks after every call.
+            return None;
+        }
         let job = match &storage.job {
             Some(job) => job.has_work().then_some(0),
             None if !self.may_begin_job() => None,

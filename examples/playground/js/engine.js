@@ -14,8 +14,6 @@
  */
 
 export const PATH = "idb://playground";
-/** What IndexedDB calls that. */
-const STORE = "ruddle:playground";
 
 // The page's policy forbids a script's address that is a plain string, in browsers that know of it.
 const address = import.meta.resolve("./worker/main.js");
@@ -46,10 +44,8 @@ export class Engine {
   /** @type {Map<number, Call>} */
   #calls = new Map();
   #lastId = 0;
-  #erasures = new BroadcastChannel("playground-erasures");
 
   constructor() {
-    this.#erasures.addEventListener("message", () => void this.start().catch(() => {}));
     for (const type of ["freeze", "resume"]) {
       document.addEventListener(type, () => void this.#send("dispatch", [type]).catch(() => {}));
     }
@@ -70,13 +66,6 @@ export class Engine {
       this.#fail(new Error(message ?? "The page's worker could not be loaded."));
     });
     await (this.#opened = this.#send("open", [import.meta.resolve("ruddle"), PATH, this.state]));
-  }
-
-  /** Deletes what is stored, which takes no room, as soon as the engines of all tabs have let go. */
-  async erase() {
-    indexedDB.deleteDatabase(STORE);
-    this.#erasures.postMessage(undefined);
-    await this.start();
   }
 
   /**

@@ -49,9 +49,10 @@ export function handleSnapshots(engine, health, onChange) {
   async function reset() {
     const old = await contents();
     if (old && !confirm(`Delete ${old}?`)) return undefined;
-    // A full store refuses every write, even one that deletes.
-    if (health.storage === "full") await engine.erase();
-    else await Promise.all([db.flushall(), db.call("FUNCTION", "FLUSH"), db.call("SCRIPT", "FLUSH")]);
+    await db.flushall();
+    // That makes room, but until it has, every other write is refused.
+    if (health.storage === "full") await db.flush();
+    await Promise.all([db.call("FUNCTION", "FLUSH"), db.call("SCRIPT", "FLUSH")]);
     return old ? `Deleted ${old}.` : "There is nothing to delete.";
   }
 
