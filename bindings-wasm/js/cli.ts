@@ -1,15 +1,14 @@
 // Lines and replies as `ruddle-cli` splits and prints them, for a console. The rules are in core/src/cli/.
 
-import { type Subscription, TransportClient } from "./client.js";
+import { TransportClient } from "./client.js";
 import { type BaseDatabase, TransportDatabase } from "./database.js";
-import { DISPOSE } from "./disposal.js";
 import { ReplyError, wrongType } from "./errors.js";
 import { toLosslessText } from "./escapes.js";
 import { instantiate } from "./instance.js";
 import { type Decode, asRaw, asText } from "./reply.js";
 import { type Argument, type Word, toWords } from "./request.js";
 import type { WaitOptions } from "./signals.js";
-import { soon } from "./soon.js";
+import { type Subscription, subscription } from "./subscription.js";
 import type { Custody, Watch } from "./watches/watch.js";
 
 /** One command of a text. */
@@ -166,15 +165,12 @@ export async function openCli(
     },
 
     async listen(words, listener) {
-      let isActive = true;
-      const end = await transport.subscribe(toCommand(words), asRaw, (resp) => {
-        for (const message of print(resp)) soon(() => isActive && listener(message));
+      return subscription((deliver, onLost) => {
+        const receive = (resp: Uint8Array): void => {
+          for (const message of print(resp)) deliver(() => listener(message));
+        };
+        return transport.subscribe(toCommand(words), asRaw, receive, onLost);
       });
-      const unsubscribe = (): void => {
-        isActive = false;
-        end();
-      };
-      return { unsubscribe, [DISPOSE]: unsubscribe } as unknown as Subscription;
     },
 
     print: (resp) => print(resp),

@@ -17,24 +17,16 @@ import {
 import { type Commands, FORMS } from "./commands/table.js";
 import { QueuedCommands, type Transaction } from "./commands/transaction.js";
 import type { List, Now, Scored, Spread } from "./commands/types.js";
-import { DISPOSE } from "./disposal.js";
 import { wrongType } from "./errors.js";
 import { type Decode, type Reply, asBytes, asRanking, asPushes, asText, isRanking } from "./reply.js";
 import { type Argument, type Word, toWords } from "./request.js";
 import { type WaitOptions, signalIn } from "./signals.js";
-import { soon } from "./soon.js";
+import { type Subscription, subscription } from "./subscription.js";
 import type { Transport } from "./transport.js";
 import { type Custody, OwnCustody, Watch } from "./watches/watch.js";
 
 type Timing = "sync" | "async";
 type Items<M extends Timing, T> = M extends "async" ? AsyncGenerator<T, void> : Generator<T, void>;
-
-export interface Subscription {
-  /** Ends it. Its listener is not called again. */
-  unsubscribe(): void;
-  /** The same, for `using`. */
-  [Symbol.dispose](): void;
-}
 
 /** The commands of a database. A stored string is an `S`. */
 export interface Client<S = string, M extends Timing = "sync"> extends Commands<S, M> {
@@ -247,23 +239,16 @@ export class TransportClient extends Methods {
   #subscribe(command: string, names: List<Argument>, listener: Listener): unknown {
     if (typeof listener !== "function") throw wrongType("the listener", "a function", listener);
     const words = toWords(command, Array.isArray(names) ? names : [names]);
-    let isActive = true;
-    const stop = this.#transport.subscribe(words, asPushes(this.#decode !== asText), (pushes) => {
-      for (const push of pushes as unknown[]) {
-        // A subscription that a pause has held back is confirmed here.
-        if (!Array.isArray(push) || typeof push.at(-1) === "number") continue;
-        // A task each, so that a listener that throws loses no other message.
-        soon(() => isActive && listener(push.at(-1), push.at(-2)));
-      }
-    });
-    const wrap = (end: () => void): Subscription => {
-      const unsubscribe = (): void => {
-        isActive = false;
-        end();
+    return subscription((deliver, onLost) => {
+      const receive = (pushes: unknown[]): void => {
+        for (const push of pushes) {
+          // A subscription that a pause has held back is confirmed here.
+          if (!Array.isArray(push) || typeof push.at(-1) === "number") continue;
+          deliver(() => listener(push.at(-1), push.at(-2)));
+        }
       };
-      return { unsubscribe, [DISPOSE]: unsubscribe };
-    };
-    return stop instanceof Promise ? stop.then(wrap) : wrap(stop);
+      return this.#transport.subscribe(words, asPushes(this.#decode !== asText), receive, onLost);
+    });
   }
 
   scanIterator(options?: ScanOptions): unknown {

@@ -2,7 +2,8 @@
 
 /// <reference lib="esnext.disposable" preserve="true" />
 
-export type { Client, Subscription, Watcher } from "./client.js";
+export type { Client, Watcher } from "./client.js";
+export type { Subscription } from "./subscription.js";
 export type { IoredisOptions, ListenOptions, NodeRedisOptions } from "./clients.js";
 export type { Json, JsonCommands, JsonSetOptions, JsonType } from "./commands/json.js";
 export type { IndexOptions, Schema, SchemaField } from "./commands/schema.js";

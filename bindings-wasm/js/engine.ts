@@ -7,8 +7,9 @@ import { ClosedError, ReplyError, RuddleError, StorageError } from "./errors.js"
 import { type Instance, instantiate, instantiateSync, recycle } from "./instance.js";
 import type { Platform } from "./platform.js";
 import type { Decode, Frames } from "./reply.js";
-import { type Word, maxRequestLength, maxWordLength, writeRequest, writeWord } from "./request.js";
+import { type Word, maxRequestLength, maxWordLength, writeRequest, writeText, writeWord } from "./request.js";
 import { Storage, type Store } from "./storage.js";
+import { quickerWhenShort } from "./text.js";
 
 /** The bits of `Host.state`. */
 export const BLOCKED = 1;
@@ -251,7 +252,7 @@ export class Engine {
       // What a listener does may give the log more to take.
       do this.storage?.advance(host, this.#clock.monotonicMs);
       while (this.#wakeClients(host));
-      if (this.storage || this.#listeners.size > 1) this.#takeNotices(host);
+      this.#takeNotices(host);
       const isAwaited = this.waiting.size > 0 || this.#transition !== undefined;
       if (this.#host) this.#alarm.set(host.timeoutMs(), isAwaited);
     } catch (cause) {
@@ -359,10 +360,11 @@ export class Engine {
     return length;
   }
 
-  /** Puts bytes in the engine's buffer. */
-  stage(host: Host, bytes: Uint8Array): void {
-    const start = this.#reserve(host, bytes.length);
-    this.#current().bytes.set(bytes, start);
+  /** Puts bytes, or text as a socket would send it, in the engine's buffer. Returns their length. */
+  stage(host: Host, data: Word): number {
+    const start = this.#reserve(host, maxWordLength(data));
+    const { bytes } = this.#current();
+    return typeof data === "string" ? writeText(data, bytes, start) : writeWord(data, bytes, start);
   }
 
   /** Takes all of a client's output. */
@@ -478,7 +480,8 @@ export class Engine {
   }
 
   #view(buffer: ArrayBuffer): Memory {
-    const text = this.#platform.textReader(buffer);
-    return { bytes: new Uint8Array(buffer), text, view: new DataView(buffer) };
+    const bytes = new Uint8Array(buffer);
+    const text = quickerWhenShort(bytes, this.#platform.textReader(buffer));
+    return { bytes, text, view: new DataView(buffer) };
   }
 }

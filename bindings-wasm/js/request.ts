@@ -71,10 +71,15 @@ export function writeWord(word: Word, memory: Uint8Array, start: number): number
     memory.set(word, start);
     return word.length;
   }
-  if (word.length <= SHORT_STRING && copyAscii(word, memory, start)) return word.length;
-  const room = memory.subarray(start, start + word.length * MAX_UTF8_BYTES_PER_UNIT);
-  const { written } = encoder.encodeInto(word, room);
-  return written !== word.length && hasEscapes(word) ? writeEscaped(word, room) : written;
+  const written = writeText(word, memory, start);
+  if (written === word.length || !hasEscapes(word)) return written;
+  return writeEscaped(word, memory.subarray(start, start + maxWordLength(word)));
+}
+
+/** As `writeWord`, but a lone surrogate stands for no byte, and becomes U+FFFD. */
+export function writeText(text: string, memory: Uint8Array, start: number): number {
+  if (text.length <= SHORT_STRING && copyAscii(text, memory, start)) return text.length;
+  return encoder.encodeInto(text, memory.subarray(start, start + maxWordLength(text))).written;
 }
 
 function copyAscii(text: string, memory: Uint8Array, start: number): boolean {

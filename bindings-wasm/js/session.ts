@@ -136,18 +136,24 @@ export class Session implements Transport {
   }
 
   /** Subscribes a new connection, and returns the function that ends it. */
-  subscribe<T>(words: readonly Word[], decode: Decode<T>, receive: (pushes: T) => void): () => void {
+  subscribe<T>(
+    words: readonly Word[],
+    decode: Decode<T>,
+    receive: (pushes: T) => void,
+    onLost: (reason: Error) => void,
+  ): () => void {
     const { engine } = this;
+    const lose = (reason: Error): void => soon(() => onLost(reason));
     const finish = engine.drive((host) => {
       const client = this.#startAside(host, words);
-      const end = this.#keep(client);
+      const end = this.#keep(client, () => lose(connectionClosed()));
       engine.attach(client, {
         onOutput: () => {
           const pushes = engine.take(host, client, decode);
           soon(() => receive(pushes));
           if (host.state(client) & CLOSING) end(host);
         },
-        onEnd: () => undefined,
+        onEnd: lose,
       });
       if (engine.pollThroughStorage(host, client) !== REPLIED) return end;
       const refusal = engine.takeReply(host, client, asText);
@@ -186,10 +192,7 @@ export class Session implements Transport {
   }
 
   async importRdb(rdb: Uint8Array): Promise<void> {
-    const cause = this.engine.drive((host) => {
-      this.#engine.stage(host, rdb);
-      return host.importRdb(rdb.length);
-    });
+    const cause = this.engine.drive((host) => host.importRdb(this.#engine.stage(host, rdb)));
     if (cause !== undefined) throw new StorageError(`cannot import the snapshot: ${cause}`);
     // The data has been replaced, so this is no error of the import's. The next `flush` reports it.
     await this.flush().catch(() => undefined);

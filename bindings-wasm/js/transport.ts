@@ -22,10 +22,12 @@ export interface Transport {
   watch(number: number, words: readonly Word[], signal?: AbortSignal): unknown;
   endWatch(number: number): void;
   transact(commands: readonly (readonly Word[])[], decode: Decode, terms: Terms): unknown;
+  /** Gives the function that ends it. `onLost` follows the last pushes, if anything else does. */
   subscribe<T>(
     words: readonly Word[],
     decode: Decode<T>,
     receive: (pushes: T) => void,
+    onLost: (reason: Error) => void,
   ): (() => void) | Promise<() => void>;
   flush(): Promise<void>;
   exportRdb(): Promise<Uint8Array<ArrayBuffer>>;

@@ -49,6 +49,21 @@ test("CLIENT KILL rejects a blocked command", async () => {
   await assert.rejects(Promise.resolve(popped), ClosedError);
 });
 
+test("a subscription tells that it has ended, and why", async () => {
+  const [db, heard] = [await open(), /** @type {string[]} */ ([])];
+  const killed = db.subscribe("news", (message) => heard.push(message));
+  db.publish("news", "last");
+  assert.equal(db.call("CLIENT", "KILL", "TYPE", "pubsub"), 1);
+  assert.ok((await killed.ended) instanceof ClosedError);
+  assert.deepEqual(heard, ["last"]);
+
+  const [left, kept] = [db.subscribe("news", () => {}), db.psubscribe("*", () => {})];
+  left.unsubscribe();
+  assert.equal(await left.ended, undefined);
+  await db.close();
+  assert.match(String(await kept.ended), /the database is closed/);
+});
+
 test("a blocked command keeps the process alive, and a key's deadline does not", () => {
   const program = `
     const db = await open();

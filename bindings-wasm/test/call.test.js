@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { test } from "node:test";
 
 import { ClosedError, ReplyError, RuddleError, open } from "ruddle";
@@ -122,4 +123,19 @@ test("an ended connection throws once", async () => {
   db.call("QUIT");
   assert.throws(() => db.call("PING"), ClosedError);
   assert.equal(db.call("PING"), "PONG");
+});
+
+test("a save in memory succeeds, and warns that it has written nothing", async () => {
+  const [db, warned] = [await open(), once(process, "warning")];
+  assert.equal(db.call("SAVE"), "OK");
+  assert.match(String((await warned)[0]), /A save has written nothing/);
+});
+
+test("a short string comes back whole, whichever of its letters is not ASCII", async () => {
+  const db = await open();
+  for (let length = 0; length < 16; length++) {
+    const plain = "abcdefghijklmnop".slice(0, length);
+    const texts = [plain, ...Array.from(plain, (letter) => plain.replace(letter, "é"))];
+    assert.deepEqual(texts.map((text) => db.call("ECHO", text)), texts);
+  }
 });

@@ -211,6 +211,14 @@ test("it says when the log is off, and turns it on again", async (context) => {
   await whenShown(page, "k", "1 byte");
 });
 
+test("a subscription that is killed is no longer shown", async (context) => {
+  const page = await visit(await newProfile(context));
+  await enter(page, "SUBSCRIBE news");
+  await page.locator(".listening").waitFor();
+  assert.equal(await enter(page, "CLIENT KILL TYPE pubsub"), "(integer) 1");
+  await page.locator(".listening").waitFor({ state: "detached" });
+});
+
 test("it says when the quota is full, and Delete all makes room", async (context) => {
   const profile = await newProfile(context);
   const session = await profile.newCDPSession(await profile.newPage());

@@ -199,6 +199,15 @@ inBothRoles("a connection that is killed says so once", async (db, folder) => {
   assert.equal(await db.get("k"), null);
 });
 
+inBothRoles("a subscription that is killed, or closed, has ended", async (db) => {
+  const killed = await db.subscribe("news", () => {});
+  assert.equal(await db.call("CLIENT", "KILL", "TYPE", "pubsub"), 1);
+  assert.ok((await killed.ended) instanceof ClosedError);
+  const kept = await db.subscribe("news", () => {});
+  await db.close();
+  assert.ok((await kept.ended) instanceof ClosedError);
+});
+
 inBothRoles("snapshots go out and come in", async (db) => {
   await db.set("kept", "v", { ex: 600 });
   await db.call("FUNCTION", "LOAD", "#!lua name=l\nredis.register_function('f', function() return 7 end)");

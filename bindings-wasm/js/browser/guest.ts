@@ -104,7 +104,12 @@ export class Guest {
       case "subscribe": {
         const { id, words } = request;
         const forward = (bytes: Bytes): void => this.#respond(id, { kind: "pushes", bytes });
-        return void this.#subscriptions.set(id, session.subscribe(words, asRaw, forward));
+        const onLost = (reason: Error): void => {
+          // Otherwise the next leader is to restore it.
+          if (!this.#subscriptions.delete(id) || !this.#engine.isOpen) return;
+          this.#respond(id, { kind: "failure", failure: toFailure(reason) });
+        };
+        return void this.#subscriptions.set(id, session.subscribe(words, asRaw, forward, onLost));
       }
       case "unsubscribe":
         this.#subscriptions.get(request.request)?.();

@@ -65,6 +65,7 @@ export interface Result {
 export type Response =
   | Result
   | { kind: "pushes"; bytes: Bytes }
+  // It also ends a subscription.
   | { kind: "failure"; failure: Failure }
   | { kind: "stored"; appends: number }
   // It has changed data, and its result is still to come.

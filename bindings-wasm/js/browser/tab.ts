@@ -19,6 +19,7 @@ import {
   type Request,
   TAB,
   address,
+  toError,
 } from "./messages.js";
 import { startEngine } from "./start.js";
 import { Watchdog } from "./watchdog.js";
@@ -26,6 +27,7 @@ import { Watchdog } from "./watchdog.js";
 interface Subscription {
   readonly words: readonly Word[];
   receive(bytes: Bytes): void;
+  onLost(reason: Error): void;
 }
 
 interface Sending {
@@ -123,6 +125,7 @@ export class SharedTransport implements Transport {
     words: readonly Word[],
     decode: Decode<T>,
     receive: (pushes: T) => void,
+    onLost: (reason: Error) => void,
   ): Promise<() => void> {
     const id = ++this.#lastId;
     const end = (): void => {
@@ -130,7 +133,7 @@ export class SharedTransport implements Transport {
       this.#post({ kind: "unsubscribe", request: id });
     };
     await this.#whenLed(() => {
-      this.#subscriptions.set(id, { words, receive: (bytes) => receive(decodeAll(bytes, decode)) });
+      this.#subscriptions.set(id, { words, receive: (bytes) => receive(decodeAll(bytes, decode)), onLost });
       return this.#send({ kind: "subscribe", words }, { id });
     }).catch((error: unknown) => {
       end();
@@ -232,6 +235,7 @@ export class SharedTransport implements Transport {
     this.#channel?.close();
     this.#channel = undefined;
     this.#sent.rejectAll(reason);
+    for (const { onLost } of this.#subscriptions.values()) onLost(reason);
     this.#common.close();
     this.#inbox.close();
     for (const send of this.#unsent) send();
@@ -280,7 +284,11 @@ export class SharedTransport implements Transport {
   #receive(delivery: Delivery): void {
     const isCurrent = delivery.term === this.#reign?.term;
     if (isCurrent) this.#watchdog.noteSignOfLife();
-    if (delivery.kind !== "pushes") this.#sent.receive(delivery);
-    else if (isCurrent) this.#subscriptions.get(delivery.id)?.receive(delivery.bytes);
+    const subscription = isCurrent ? this.#subscriptions.get(delivery.id) : undefined;
+    if (delivery.kind === "pushes") return subscription?.receive(delivery.bytes);
+    this.#sent.receive(delivery);
+    if (delivery.kind !== "failure" || !subscription) return;
+    this.#subscriptions.delete(delivery.id);
+    subscription.onLost(toError(delivery.failure));
   }
 }

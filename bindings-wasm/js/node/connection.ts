@@ -5,14 +5,19 @@ import { Duplex } from "node:stream";
 import type { Host } from "../../generated/ruddle_wasm.js";
 import { AWAITS_STORAGE, BLOCKED, CLOSING, type Engine } from "../engine.js";
 import type { Decode } from "../reply.js";
+import type { Word } from "../request.js";
 import { setImmediate } from "./timers.js";
 
 type Callback = (error?: Error | null) => void;
 
+/** Up to this many bytes, a loop copies faster than a view can be made. */
+const FEW_BYTES = 64;
+
 /** A small one comes from Node's pool, which is much quicker than memory of its own. */
 const asBuffer: Decode<Buffer> = ({ bytes }, start, end) => {
   const buffer = Buffer.allocUnsafe(end - start);
-  buffer.set(bytes.subarray(start, end));
+  if (buffer.length > FEW_BYTES) buffer.set(bytes.subarray(start, end));
+  else for (let at = start; at < end; at++) buffer[at - start] = bytes[at]!;
   return buffer;
 };
 
@@ -23,6 +28,8 @@ export class Connection extends Duplex {
   #client: number | undefined;
   /** Output stays in the engine, whose limits then apply to it, until the reader wants it. */
   #isWanted = false;
+  /** The engine may have output for it, or be closing it. */
+  #hasNews = true;
   #isDeliveryDue = false;
   #isBlocked = false;
   /** A reply that has ended a wait is still in the engine, which takes it back at a disconnection. */
@@ -32,7 +39,7 @@ export class Connection extends Duplex {
 
   /** Unless it `keepsAlive`, Node may exit while the client waits. */
   constructor(engine: Engine, connect: (host: Host) => number, keepsAlive = true) {
-    super();
+    super({ decodeStrings: false });
     this.#engine = engine;
     this.#keepsAlive = keepsAlive;
     engine.drive((host) => {
@@ -41,6 +48,7 @@ export class Connection extends Duplex {
         onOutput: () => {
           if (this.#isBlocked) this.#isServed = this.#mustPoll = true;
           this.#isBlocked = (host.state(this.#client!) & BLOCKED) !== 0;
+          this.#hasNews = true;
           this.#deliverSoon();
         },
         onEnd: () => this.destroy(),
@@ -59,15 +67,13 @@ export class Connection extends Duplex {
 
   override _read(): void {
     this.#isWanted = true;
-    this.#deliverSoon();
+    if (this.#hasNews) this.#deliverSoon();
   }
 
-  override _write(bytes: Uint8Array, _: string, done: Callback): void {
+  override _write(chunk: Word, encoding: BufferEncoding, done: Callback): void {
     try {
-      this.#drive((host, client) => {
-        this.#engine.stage(host, bytes);
-        host.input(client, bytes.length);
-      });
+      const data = typeof chunk === "string" && encoding !== "utf8" ? Buffer.from(chunk, encoding) : chunk;
+      this.#drive((host, client) => host.input(client, this.#engine.stage(host, data)));
     } catch (error) {
       return done(error as Error);
     }
@@ -113,7 +119,8 @@ export class Connection extends Duplex {
         output = this.#engine.take(host, client, asBuffer);
         this.#isServed = false;
       }
-      hasEnded = (host.state(client) & CLOSING) !== 0 && host.outputLength(client) === 0;
+      this.#hasNews = host.outputLength(client) > 0;
+      hasEnded = !this.#hasNews && (host.state(client) & CLOSING) !== 0;
       if (hasEnded) this.#disconnect(host, client);
     });
     if (output) {

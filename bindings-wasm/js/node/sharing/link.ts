@@ -29,6 +29,8 @@ interface Call {
 export class Link {
   readonly guest: Guest;
   onPush: ((frame: Uint8Array) => void) | undefined;
+  /** Told if its connection is ended for good, or it is closed for a reason. */
+  onEnd: ((reason: Error) => void) | undefined;
   /** Its guest has been freed. */
   isClosed = false;
   readonly #keeper: Keeper;
@@ -89,6 +91,7 @@ export class Link {
     for (let push; (push = guest.takePush()); ) this.onPush?.(push);
     if (this.#call) this.#poll(this.#call);
     this.#keeper.onChange(this);
+    if (this.onEnd && !this.isClosed && guest.hasEnded()) this.onEnd(this.failure());
   }
 
   /** Why a guest that has ended has done so. */
@@ -106,6 +109,7 @@ export class Link {
     this.#call = undefined;
     this.guest.free();
     this.#keeper.onChange(this);
+    if (reason) this.onEnd?.(reason);
   }
 
   #send(): void {

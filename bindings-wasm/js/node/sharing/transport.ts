@@ -131,11 +131,16 @@ export class GuestTransport implements Transport {
     words: readonly Word[],
     decode: Decode<T>,
     receive: (pushes: T) => void,
+    onLost: (reason: Error) => void,
   ): Promise<() => void> {
     const { bytes } = encode([words]);
     return this.#inTurn(undefined, async () => {
       const link = this.#attachment.newLink(this.#main.guest.standIn());
       link.onPush = (frame) => soon(() => receive(decodeAll(frame, decode)));
+      link.onEnd = (reason) => {
+        link.close();
+        soon(() => onLost(reason));
+      };
       try {
         link.guest.start(bytes);
         toValue(await link.awaitReply(), asText);

@@ -169,15 +169,18 @@ export class Connection {
 
   /** @param {Uint8Array[]} words */
   async #listen(words) {
-    // It may have been killed.
-    this.#streams.get(nameOf(words))?.subscription.unsubscribe();
+    const name = nameOf(words);
+    this.#streams.get(name)?.subscription.unsubscribe();
     const subscription = await this.#cli.listen(words, (message) => {
       if (this.#messages.push(message) === 1) setTimeout(() => this.#handOver(), BATCH_MS);
       if (this.#messages.length === 2 * MAX_BATCH) {
         this.#skipped += this.#messages.splice(0, MAX_BATCH).length;
       }
     });
-    this.#streams.set(nameOf(words), { words, subscription });
+    this.#streams.set(name, { words, subscription });
+    void subscription.ended.then((reason) => {
+      if (reason && this.#streams.get(name)?.subscription === subscription) this.stopListening(name);
+    });
   }
 
   #handOver() {
