@@ -174,7 +174,7 @@ pub enum Iter<'a> {
 impl<'a> Iterator for Iter<'a> {
     type Item = Scored<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Scored<'a>> {
         match self {
             Self::Small(members) => members.next(),

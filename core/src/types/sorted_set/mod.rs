@@ -291,7 +291,7 @@ pub struct IndexedIter<'a> {
 impl<'a> Iterator for IndexedIter<'a> {
     type Item = Scored<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Scored<'a>> {
         self.keys.next().map(|key| (self.arena.member(key.id), key.score))
     }

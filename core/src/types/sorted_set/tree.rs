@@ -392,6 +392,7 @@ pub struct Iter<'a> {
 }
 
 impl Iter<'_> {
+    #[inline(never)]
     fn seek(&mut self, rank: usize) {
         (self.leaf, self.at) = (self.root, rank);
         while let Some(children) = &self.leaf.children {
@@ -407,7 +408,7 @@ impl Iter<'_> {
 impl Iterator for Iter<'_> {
     type Item = Key;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Key> {
         let rank = self.ranks.next()?;
         if self.at == self.leaf.len() {

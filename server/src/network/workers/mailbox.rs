@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 use std::mem;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::Duration;
 
 use mio::Waker;
 
@@ -72,21 +73,36 @@ impl<T> Batch<T> {
 pub struct Mailbox<T> {
     state: Mutex<State<T>>,
     waker: Arc<Waker>,
+    collected: Condvar,
 }
 
 struct State<T> {
     batch: Batch<T>,
     is_asleep: bool,
+    is_collection_awaited: bool,
 }
 
 impl<T> Mailbox<T> {
     pub fn new(waker: Arc<Waker>) -> Self {
-        Self { state: Mutex::new(State { batch: Batch::default(), is_asleep: false }), waker }
+        let state =
+            State { batch: Batch::default(), is_asleep: false, is_collection_awaited: false };
+        Self { state: Mutex::new(state), waker, collected: Condvar::new() }
     }
 
-    /// Empties `batch` into it, and wakes nobody.
-    pub fn leave(&self, batch: &mut Batch<T>) {
-        lock(&self.state).batch.append(batch);
+    /// Empties `batch` into it, and wakes nobody. Says whether earlier mail was still there.
+    pub fn leave(&self, batch: &mut Batch<T>) -> bool {
+        let mut state = lock(&self.state);
+        let had_mail = !state.batch.is_empty();
+        state.batch.append(batch);
+        had_mail
+    }
+
+    /// Waits until the owner has taken its mail. One that has failed never does, hence the limit.
+    pub fn await_collection(&self) {
+        let mut state = lock(&self.state);
+        state.is_collection_awaited = !state.batch.is_empty();
+        let limit = Duration::from_secs(1);
+        drop(self.collected.wait_timeout_while(state, limit, |it| it.is_collection_awaited));
     }
 
     /// Wakes the owner, if it is asleep and has mail.
@@ -119,6 +135,9 @@ impl<T> Mailbox<T> {
         let byte_count = state.batch.byte_count();
         state.is_asleep = false;
         into.append(&mut state.batch);
+        if mem::take(&mut state.is_collection_awaited) {
+            self.collected.notify_one();
+        }
         byte_count
     }
 }

@@ -28,8 +28,13 @@ use crate::system;
 use mailbox::{Batch, Mailbox};
 use worker::{MAX_WAITING_BYTES, News, Order, Report, Worker};
 
-/// A worker has at most this much of one client's output at a time.
-const WINDOW_BYTES: usize = 256 << 10;
+/// A worker has at most a window of one client's output at a time. The window widens by what is
+/// sent while more waits, so a stalled reader's stays narrow, and a quick one's holds nothing back.
+const FIRST_WINDOW_BYTES: usize = 256 << 10;
+const MAX_WINDOW_BYTES: usize = 8 << 20;
+/// This thread waits for a worker that has yet to take so much output. Otherwise a publisher could
+/// outrun the workers, and subscribers that read promptly would be cut off for their limit.
+const MAX_BACKLOG_BYTES: usize = 1 << 20;
 
 pub struct Workers {
     threads: Vec<Thread>,
@@ -49,6 +54,10 @@ pub struct Workers {
 struct Thread {
     mailbox: Arc<Mailbox<Order>>,
     orders: Batch<Order>,
+    /// The output in `orders`.
+    ordered_bytes: usize,
+    /// The output that was in the mailbox after the last post.
+    posted_bytes: usize,
     handle: JoinHandle<()>,
 }
 
@@ -60,6 +69,7 @@ struct Seat {
     descriptor: i64,
     /// How much of its output the worker has been given, and has yet to report as sent.
     in_flight: usize,
+    window: usize,
     is_handshaking: bool,
     is_watched: bool,
     has_hung_up: bool,
@@ -84,7 +94,8 @@ impl Workers {
             let worker = Worker::new(poll, Arc::clone(&mailbox), Arc::clone(&workers.reports));
             let thread = thread::Builder::new().name(format!("ruddle-io-{number}"));
             let handle = thread.spawn(|| worker.run())?;
-            workers.threads.push(Thread { mailbox, orders: Batch::default(), handle });
+            let (orders, ordered_bytes, posted_bytes) = (Batch::default(), 0, 0);
+            workers.threads.push(Thread { mailbox, orders, ordered_bytes, posted_bytes, handle });
         }
         Ok(workers)
     }
@@ -104,6 +115,7 @@ impl Workers {
             thread,
             descriptor: connection.socket.descriptor(),
             in_flight: 0,
+            window: FIRST_WINDOW_BYTES,
             is_handshaking: connection.is_handshaking(),
             is_watched: false,
             has_hung_up: false,
@@ -179,6 +191,10 @@ impl Workers {
                 News::Sent(count) => {
                     seat.in_flight -= count;
                     engine.consume_output(id, count);
+                    seat.window = match engine.output_len(id) {
+                        0 => FIRST_WINDOW_BYTES,
+                        _ => (seat.window + count).min(MAX_WINDOW_BYTES),
+                    };
                     self.write(engine, id.slot());
                 }
                 News::Introduced(name) => {
@@ -225,11 +241,12 @@ impl Workers {
         if is_closing && (len == 0 || len < seat.in_flight || seat.is_handshaking) {
             return self.close(engine, slot, None);
         }
-        let unsent = seat.in_flight..len.min(WINDOW_BYTES);
+        let unsent = seat.in_flight..len.min(seat.window);
         if unsent.is_empty() || seat.is_handshaking {
             return;
         }
         seat.in_flight = unsent.end;
+        self.threads[seat.thread].ordered_bytes += unsent.len();
         let (orders, mut last) = (&mut self.threads[seat.thread].orders, &[][..]);
         for span in engine.output_spans(seat.id, unsent) {
             match span.share() {
@@ -258,7 +275,12 @@ impl Workers {
     /// Passes on the orders so far.
     pub fn post(&mut self) {
         for thread in self.threads.iter_mut().filter(|thread| !thread.orders.is_empty()) {
-            thread.mailbox.leave(&mut thread.orders);
+            if thread.posted_bytes >= MAX_BACKLOG_BYTES {
+                thread.mailbox.await_collection();
+            }
+            let had_mail = thread.mailbox.leave(&mut thread.orders);
+            let backlog = if had_mail { thread.posted_bytes } else { 0 };
+            thread.posted_bytes = backlog + mem::take(&mut thread.ordered_bytes);
             thread.mailbox.ring();
         }
     }
