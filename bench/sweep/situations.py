@@ -15,6 +15,8 @@ from .families import Family, snapshots
 from .wire import request, send
 
 DEADLINES = 2_000_000
+# Covers what is done once after loading: rehashing, compaction, a first look at each deadline.
+AFTER_LOADING_SECONDS = 5
 IDLE_SECONDS = 3
 CROWD = 900
 UNLIMITED = ("CONFIG", "SET", "client-output-buffer-limit", "pubsub 0 0 0 replica 0 0 0")
@@ -52,7 +54,7 @@ def _idle(binary: Path) -> float:
             send(
                 connection, b"".join([pattern % (batch, i, t + late) for i, t in enumerate(times)])
             )
-        time.sleep(1)
+        time.sleep(AFTER_LOADING_SECONDS)
         before = system.cpu_seconds(server.pid)
         time.sleep(IDLE_SECONDS)
         return (system.cpu_seconds(server.pid) - before) / IDLE_SECONDS * 1e9

@@ -162,7 +162,7 @@ impl<B> Record<B> {
         unsafe { self.at(0).cast::<u32>().write_unaligned(header) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn shape(&self) -> Shape {
         let header = self.header();
         let lengths = self.at(HEADER_BYTES);
@@ -199,7 +199,7 @@ impl<B> Record<B> {
         self.at(self.shape().payload_at())
     }
 
-    #[inline]
+    #[inline(always)]
     fn box_ptr(&self) -> Option<*mut B> {
         // SAFETY: the payload of a boxed record is a pointer.
         self.is_boxed().then(|| unsafe { self.payload_ptr().cast::<*mut B>().read_unaligned() })
@@ -272,7 +272,7 @@ impl<B> Record<B> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn deadline_ptr(&self) -> Option<*mut u64> {
         (self.header() & HAS_DEADLINE != 0)
             .then(|| self.at(self.shape().key_at - DEADLINE_BYTES).cast())

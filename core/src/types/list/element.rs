@@ -14,7 +14,6 @@
 //! backwards. A string has only one encoding, so elements are compared without being decoded.
 
 use crate::text::{IntText, parse_int};
-use crate::types::buffer::Buffer;
 
 const SHORT_STRING: u8 = 0x80;
 const SMALL_INT: u8 = 0xc0;
@@ -65,9 +64,17 @@ impl<'a> Encoded<'a> {
         [&self.head[..self.head_len], self.body, &self.tail[..self.tail_len]]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn append_to(&self, bytes: &mut Vec<u8>) {
-        bytes.replace(bytes.len()..bytes.len(), &self.parts());
+        // Copies of a fixed size, cut short afterwards, need no call.
+        let start = bytes.len();
+        bytes.extend_from_slice(&self.head);
+        bytes.truncate(start + self.head_len);
+        if !self.body.is_empty() {
+            bytes.extend_from_slice(self.body);
+        }
+        bytes.extend_from_slice(&self.tail);
+        bytes.truncate(start + self.size());
     }
 
     /// `place` has the element's size.

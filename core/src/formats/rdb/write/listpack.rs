@@ -4,6 +4,8 @@ use crate::types::list::{Encoded, Run};
 
 const HEADER_BYTES: usize = 6;
 const END: u8 = 0xff;
+/// Room for so much spares most listpacks every growth.
+const USUAL_BYTES: usize = 4096;
 
 /// A buffer that builds one listpack after another.
 #[derive(Default)]
@@ -15,6 +17,7 @@ pub struct Listpack {
 impl Listpack {
     pub fn build(&mut self, fill: impl FnOnce(&mut Self)) -> &[u8] {
         self.bytes.clear();
+        self.bytes.reserve(USUAL_BYTES);
         self.bytes.extend([0; HEADER_BYTES]);
         self.len = 0;
         fill(self);
@@ -39,7 +42,7 @@ impl Listpack {
         self.len += run.len();
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, entry: &Encoded) {
         entry.append_to(&mut self.bytes);
         self.len += 1;

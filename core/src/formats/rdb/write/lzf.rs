@@ -49,12 +49,17 @@ impl Compressor {
     }
 }
 
+#[inline]
 fn common_prefix(left: &[u8], right: &[u8]) -> usize {
-    fn equal_items<T: PartialEq>(left: &[T], right: &[T]) -> usize {
-        left.iter().zip(right).take_while(|(left, right)| left == right).count()
+    let mut len = 0;
+    for (&left, &right) in left.as_chunks().0.iter().zip(right.as_chunks().0) {
+        let difference = u64::from_le_bytes(left) ^ u64::from_le_bytes(right);
+        if difference != 0 {
+            return len + difference.trailing_zeros() as usize / 8;
+        }
+        len += size_of::<u64>();
     }
-    let by_words = 8 * equal_items(left.as_chunks::<8>().0, right.as_chunks::<8>().0);
-    by_words + equal_items(&left[by_words..], &right[by_words..])
+    len + left[len..].iter().zip(&right[len..]).take_while(|(left, right)| left == right).count()
 }
 
 fn put_literals(bytes: &[u8], out: &mut Vec<u8>) {
