@@ -64,6 +64,8 @@ pub use link::DialTarget;
 pub(crate) use part::{
     AddField, Builtin, Field, Gate, Guests, Logins, Module, Part, Scripts, Setup, Slot, Timer,
 };
+#[cfg(any(feature = "links", feature = "search"))]
+pub(crate) use part::LoadedFields;
 use pubsub::PubSub;
 pub(crate) use renames::check_last_rename;
 use stats::Stats;
@@ -74,7 +76,7 @@ pub(crate) use {
     batch::Batch,
     holds::Acknowledged,
     link::{LinkEvent, LinkRole},
-    part::{Finish, LoadedFields, Membership},
+    part::{Finish, Membership},
 };
 
 use crate::commands::spec::Family;
