@@ -25,7 +25,8 @@ fn traces(session: &mut Session) -> Vec<String> {
     };
     let words = answers.iter().flat_map(|text| text.split("\\n").flat_map(|line| line.split(' ')));
     let mut traces: Vec<_> = words.filter(is_trace).map(String::from).collect();
-    assert!(traces.len() >= 7, "{answers:?}");
+    // A client that has quit is not listed.
+    assert!(traces.len() >= 5, "{answers:?}");
     for question in ["OBJECT IDLETIME k", "OBJECT FREQ k"] {
         traces.push(session.send("other", question)[0].to_string());
     }
