@@ -40,6 +40,8 @@ bits! { flag_names:
     ASKING = 18 "asking",
 }
 
+/// Its flags put it in neither `@read` nor `@write`, as with some commands of Redis's modules.
+pub const NO_CATEGORY: u32 = 1 << 28;
 /// No write, yet replicas may have to hear of it.
 pub const MAY_REPLICATE: u32 = 1 << 29;
 /// Runs at once inside MULTI, instead of being queued.
@@ -364,6 +366,7 @@ impl Spec {
         let own = self.categories.unwrap_or(family.facts().1) | speed;
         // EVAL_RO and its like are read-only, yet not among the commands that read.
         let flags = if family == Family::Scripting { self.flags & !READONLY } else { self.flags };
+        let flags = if flags & NO_CATEGORY == 0 { flags } else { flags & !(READONLY | WRITE) };
         implied.iter().filter(|(flag, _)| flags & flag != 0).fold(own, |all, (_, more)| all | more)
     }
 }

@@ -25,6 +25,8 @@ pub struct Keeper {
     pub read: fn(&[ModuleRecord]) -> Result<Install, Cause>,
     /// The requests that make it all again, in an engine whose database 0 has been flushed.
     pub orders: fn(&Engine) -> Vec<Order>,
+    /// Those that give another shard what it lacks of it, and change nothing that it has.
+    pub orders_for_shard: fn(&Engine) -> Vec<Order>,
 }
 
 impl Engine {
@@ -64,6 +66,12 @@ impl Engine {
             (None, Some(record)) => Err(Cause::Unsupported(describe_module_data(record.id))),
             (None, None) => Ok(Box::new(|_, _| {})),
         }
+    }
+
+    /// See [`Keeper::orders_for_shard`].
+    #[cfg(feature = "links")]
+    pub(crate) fn kept_orders_for_shard(&self) -> Vec<Order> {
+        self.keeper().map(|keeper| (keeper.orders_for_shard)(self)).unwrap_or_default()
     }
 
     /// See [`Keeper::orders`].

@@ -1,6 +1,7 @@
 //! Commands, as a client sees them. Each test is a transcript on virtual time.
 
 mod access;
+mod aggregation;
 mod allocator;
 mod arrays;
 mod bitmaps;

@@ -52,5 +52,6 @@ rounds! {
     lua: 700,
     json: 1500,
     queries: 400,
+    aggregation: 600,
     links: 300,
 }

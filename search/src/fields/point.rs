@@ -37,6 +37,16 @@ fn middle(band: u32, limit: f64) -> f64 {
 impl Point {
     /// A longitude and a latitude, with a comma or a space between. It must be on the map.
     pub fn parse(text: &[u8]) -> Result<Self> {
+        let point @ Self { longitude, latitude } = Self::parse_anywhere(text)?;
+        if longitude.abs() > MAX_LONGITUDE || latitude.abs() > MAX_LATITUDE {
+            let message = format!("Invalid geo coordinates: {longitude:.6}, {latitude:.6}");
+            return Err(Error::new(Code::BadCoordinates, message));
+        }
+        Ok(point)
+    }
+
+    /// The same, but it may be near a pole.
+    pub fn parse_anywhere(text: &[u8]) -> Result<Self> {
         if text.len() > MAX_TEXT_BYTES {
             let message = "Geo string cannot be longer than 128 bytes";
             return Err(Error::fixed(Code::ParseArgs, message));
@@ -48,10 +58,6 @@ impl Point {
         let (Some(Some(longitude)), Some(Some(latitude))) = (numbers.next(), numbers.next()) else {
             return Err(Error::fixed(Code::ParseArgs, "Invalid geo string"));
         };
-        if longitude.abs() > MAX_LONGITUDE || latitude.abs() > MAX_LATITUDE {
-            let message = format!("Invalid geo coordinates: {longitude:.6}, {latitude:.6}");
-            return Err(Error::new(Code::BadCoordinates, message));
-        }
         Ok(Self { longitude, latitude })
     }
 

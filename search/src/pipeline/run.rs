@@ -170,7 +170,7 @@ impl Pipeline {
         while rows.len() < count && flow.next(plan, plan.stages.len(), row, source, allowance)? {
             allowance
                 .hold(row.bytes() + plan.shown.iter().map(|it| it.name.len()).sum::<usize>())?;
-            rows.push(plan.show(row));
+            rows.push(plan.show(row, effort)?);
         }
         Ok((rows, std::mem::take(&mut flow.total)))
     }
@@ -351,13 +351,14 @@ impl Flow {
 }
 
 impl Plan {
-    fn show(&self, row: &Row) -> Shown {
+    fn show(&self, row: &Row, effort: &Effort) -> Result<Shown> {
         let value = |column: usize| row.values[column].clone();
         let everything = self.everything.and_then(value);
         let mut fields: Vec<_> = match &everything {
             Some(Value::Map(fields)) => fields.as_chunks().0.iter().map(Some).collect(),
             _ => Vec::new(),
         };
+        effort.spend(self.shown.len().saturating_mul(fields.len()) / 4)?;
         let mut properties = Vec::with_capacity(self.shown.len() + fields.len());
         for property in &self.shown {
             let has_name = |[name, _]: &mut &[Value; 2]| name.as_text() == Some(&property.name);
@@ -371,6 +372,6 @@ impl Plan {
             _ => None,
         }));
         let extras = self.extras.iter().map(|column| column.and_then(value).unwrap_or_default());
-        Shown { extras: extras.collect(), properties }
+        Ok(Shown { extras: extras.collect(), properties })
     }
 }

@@ -20,8 +20,6 @@ pub type IndexId = usize;
 pub struct Listed {
     pub name: Name,
     pub index: Index,
-    /// No two indexes ever have the same.
-    pub serial: u64,
     pub uses: u64,
     /// Whether a query has used each.
     pub dialects: [bool; 4],
@@ -156,9 +154,8 @@ impl Catalog {
         index.analysis = self.analysis;
         self.bytes += index.heap_bytes();
         self.names.insert(name.into(), id);
-        let (name, serial) = (name.into(), self.made);
-        let listed =
-            Listed { name, index, serial, uses: 0, dialects: [false; 4], last_use_ms: now_ms };
+        let name = name.into();
+        let listed = Listed { name, index, uses: 0, dialects: [false; 4], last_use_ms: now_ms };
         self.first_idle_ms = self.first_idle_ms.into_iter().chain(listed.idle_deadline_ms()).min();
         self.indexes.insert(listed)
     }

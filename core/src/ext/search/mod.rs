@@ -29,6 +29,7 @@ pub static PART: Part = Part {
         (Family::Extension(&FAMILY), commands::hybrid::ROWS),
         (Family::Extension(&FAMILY), commands::profile::ROWS),
         (Family::Extension(&FAMILY), commands::shards::ROWS),
+        (Family::Extension(&FAMILY), stored::moving::ROWS),
         (Family::Extension(&FAMILY), commands::searching::explaining::ROWS),
         (Family::Extension(&FAMILY), commands::synonyms::ROWS),
         (Family::Extension(&FAMILY), commands::spelling::ROWS),

@@ -4,6 +4,7 @@
 //! through the engine's public interface, as it would from a client, a file or another server.
 //! Beyond a panic, a hang or a runaway allocation, each checks what must hold for any input.
 
+mod aggregation;
 mod cluster;
 mod commands;
 mod config;
@@ -41,6 +42,7 @@ pub static ALL: &[Target] = &[
     Target { name: "lua", parsers: lua::PARSERS },
     Target { name: "json", parsers: json::PARSERS },
     Target { name: "queries", parsers: queries::PARSERS },
+    Target { name: "aggregation", parsers: aggregation::PARSERS },
     Target { name: "links", parsers: links::PARSERS },
 ];
 

@@ -8,6 +8,7 @@ mod migrating;
 mod moving;
 mod operator;
 mod routing;
+mod searching;
 mod slot_stats;
 mod writers;
 

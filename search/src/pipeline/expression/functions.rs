@@ -183,17 +183,15 @@ fn count_occurrences(call: &Call) -> Result<Value> {
     Ok(count.into())
 }
 
-/// A negative start or length counts from the end.
+/// A negative start or length counts from the end. A start outside the text gives nothing.
 fn substring(call: &Call) -> Result<Value> {
     let (start, len) = (call.integer(1)?, call.integer(2)?);
     let not_text = Error::fixed(Code::ParseArgs, "Invalid type for substr. Expected string");
     let text = call.arguments[0].as_text().ok_or(not_text)?;
-    let within = |text: &[u8], at: i64| {
-        let len = text.len() as i64;
-        (if at < 0 { len + at } else { at }).clamp(0, len) as usize
-    };
-    let rest = &text[within(text, start)..];
-    Ok(Value::text(&rest[..within(rest, len)]))
+    let counted = |text: &[u8], at: i64| if at < 0 { text.len() as i64 + at } else { at };
+    let start = usize::try_from(counted(text, start)).ok();
+    let rest = start.and_then(|start| text.get(start..)).unwrap_or_default();
+    Ok(Value::text(&rest[..counted(rest, len).clamp(0, rest.len() as i64) as usize]))
 }
 
 fn format(call: &Call) -> Result<Value> {
@@ -256,7 +254,7 @@ fn distance(call: &Call) -> Result<Value> {
         Ok(both.map(|(longitude, latitude)| Point { longitude, latitude }))
     };
     let place = |value: &Value| match value.plain() {
-        Value::Text(text) => Point::parse(text).map(Some),
+        Value::Text(text) => Point::parse_anywhere(text).map(Some),
         // The sort key of a GEO field.
         Value::Number(geohash) => Ok(Some(Point::from_geohash(*geohash))),
         _ => Ok(None),

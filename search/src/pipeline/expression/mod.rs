@@ -217,7 +217,7 @@ impl Comparison {
         Ok(match (self, compare(left, right)) {
             (Self::Equal, order) => order == Some(Ordering::Equal),
             (Self::Unequal, order) => order != Some(Ordering::Equal),
-            (_, None) => return Err(Error::fixed(Code::BadNumber, "Error converting string")),
+            (_, None) => return Err(Error::fixed(Code::None, "Error converting string")),
             (Self::Less, Some(order)) => order.is_lt(),
             (Self::AtMost, Some(order)) => order.is_le(),
             (Self::Greater, Some(order)) => order.is_gt(),

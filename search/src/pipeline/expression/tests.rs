@@ -76,7 +76,7 @@ fn mistakes_are_named() {
         ("case(1, 2)", "SEARCH_EXPR Function 'case' expects 3 arguments, but got 2"),
         ("split()", "SEARCH_EXPR Function 'split' expects between 1 and 3 arguments, but got 0"),
         ("@name * 2", "SEARCH_NUMERIC_VALUE_INVALID Invalid numeric value"),
-        ("@name < 2", "SEARCH_NUMERIC_VALUE_INVALID Error converting string"),
+        ("@name < 2", "Error converting string"),
         ("format('%s')", "SEARCH_PARSE_ARGS Not enough arguments for format"),
         ("to_number('x')", "SEARCH_PARSE_ARGS to_number: cannot convert string 'x'"),
     ]);
@@ -115,6 +115,7 @@ fn functions_of_numbers_and_text() {
         ("lower(1)", "Null"),
         ("substr(@name, 4, -4)", "'Love'"),
         ("substr(@name, -4, 100)", "'lace'"),
+        ("substr(@name, -40, 100)", "''"),
         ("contains('aaaa', 'aa') + startswith(@name, 'Ada') + strlen(@name)", "16"),
         ("format('%s: %s%% %s', @name, 1 / 4, NULL)", "'Ada Lovelace: 0.25% (null)'"),
         ("split(' a, b ,,c')", "'a' 'b' 'c'"),
@@ -124,6 +125,7 @@ fn functions_of_numbers_and_text() {
         ("matched_terms(1)", "'ada'"),
         ("geodistance('13.361389,38.115556', 15.087269, 37.502669)", "166274.26"),
         ("geodistance(3479099956230698, 15.087269, 37.502669)", "166274.25"),
+        ("geodistance('0,90', '0,-90') > 2e7", "1"),
         ("geodistance(NULL, '1 2')", "nan"),
     ]);
 }

@@ -9,15 +9,15 @@ use crate::engine::{Builtin, ClientId, Engine};
 use crate::ext::search::{SEARCH, following};
 
 pub const ROWS: &[Row<Builtin>] = &[
-    command("ft.aliasadd", 3, WRITE | DENY_OOM)
+    command("ft.aliasadd", 3, WRITE | DENY_OOM | NO_CATEGORY)
         .syntax("alias index")
         .summary("Gives an index another name.")
         .run(shards::change),
-    command("ft.aliasupdate", 3, WRITE | DENY_OOM)
+    command("ft.aliasupdate", 3, WRITE | DENY_OOM | NO_CATEGORY)
         .syntax("alias index")
         .summary("Gives an index another name, which it takes from any index that has it.")
         .run(shards::change),
-    command("ft.aliasdel", 2, WRITE)
+    command("ft.aliasdel", 2, WRITE | NO_CATEGORY)
         .syntax("alias")
         .summary("Removes an alias.")
         .run(shards::change),

@@ -17,11 +17,11 @@ use crate::ext::search::{DATABASE, SEARCH, following};
 const MAX_INDEXES: usize = 200_000;
 
 pub const ROWS: &[Row<Builtin>] = &[
-    command("ft.create", -3, WRITE | DENY_OOM)
+    command("ft.create", -3, WRITE | DENY_OOM | NO_CATEGORY)
         .syntax("index definition...")
         .summary("Makes an index of the hashes or JSON documents whose keys have some prefixes.")
         .run(shards::change),
-    command("ft.alter", -5, WRITE | DENY_OOM)
+    command("ft.alter", -5, WRITE | DENY_OOM | NO_CATEGORY)
         .syntax("index [SKIPINITIALSCAN] SCHEMA ADD definition...")
         .summary("Adds fields to an index.")
         .run(shards::change),

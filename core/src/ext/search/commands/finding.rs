@@ -4,7 +4,7 @@ use ruddle_search::document::{Format, Property};
 use ruddle_search::index::Index;
 use ruddle_search::matching::{Matches, Scorer, Settings};
 use ruddle_search::pipeline::Value;
-use ruddle_search::query::{self, Context, Expander, Kind, Node};
+use ruddle_search::query::{self, Context, Expander, Kind, Node, Reach};
 use ruddle_search::schema::{ALL_FIELDS, Source};
 use ruddle_search::text::Language;
 use ruddle_search::{Code, DocId, Effort, Error, Result};
@@ -75,6 +75,12 @@ impl<'a> Finder<'a> {
         let keys = self.options.in_keys.map(|keys| keys.iter().map(|&key| key.into()).collect());
         filters.into_iter().chain(keys.map(Kind::Keys)).for_each(|filter| root.add_filter(filter));
         query::prepare(&mut root, &context)?;
+        if let Some(name) =
+            distance_names(&root).iter().find(|it| context.schema.field(it).is_some())
+        {
+            let after = "` already exists in schema";
+            return Err(Error::quoting(Code::IndexExists, "Property `", name, after));
+        }
         Ok(root)
     }
 
@@ -148,4 +154,18 @@ impl<'a> Finder<'a> {
             }
         }
     }
+}
+
+/// The K of a KNN query, whose distance is the first that it yields.
+pub fn nearest_count(root: &Node) -> Option<usize> {
+    let Kind::Vector(query) = &root.kind else { return None };
+    let Reach::Nearest(count) = query.reach else { return None };
+    Some(count.try_into().unwrap_or(usize::MAX))
+}
+
+/// In the order in which a row has them.
+pub fn distance_names(node: &Node) -> Vec<&[u8]> {
+    let own =
+        if let Kind::Vector(query) = &node.kind { query.distance_name.as_deref() } else { None };
+    own.into_iter().chain(node.children().iter().flat_map(distance_names)).collect()
 }

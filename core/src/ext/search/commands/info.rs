@@ -20,11 +20,11 @@ use crate::ext::search::{DATABASE, SEARCH, following};
 use crate::resp::Writer;
 
 pub const ROWS: &[Row<Builtin>] = &[
-    command("ft.info", 2, READONLY)
+    command("ft.info", 2, READONLY | NO_CATEGORY)
         .syntax("index")
         .summary("Describes an index: its definition, its size, and the documents that it refused.")
         .run(|engine, client, args| shards::run(&INFO, engine, client, args)),
-    command("ft._list", -1, READONLY)
+    command("ft._list", -1, READONLY | NO_CATEGORY)
         .categories(acl::ADMIN)
         .summary("Lists the indexes.")
         .run(list),

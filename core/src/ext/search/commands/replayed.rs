@@ -15,7 +15,7 @@ const NO_ALIAS: &str = "Alias does not exist";
 macro_rules! rows {
     ($($($name:literal)+ => $known:literal, $arity:literal, $flags:expr, $excused:expr;)*) => {
         &[$($(
-            command($name, $arity, $flags)
+            command($name, $arity, $flags | NO_CATEGORY)
                 .categories(acl::DANGEROUS)
                 .syntax("argument...")
                 .summary(concat!("Runs ", $known, ", as RediSearch logs that."))

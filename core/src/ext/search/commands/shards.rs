@@ -18,11 +18,11 @@ use crate::keyspace::slots::SLOT_COUNT;
 use crate::resp::Reply;
 
 pub const ROWS: &[Row<Builtin>] = &[
-    command("ft.shardread", -3, READONLY | NO_SCRIPT)
+    command("ft.shardread", -3, READONLY | NO_SCRIPT | NO_CATEGORY)
         .syntax("index command [argument...]")
         .summary("Gives another node this shard's part of a query. It is Ruddle's own.")
         .run(answer),
-    command("ft.shardwrite", -3, WRITE | NO_SCRIPT)
+    command("ft.shardwrite", -3, WRITE | NO_SCRIPT | NO_CATEGORY)
         .syntax("command argument...")
         .summary("Changes a definition on this shard alone, for another node. It is Ruddle's own.")
         .run(obey),

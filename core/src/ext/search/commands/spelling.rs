@@ -18,19 +18,19 @@ use crate::ext::search::{SEARCH, following};
 use crate::resp::Writer;
 
 pub const ROWS: &[Row<Builtin>] = &[
-    command("ft.dictadd", -3, WRITE | DENY_OOM)
+    command("ft.dictadd", -3, WRITE | DENY_OOM | NO_CATEGORY)
         .syntax("dictionary term...")
         .summary("Adds words to a dictionary, and gives how many were new.")
         .run(shards::change),
-    command("ft.dictdel", -3, WRITE)
+    command("ft.dictdel", -3, WRITE | NO_CATEGORY)
         .syntax("dictionary term...")
         .summary("Removes words from a dictionary, and gives how many it had.")
         .run(shards::change),
-    command("ft.dictdump", 2, READONLY)
+    command("ft.dictdump", 2, READONLY | NO_CATEGORY)
         .syntax("dictionary")
         .summary("Gives the words of a dictionary.")
         .run(dump),
-    command("ft.spellcheck", -3, READONLY)
+    command("ft.spellcheck", -3, READONLY | NO_CATEGORY)
         .syntax("index query [option...]")
         .summary("Offers corrections for the words of a query that an index does not have.")
         .run(|engine, client, args| shards::run(&INQUIRY, engine, client, args)),

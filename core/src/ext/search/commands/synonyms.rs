@@ -9,11 +9,11 @@ use crate::engine::{Builtin, ClientId, Engine};
 use crate::ext::search::{SEARCH, following};
 
 pub const ROWS: &[Row<Builtin>] = &[
-    command("ft.synupdate", -4, WRITE | DENY_OOM)
+    command("ft.synupdate", -4, WRITE | DENY_OOM | NO_CATEGORY)
         .syntax("index group [SKIPINITIALSCAN] term...")
         .summary("Adds words to a group of synonyms.")
         .run(shards::change),
-    command("ft.syndump", 2, READONLY)
+    command("ft.syndump", 2, READONLY | NO_CATEGORY)
         .syntax("index")
         .summary("Gives each word that has synonyms, with its groups.")
         .run(dump),

@@ -5,6 +5,7 @@
 mod cells;
 mod codes;
 mod graphs;
+pub mod moving;
 mod reading;
 mod writing;
 
@@ -45,6 +46,7 @@ pub const KEEPER: Keeper = Keeper {
     freeze_derived: |engine| graphs::freeze(&engine.parts[SEARCH].catalog),
     read,
     orders,
+    orders_for_shard: moving::orders,
 };
 
 fn records(engine: &Engine) -> Vec<ModuleRecord> {

@@ -26,6 +26,8 @@ pub use error::{Cause, LoadError};
 use file::FileReader;
 use input::{Input, Stop};
 
+pub use record::bare_cells;
+
 use super::record::ModuleRecord;
 use crate::config::Config;
 use crate::keyspace::Keyspace;

@@ -22,3 +22,11 @@ pub fn step(record: &mut ModuleRecord, input: &mut Input) -> Parsed<bool> {
     });
     Ok(false)
 }
+
+/// Fields with nothing around them, as a module puts them in a command.
+pub fn bare_cells(bytes: &[u8]) -> Option<Vec<Cell>> {
+    let mut record = ModuleRecord { id: 0, follows_keys: false, cells: Vec::new() };
+    let input = &mut Input::new(bytes);
+    while input.consumed().len() < bytes.len() && !step(&mut record, input).ok()? {}
+    Some(record.cells)
+}

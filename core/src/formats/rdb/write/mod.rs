@@ -15,7 +15,7 @@ mod stream;
 mod tests;
 mod value;
 
-pub use snapshot::{Derived, Omission, Omitted, Options, Snapshot};
+pub use snapshot::{Derived, Omission, Omitted, Options, Snapshot, bare_cells};
 pub use stepped::SteppedPayload;
 
 use super::format::{CHECKSUM, kind, version};

@@ -216,7 +216,20 @@ fn write_module_record(encoder: &mut Encoder, record: &ModuleRecord) {
     encoder.byte(opcode::MODULE_AUX);
     encoder.number(record.id);
     let place = if record.follows_keys { module::AFTER_KEYS } else { module::BEFORE_KEYS };
-    for cell in [&Cell::Unsigned(place)].into_iter().chain(&record.cells) {
+    write_cells(encoder, &[Cell::Unsigned(place)]);
+    write_cells(encoder, &record.cells);
+    encoder.number(module::END);
+}
+
+/// Fields with nothing around them, as a module puts them in a command.
+pub fn bare_cells(cells: &[Cell]) -> Vec<u8> {
+    let mut out = Vec::new();
+    write_cells(&mut Encoder::new(&mut out, None), cells);
+    out
+}
+
+fn write_cells(encoder: &mut Encoder, cells: &[Cell]) {
+    for cell in cells {
         match cell {
             Cell::Unsigned(number) => {
                 encoder.number(module::UNSIGNED);
@@ -232,7 +245,6 @@ fn write_module_record(encoder: &mut Encoder, record: &ModuleRecord) {
             }
         }
     }
-    encoder.number(module::END);
 }
 
 impl Keys {

@@ -16,6 +16,8 @@ const STEP_BYTES: usize = 256 << 10;
 /// needs no care.
 const IDLE_COMMANDS: [&str; 7] =
     ["select", "ping", "multi", "exec", "pfcount", "publish", "spublish"];
+/// They come ahead of the keys, and belong to no slot.
+const DEFINING_COMMANDS: [&str; 3] = ["function|restore", "_ft._restoreifnx", "_ft.dictadd"];
 
 /// Reads one channel.
 #[derive(Default)]
@@ -112,7 +114,7 @@ fn apply(
     // A digest's merge is logged as the read that causes it.
     let is_write = command.spec.flags & WRITE != 0 || command.name() == "tdigest.cdf";
     let is_moved_write = is_write && has_keys && is_within;
-    if !is_moved_write && command.name() != "function|restore" {
+    if !is_moved_write && !DEFINING_COMMANDS.contains(&command.name()) {
         return if IDLE_COMMANDS.contains(&command.name()) { Ok(()) } else { Err(refusal(args)) };
     }
     let outcome = engine.run_unanswered(runner, command, args);

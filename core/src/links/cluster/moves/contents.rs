@@ -41,11 +41,15 @@ struct Unfinished {
 }
 
 impl Contents {
-    /// Writes the functions, which a destination needs if it is to serve the same clients.
+    /// Writes the functions and search's definitions, which a destination needs if it is to serve the
+    /// same clients.
     pub fn begin(engine: &Engine, slots: &SlotSet, is_for_ruddle: bool, out: &mut Writer) -> Self {
         if engine.library_sources().next().is_some() {
             let libraries = libraries_payload(engine.library_sources());
             out.bulk_array([&b"FUNCTION"[..], b"RESTORE", &libraries, b"REPLACE"].iter());
+        }
+        if is_for_ruddle {
+            engine.kept_orders_for_shard().iter().for_each(|order| out.bulk_array(order.iter()));
         }
         let mut waiting: Vec<_> = slots.iter().collect();
         waiting.reverse();

@@ -10,8 +10,9 @@ use ruddle_search::query::Node;
 use ruddle_search::schema::{Name, Schema};
 use ruddle_search::{DocId, Effort, Result};
 
-use super::request::{distance_names, nearest_count};
-use crate::ext::search::commands::finding::{Finder, STEPS_PER_LOAD};
+use crate::ext::search::commands::finding::{
+    Finder, STEPS_PER_LOAD, distance_names, nearest_count,
+};
 
 pub struct Matched {
     pub hits: Vec<Hit>,

@@ -2,20 +2,19 @@
 
 pub mod cursors;
 pub mod matched;
-pub mod request;
+mod request;
 
 use ruddle_search::pipeline::{Extra, Gathered, Pipeline, Shown, Value};
 use ruddle_search::query::Node;
 use ruddle_search::{Effort, Result};
 
 use super::finding::Finder;
-use super::options::refusal;
 use super::profile::Profile;
 use super::resolve_whole;
 use super::shards::{self, Inquiry};
 use super::values::{write_properties, write_results, write_sort_key};
 use crate::commands::spec::{READONLY, Row, command};
-use crate::commands::{Args, Outcome};
+use crate::commands::{Args, Error, Outcome};
 use crate::engine::{Builtin, ClientId, Engine};
 use crate::ext::search::SEARCH;
 use crate::ext::search::catalog::IndexId;
@@ -59,7 +58,7 @@ impl<'a> Job<'a> {
         let id = resolve_whole(engine, client, args[1])?;
         let mut request = Request::parse(&args[2..], &engine.config)?;
         if request.paging.is_some() && profile.is_wanted {
-            refusal("FT.PROFILE does not support cursor")?;
+            return Err(Error::fixed("FT.PROFILE does not support cursor"));
         }
         let root =
             Finder::new(engine, client, id, &request.options)?.parse(request.query, Vec::new())?;

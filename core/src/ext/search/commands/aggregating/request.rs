@@ -2,11 +2,12 @@
 
 use ruddle_search::index::Index;
 use ruddle_search::pipeline::{Extra, Limits, Origin, Plan, Setting, Steps};
-use ruddle_search::query::{Kind, Node, Reach};
+use ruddle_search::query::Node;
 use ruddle_search::{BadWord, Code, Error, Result, Words};
 
 use crate::commands::Args;
 use crate::config::Config;
+use crate::ext::search::commands::finding::{distance_names, nearest_count};
 use crate::ext::search::commands::options::{Options, refusal};
 use crate::ext::search::settings::SearchSettings;
 
@@ -132,17 +133,4 @@ impl Paging {
         }
         Ok(paging)
     }
-}
-
-/// The K of a KNN query, whose distance is the first that it yields.
-pub fn nearest_count(root: &Node) -> Option<usize> {
-    let Kind::Vector(query) = &root.kind else { return None };
-    let Reach::Nearest(count) = query.reach else { return None };
-    Some(count.try_into().unwrap_or(usize::MAX))
-}
-
-pub fn distance_names(node: &Node) -> Vec<&[u8]> {
-    let own =
-        if let Kind::Vector(query) = &node.kind { query.distance_name.as_deref() } else { None };
-    own.into_iter().chain(node.children().iter().flat_map(distance_names)).collect()
 }

@@ -27,7 +27,7 @@ use crate::commands::{Args, Outcome};
 use crate::engine::{Builtin, ClientId, Engine};
 use request::Request;
 
-pub const ROWS: &[Row<Builtin>] = &[command("ft.hybrid", -7, READONLY)
+pub const ROWS: &[Row<Builtin>] = &[command("ft.hybrid", -3, READONLY)
     .syntax("index argument...")
     .summary("Ranks documents by a text query and by a vector at once.")
     .run(|engine, client, args| shards::run(&INQUIRY, engine, client, args))];
@@ -114,13 +114,18 @@ fn vector_query(finder: Finder, request: &Request) -> Result<(Node, Metric)> {
         }
         within => (within, None),
     };
+    // A policy says how to apply a filter, so it means nothing without one.
+    let is_policy = |name: &[u8]| matches!(name, b"HYBRID_POLICY" | b"BATCH_SIZE");
+    let attributes =
+        clause.attributes.iter().filter(|it| own_filter.is_some() || !is_policy(&it.0));
+    let attributes = attributes.cloned().collect();
     let query = VectorQuery {
         field,
         reach,
         blob: context.parameters.get(clause.parameter)?.into(),
         blob_name: clause.parameter.into(),
         distance_name: Some([b"__", clause.field, b"_score"].concat()),
-        attributes: clause.attributes.clone(),
+        attributes,
         filter: own_filter,
     };
     let mut root = Node::from(Kind::Vector(Box::new(query)));

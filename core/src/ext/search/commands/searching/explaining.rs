@@ -3,14 +3,14 @@
 use ruddle_search::query;
 
 use super::request::Request;
-use crate::commands::spec::{READONLY, Row, command};
+use crate::commands::spec::{NO_CATEGORY, READONLY, Row, command};
 use crate::commands::{Args, Outcome};
 use crate::engine::{Builtin, ClientId, Engine};
 use crate::ext::search::commands::finding::Finder;
 use crate::ext::search::commands::resolve;
 
 pub const ROWS: &[Row<Builtin>] = &[
-    command("ft.explain", -3, READONLY)
+    command("ft.explain", -3, READONLY | NO_CATEGORY)
         .syntax("index query [option...]")
         .summary("Shows how a query is read and expanded.")
         .run(|engine, client, args| {
@@ -18,7 +18,7 @@ pub const ROWS: &[Row<Builtin>] = &[
             engine.clients[client].reply.bulk(text);
             Ok(())
         }),
-    command("ft.explaincli", -3, READONLY)
+    command("ft.explaincli", -3, READONLY | NO_CATEGORY)
         .syntax("index query [option...]")
         .summary("Shows how a query is read and expanded, as a list of lines.")
         .run(|engine, client, args| {

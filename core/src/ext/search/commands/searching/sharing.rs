@@ -8,8 +8,7 @@ use super::request::Request;
 use super::{parse, write_page};
 use crate::commands::{Args, Outcome};
 use crate::engine::{ClientId, Engine};
-use crate::ext::search::commands::aggregating::request::nearest_count;
-use crate::ext::search::commands::finding::Finder;
+use crate::ext::search::commands::finding::{Finder, nearest_count};
 use crate::ext::search::commands::profile::Profile;
 
 pub fn own_part(
