@@ -87,6 +87,11 @@ impl Highlighting {
         }
     }
 
+    /// Whether it leaves a field alone in a request with no RETURN, where FIELDS says which to touch.
+    pub fn passes_over(&self, name: &[u8]) -> bool {
+        !self.by_field.is_empty() && !self.by_field.contains_key(name)
+    }
+
     /// Reads what follows the word HIGHLIGHT.
     pub fn read_highlight(&mut self, words: &mut Words) -> Result {
         let bad = |_| Error::fixed(Code::ParseArgs, "Bad arguments for HIGHLIGHT");
@@ -260,7 +265,9 @@ impl Summary {
 
         let (mut out, mut first) = (Vec::new(), 0);
         for (index, (_, hits)) in fragments.iter().enumerate() {
-            let last = fragments.get(index + 1).map_or(text.len() - 1, |next| span(next.1).start);
+            let last = fragments
+                .get(index + 1)
+                .map_or(text.len().saturating_sub(1), |next| span(next.1).start);
             let mut piece = marked(text, self.with_context(text, hits, first, last), hits, tags);
             squeeze(&mut piece);
             out.extend_from_slice(&piece);
@@ -285,7 +292,7 @@ impl Summary {
         let first = (first..start).skip_while(in_word).find(in_word).unwrap_or(start);
         let last =
             (end + 1..=last).rev().skip_while(in_word).find(in_word).unwrap_or(last.min(end));
-        first..boundary_from(text, last + 1)
+        first..boundary_from(text, text.len().min(last + 1))
     }
 
     /// The start of a text in which nothing matched, up to its last separator.

@@ -48,6 +48,8 @@ impl Error {
 
     /// `name` is as in the command table.
     pub fn arity(name: &str) -> Self {
+        // RediSearch alone registers its commands in capitals.
+        let name = if name.starts_with("ft.") { name.to_ascii_uppercase() } else { name.into() };
         Self::new(format!("ERR wrong number of arguments for '{name}' command"))
     }
 

@@ -34,6 +34,7 @@ mod observing;
 mod pauses;
 mod protocol;
 mod pubsub;
+mod queries;
 mod restore;
 mod scripts;
 mod search;

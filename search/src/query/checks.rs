@@ -9,7 +9,12 @@ const NO_EMPTY: Error = Error::fixed(
     "Use `INDEXEMPTY` in field creation in order to index and query for empty strings",
 );
 
-pub fn check(node: &Node, context: &Context) -> Result {
+pub fn check(root: &Node, context: &Context) -> Result {
+    visit(root, context, &mut false)
+}
+
+/// As in RediSearch, an empty tag is allowed in any field once the query has named one that has them.
+fn visit(node: &Node, context: &Context, allows_empty_tag: &mut bool) -> Result {
     let schema = context.schema;
     match &node.kind {
         Kind::Intersection { .. }
@@ -26,7 +31,8 @@ pub fn check(node: &Node, context: &Context) -> Result {
                 return Err(NO_EMPTY);
             }
         }
-        Kind::Tag { field, choices } if !schema.fields[*field].indexes_empty => {
+        Kind::Tag { field, .. } if schema.fields[*field].indexes_empty => *allows_empty_tag = true,
+        Kind::Tag { choices, .. } if !*allows_empty_tag => {
             if choices.iter().any(|it| matches!(it, TagChoice::Exact { tag, .. } if tag.is_empty()))
             {
                 return Err(NO_EMPTY);
@@ -39,7 +45,7 @@ pub fn check(node: &Node, context: &Context) -> Result {
         }
         _ => {}
     }
-    node.children().iter().try_for_each(|child| check(child, context))
+    node.children().iter().try_for_each(|child| visit(child, context, allows_empty_tag))
 }
 
 /// In any other index, RediSearch skips its checks, and a reversed range just matches nothing.

@@ -3,11 +3,18 @@
 use super::{Kind, Node, Reach, TagChoice, VectorQuery};
 use crate::schema::{ALL_FIELDS, FieldMask, Schema};
 use crate::text::{Pattern, PatternKind};
+use crate::{Code, Error, Result};
 
-pub fn explain(root: &Node, schema: &Schema) -> Vec<u8> {
+/// Every line repeats its indentation and its fields, so the text can far outgrow the query.
+const MAX_BYTES: usize = 64 << 20;
+
+pub fn explain(root: &Node, schema: &Schema) -> Result<Vec<u8>> {
     let mut outline = Outline { schema, text: Vec::new(), depth: 0 };
     outline.node(root);
-    outline.text
+    if outline.is_full() {
+        return Err(Error::fixed(Code::Limit, "Query is too large to explain"));
+    }
+    Ok(outline.text)
 }
 
 /// A number as C's `%g` writes it.
@@ -29,8 +36,14 @@ struct Outline<'a> {
 }
 
 impl Outline<'_> {
+    fn is_full(&self) -> bool {
+        self.text.len() > MAX_BYTES
+    }
+
     fn put(&mut self, text: impl AsRef<[u8]>) -> &mut Self {
-        self.text.extend_from_slice(text.as_ref());
+        if !self.is_full() {
+            self.text.extend_from_slice(text.as_ref());
+        }
         self
     }
 
@@ -43,7 +56,7 @@ impl Outline<'_> {
     }
 
     fn scope(&mut self, fields: FieldMask) -> &mut Self {
-        if fields == ALL_FIELDS {
+        if fields == ALL_FIELDS || self.is_full() {
             return self;
         }
         let names: Vec<&[u8]> = self.schema.text_fields(fields).map(|it| &*it.0.name).collect();

@@ -48,11 +48,13 @@ impl<'a> Parser<'a> {
                     self.advance()?;
                     self.attributes(left.as_mut(), Self::first_word)?;
                 }
-                After::Operand => {
-                    self.advance()?;
-                    left = Join::Any.of(left, self.first_expression(After::Bar)?, false);
+                _ => {
+                    let (join, after) = match self.take(b'|')? {
+                        true => (Join::Any, After::Bar),
+                        false => (Join::All, After::Operand),
+                    };
+                    left = join.of(left, self.nested(|it| it.first_expression(after))?, false);
                 }
-                _ => left = Join::All.of(left, self.first_expression(After::Operand)?, false),
             }
         }
     }

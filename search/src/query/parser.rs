@@ -14,7 +14,7 @@ pub const MAX_DEPTH: usize = 256;
 pub const MAX_TOKENS: usize = 500_000;
 /// In characters.
 const MAX_PATTERN_LENGTH: usize = 1024;
-/// How many bytes a query may take from its parameters, if they hold fewer.
+/// Once a query has taken so many bytes from its parameters, it may name no more.
 const MAX_SUBSTITUTED_BYTES: usize = 64 << 20;
 
 pub type Part = Option<Node>;

@@ -90,7 +90,8 @@ impl<'a> Parser<'a> {
             }
             let (join, (right, is_also_text)) = if self.take(b'|')? {
                 // After two choices of plain text, no later choice may name a field.
-                (Join::Any, self.expression(After::Bar, only_text || is_union && is_text)?)
+                let only_text = only_text || is_union && is_text;
+                (Join::Any, self.nested(|parser| parser.expression(After::Bar, only_text))?)
             } else {
                 (Join::All, self.nested(|parser| parser.expression(After::Operand, only_text))?)
             };

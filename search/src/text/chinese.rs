@@ -50,22 +50,39 @@ fn other_word_length(text: &str) -> usize {
     text.find(ends_word).unwrap_or(text.len())
 }
 
+/// Cuts a run into few words, leaving alone only the characters that often stand alone. ICU by itself
+/// takes the longest word from the left, which may steal the first character of the next. Of two cuts
+/// that are as good, this takes the one whose later word is longer.
 #[cfg(not(target_family = "wasm"))]
-fn cut(mut run: &str, mut offset: usize, each: &mut dyn FnMut(Range<usize>)) {
-    /// In characters. ICU takes quadratic time over a run, so it gets a long one in pieces.
-    const PIECE: usize = 128;
+fn cut(run: &str, offset: usize, each: &mut dyn FnMut(Range<usize>)) {
+    /// In characters.
+    const LONGEST_WORD: usize = 8;
+    const PARTICLES: &str =
+        "的地得了着过和与及或而在是有不也就都很把被从对为向给到我你他她它这那个";
+    const PARTICLE_COST: usize = 3;
+    const WORD_COST: usize = 4;
+    const STRAY_COST: usize = 5;
     let segmenter = icu_segmenter::WordSegmenter::new_dictionary(Default::default());
-    while !run.is_empty() {
-        let length = run.char_indices().nth(PIECE).map_or(run.len(), |(at, _)| at);
-        let mut start = 0;
-        for end in segmenter.segment_str(&run[..length]).skip(1) {
-            // The last words of a piece may reach into the next.
-            if start > length / 2 && length < run.len() {
-                break;
-            }
-            each(offset + start..offset + end);
-            start = end;
+    let places: Vec<usize> = run.char_indices().map(|(at, _)| at).chain([run.len()]).collect();
+    // For each place, the cost of the best cut up to it, and the place where its last word starts.
+    let mut best = vec![(usize::MAX, 0); places.len()];
+    best[0].0 = 0;
+    for start in 0..places.len() - 1 {
+        let (from, cost) = (places[start], best[start].0);
+        let is_particle = PARTICLES.contains(&run[from..places[start + 1]]);
+        let alone = if is_particle { PARTICLE_COST } else { STRAY_COST };
+        best[start + 1] = best[start + 1].min((cost + alone, start));
+        let mut end = (start + LONGEST_WORD).min(places.len() - 1);
+        while end > start + 1 {
+            let length = segmenter.segment_str(&run[from..places[end]]).nth(1).unwrap_or(0);
+            end = start + places[start..=end].partition_point(|&at| at < from + length).max(1);
+            best[end] =
+                best[end].min((cost + if end > start + 1 { WORD_COST } else { alone }, start));
+            end -= 1;
         }
-        (run, offset) = (&run[start..], offset + start);
     }
+    let backward =
+        std::iter::successors(Some(best.len() - 1), |&end| (end > 0).then(|| best[end].1));
+    let cuts: Vec<usize> = backward.map(|at| offset + places[at]).collect();
+    cuts.windows(2).rev().for_each(|pair| each(pair[1]..pair[0]));
 }

@@ -15,22 +15,26 @@ pub fn push_lowercase(text: &[u8], out: &mut Vec<u8>) {
 
 /// The sort key of a text, in which "Straße" and "STRASSE" are equal.
 pub fn fold_for_sorting(text: &[u8]) -> Vec<u8> {
-    let mut folded = Vec::with_capacity(text.len());
-    push_mapped(text, &mut folded, |letter, out| match letter {
-        // Its capital is shared with the dotted i.
-        'ı' => push_char(letter, out),
-        _ => (letter.to_lowercase().flat_map(char::to_uppercase).flat_map(char::to_lowercase))
-            .for_each(|it| push_char(it, out)),
-    });
-    folded
+    let mut key = Vec::with_capacity(text.len());
+    push_mapped(text, &mut key, |letter, out| folded(letter).for_each(|it| push_char(it, out)));
+    key
+}
+
+fn folded(letter: char) -> impl Iterator<Item = char> {
+    let by_capitals =
+        letter.to_lowercase().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
+    // The dotless i shares its capital with the dotted one, and is another letter.
+    by_capitals.map(move |it| if letter == 'ı' { letter } else { it })
 }
 
 /// One character's bytes, folded to one character's.
 pub(crate) fn fold_character(bytes: &[u8]) -> SmallVec<[u8; 4]> {
+    if let [byte] = bytes {
+        return SmallVec::from_slice(&[byte.to_ascii_lowercase()]);
+    }
     let letter = str::from_utf8(bytes).ok().and_then(|text| text.chars().next());
-    match letter.and_then(|letter| letter.to_lowercase().next()) {
-        Some('ς') => "σ".as_bytes().into(),
-        Some(lower) => lower.encode_utf8(&mut [0; 4]).as_bytes().into(),
+    match letter.and_then(|letter| folded(letter).next()) {
+        Some(first) => first.encode_utf8(&mut [0; 4]).as_bytes().into(),
         None => bytes.into(),
     }
 }

@@ -11,11 +11,14 @@ use waken_snowball::{SnowballEnv, algorithms};
 use super::STEM_MARK;
 
 /// No language has longer words, and some algorithms take quadratic time.
-const MAX_STEMMED_BYTES: usize = 256;
+const MAX_STEMMED_BYTES: usize = 4096;
 
 macro_rules! stemmer {
     ($word:ident, none) => {
         return None
+    };
+    ($word:ident, own $name:ident) => {
+        super::$name::stem($word).into()
     };
     ($word:ident, older $name:ident) => {
         Stemmer::create(Algorithm::$name).stem($word)
@@ -78,7 +81,7 @@ languages! {
     Serbian "serbian" (newer serbian_stemmer),
     Spanish "spanish" (older Spanish),
     Swedish "swedish" (older Swedish),
-    Tagalog "tagalog" (none),
+    Tagalog "tagalog" (own tagalog),
     Tamil "tamil" (newer tamil_stemmer),
     Turkish "turkish" (older Turkish),
     Yiddish "yiddish" (newer yiddish_stemmer),

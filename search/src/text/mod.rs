@@ -10,6 +10,7 @@ mod pattern;
 mod sound;
 mod stop_words;
 mod synonyms;
+mod tagalog;
 mod tags;
 #[cfg(test)]
 mod tests;

@@ -42,11 +42,12 @@ fn a_token_knows_where_it_was_written() {
 }
 
 #[test]
-fn chinese_is_cut_into_words_however_long_the_run() {
+fn chinese_is_cut_into_the_fewest_words() {
     let words = terms(Language::Chinese, "学生的朋友，用Redis8和a\\-b。");
     assert_eq!(words, ["学生", "的", "朋友", "用", "redis8", "和", "a-b"]);
-    let words = terms(Language::Chinese, &"朋友的城市".repeat(200));
-    assert_eq!(words, ["朋友", "的", "城市"].repeat(200));
+    assert_eq!(terms(Language::Chinese, "北京和音乐"), ["北京", "和", "音乐"]);
+    assert_eq!(terms(Language::Chinese, "朋友和"), ["朋友", "和"]);
+    assert_eq!(terms(Language::Chinese, "研究生命"), ["研究", "生命"]);
 }
 
 #[test]
@@ -74,6 +75,19 @@ fn stems_are_those_of_snowball_2_1() {
     }
     assert_eq!(Language::English.stem_term(b"running").unwrap(), b"+run");
     assert_eq!(Language::English.stem_term(b"run"), None);
+}
+
+#[test]
+fn tagalog_words_lose_their_affixes() {
+    for (words, root) in [
+        ("kain kumain kumakain kinain kainin", "kain"),
+        ("magluto nagluluto", "luto"),
+        ("basa basahin bumabasa", "basa"),
+        ("alis umalis aalis", "alis"),
+        ("mata", "mata"),
+    ] {
+        words.split(' ').for_each(|word| assert_eq!(tagalog::stem(word), root));
+    }
 }
 
 #[test]

@@ -20,6 +20,7 @@ const QUERIES: &[&str] = &[
 
 const LATER: &[&str] = &[
     r#"w'r?n*' $word "dogs"* @g:{"x y"|$word|""} ismissing(@n)"#,
+    "@u:''",
     "@n>=-$k | @n:[$k] | @s:[within $shape]",
     "(@v:[VECTOR_RANGE 1 $blob]=>{$yield_distance_as:d})",
     "(*)=>[KNN $k @v $blob AS d]=>{$shard_k_ratio:1}",
@@ -28,16 +29,15 @@ const LATER: &[&str] = &[
 const TEXTS: &[&str] =
     &["Running dogs, and a\\-b\nthe ÉTÉ", "学生的朋友，Redis 8。", "αγάπη كتاب ம"];
 
-const INDEX: &str = "FT.CREATE i SCHEMA t TEXT PHONETIC dm:en u TEXT g TAG INDEXEMPTY \
+const INDEX: &str = "FT.CREATE i SCHEMA t TEXT PHONETIC dm:en u TEXT INDEXEMPTY g TAG INDEXEMPTY \
     n NUMERIC INDEXMISSING p GEO s GEOSHAPE FLAT v VECTOR FLAT 6 TYPE FLOAT32 DIM 1 DISTANCE_METRIC L2;\
-    FT.SYNUPDATE i pets dogs cat;HSET a t running,dogs u red,fox g c n 2 p 1,2 v aaaa;HSET b t john";
+    FT.SYNUPDATE i pets dogs cat;HSET a t running,dogs u red,fox g c n 2 p 1,2 v aaaa;HSET b t john u ''";
 
 /// What has a plan can be run, and the other way round.
 fn query(text: &[u8], dialect: &[u8]) -> bool {
     let mut host = Host::new("");
     host.call(INDEX);
-    let options =
-        "PARAMS|8|word|dogs|k|2|blob|bbbb|shape|POLYGON((0 0,0 1,1 1,0 0))|HIGHLIGHT|DIALECT";
+    let options = "PARAMS|8|word|dogs|k|2|blob|bbbb|shape|POLYGON((0 0,0 1,1 1,0 0))|HIGHLIGHT|SUMMARIZE|DIALECT";
     let [plan, found, _] = ["FT.EXPLAIN", "FT.SEARCH", "FT.SPELLCHECK"].map(|command| {
         let mut words = vec![command.as_bytes(), b"i", text];
         words.extend(options.split('|').map(str::as_bytes).chain([dialect]));

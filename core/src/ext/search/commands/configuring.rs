@@ -51,7 +51,7 @@ fn configure(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
         let unknown = ruddle_search::Error::fixed(Code::NoOption, "Invalid option");
         return set(engine, client, found.ok_or(unknown)?.1, &args[3..]);
     } else if !is_help && !is_keyword(action, "GET") {
-        return Err(Error::fixed("No such configuration action"));
+        return Err(Error::quoting("ERR unknown subcommand '", action, "'. Try FT.CONFIG HELP."));
     }
     // As in CONFIG GET, a star finds only those that have an effect.
     let found: Vec<_> = known
@@ -82,17 +82,22 @@ fn configure(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
             });
             reply.status("Value");
         }
-        reply.bulk(directive.get(&engine.config));
+        let value = directive.get(&engine.config);
+        let is_unlimited = limits_results(directive) && value == MAX_RESULTS.to_string();
+        reply.bulk(if is_unlimited { "unlimited" } else { &value });
     }
     Ok(())
+}
+
+fn limits_results(directive: Directive) -> bool {
+    directive.name().ends_with("-results")
 }
 
 fn set(engine: &mut Engine, client: ClientId, directive: Directive, values: Args) -> Outcome {
     let refusal = |cause: &str| ruddle_search::Error::new(Code::ParseArgs, cause);
     let value = String::from_utf8_lossy(values.first().ok_or(refusal(BadWord::Missing.text()))?);
     // A negative limit on results is the highest.
-    let is_unlimited =
-        directive.name().ends_with("-results") && value.parse().is_ok_and(i64::is_negative);
+    let is_unlimited = limits_results(directive) && value.parse().is_ok_and(i64::is_negative);
     let value = if is_unlimited { MAX_RESULTS.to_string().into() } else { value };
     directive.set(&mut engine.config, &value).map_err(|cause| refusal(&cause))?;
     engine.tell_parts_of_settings();

@@ -4,7 +4,7 @@
 //! UNSIGNED  count, and then for each:
 //!     STRING    its text, and a zero byte
 //!     DOUBLE    its score
-//!     STRING    its payload, and a zero byte (from version 1)
+//!     STRING    its payload, and one more byte (from version 1)
 //!     UNSIGNED  unused (from version 2)
 //! ```
 
@@ -46,7 +46,8 @@ impl Loading for LoadingSuggestions {
         if self.version >= 2 {
             input.unsigned()?;
         }
-        let (text, payload) = (text.strip_suffix(b"\0")?, payload.strip_suffix(b"\0")?);
+        // RediSearch leaves the byte after a payload as it found it in memory.
+        let (text, payload) = (text.split_last()?.1, payload.split_last()?.1);
         Suggestions::check_length(text).ok().filter(|()| !score.is_nan())?;
         self.suggestions.insert(Suggestion::new(text, score, payload));
         self.left -= 1;

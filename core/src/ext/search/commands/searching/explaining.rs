@@ -37,5 +37,5 @@ fn outline(engine: &mut Engine, client: ClientId, args: Args) -> Outcome<Vec<u8>
     let root = finder.parse(request.query, request.filters(finder.index.schema())?)?;
     // Vectors and shapes are checked only when a query is planned.
     finder.find(&root, &request.options.effort(), |_| Ok(()))?;
-    Ok(query::explain(&root, finder.index.schema()))
+    Ok(query::explain(&root, finder.index.schema())?)
 }

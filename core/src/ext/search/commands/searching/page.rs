@@ -105,10 +105,13 @@ impl Row {
         let Some(stored) = finder.stored(&self.key) else { return Ok(()) };
         let matched = Matched::new(finder.index, &self.key, stored.document(), found);
         for (name, value) in &mut self.fields {
+            if request.returned.is_none() && request.highlighting.passes_over(name) {
+                continue;
+            }
             let mut returned = request.returned.iter().flatten();
             let path = returned.find(|it| it.name == &name[..]).map_or(&name[..], |it| it.path);
             let Some(text) = value.as_text() else { continue };
-            effort.spend(text.len())?;
+            effort.spend(text.len() + request.returned.as_ref().map_or(0, Vec::len))?;
             if let Some(marked) = request.highlighting.apply([name, path], text, &matched)? {
                 *value = Value::text(&marked);
             }
