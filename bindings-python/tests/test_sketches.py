@@ -30,8 +30,10 @@ CALLS = {
     "tdigest": [
         lambda it: (it.create("t"), bool(it.add("t", [1, 2.5, 4])), it.min("t"), it.max("t")),
         lambda it: (it.quantile("t", 0.5, 1), it.cdf("t", 2, 9), it.trimmed_mean("t", 0, 0.5)),
-        lambda it: (it.rank("t", 4), it.revrank("t", 4, 1), it.byrank("t", 1), it.byrevrank("t", 0)),
-        lambda it: bool(it.merge("u", 2, "t", "t", compression=50, override=True) and it.reset("t")),
+        lambda it: (it.rank("t", 4), it.revrank("t", 4, 1), it.byrank("t", 1)),
+        lambda it: it.byrevrank("t", 0, 9),
+        lambda it: bool(it.merge("u", 2, "t", "t", compression=50, override=True)),
+        lambda it: bool(it.reset("t")),
     ],
 }  # fmt: skip
 KEYS = {"bf": "b", "cf": "c", "cms": "d", "topk": "t", "tdigest": "u"}

@@ -40,8 +40,9 @@ pub struct Start {
 }
 
 pub fn is_brief(spec: &Spec) -> bool {
-    // Redis calls SET and MSET slow only because they may free a large value.
-    spec.flags & (FAST | NOT_QUEUED) == FAST || matches!(spec.name, "set" | "mset")
+    // Redis calls these slow only because they may free or allocate a large value.
+    spec.flags & (FAST | NOT_QUEUED) == FAST
+        || matches!(spec.name, "set" | "mset" | "bf.add" | "cf.add" | "ts.add")
 }
 
 impl Stats {

@@ -115,6 +115,8 @@ fn a_small_digest_is_exact() {
         TDIGEST.INFO e => {Compression: 50, Capacity: 310, Merged nodes: 10, Unmerged nodes: 5, Merged weight: 10, Unmerged weight: 5, Observations: 15, …}
         TDIGEST.RESET d => OK
         TDIGEST.MIN d => NaN
+        TDIGEST.ADD d -0 => OK
+        TDIGEST.MIN d => 0.0
         TDIGEST.MAX e => 10.0
         ",
     );

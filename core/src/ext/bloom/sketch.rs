@@ -131,6 +131,9 @@ pub trait Head: Clone + Send + 'static {
         0
     }
 
+    /// See [`Value::prefetch`].
+    fn prefetch(_sketch: &Sketch<Self>, _item: &[u8]) {}
+
     /// The stored form.
     fn fields(&self) -> Vec<Field>;
 }
@@ -204,6 +207,10 @@ impl<H: Head> Value for Sketch<H> {
 
     fn logs_copy_whole(&self) -> bool {
         true
+    }
+
+    fn prefetch(&self, word: &[u8]) {
+        H::prefetch(self, word);
     }
 
     fn duplicate(&self) -> Box<dyn Value> {

@@ -23,6 +23,7 @@ use crate::ext::bloom::sketch::{Head, NoRoom, Sketch, Tables};
 use crate::ext::bloom::stored::Field;
 use crate::keyspace::values::extension::Kind;
 use crate::types::allocation::footprint;
+use crate::types::prefetch::prefetch;
 
 const SEED: u64 = 0xc6a4_a793_5bd1_e995;
 const NARROW_SEED: u32 = 0x9747_b28c;
@@ -40,6 +41,9 @@ pub const IS_FIXED: u32 = 8;
 
 /// Twice what the least error rate takes in the deepest layer. Each one slows every lookup.
 pub const MAX_HASHES: u32 = 4096;
+
+/// A layer up to this size stays so near the processor that loading it ahead is not worth a hash.
+const CACHED_BYTES: usize = 256 << 10;
 
 pub type Filter = Sketch<Layers>;
 
@@ -174,6 +178,17 @@ impl Head for Layers {
 
     fn heap_bytes(&self) -> usize {
         footprint(self.all.capacity() * size_of::<Layer>())
+    }
+
+    /// The last layer is the largest, and the one that is written to.
+    fn prefetch(filter: &Filter, item: &[u8]) {
+        let last = filter.head.all.len() - 1;
+        let (layer, table) = (&filter.head.all[last], &filter.tables.all[last][..]);
+        if table.len() > CACHED_BYTES {
+            for (at, _) in bits(layer, filter.head.sliced.is_some(), filter.hashes(item)) {
+                prefetch(table.as_ptr().wrapping_add(at));
+            }
+        }
     }
 
     fn fields(&self) -> Vec<Field> {

@@ -129,7 +129,8 @@ fn create(cx: &mut Context, args: Args) -> Outcome {
 fn add(cx: &mut Context, args: Args) -> Outcome {
     let mut entry = Digest::open(&mut cx.db, args[1])?.ok_or(MISSING)?;
     let value = |word: &&[u8]| {
-        let value = Some(number(word, "val parameter")?).filter(|value| value.is_finite());
+        // Of two zeros, either could be the least, and a replica might take the other.
+        let value = Some(number(word, "val parameter")? + 0.0).filter(|value| value.is_finite());
         value.ok_or_else(|| error("val parameter needs to be a finite number"))
     };
     let values = args[2..].iter().map(value).collect::<Outcome<Vec<_>>>()?;

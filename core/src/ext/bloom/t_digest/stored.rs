@@ -70,7 +70,7 @@ fn read_number(
         }
     } else {
         // Means overflow in RedisBloom, where values are far enough apart.
-        let mean = if number.is_nan() { 0.0 } else { number.clamp(f64::MIN, f64::MAX) };
+        let mean = if number.is_nan() { 0.0 } else { number.clamp(f64::MIN, f64::MAX) + 0.0 };
         let mean = list.last().map_or(mean, |last| mean.max(last.mean));
         list.push(Centroid { mean, weight: 1.0 });
         (head.min, head.max) = (head.min.min(mean), head.max.max(mean));

@@ -8,7 +8,7 @@ use crate::resp::Writer;
 
 /// RESP2 has the shortest digits that give the value back, with an exponent outside this range.
 /// Above it, a number has none if it needs all of its digits.
-const PLAIN: std::ops::Range<f64> = 1.0..(1_u64 << 53) as f64;
+const PLAIN: std::ops::Range<f64> = 1.0..(1_u64 << 52) as f64;
 
 fn value(reply: &mut Writer, value: f64) {
     if reply.is_resp3() {
