@@ -197,6 +197,7 @@ fn restored(hex: &str) -> Session {
     let (mut session, hex) = (Session::new(), format!("{hex}0b00{}", "00".repeat(8)));
     let escaped: String =
         (0..hex.len()).step_by(2).map(|at| format!("\\x{}", &hex[at..at + 2])).collect();
+    session.run("CONFIG SET rdbcompression no => OK");
     session.run(&format!("RESTORE k 0 \"{escaped}\" => OK"));
     session
 }
@@ -234,6 +235,7 @@ fn the_stored_forms_are_fixed() {
         ),
     ] {
         let mut session = Session::new();
+        session.run("CONFIG SET rdbcompression no => OK");
         making.split(';').for_each(|command| _ = session.call(command));
         let Reply::Bulk(payload) = session.call("DUMP k") else { panic!("{making}") };
         let found: String =

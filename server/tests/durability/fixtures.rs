@@ -53,7 +53,8 @@ fn bloom_filters_of_the_first_release_give_the_same_answers() {
         fs::rename(copy.path().join(hidden), copy.path().join("hidden")).unwrap();
         // The second start reads a log that this version has gone on with.
         for is_new in ["1", "0"] {
-            let server = Server::open(copy.path(), &["--bf-initial-size", "7"]);
+            let server =
+                Server::open(copy.path(), &["--appendonly", "yes", "--bf-initial-size", "7"]);
             for line in expected.lines() {
                 let key = line.split(' ').next().unwrap();
                 let mut answers = server.call(&format!("BF.MEXISTS {key}{items}"));
