@@ -12,12 +12,13 @@ use crate::formats::rdb::write::{Derived, Options, Snapshot};
 pub type Install = Box<dyn FnOnce(&mut Engine, LoadedFields)>;
 /// The words of a request.
 pub type Order = Vec<Vec<u8>>;
+/// What a thing that is kept is called, and its name.
+pub type Holding = (&'static str, Vec<u8>);
 
 /// Redis 8 can read its records, and no older server can.
 pub struct Keeper {
     pub is_empty: fn(&Engine) -> bool,
-    /// What each thing that it keeps is called, and its name.
-    pub holdings: fn(&Engine) -> Vec<(&'static str, Vec<u8>)>,
+    pub holdings: fn(&Engine) -> Vec<Holding>,
     pub records: fn(&Engine) -> Vec<ModuleRecord>,
     /// It must be quick, however much there is.
     pub freeze_derived: fn(&mut Engine) -> Derived,

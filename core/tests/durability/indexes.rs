@@ -171,7 +171,7 @@ fn a_graph_comes_back_with_its_links() {
 fn a_log_that_is_slow_to_replay_is_rewritten_early_and_at_the_close() {
     let has_graph = |disk: &Disk| {
         let base = disk.names().into_iter().find(|name| name.ends_with(".base.rdb")).unwrap();
-        disk.read(&base).windows(11).any(|it| it == b"ruddle-hnsw")
+        disk.read(base).windows(11).any(|it| it == b"ruddle-hnsw")
     };
     assert!(has_graph(&with_graph(SMALL_LOG).disk));
     assert!(!has_graph(&with_graph(LOG).close()));

@@ -139,7 +139,10 @@ impl<'a> Planner<'a> {
     ) -> Result<Cursor<'a>> {
         // Where RediSearch would use its trie of suffixes, it finds no stems, since that has only words.
         let skips_derived = std::ptr::eq(terms, &self.index.terms)
-            && matches!(pattern.kind, PatternKind::Suffix | PatternKind::Infix | PatternKind::Wildcard)
+            && matches!(
+                pattern.kind,
+                PatternKind::Suffix | PatternKind::Infix | PatternKind::Wildcard
+            )
             && self.index.schema().text_fields(ALL_FIELDS).any(|(field, _)| field.has_suffix_trie);
         let mut children = Vec::new();
         if !pattern.is_too_short(self.settings.min_prefix) {

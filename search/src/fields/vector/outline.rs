@@ -29,7 +29,7 @@ pub struct FrozenGraph {
 }
 
 enum Source {
-    Graph(Graph),
+    Graph(Box<Graph>),
     Outline(Outline),
 }
 
@@ -143,7 +143,7 @@ impl VectorField {
     /// `None` if there is no graph to keep.
     pub fn freeze_graph(&self) -> Option<FrozenGraph> {
         let source = match &self.store {
-            Store::Graph(graph) if self.count() > 0 => Source::Graph(graph.clone()),
+            Store::Graph(graph) if self.count() > 0 => Source::Graph(graph.clone().into()),
             Store::Flat(_, Some(outline)) => Source::Outline(outline.clone()),
             _ => return None,
         };

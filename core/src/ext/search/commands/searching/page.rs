@@ -36,7 +36,7 @@ enum Sorter {
     /// By its place among the distances of the query.
     Distance(usize),
     Sortable(usize),
-    Loaded(Property),
+    Loaded(Box<Property>),
 }
 
 /// A document, and what it is sorted by.
@@ -167,7 +167,7 @@ impl Sorter {
         let schema = finder.index.schema();
         match schema.field(name) {
             Some((at, field)) if field.is_sortable => Ok(Self::Sortable(at)),
-            Some((at, _)) => Ok(Self::Loaded(Property::of_field(schema, at))),
+            Some((at, _)) => Ok(Self::Loaded(Property::of_field(schema, at).into())),
             None => Err(Error::quoting(
                 Code::NoProperty,
                 "Property `",
