@@ -170,7 +170,7 @@ export interface Options {
   /** A write splits a slice of an array past 1/32 of this in elements, or half of it in bytes. It takes: power of two from 256 to 65536. */
   readonly arraySliceSize?: number | bigint | string | undefined;
   readonly "array-slice-size"?: number | bigint | string | undefined;
-  /** A new filter's rate of false positives, unless its command gives one. Above 0.25 it is 0.25. It takes: number between 0 and 1. */
+  /** A new Bloom filter's rate of false positives, unless its command gives one. Above 0.25 it is 0.25. It takes: number between 0 and 1. */
   readonly bfErrorRate?: number | bigint | string | undefined;
   readonly "bf-error-rate"?: number | bigint | string | undefined;
   /** How many items it holds before it grows. It takes: integer from 1 to 1073741824. */
@@ -179,6 +179,57 @@ export interface Options {
   /** How many times larger each of its layers is than the last. With 0 it never grows. It takes: integer from 0 to 32768. */
   readonly bfExpansionFactor?: number | bigint | string | undefined;
   readonly "bf-expansion-factor"?: number | bigint | string | undefined;
+  /** How many items a new cuckoo filter has room for, unless its command says. It must be at least twice the next. It takes: integer from 2 to 1073741824. */
+  readonly cfInitialSize?: number | bigint | string | undefined;
+  readonly "cf-initial-size"?: number | bigint | string | undefined;
+  /** How many items each of its buckets holds. Larger ones fill further, and give more false positives. It takes: integer from 1 to 255. */
+  readonly cfBucketSize?: number | bigint | string | undefined;
+  readonly "cf-bucket-size"?: number | bigint | string | undefined;
+  /** How many items it moves to make room for one, before it grows. It takes: integer from 1 to 65535. */
+  readonly cfMaxIterations?: number | bigint | string | undefined;
+  readonly "cf-max-iterations"?: number | bigint | string | undefined;
+  /** How many times larger each of its tables is than the last. With 0 it never grows. It takes: integer from 0 to 32768. */
+  readonly cfExpansionFactor?: number | bigint | string | undefined;
+  readonly "cf-expansion-factor"?: number | bigint | string | undefined;
+  /** A cuckoo filter that has this many tables takes no more items. It takes: integer from 1 to 65536. */
+  readonly cfMaxExpansions?: number | bigint | string | undefined;
+  readonly "cf-max-expansions"?: number | bigint | string | undefined;
+  /** The dialect of a query that has no DIALECT. It takes: integer from 1 to 4. */
+  readonly searchDefaultDialect?: number | bigint | string | undefined;
+  readonly "search-default-dialect"?: number | bigint | string | undefined;
+  /** The scorer of a query that has no SCORER. It takes: name of a scorer. */
+  readonly searchDefaultScorer?: number | bigint | string | undefined;
+  readonly "search-default-scorer"?: number | bigint | string | undefined;
+  /** About how many milliseconds of work a query may do before it fails. With 0 there is no limit. It takes: integer. */
+  readonly searchTimeout?: number | bigint | string | undefined;
+  readonly "search-timeout"?: number | bigint | string | undefined;
+  /** A prefix, suffix or infix of fewer bytes matches nothing. It takes: integer from 1. */
+  readonly searchMinPrefix?: number | bigint | string | undefined;
+  readonly "search-min-prefix"?: number | bigint | string | undefined;
+  /** A word of fewer bytes is not indexed under its stem. It takes: integer from 2. */
+  readonly searchMinStemLen?: number | bigint | string | undefined;
+  readonly "search-min-stem-len"?: number | bigint | string | undefined;
+  /** A word of fewer bytes is not indexed under its sound. It takes: integer from 1. */
+  readonly searchMinPhoneticTermLen?: number | bigint | string | undefined;
+  readonly "search-min-phonetic-term-len"?: number | bigint | string | undefined;
+  /** How many positions apart the strings of a JSON array are indexed, so that no phrase spans two. It takes: integer from 1 to 1048576. */
+  readonly searchMultiTextSlop?: number | bigint | string | undefined;
+  readonly "search-multi-text-slop"?: number | bigint | string | undefined;
+  /** What the scorer BM25STD.TANH divides a score by. It takes: integer from 1 to 10000. */
+  readonly searchBm25stdTanhFactor?: number | bigint | string | undefined;
+  readonly "search-bm25std-tanh-factor"?: number | bigint | string | undefined;
+  /** The largest offset or count that FT.SEARCH's LIMIT may have. It takes: integer. */
+  readonly searchMaxSearchResults?: number | bigint | string | undefined;
+  readonly "search-max-search-results"?: number | bigint | string | undefined;
+  /** The largest offset or count that FT.AGGREGATE's LIMIT may have. It takes: integer. */
+  readonly searchMaxAggregateResults?: number | bigint | string | undefined;
+  readonly "search-max-aggregate-results"?: number | bigint | string | undefined;
+  /** How many milliseconds a cursor may go unread before it is dropped. It takes: integer from 1. */
+  readonly searchCursorMaxIdle?: number | bigint | string | undefined;
+  readonly "search-cursor-max-idle"?: number | bigint | string | undefined;
+  /** How many cursors an index may have open. It takes: integer. */
+  readonly searchIndexCursorLimit?: number | bigint | string | undefined;
+  readonly "search-index-cursor-limit"?: number | bigint | string | undefined;
   /** Rules for each series that a sample makes: an aggregator, a bucket, a retention and perhaps an alignment. It takes: rules such as `avg:1M:30d;max:1h:0`. */
   readonly tsCompactionPolicy?: number | bigint | string | undefined;
   readonly "ts-compaction-policy"?: number | bigint | string | undefined;

@@ -12,6 +12,7 @@ from typing import Any, Literal, overload
 
 from ruddle import _json as j
 from ruddle import _replies as r
+from ruddle import _search as f
 from ruddle import _series as t
 from ruddle import _sketches as s
 from ruddle import _vectors as v
@@ -480,29 +481,32 @@ class CmsCommands(Generic[Pipeline]):
 
 
 class SearchCommands(Generic[Pipeline]):
-    def _list(self) -> Pipeline:
-        """Lists the indexes.
+    def aggregate(self, query: f.Query, query_params: f.Parameters | None = None) -> Pipeline:
+        """Groups, calculates, filters and sorts the documents that match a query.
 
-        Runs `FT._LIST`.
+        Runs `FT.AGGREGATE index query [step...]`.
+
+        Args:
+            query: redis-py's AggregateRequest, a list of a query and the words of its steps, or a result's cursor.
+            query_params: What each $name stands for. A sequence of numbers is sent as 32-bit floats.
 
         Returns:
-            The reply of FT._LIST.
+            The reply of FT.AGGREGATE.
         """
 
-    def aliasadd(self, alias: Value, index: Value) -> Pipeline:
+    def aliasadd(self, alias: Key) -> Pipeline:
         """Gives an index another name.
 
         Runs `FT.ALIASADD alias index`.
 
         Args:
             alias: The command's alias.
-            index: The command's index.
 
         Returns:
             The reply of FT.ALIASADD.
         """
 
-    def aliasdel(self, alias: Value) -> Pipeline:
+    def aliasdel(self, alias: Key) -> Pipeline:
         """Removes an alias.
 
         Runs `FT.ALIASDEL alias`.
@@ -514,286 +518,288 @@ class SearchCommands(Generic[Pipeline]):
             The reply of FT.ALIASDEL.
         """
 
-    def aliasupdate(self, alias: Value, index: Value) -> Pipeline:
+    def aliasupdate(self, alias: Key) -> Pipeline:
         """Gives an index another name, which it takes from any index that has it.
 
         Runs `FT.ALIASUPDATE alias index`.
 
         Args:
             alias: The command's alias.
-            index: The command's index.
 
         Returns:
             The reply of FT.ALIASUPDATE.
         """
 
-    def alter(self, index: Value, *definitions: Value, skipinitialscan: bool = False) -> Pipeline:
+    def alter_schema_add(self, fields: f.Schema) -> Pipeline:
         """Adds fields to an index.
 
         Runs `FT.ALTER index [SKIPINITIALSCAN] SCHEMA ADD definition...`.
 
         Args:
-            index: The command's index.
-            *definitions: The command's definitions.
-            skipinitialscan: Whether to send SKIPINITIALSCAN.
+            fields: redis-py's fields, or their words, as in "title TEXT year NUMERIC".
 
         Returns:
             The reply of FT.ALTER.
         """
 
-    def config(self, action: Value, name: Value, value: Value | None = None) -> Pipeline:
-        """Gets, sets or describes a setting of search, by its older name.
-
-        Runs `FT.CONFIG action name [value]`.
-
-        Args:
-            action: The command's action.
-            name: The key.
-            value: A string or a number.
-
-        Returns:
-            The reply of FT.CONFIG.
-        """
-
-    def create(self, index: Value, *definitions: Value) -> Pipeline:
+    def create_index(self, fields: f.Schema, no_term_offsets: bool = False, no_field_flags: bool = False, stopwords: list[str] | None = None, definition: f.Rules | None = None, max_text_fields: bool = False, temporary: int | None = None, no_highlight: bool = False, no_term_frequencies: bool = False, skip_initial_scan: bool = False) -> Pipeline:
         """Makes an index of the hashes or JSON documents whose keys have some prefixes.
 
         Runs `FT.CREATE index definition...`.
 
         Args:
-            index: The command's index.
-            *definitions: The command's definitions.
+            fields: redis-py's fields, or their words, as in "title TEXT year NUMERIC".
+            no_term_offsets: Keep no positions, which saves memory and rules out phrases.
+            no_field_flags: Do not keep which field a word is in.
+            stopwords: The words to leave out, in place of the usual English ones.
+            definition: redis-py's IndexDefinition, or its words, as in "ON JSON PREFIX 1 film:".
+            max_text_fields: The command's max text fields.
+            temporary: The seconds after its last use at which it is dropped, with its documents.
+            no_highlight: Rule out highlighting.
+            no_term_frequencies: Do not keep how often a word occurs.
+            skip_initial_scan: Leave the keys that exist as they are.
 
         Returns:
             The reply of FT.CREATE.
         """
 
-    def dictadd(self, dictionary: Value, *terms: Value) -> Pipeline:
+    def cursor_del(self, cursor: f.Cursor) -> Pipeline:
+        """Drops a cursor before its last rows.
+
+        Runs `FT.CURSOR DEL index cursor`.
+
+        Args:
+            cursor: 0 to begin, and then what the last call returned.
+
+        Returns:
+            The reply of FT.CURSOR DEL.
+        """
+
+    def dict_add(self, name: Key, *terms: Value) -> Pipeline:
         """Adds words to a dictionary, and gives how many were new.
 
         Runs `FT.DICTADD dictionary term...`.
 
         Args:
-            dictionary: The command's dictionary.
-            *terms: The command's terms.
+            name: The name of the dictionary.
+            *terms: The words.
 
         Returns:
             The reply of FT.DICTADD.
         """
 
-    def dictdel(self, dictionary: Value, *terms: Value) -> Pipeline:
+    def dict_del(self, name: Key, *terms: Value) -> Pipeline:
         """Removes words from a dictionary, and gives how many it had.
 
         Runs `FT.DICTDEL dictionary term...`.
 
         Args:
-            dictionary: The command's dictionary.
-            *terms: The command's terms.
+            name: The name of the dictionary.
+            *terms: The words.
 
         Returns:
             The reply of FT.DICTDEL.
         """
 
-    def dictdump(self, dictionary: Value) -> Pipeline:
+    def dict_dump(self, name: Key) -> Pipeline:
         """Gives the words of a dictionary.
 
         Runs `FT.DICTDUMP dictionary`.
 
         Args:
-            dictionary: The command's dictionary.
+            name: The name of the dictionary.
 
         Returns:
             The reply of FT.DICTDUMP.
         """
 
-    def drop(self, index: Value, keepdocs: bool = False) -> Pipeline:
-        """Drops an index, and without KEEPDOCS its documents.
-
-        Runs `FT.DROP index [KEEPDOCS]`.
-
-        Args:
-            index: The command's index.
-            keepdocs: Whether to send KEEPDOCS.
-
-        Returns:
-            The reply of FT.DROP.
-        """
-
-    def dropindex(self, index: Value, dd: bool = False) -> Pipeline:
+    def dropindex(self, delete_documents: bool = False) -> Pipeline:
         """Drops an index, and with DD its documents.
 
         Runs `FT.DROPINDEX index [DD]`.
 
         Args:
-            index: The command's index.
-            dd: Whether to send DD.
+            delete_documents: Whether to delete the keys too.
 
         Returns:
             The reply of FT.DROPINDEX.
         """
 
-    def explain(self, index: Value, query: Value, *options: Value) -> Pipeline:
+    def explain(self, query: f.Query, query_params: f.Parameters | None = None) -> Pipeline:
         """Shows how a query is read and expanded.
 
         Runs `FT.EXPLAIN index query [option...]`.
 
         Args:
-            index: The command's index.
-            query: The command's query.
-            *options: The command's options.
+            query: A query's text, redis-py's object for it, or a list of the text and the words that follow it.
+            query_params: What each $name stands for. A sequence of numbers is sent as 32-bit floats.
 
         Returns:
             The reply of FT.EXPLAIN.
         """
 
-    def explaincli(self, index: Value, query: Value, *options: Value) -> Pipeline:
-        """Shows how a query is read and expanded, as a list of lines.
+    def hybrid_search(self, query: f.Clause | list[Value], combine_method: f.Clause | None = None, post_processing: f.Request | None = None, params_substitution: f.Parameters | None = None, timeout: int | None = None) -> Pipeline:
+        """Ranks documents by a text query and by a vector at once.
 
-        Runs `FT.EXPLAINCLI index query [option...]`.
+        Runs `FT.HYBRID index argument...`.
 
         Args:
-            index: The command's index.
-            query: The command's query.
-            *options: The command's options.
+            query: redis-py's HybridQuery, or a list of the words from SEARCH on.
+            combine_method: The command's combine method.
+            post_processing: The command's post processing.
+            params_substitution: What each $name stands for. A sequence of numbers is sent as 32-bit floats.
+            timeout: The most seconds to wait, or 0 for ever.
 
         Returns:
-            The reply of FT.EXPLAINCLI.
+            The reply of FT.HYBRID.
         """
 
-    def info(self, index: Value) -> Pipeline:
+    def info(self) -> Pipeline:
         """Describes an index: its definition, its size, and the documents that it refused.
 
         Runs `FT.INFO index`.
-
-        Args:
-            index: The command's index.
 
         Returns:
             The reply of FT.INFO.
         """
 
-    def search(self, index: Value, query: Value, *options: Value) -> Pipeline:
+    def list_indexes(self) -> Pipeline:
+        """Lists the indexes.
+
+        Runs `FT._LIST`.
+
+        Returns:
+            The reply of FT._LIST.
+        """
+
+    def profile(self, query: f.Query, limited: bool = False, query_params: f.Parameters | None = None) -> Pipeline:
+        """Runs a query, and adds the time and the rows of each stage to its reply.
+
+        Runs `FT.PROFILE index (SEARCH|AGGREGATE|HYBRID) [LIMITED] QUERY argument...`.
+
+        Args:
+            query: A query's text, redis-py's object for it, or a list of the text and the words that follow it.
+            limited: Whether to send LIMITED.
+            query_params: What each $name stands for. A sequence of numbers is sent as 32-bit floats.
+
+        Returns:
+            The reply of FT.PROFILE.
+        """
+
+    def search(self, query: f.Query, query_params: f.Parameters | None = None) -> Pipeline:
         """Gives the documents that match a query, the best first.
 
         Runs `FT.SEARCH index query [option...]`.
 
         Args:
-            index: The command's index.
-            query: The command's query.
-            *options: The command's options.
+            query: A query's text, redis-py's object for it, or a list of the text and the words that follow it.
+            query_params: What each $name stands for. A sequence of numbers is sent as 32-bit floats.
 
         Returns:
-            The reply of FT.SEARCH.
+            The total, and the documents of one page.
         """
 
-    def spellcheck(self, index: Value, query: Value, *options: Value) -> Pipeline:
+    def spellcheck(self, query: Key, distance: int | None = None, include: Key | None = None, exclude: Key | None = None) -> Pipeline:
         """Offers corrections for the words of a query that an index does not have.
 
         Runs `FT.SPELLCHECK index query [option...]`.
 
         Args:
-            index: The command's index.
-            query: The command's query.
-            *options: The command's options.
+            query: A query's text.
+            distance: The command's distance.
+            include: The name of a dictionary.
+            exclude: The name of a dictionary.
 
         Returns:
             The reply of FT.SPELLCHECK.
         """
 
-    def sugadd(self, name: Key, string: Value, score: float, incr: bool = False, payload: Value | None = None) -> Pipeline:
+    def sugadd(self, key: Key, *suggestions: Any, increment: bool = False) -> Pipeline:
         """Adds a suggestion or changes its score, and gives how many there are.
 
         Runs `FT.SUGADD key string score [INCR] [PAYLOAD payload]`.
 
         Args:
-            name: The key.
-            string: The command's string.
-            score: The command's score.
-            incr: Whether to add to the score of the one member.
-            payload: What `function_dump` returned.
+            key: The key.
+            *suggestions: Strings, or redis-py's Suggestions.
+            increment: Add to the score that one has, and do not replace it.
 
         Returns:
-            The reply of FT.SUGADD.
+            How many suggestions the key has.
         """
 
-    def sugdel(self, name: Key, string: Value) -> Pipeline:
+    def sugdel(self, key: Key, string: Key) -> Pipeline:
         """Removes a suggestion, and says whether it was there.
 
         Runs `FT.SUGDEL key string`.
 
         Args:
-            name: The key.
+            key: The key.
             string: The command's string.
 
         Returns:
             The reply of FT.SUGDEL.
         """
 
-    def sugget(self, name: Key, prefix: Value, fuzzy: bool = False, withscores: bool = False, withpayloads: bool = False, trim: bool = False, max: int | None = None) -> Pipeline:
+    def sugget(self, key: Key, prefix: Key, fuzzy: bool = False, num: int = 10, with_scores: bool = False, with_payloads: bool = False) -> Pipeline:
         """Gives the best suggestions that start with a prefix.
 
         Runs `FT.SUGGET key prefix [FUZZY] [WITHSCORES] [WITHPAYLOADS] [TRIM] [MAX max]`.
 
         Args:
-            name: The key.
+            key: The key.
             prefix: The command's prefix.
             fuzzy: Whether to send FUZZY.
-            withscores: Whether to pair each member with its score.
-            withpayloads: Whether to send WITHPAYLOADS.
-            trim: Whether to send TRIM.
-            max: The highest score. "(5" leaves 5 out, and "+inf" is no bound.
+            num: The most to return.
+            with_scores: The command's with scores.
+            with_payloads: The command's with payloads.
 
         Returns:
             The reply of FT.SUGGET.
         """
 
-    def suglen(self, name: Key) -> Pipeline:
+    def suglen(self, key: Key) -> Pipeline:
         """Gives the number of suggestions.
 
         Runs `FT.SUGLEN key`.
 
         Args:
-            name: The key.
+            key: The key.
 
         Returns:
-            The reply of FT.SUGLEN.
+            How many suggestions the key has.
         """
 
-    def syndump(self, index: Value) -> Pipeline:
+    def syndump(self) -> Pipeline:
         """Gives each word that has synonyms, with its groups.
 
         Runs `FT.SYNDUMP index`.
-
-        Args:
-            index: The command's index.
 
         Returns:
             The reply of FT.SYNDUMP.
         """
 
-    def synupdate(self, index: Value, group: Value, *terms: Value, skipinitialscan: bool = False) -> Pipeline:
+    def synupdate(self, groupid: Value, skipinitial: bool = False, *terms: Value) -> Pipeline:
         """Adds words to a group of synonyms.
 
         Runs `FT.SYNUPDATE index group [SKIPINITIALSCAN] term...`.
 
         Args:
-            index: The command's index.
-            group: The command's group.
-            *terms: The command's terms.
-            skipinitialscan: Whether to send SKIPINITIALSCAN.
+            groupid: The command's groupid.
+            skipinitial: Leave the keys that exist as they are.
+            *terms: The words.
 
         Returns:
             The reply of FT.SYNUPDATE.
         """
 
-    def tagvals(self, index: Value, field: Value) -> Pipeline:
+    def tagvals(self, tagfield: Key) -> Pipeline:
         """Lists the tags that a field has.
 
         Runs `FT.TAGVALS index field`.
 
         Args:
-            index: The command's index.
-            field: The command's field.
+            tagfield: The command's tagfield.
 
         Returns:
             The reply of FT.TAGVALS.
@@ -5682,7 +5688,7 @@ class AllCommands(Commands):
     def cms(self) -> CmsCommands[Self]:
         """Count-min sketches: returns an object with a method for each CMS command."""
 
-    def ft(self) -> SearchCommands[Self]:
+    def ft(self, index_name: Key = "idx") -> SearchCommands[Self]:
         """Search: returns an object with a method for each FT command."""
 
     def json(self) -> JsonCommands[Self]:

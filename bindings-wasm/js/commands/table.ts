@@ -183,54 +183,6 @@ export interface Commands<S, M extends T.Mode> {
   flushall(options?: { async?: boolean; sync?: boolean }): T.Now<M, "OK">;
   /** Deletes every key in the database. */
   flushdb(options?: { async?: boolean; sync?: boolean }): T.Now<M, "OK">;
-  /** Lists the indexes. */
-  ftList(): T.Now<M, T.Reply<S>>;
-  /** Gives an index another name. */
-  ftAliasadd(alias: A, index: A): T.Now<M, T.Reply<S>>;
-  /** Removes an alias. */
-  ftAliasdel(alias: A): T.Now<M, T.Reply<S>>;
-  /** Gives an index another name, which it takes from any index that has it. */
-  ftAliasupdate(alias: A, index: A): T.Now<M, T.Reply<S>>;
-  /** Adds fields to an index. */
-  ftAlter(index: A, ...definitions: T.Then<T.Spread<readonly A[]>, { skipinitialscan?: boolean }>): T.Now<M, T.Reply<S>>;
-  /** Gets, sets or describes a setting of search, by its older name. */
-  ftConfig(action: A, name: A, value?: A): T.Now<M, T.Reply<S>>;
-  /** Makes an index of the hashes or JSON documents whose keys have some prefixes. */
-  ftCreate(index: A, ...definitions: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
-  /** Adds words to a dictionary, and gives how many were new. */
-  ftDictadd(dictionary: A, ...terms: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
-  /** Removes words from a dictionary, and gives how many it had. */
-  ftDictdel(dictionary: A, ...terms: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
-  /** Gives the words of a dictionary. */
-  ftDictdump(dictionary: A): T.Now<M, T.Reply<S>>;
-  /** Drops an index, and without KEEPDOCS its documents. */
-  ftDrop(index: A, options?: { keepdocs?: boolean }): T.Now<M, T.Reply<S>>;
-  /** Drops an index, and with DD its documents. */
-  ftDropindex(index: A, options?: { dd?: boolean }): T.Now<M, T.Reply<S>>;
-  /** Shows how a query is read and expanded. */
-  ftExplain(index: A, query: A, ...options: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
-  /** Shows how a query is read and expanded, as a list of lines. */
-  ftExplaincli(index: A, query: A, ...options: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
-  /** Describes an index: its definition, its size, and the documents that it refused. */
-  ftInfo(index: A): T.Now<M, T.Reply<S>>;
-  /** Gives the documents that match a query, the best first. */
-  ftSearch(index: A, query: A, ...options: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
-  /** Offers corrections for the words of a query that an index does not have. */
-  ftSpellcheck(index: A, query: A, ...options: T.Spread<readonly A[]>): T.Now<M, T.Reply<S>>;
-  /** Adds a suggestion or changes its score, and gives how many there are. */
-  ftSugadd(key: A, string: A, score: T.Float, options?: { incr?: boolean; payload?: A }): T.Now<M, T.Reply<S>>;
-  /** Removes a suggestion, and says whether it was there. */
-  ftSugdel(key: A, string: A): T.Now<M, T.Reply<S>>;
-  /** Gives the best suggestions that start with a prefix. */
-  ftSugget(key: A, prefix: A, options?: { fuzzy?: boolean; withscores?: boolean; withpayloads?: boolean; trim?: boolean; max?: T.Int }): T.Now<M, T.Reply<S>>;
-  /** Gives the number of suggestions. */
-  ftSuglen(key: A): T.Now<M, T.Reply<S>>;
-  /** Gives each word that has synonyms, with its groups. */
-  ftSyndump(index: A): T.Now<M, T.Reply<S>>;
-  /** Adds words to a group of synonyms. */
-  ftSynupdate(index: A, group: A, ...terms: T.Then<T.Spread<readonly A[]>, { skipinitialscan?: boolean }>): T.Now<M, T.Reply<S>>;
-  /** Lists the tags that a field has. */
-  ftTagvals(index: A, field: A): T.Now<M, T.Reply<S>>;
   /** Deletes a library. */
   functionDelete(library: A): T.Now<M, "OK">;
   /** Returns all libraries in the form that FUNCTION RESTORE takes. */
@@ -907,30 +859,6 @@ export const FORMS: Readonly<Record<string, string>> = {
   fcallRo: "FCALL_RO . # 1? 1?",
   flushall: "FLUSHALL -async -sync",
   flushdb: "FLUSHDB -async -sync",
-  ftList: "FT._LIST",
-  ftAliasadd: "FT.ALIASADD . .",
-  ftAliasdel: "FT.ALIASDEL .",
-  ftAliasupdate: "FT.ALIASUPDATE . .",
-  ftAlter: "FT.ALTER . -skipinitialscan SCHEMA ADD 1",
-  ftConfig: "FT.CONFIG . . ?",
-  ftCreate: "FT.CREATE . 1",
-  ftDictadd: "FT.DICTADD . 1",
-  ftDictdel: "FT.DICTDEL . 1",
-  ftDictdump: "FT.DICTDUMP .",
-  ftDrop: "FT.DROP . -keepdocs",
-  ftDropindex: "FT.DROPINDEX . -dd",
-  ftExplain: "FT.EXPLAIN . . 1?",
-  ftExplaincli: "FT.EXPLAINCLI . . 1?",
-  ftInfo: "FT.INFO .",
-  ftSearch: "FT.SEARCH . . 1?",
-  ftSpellcheck: "FT.SPELLCHECK . . 1?",
-  ftSugadd: "FT.SUGADD . . . -incr =payload",
-  ftSugdel: "FT.SUGDEL . .",
-  ftSugget: "FT.SUGGET . . -fuzzy -withscores -withpayloads -trim =max",
-  ftSuglen: "FT.SUGLEN .",
-  ftSyndump: "FT.SYNDUMP .",
-  ftSynupdate: "FT.SYNUPDATE . . -skipinitialscan 1",
-  ftTagvals: "FT.TAGVALS . .",
   functionDelete: "FUNCTION DELETE .",
   functionDump: "FUNCTION DUMP $",
   functionFlush: "FUNCTION FLUSH -async -sync",
