@@ -32,11 +32,13 @@ fn visit(node: &Node, context: &Context, allows_empty_tag: &mut bool) -> Result 
             }
         }
         Kind::Tag { field, .. } if schema.fields[*field].indexes_empty => *allows_empty_tag = true,
-        Kind::Tag { choices, .. } if !*allows_empty_tag => {
-            if choices.iter().any(|it| matches!(it, TagChoice::Exact { tag, .. } if tag.is_empty()))
-            {
-                return Err(NO_EMPTY);
-            }
+        Kind::Tag { choices, .. }
+            if !*allows_empty_tag
+                && choices
+                    .iter()
+                    .any(|it| matches!(it, TagChoice::Exact { tag, .. } if tag.is_empty())) =>
+        {
+            return Err(NO_EMPTY);
         }
         Kind::Numeric { field, range } if range.min > range.max && refuses_reversal(schema) => {
             let before = "Invalid numeric range (min > max): @";
