@@ -162,7 +162,11 @@ def test_every_data_command_has_a_method():
     for name, facts in commands.items():
         is_data = facts["group"] not in ("connection", "server", "cluster", "sentinel")
         # test_search.py goes through `ft()`, whose methods have names of their own.
-        if is_data and facts["group"] != "search" and name not in ("object", "migrate", "wait", "ts.shard"):
+        if (
+            is_data
+            and facts["group"] != "search"
+            and name not in ("object", "migrate", "wait", "ts.shard")
+        ):
             for runnable in facts.get("subcommands") or [name]:
                 method = elsewhere.get(runnable, re.sub("[|.]", "_", runnable))
                 assert method in methods or method.endswith("_help")

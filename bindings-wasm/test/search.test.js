@@ -50,7 +50,7 @@ test("an aggregation gives rows, at once or by a cursor", async () => {
   const first = db.ft.aggregate("films", "*", [["LOAD", 1, "@__key"], ["WITHCURSOR", "COUNT", 2]]);
   assert.deepEqual(db.ft.cursorRead("films", first.cursor ?? 0), { rows: [{ __key: "film:3" }], cursor: 0 });
   const clauses = [["SEARCH", "amelie"], ["VSIM", "@mood", "$near"]];
-  assert.equal(db.ft.hybrid("films", clauses, { params: { near: [0, 2] } }).rows[0]?.__key, "film:3");
+  assert.equal(db.ft.hybrid("films", clauses, { params: { near: [0, 2] } }).rows[0]?.["__key"], "film:3");
 });
 
 test("indexes, words and suggestions are managed by name", async () => {

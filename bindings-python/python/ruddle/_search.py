@@ -10,10 +10,10 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias, cast
 
 from ruddle._replies import text
-from ruddle._types import Key, Shaper, Value
+from ruddle._types import Key, Shaper, T, Value
 from ruddle._vectors import Vector, packed
 from ruddle._words import flag, option
 
@@ -162,7 +162,7 @@ def additions(key: Key, given: Iterable[Any], increments: bool) -> list[list[Any
     return requests or [["FT.SUGLEN", key]]
 
 
-def run_each(run: Callable[..., Any], shaper: Shaper, requests: list[list[Any]]) -> Any:
+def run_each(run: Callable[..., Any], shaper: Shaper, requests: list[list[Any]]) -> T:  # type: ignore[type-var]
     """Gives what the last request does, which under asyncio is to be awaited."""
 
     async def finish(first: Any) -> Any:
@@ -173,10 +173,10 @@ def run_each(run: Callable[..., Any], shaper: Shaper, requests: list[list[Any]])
 
     result = run(shaper, *requests[0])
     if inspect.isawaitable(result):
-        return finish(result)
+        return cast("T", finish(result))
     for words in requests[1:]:
         result = run(shaper, *words)
-    return result
+    return cast("T", result)
 
 
 def plain(reply: Any) -> Any:
