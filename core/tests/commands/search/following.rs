@@ -156,4 +156,10 @@ fn a_query_that_takes_too_long_fails() {
         "FT.SEARCH books \"{query}\" LIMIT 0 0 TIMEOUT 1 => (error) SEARCH_TIMEOUT Timeout limit was reached
         FT.SEARCH books \"{query}\" LIMIT 0 0 TIMEOUT 0 => [3000]"
     ));
+
+    session.call(&format!("HSET book:1 cover {}", "x".repeat(100_000)));
+    let names: String = (0..50).map(|number| format!(" cover AS c{number}")).collect();
+    session.run(&format!(
+        "FT.SEARCH books running TIMEOUT 1 RETURN 150{names} => (error) SEARCH_TIMEOUT …"
+    ));
 }

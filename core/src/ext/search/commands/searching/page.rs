@@ -227,7 +227,11 @@ impl<'a> Loader<'a> {
             self.distances.iter().filter_map(|it| Some((it.name.clone(), it.of(doc)?.into()))),
         );
         for (name, property) in &self.properties {
-            fields.extend(finder.load(property, doc, &stored).map(|value| (name.to_vec(), value)));
+            if let Some(value) = finder.load(property, doc, &stored) {
+                // RETURN may ask for one long value under any number of names.
+                effort.spend((name.len() + value.bytes()) / BYTES_PER_STEP)?;
+                fields.push((name.to_vec(), value));
+            }
         }
         if request.returned.is_none() {
             let known = fields.len();
@@ -236,6 +240,8 @@ impl<'a> Loader<'a> {
                     fields.push((name.into(), value));
                 }
             });
+            let bytes = fields[known..].iter().map(|(name, value)| name.len() + value.bytes());
+            effort.spend(bytes.sum::<usize>() / BYTES_PER_STEP)?;
         }
         Ok(row)
     }
