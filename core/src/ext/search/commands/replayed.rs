@@ -11,6 +11,8 @@ const EXISTS: &str = "SEARCH_INDEX_EXISTS";
 const DUPLICATE: &str = "SEARCH_QUERY_BAD Duplicate field";
 const NO_INDEX: &str = "SEARCH_INDEX_NOT_FOUND";
 const NO_ALIAS: &str = "Alias does not exist";
+/// How the error starts when a change has already been made.
+pub const REPEATS: [&str; 4] = [EXISTS, DUPLICATE, NO_INDEX, NO_ALIAS];
 
 macro_rules! rows {
     ($($($name:literal)+ => $known:literal, $arity:literal, $flags:expr, $excused:expr;)*) => {

@@ -3,11 +3,11 @@
 //! For a query, each shard gives its part as an encoded [`Value`], and the node that was asked merges
 //! them. A change to a definition is made here and then on every other shard.
 
-use ruddle_search::Code;
 use ruddle_search::pipeline::{MALFORMED, Value};
 use ruddle_search::spelling::Dictionaries;
 
 use super::profile::{self, Profile};
+use super::replayed::REPEATS;
 use super::{aggregating, aliases, defining, find, hybrid, info, searching, spelling, synonyms};
 use crate::commands::args::is_keyword;
 use crate::commands::spec::*;
@@ -210,9 +210,7 @@ pub fn change(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
 }
 
 fn is_repeat(error: &Error) -> bool {
-    let has_code = |code| error.text().starts_with(&ruddle_search::Error::fixed(code, "").text());
-    [Code::IndexExists, Code::NoIndex, Code::DuplicateField].into_iter().any(has_code)
-        || error.text() == b"Alias does not exist"
+    REPEATS.iter().any(|start| error.text().starts_with(start.as_bytes()))
 }
 
 /// The command's own error is given as a string, so that the other shards are still waited for.
