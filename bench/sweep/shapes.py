@@ -66,11 +66,12 @@ def _strings(least: int) -> Steps:
 
 
 def _collections() -> Iterator[Shape]:
-    for number, length in (
+    sizes: tuple[tuple[int, int | range], ...] = (
         *((number, 12) for number in (1, 5, 100, 200, 600, 5000)),
         *((number, range(65, 101)) for number in (1, 2, 20, 200)),
         (10, 1000),
-    ):
+    )
+    for number, length in sizes:
         members = names(number, length)
         size = f"{number} of {length if isinstance(length, int) else '65 to 100'} B"
         yield _once(f"list, {size}", ("RPUSH", KEY, *members))
