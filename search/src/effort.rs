@@ -12,6 +12,8 @@ pub struct Effort {
 impl Effort {
     /// About as many as an optimised build takes in a millisecond.
     pub const STEPS_PER_MS: u64 = 100_000;
+    /// Copying or comparing so many is a step.
+    pub const BYTES_PER_STEP: usize = 32;
 
     pub fn new(steps: u64) -> Self {
         Self { steps: Cell::new(steps) }

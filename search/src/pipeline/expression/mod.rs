@@ -185,7 +185,7 @@ impl Expression {
 }
 
 /// How many bytes can be copied, compared or hashed in one step of an [`Effort`].
-pub(super) const BYTES_PER_STEP: usize = 32;
+pub(super) const BYTES_PER_STEP: usize = Effort::BYTES_PER_STEP;
 
 fn calculate(operator: u8, left: f64, right: f64) -> f64 {
     let result = match operator {

@@ -229,7 +229,7 @@ impl<'a> Loader<'a> {
         for (name, property) in &self.properties {
             if let Some(value) = finder.load(property, doc, &stored) {
                 // RETURN may ask for one long value under any number of names.
-                effort.spend((name.len() + value.bytes()) / BYTES_PER_STEP)?;
+                effort.spend((name.len() + value.bytes()) / Effort::BYTES_PER_STEP)?;
                 fields.push((name.to_vec(), value));
             }
         }
@@ -241,7 +241,7 @@ impl<'a> Loader<'a> {
                 }
             });
             let bytes = fields[known..].iter().map(|(name, value)| name.len() + value.bytes());
-            effort.spend(bytes.sum::<usize>() / BYTES_PER_STEP)?;
+            effort.spend(bytes.sum::<usize>() / Effort::BYTES_PER_STEP)?;
         }
         Ok(row)
     }
