@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import tantivy
 
-from .. import servers, speed, system
+from .. import memory, servers, speed, system
 from ..resp import BenchError, Connection, in_batches
 
 QUERIES = 2000
@@ -72,6 +72,7 @@ def load(server: servers.Server, connection: Connection, data: list[Gloss]) -> t
     """CPU seconds, and resident bytes."""
     before = system.resident_bytes(server.pid)
     seconds = speed.cpu_seconds_for(server, connection, writes(data))
+    time.sleep(memory.SETTLE_SECONDS)
     return seconds, system.resident_bytes(server.pid) - before
 
 
