@@ -1,13 +1,12 @@
 """RedisVL's queries, its hybrid searches and its router, in-process."""
 
 import pytest
+import ruddle
 from redisvl.extensions.router import Route, SemanticRouter
 from redisvl.index import SearchIndex
 from redisvl.query import AggregateHybridQuery, CountQuery, HybridQuery, VectorQuery
 from redisvl.query.filter import Num
 from redisvl.utils.vectorize import CustomVectorizer
-
-import ruddle
 
 VECTOR = {"dims": 2, "algorithm": "hnsw", "distance_metric": "cosine", "datatype": "float32"}
 SCHEMA = {

@@ -77,15 +77,15 @@ fn a_row_can_have_what_the_index_knows() {
 
 #[test]
 fn json_paths_give_every_value_from_dialect_3() {
-    notes("L2").run(&format!(
+    notes("L2").run(
         r#"
-        FT.AGGREGATE notes rain LOAD 3 $.v[*] AS n APPLY @n*2 AS m => {{attributes: [], format: STRING, results: [{{extra_attributes: {{"n": "2", "m": "4"}}, values: []}}], total_results: 1, warning: []}}
-        FT.AGGREGATE notes rain LOAD 3 $.v[*] AS n FORMAT EXPAND => {{attributes: [], format: EXPAND, results: [{{extra_attributes: {{"n": [2, 0]}}, values: []}}], total_results: 1, warning: []}}
+        FT.AGGREGATE notes rain LOAD 3 $.v[*] AS n APPLY @n*2 AS m => {attributes: [], format: STRING, results: [{extra_attributes: {"n": "2", "m": "4"}, values: []}], total_results: 1, warning: []}
+        FT.AGGREGATE notes rain LOAD 3 $.v[*] AS n FORMAT EXPAND => {attributes: [], format: EXPAND, results: [{extra_attributes: {"n": [2, 0]}, values: []}], total_results: 1, warning: []}
         HELLO 2 => […]
         FT.AGGREGATE notes rain LOAD 3 $.v[*] AS n APPLY @n*2 AS m DIALECT 3 => [1, ["n", "[2,0]", "m", "4"]]
-        FT.AGGREGATE notes rain LOAD * => [1, ["$", "{{\"text\":\"rain\",\"year\":2000,\"v\":[2,0]}}"]]
-        "#
-    ));
+        FT.AGGREGATE notes rain LOAD * => [1, ["$", "{\"text\":\"rain\",\"year\":2000,\"v\":[2,0]}"]]
+        "#,
+    );
 }
 
 #[test]
