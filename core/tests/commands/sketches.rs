@@ -50,6 +50,14 @@ fn a_cuckoo_filter_grows_and_shrinks_within_its_limits() {
 }
 
 #[test]
+fn one_request_adds_only_so_many_tables() {
+    let mut session = Session::new();
+    session.run("CF.RESERVE f 2 BUCKETSIZE 1 MAXITERATIONS 1 => OK");
+    session.run(&format!("CF.INSERT f ITEMS{} => [true, …, false]", " c".repeat(2_100)));
+    assert!(session.call("CF.DEBUG f").to_string().contains("filters:1024 "));
+}
+
+#[test]
 fn count_min_counts_and_merges() {
     check(
         "

@@ -87,6 +87,9 @@ pub const ROWS: &[Row<Handler>] = &[
         .run(scan_dump),
 ];
 
+/// `cf-max-expansions` is looked at only as a request starts. This limits the request itself, since
+/// each item searches every table.
+const TABLES_IN_ONE_REQUEST: u64 = 1024;
 const BAD_CAPACITY: Error = Error::fixed("Bad capacity");
 const BAD_POSITION: Error = Error::fixed("Invalid position");
 
@@ -185,7 +188,8 @@ fn add_all(
         }
         // Finding how much room there is costs more than most insertions.
         let mut outcome = Cuckoo::change(&mut entry).insert(egg, 0);
-        if outcome == Err(NoRoom::OverLimit) {
+        let may_grow = Cuckoo::within(&entry).head.tables < max_tables.max(TABLES_IN_ONE_REQUEST);
+        if outcome == Err(NoRoom::OverLimit) && (may_grow || entry.is_replaying()) {
             let room = entry.room();
             outcome = Cuckoo::change(&mut entry).insert(egg, room);
         }
