@@ -9,6 +9,8 @@ use crate::types::hasher::{Hasher, SeededMap};
 
 /// Indexing costs about as much as this many searches, and pays only for more rows than this.
 const SEARCHES_FOR_AN_INDEX: usize = 12;
+/// An index takes kilobytes, and a command may name one set any number of times.
+const MAX_INDEXES: usize = 32;
 
 pub type Walk<'a> = Box<dyn Iterator<Item = (Member<'a>, f64)> + 'a>;
 
@@ -55,16 +57,18 @@ pub struct Probed<'a> {
 }
 
 impl<'a> Probed<'a> {
-    pub fn new(source: Source<'a>, hasher: &Hasher) -> Self {
-        let is_packed =
-            matches!(source, Source::Sorted(SortedSet::Small(_)) | Source::Plain(Set::Packed(_)));
-        let searches_left =
-            (is_packed && source.len() > SEARCHES_FOR_AN_INDEX).then_some(SEARCHES_FOR_AN_INDEX);
-        Self { source, searches_left, index: hasher.map() }
-    }
-
-    pub fn set(set: Set<'a>, hasher: &Hasher) -> Self {
-        Self::new(Source::Plain(set), hasher)
+    /// One for each operand of a command, in the order in which they will be asked.
+    pub fn all(sources: impl Iterator<Item = Source<'a>>, hasher: &Hasher) -> Vec<Self> {
+        let mut indexes_left = MAX_INDEXES;
+        let probed = |source: Source<'a>| {
+            let is_packed =
+                matches!(source, Source::Sorted(SortedSet::Small(_)) | Source::Plain(Set::Packed(_)));
+            let may_index = is_packed && source.len() > SEARCHES_FOR_AN_INDEX && indexes_left > 0;
+            indexes_left -= usize::from(may_index);
+            let searches_left = may_index.then_some(SEARCHES_FOR_AN_INDEX);
+            Self { source, searches_left, index: hasher.map() }
+        };
+        sources.map(probed).collect()
     }
 
     pub fn contains(&mut self, member: &Member<'a>) -> bool {

@@ -42,6 +42,27 @@ fn what_cannot_fit_is_refused_before_it_is_allocated() {
 }
 
 #[test]
+fn scratch_space_does_not_grow_with_repeats_or_padding() {
+    let _turn = take_turn();
+    let mut host = Host::fresh("appendonly=no");
+    (0..500).for_each(|number| _ = host.reply_to(&format!("SADD numbers {number}")));
+    (0..100).for_each(|number| _ = host.reply_to(&format!("SADD words w{number}")));
+    host.call("SETRANGE long 500000 x; SET short x");
+    let asks = [
+        (format!("SUNIONSTORE union{}", " numbers".repeat(600)), "500"),
+        (format!("SINTERCARD 600{}", " words".repeat(600)), "100"),
+        ("LCS long short LEN".into(), "1"),
+    ];
+    for (ask, expected) in asks {
+        // It is the peak that counts, since sorting frees its own space each time.
+        ALLOCATOR.set_limit(ALLOCATOR.allocated() + MB).unwrap();
+        let reply = host.reply_to(&ask);
+        ALLOCATOR.set_limit(usize::MAX).unwrap();
+        assert_eq!(reply.to_string(), expected);
+    }
+}
+
+#[test]
 fn a_payload_is_refused_before_it_expands() {
     let _turn = take_turn();
     let mut host = Host::fresh("appendonly=no");

@@ -3,7 +3,7 @@
 use super::integers;
 use crate::commands::args::{Options, count_from};
 use crate::commands::copying::{Operation, ensure_memory_to_combine};
-use crate::commands::probing::Probed;
+use crate::commands::probing::{Probed, Source};
 use crate::commands::spec::*;
 use crate::commands::{Args, Context, Error, Handler, Outcome};
 use crate::config::{Config, EventClass};
@@ -77,7 +77,7 @@ fn intersection<'a, I: Iterator<Item = Member<'a>>>(
 ) -> impl Iterator<Item = Member<'a>> {
     let mut sets: Vec<_> = sets.into_iter().collect::<Option<_>>().unwrap_or_default();
     sets.sort_seldom_by_key(|set| set.len());
-    let mut others: Vec<_> = sets.iter().skip(1).map(|&set| Probed::set(set, hasher)).collect();
+    let mut others = Probed::all(sets.iter().skip(1).copied().map(Source::Plain), hasher);
     let candidates = sets.first().copied().into_iter().flat_map(walk);
     candidates.filter(move |member| others.iter_mut().all(|set| set.contains(member)))
 }
@@ -97,7 +97,7 @@ fn difference<'a>(sets: Operands<'a>, hasher: &Hasher) -> Vec<Member<'a>> {
     let mut pooled = hasher.set();
     pooled.extend(small.into_iter().flat_map(Set::iter));
     large.sort_seldom_by_key(|set| std::cmp::Reverse(set.len()));
-    let mut large: Vec<_> = large.into_iter().map(|set| Probed::set(set, hasher)).collect();
+    let mut large = Probed::all(large.into_iter().map(Source::Plain), hasher);
     first
         .iter()
         .filter(|member| {

@@ -5,6 +5,8 @@ use crate::keyspace::values::set::Set;
 use crate::types::intset::IntSet;
 use crate::types::sorting::Sorting;
 
+const MIN_UNSORTED: usize = 4096;
+
 /// `None` unless every set is of integers. A missing one is empty.
 pub fn operands<'a>(sets: &[Option<Set<'a>>]) -> Option<Vec<IntSet<'a>>> {
     let as_integers = |set: &Option<Set<'a>>| match *set {
@@ -20,9 +22,16 @@ pub fn combine(operation: Operation, sets: Vec<IntSet>) -> Vec<i64> {
     match operation {
         Operation::Intersection => intersection(sets).collect(),
         Operation::Union => {
-            let mut values: Vec<_> = sets.iter().flat_map(|set| set.iter()).collect();
-            values.sort_often_by(Ord::cmp);
-            values.dedup();
+            let (mut values, mut distinct) = (Vec::new(), 0);
+            for (at, set) in sets.iter().enumerate() {
+                values.extend(set.iter());
+                // Repeats go as they pile up, so that memory follows the result and not the operands.
+                if at + 1 == sets.len() || values.len() > 2 * distinct + MIN_UNSORTED {
+                    values.sort_often_by(Ord::cmp);
+                    values.dedup();
+                    distinct = values.len();
+                }
+            }
             values
         }
         Operation::Difference => {

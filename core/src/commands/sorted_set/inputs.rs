@@ -92,8 +92,9 @@ pub fn intersection<'a>(
     hasher: &Hasher,
 ) -> impl Iterator<Item = (Member<'a>, f64)> {
     inputs.sort_seldom_by_key(Input::len);
-    let probed = |input: &Input<'a>| (*input, Probed::new(input.source, hasher));
-    let (smallest, mut others) = (inputs[0], inputs[1..].iter().map(probed).collect::<Vec<_>>());
+    let (smallest, rest) = (inputs[0], &inputs[1..]);
+    let probed = Probed::all(rest.iter().map(|input| input.source), hasher);
+    let mut others: Vec<_> = rest.iter().copied().zip(probed).collect();
     walk(smallest.source).filter_map(move |(member, score)| {
         let first = zero_if_nan(aggregate.term(score, &smallest));
         let total = others.iter_mut().try_fold(first, |total, (input, set)| {
@@ -111,7 +112,7 @@ pub fn difference<'a>(inputs: &[Input<'a>], hasher: &Hasher) -> Members<'a> {
         inputs[1..].iter().partition(|input| input.len() < first.len() / 4);
     let mut pooled = hasher.set();
     pooled.extend(small.into_iter().flat_map(Input::iter).map(|(member, _)| member));
-    let mut large: Vec<_> = large.iter().map(|input| Probed::new(input.source, hasher)).collect();
+    let mut large = Probed::all(large.iter().map(|input| input.source), hasher);
     let mut is_elsewhere = |member: &Member<'a>| {
         pooled.contains(member) || large.iter_mut().any(|set| set.contains(member))
     };

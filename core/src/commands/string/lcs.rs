@@ -67,14 +67,11 @@ fn lcs(cx: &mut Context, args: Args) -> Outcome {
 /// The runs of a longest common subsequence, last first. Keeps one row of lengths, and one bit a
 /// cell for the way back. Ties drop a byte of `right`, which gives the same answer as Redis.
 fn common_runs(left: &[u8], right: &[u8]) -> Outcome<Vec<Run>> {
-    let row_words = right.len().div_ceil(64);
-    let mut drops_left = zeros::<u64>(left.len() * row_words)?;
-    let mut row = zeros::<u32>(right.len())?;
-    for (left_byte, words) in left.iter().zip(drops_left.chunks_mut(row_words.max(1))) {
+    let mut drops_left = zeros::<u64>(left.len() * right.len() / 64 + 2)?;
+    let (mut row, mut cell) = (zeros::<u32>(right.len())?, 0);
+    for left_byte in left {
         let (mut diagonal, mut before) = (0, 0);
-        for ((word, bytes), lengths) in
-            words.iter_mut().zip(right.chunks(64)).zip(row.chunks_mut(64))
-        {
+        for (bytes, lengths) in right.chunks(64).zip(row.chunks_mut(64)) {
             let mut bits = 0;
             for (j, (right_byte, length)) in bytes.iter().zip(lengths).enumerate() {
                 let above = *length;
@@ -83,18 +80,22 @@ fn common_runs(left: &[u8], right: &[u8]) -> Outcome<Vec<Run>> {
                 before = before.max(above.max(diagonal + u32::from(left_byte == right_byte)));
                 (diagonal, *length) = (above, before);
             }
-            *word = bits;
+            let shifted = u128::from(bits) << (cell % 64);
+            drops_left[cell / 64] |= shifted as u64;
+            drops_left[cell / 64 + 1] |= (shifted >> 64) as u64;
+            cell += bytes.len();
         }
     }
 
     let mut runs = Vec::<Run>::new();
     let (mut i, mut j) = (left.len(), right.len());
     while i > 0 && j > 0 {
+        let cell = (i - 1) * right.len() + j - 1;
         if left[i - 1] == right[j - 1] {
             let earlier = runs.pop_if(|run| run.starts == [i, j]).map_or(0, |run| run.len);
             (i, j) = (i - 1, j - 1);
             runs.push(Run { starts: [i, j], len: earlier + 1 });
-        } else if drops_left[(i - 1) * row_words + (j - 1) / 64] >> ((j - 1) % 64) & 1 == 1 {
+        } else if drops_left[cell / 64] >> (cell % 64) & 1 == 1 {
             i -= 1;
         } else {
             j -= 1;

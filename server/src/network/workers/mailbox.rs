@@ -9,8 +9,10 @@ use mio::Waker;
 
 use crate::network::lock;
 
-/// A batch that has needed more room than this gives it back once it is empty.
-const KEPT_BYTES: usize = 1 << 20;
+/// A batch that has needed more room than this gives it back once it is empty. There are several for
+/// each thread, and they trade buffers, so in time every one meets a burst.
+const KEPT_BYTES: usize = 64 << 10;
+const KEPT_MESSAGES: usize = 512;
 
 /// Messages in order, and end to end the bytes that some of them bring.
 pub struct Batch<T> {
@@ -66,6 +68,7 @@ impl<T> Batch<T> {
         self.start = 0;
         self.bytes.clear();
         self.bytes.shrink_to(KEPT_BYTES);
+        self.messages.shrink_to(KEPT_MESSAGES);
     }
 }
 
