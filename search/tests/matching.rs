@@ -191,6 +191,22 @@ fn memory_follows_the_documents() {
 }
 
 #[test]
+fn rewriting_one_large_document_does_not_pile_up() {
+    let (mut rng, mut index) = (Rng::with_seed(10), index());
+    for number in 0..2000_u32 {
+        index.put(&number.to_le_bytes(), Document::Hash(&document(&mut rng)), None);
+    }
+    let body: Vec<_> = (0..2000).map(|number| format!("w{number}")).collect();
+    let sizes = (0..200).map(|round| {
+        let fields = Fields([("body", body.join(" ")), ("n", format!("{round}"))].into());
+        index.put(b"large", Document::Hash(&fields), None);
+        index.heap_bytes()
+    });
+    let sizes: Vec<_> = sizes.collect();
+    assert!(sizes.iter().all(|&size| size < sizes[0] * 3 / 2), "{sizes:?}");
+}
+
+#[test]
 fn a_query_that_runs_out_of_effort_fails_and_is_never_cut_short() {
     let (mut rng, mut index) = (Rng::with_seed(9), index());
     for number in 0..200_u8 {

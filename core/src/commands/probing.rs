@@ -61,8 +61,10 @@ impl<'a> Probed<'a> {
     pub fn all(sources: impl Iterator<Item = Source<'a>>, hasher: &Hasher) -> Vec<Self> {
         let mut indexes_left = MAX_INDEXES;
         let probed = |source: Source<'a>| {
-            let is_packed =
-                matches!(source, Source::Sorted(SortedSet::Small(_)) | Source::Plain(Set::Packed(_)));
+            let is_packed = matches!(
+                source,
+                Source::Sorted(SortedSet::Small(_)) | Source::Plain(Set::Packed(_))
+            );
             let may_index = is_packed && source.len() > SEARCHES_FOR_AN_INDEX && indexes_left > 0;
             indexes_left -= usize::from(may_index);
             let searches_left = may_index.then_some(SEARCHES_FOR_AN_INDEX);

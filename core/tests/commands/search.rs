@@ -176,6 +176,9 @@ fn a_user_reaches_only_an_index_whose_keys_are_all_theirs() {
         @reader AUTH reader x => OK
         @reader FT.SEARCH books * LIMIT 0 0 => {…total_results: 3, warning: []}
         @reader FT.DROPINDEX books DD => (error) NOPERM …
+        @reader FT.CREATE brief TEMPORARY 1 PREFIX 1 book: SCHEMA t TEXT => (error) NOPERM …
+        FT.ALIASADD shelf books => OK
+        @one FT.CREATE shelf PREFIX 1 mine: SCHEMA t TEXT => (error) NOPERM …
         DBSIZE => 4
         "#,
     );

@@ -65,6 +65,16 @@ impl<'a> Content<'a> {
         Ok((content, sort_key))
     }
 
+    /// About how many entries it leaves behind in the index when its document goes.
+    pub fn bulk(&self) -> usize {
+        const BYTES_PER_WORD: usize = 6;
+        match self {
+            Self::Texts(texts) => texts.iter().map(|text| 1 + text.len() / BYTES_PER_WORD).sum(),
+            Self::Numbers(numbers) => numbers.len(),
+            _ => 0,
+        }
+    }
+
     fn from_bytes(kind: &FieldKind, bytes: &'a [u8]) -> Result<Self> {
         match kind {
             FieldKind::Numeric => {

@@ -123,6 +123,12 @@ impl Dictionary {
         Ok(())
     }
 
+    /// How many postings [`Dictionary::postings`] would have to rewrite.
+    pub fn stale_len(&self, id: TermId) -> usize {
+        let entry = &self.entries[id as usize];
+        if entry.parity == self.parity { 0 } else { entry.postings.len() }
+    }
+
     pub fn postings(&self, id: TermId) -> Cow<'_, Postings> {
         let Entry { postings, parity, .. } = &self.entries[id as usize];
         match &self.sweep {

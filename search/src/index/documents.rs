@@ -28,7 +28,9 @@ pub struct Details {
     /// The frequency of its commonest term.
     pub max_frequency: u32,
     /// A hash of all that was indexed, to tell when a write has changed none of it.
-    pub fingerprint: u64,
+    fingerprint: [u8; 7],
+    /// The logarithm of its *bulk*, which is about how many entries it has in the lists of ids.
+    bulk_log: u8,
     /// When the key or one of its fields expires, or zero.
     deadline_ms: u64,
 }
@@ -40,13 +42,26 @@ pub struct Documents {
     deadlines: Ordered<(u64, DocId)>,
     len: usize,
     total_length: u64,
+    /// Of the documents that are there.
+    pub bulk: u64,
+    /// Of those that have left the gaps.
+    pub gap_bulk: u64,
     key_bytes: usize,
 }
 
 impl Details {
-    pub fn new(key: &[u8], payload: &[u8], max_frequency: u32, fingerprint: u64) -> Self {
+    pub fn new(key: &[u8], payload: &[u8], max_frequency: u32, hash: u64, bulk: usize) -> Self {
         let (bytes, key_len) = ([key, payload].concat().into(), key.len() as u32);
-        Self { bytes, key_len, max_frequency, fingerprint, deadline_ms: 0 }
+        let ([fingerprint @ .., _], bulk_log) = (hash.to_le_bytes(), bulk.max(1).ilog2() as u8);
+        Self { bytes, key_len, max_frequency, fingerprint, bulk_log, deadline_ms: 0 }
+    }
+
+    pub fn has_fingerprint(&self, hash: u64) -> bool {
+        hash.to_le_bytes().starts_with(&self.fingerprint)
+    }
+
+    fn bulk(&self) -> u64 {
+        1 << self.bulk_log
     }
 
     pub fn key(&self) -> &[u8] {
@@ -71,6 +86,8 @@ impl Documents {
             deadlines: Ordered::default(),
             len: 0,
             total_length: 0,
+            bulk: 0,
+            gap_bulk: 0,
             key_bytes: 0,
         }
     }
@@ -113,6 +130,7 @@ impl Documents {
         norms.length = norms.length.min(GAP - 1);
         self.lookup.insert(details.key(), self.end());
         self.len += 1;
+        self.bulk += details.bulk();
         self.total_length += u64::from(norms.length);
         self.key_bytes += details.heap_bytes();
         make_room(&mut self.norms);
@@ -126,6 +144,8 @@ impl Documents {
         let details = std::mem::take(&mut self.details[doc as usize]);
         self.lookup.remove(details.key(), doc);
         self.len -= 1;
+        self.bulk -= details.bulk();
+        self.gap_bulk += details.bulk();
         self.total_length -= u64::from(self.norms(doc).length);
         self.key_bytes -= details.heap_bytes();
         self.norms[doc as usize].length = GAP;
@@ -150,6 +170,7 @@ impl Documents {
     /// Closes the gaps.
     pub fn renumber(&mut self) -> Renumbering {
         let renumbering = Renumbering::new(self.norms.iter().map(|norms| norms.length != GAP));
+        self.gap_bulk = 0;
         renumbering.apply(&mut self.norms);
         renumbering.apply(&mut self.details);
         self.lookup.move_all(|doc| renumbering.get(doc).expect("a gap has no key"));

@@ -2,7 +2,7 @@
 //!
 //! A document gets the next id each time that its indexed content changes, so every list of ids grows
 //! only at its end. A removal leaves the id in the lists of terms, tags and numbers, where queries pass
-//! over it. Once a quarter of the ids are such gaps, the index *renumbers*: tables that go by id close
+//! over it. Once such gaps are a quarter of it, by number or by bulk, the index *renumbers*: tables that go by id close
 //! up at once, and the dictionaries follow in a sweep, to which each later removal gives a share.
 
 pub(crate) mod column;
@@ -42,6 +42,9 @@ use crate::{DocId, Error};
 
 /// Fewer gaps than this are not worth closing, unless they are all there is.
 const MIN_GAPS: usize = 128;
+const MIN_GAP_BULK: u64 = 8192;
+/// So a sweep keeps up with the rewriting of a large document, too.
+const SWEPT_PER_BULK: u64 = 16;
 
 /// All that it takes to make an index again, given its documents.
 #[derive(Clone)]
@@ -133,7 +136,7 @@ impl Index {
     /// Brings a key up to date, whose name has one of the prefixes. It leaves the index if it does not
     /// pass the filter, or if a field is not of its type.
     pub fn put(&mut self, key: &[u8], document: Document, deadline_ms: Option<u64>) {
-        let former = self.documents.find(key);
+        let (former, gap_bulk) = (self.documents.find(key), self.documents.gap_bulk);
         let doc = match self.rules.admit(self.schema(), key, document) {
             true => self.write(key, document, former).map_err(|it| self.note_failure(key, it)).ok(),
             false => None,
@@ -143,7 +146,7 @@ impl Index {
             None => return self.remove(key),
         }
         if former.is_some() && former != doc {
-            self.tidy();
+            self.tidy(gap_bulk);
         }
     }
 
@@ -165,11 +168,12 @@ impl Index {
         }
         let (doc, fingerprint) = (self.documents.end(), fingerprint.finish());
         if let Some(former) = former {
-            if self.documents.details(former).fingerprint == fingerprint {
+            if self.documents.details(former).has_fingerprint(fingerprint) {
                 return Ok(former);
             }
             self.documents.remove(former);
         }
+        let bulk = contents.iter().map(|(content, _)| content.bulk()).sum();
 
         let mut words =
             Words::new(schema, synonyms, self.analysis, traits.language, &mut self.terms);
@@ -182,7 +186,7 @@ impl Index {
         let (length, max_frequency) = words.post(doc);
         self.documents.push(
             Norms { length, score: f32::from_bits(traits.score_bits) },
-            Details::new(key, &traits.payload, max_frequency, fingerprint),
+            Details::new(key, &traits.payload, max_frequency, fingerprint, bulk),
         );
         Ok(doc)
     }
@@ -195,23 +199,28 @@ impl Index {
 
     pub fn remove(&mut self, key: &[u8]) {
         if let Some(doc) = self.documents.find(key) {
+            let gap_bulk = self.documents.gap_bulk;
             self.documents.remove(doc);
             self.columns.iter_mut().for_each(|column| column.remove(doc));
-            self.tidy();
+            self.tidy(gap_bulk);
         }
     }
 
-    /// Follows each new gap.
-    fn tidy(&mut self) {
+    /// Follows each new gap, given the bulk of the gaps before it.
+    fn tidy(&mut self, former_gap_bulk: u64) {
+        let bulk = self.documents.gap_bulk - former_gap_bulk;
         match self.sweep {
-            Some((share, _)) => self.sweep(share),
+            Some((share, _)) => self.sweep(share.saturating_add((SWEPT_PER_BULK * bulk) as usize)),
             None => self.renumber_if_due(),
         }
     }
 
     fn renumber_if_due(&mut self) {
         let (ids, len) = (self.documents.end() as usize, self.documents.len());
-        if ids - len < (ids / 4).max(MIN_GAPS) && (len > 0 || ids == 0) {
+        let is_due = ids - len >= (ids / 4).max(MIN_GAPS)
+            || self.documents.gap_bulk >= (self.documents.bulk / 3).max(MIN_GAP_BULK)
+            || len == 0 && ids > 0;
+        if !is_due {
             return;
         }
         let renumbering = Arc::new(self.documents.renumber());

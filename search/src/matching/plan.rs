@@ -19,6 +19,7 @@ use crate::{Code, DocId, Error, Result};
 /// How many lists of terms and tags a query may read at once.
 pub const MAX_LISTS: usize = 1_000_000;
 const STEPS_PER_LIST: usize = 20;
+const STEPS_PER_REWRITE: usize = 2;
 
 pub struct Planner<'a> {
     index: &'a Index,
@@ -123,7 +124,7 @@ impl<'a> Planner<'a> {
                 format!("The query matches over {MAX_LISTS} terms"),
             ));
         }
-        self.walk.effort.spend(STEPS_PER_LIST)?;
+        self.walk.effort.spend(STEPS_PER_LIST + STEPS_PER_REWRITE * terms.stale_len(id))?;
         let reader = Reader::new(terms.postings(id));
         let rarity = self.settings.scorer.rarity(self.index.count(), reader.list().len());
         let cursor = self.cursor(Kind::Term(Term { reader, fields, rarity }), weight);

@@ -232,7 +232,7 @@ fn read_option_of_kind(field: &mut Field, words: &mut Words) -> Result<bool> {
         FieldKind::Tag(options) if words.take("CASESENSITIVE") => options.is_case_sensitive = true,
         FieldKind::Tag(options) if words.take("SEPARATOR") => {
             let word = argument_of("SEPARATOR", words)?;
-            let &[separator] = word else {
+            let &[separator @ 1..=u8::MAX] = word else {
                 let before = "Tag separator must be a single character. Got `";
                 return Err(Error::quoting(Code::ParseArgs, before, word, "`"));
             };

@@ -198,6 +198,10 @@ impl Catalog {
         (listed.uses, listed.last_use_ms) = (listed.uses + 1, now_ms);
     }
 
+    pub fn restart_idle_times(&mut self, now_ms: u64) {
+        self.indexes.iter_mut().for_each(|(_, listed)| listed.last_use_ms = now_ms);
+    }
+
     pub fn note_dialect(&mut self, id: IndexId, dialect: u8) {
         self.indexes[id].dialects[usize::from(dialect) - 1] = true;
     }

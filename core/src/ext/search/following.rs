@@ -70,7 +70,12 @@ fn deadline_ms(engine: &Engine) -> Option<u64> {
 }
 
 fn work(engine: &mut Engine) {
-    let now_ms = engine.now.monotonic_ms();
+    let (now_ms, is_in_charge) = (engine.now.monotonic_ms(), engine.may_remove_keys());
+    // A replica hears of no query, so it cannot tell how long an index has been idle.
+    let search = &mut engine.parts[SEARCH];
+    if !mem::replace(&mut search.was_in_charge, is_in_charge) && is_in_charge {
+        search.catalog.restart_idle_times(now_ms);
+    }
     if deadline_ms(engine).is_none_or(|ms| ms > now_ms) {
         return;
     }
@@ -81,7 +86,7 @@ fn work(engine: &mut Engine) {
     if let Some(&id) = catalog.sweeping.first() {
         catalog.change(id, |index| index.sweep(POSTINGS_PER_SWEEP));
     }
-    if catalog.first_idle_ms.is_some_and(|ms| ms <= now_ms) && engine.may_remove_keys() {
+    if catalog.first_idle_ms.is_some_and(|ms| ms <= now_ms) && is_in_charge {
         drop_idle_indexes(engine, now_ms);
     }
     account(engine);

@@ -63,11 +63,18 @@ struct Search {
     cursors: Cursors,
     /// There while there is an index.
     changes: Option<Subscription>,
+    /// Whether, in the last turn, it was for this engine to drop an idle index.
+    was_in_charge: bool,
 }
 
 impl Search {
     fn new(seed: u128) -> Self {
-        Self { catalog: Catalog::new(seed), cursors: Cursors::default(), changes: None }
+        Self {
+            catalog: Catalog::new(seed),
+            cursors: Cursors::default(),
+            changes: None,
+            was_in_charge: true,
+        }
     }
 }
 

@@ -127,6 +127,17 @@ fn a_temporary_index_goes_with_its_documents_once_it_is_idle() {
 }
 
 #[test]
+fn time_as_a_replica_does_not_count_as_idle() {
+    let mut session = library();
+    session.run("FT.CREATE films PREFIX 1 film: TEMPORARY 10 SCHEMA title TEXT => OK");
+    // Nothing here answers a request to dial.
+    session.run("REPLICAOF 127.0.0.1 1 => OK");
+    session.engine.handle_timeout();
+    session.skip(60_000);
+    session.run("REPLICAOF NO ONE => OK\n+9000ms\nEXISTS film:1 => 1\n+1000ms\nEXISTS film:1 => 0");
+}
+
+#[test]
 fn an_index_counts_as_memory_and_gives_it_back() {
     let mut session = Session::new();
     add_books(&mut session, 4000);

@@ -26,6 +26,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::DocId;
 
 const NO_SLOT: u32 = u32::MAX;
+/// How many of a document's old vectors a new one is compared with.
+const MAX_COMPARED: usize = 32;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -85,8 +87,9 @@ impl VectorField {
     pub fn replace(&mut self, old: DocId, new: DocId, embeddings: &[Embedding]) {
         let (mut spare, mut fresh) = (self.unchain(old), Vec::new());
         for Embedding(vector) in embeddings {
-            // Slots come last first, so unchanged vectors are found at once.
-            match spare.iter().rposition(|&slot| self.vectors().get(slot) == *vector) {
+            // Slots come last first, so an unchanged vector is near the end, if it is anywhere.
+            let mut near = (0..spare.len()).rev().take(MAX_COMPARED);
+            match near.find(|&at| self.vectors().get(spare[at]) == *vector) {
                 Some(at) => self.chain(new, spare.remove(at)),
                 None => fresh.push(vector),
             }

@@ -6,7 +6,7 @@ use ruddle_search::index::Definition;
 use ruddle_search::schema::Schema;
 use ruddle_search::{Code, Words};
 
-use super::{authorize, confirm_change, resolve, shards};
+use super::{authorize, authorize_new, confirm_change, resolve, shards};
 use crate::commands::args::is_keyword;
 use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome};
@@ -44,7 +44,7 @@ pub fn create(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
         return Err(Error::fixed("Cannot create index on db != 0"));
     }
     following::before_redefining(engine);
-    let (catalog, now_ms) = (&mut engine.parts[SEARCH].catalog, engine.now.monotonic_ms());
+    let catalog = &engine.parts[SEARCH].catalog;
     if catalog.named(args[1]).is_some() {
         return Err(ruddle_search::Error::fixed(Code::IndexExists, "Index already exists").into());
     } else if catalog.ids().len() >= MAX_INDEXES {
@@ -52,6 +52,8 @@ pub fn create(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
         return Err(ruddle_search::Error::new(Code::Limit, message).into());
     }
     let schema = Arc::new(Schema::parse(Words(&args[2..]))?);
+    authorize_new(engine, client, args[1], &schema)?;
+    let (catalog, now_ms) = (&mut engine.parts[SEARCH].catalog, engine.now.monotonic_ms());
     let scans = !schema.flags.skips_initial_scan;
     let id = catalog.add(args[1], Definition { schema, synonyms: Arc::default() }, now_ms);
     following::follow_catalog(engine);

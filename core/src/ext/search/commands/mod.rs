@@ -17,6 +17,7 @@ pub mod synonyms;
 mod values;
 
 use ruddle_search::Code;
+use ruddle_search::schema::Schema;
 
 use super::catalog::IndexId;
 use super::{DATABASE, SEARCH, following};
@@ -50,11 +51,20 @@ fn resolve_whole(engine: &mut Engine, client: ClientId, name: &[u8]) -> Outcome<
 }
 
 fn authorize(engine: &Engine, client: ClientId, id: IndexId, is_write: bool) -> Outcome {
-    let mut prefixes = engine.parts[SEARCH].catalog[id].index.schema().prefixes.iter();
-    prefixes
-        .all(|it| engine.may_use_prefix(client, it, is_write))
-        .then_some(())
-        .ok_or(NO_PERMISSION)
+    authorize_keys(engine, client, engine.parts[SEARCH].catalog[id].index.schema(), is_write)
+}
+
+fn authorize_keys(engine: &Engine, client: ClientId, schema: &Schema, is_write: bool) -> Outcome {
+    let may = schema.prefixes.iter().all(|it| engine.may_use_prefix(client, it, is_write));
+    may.then_some(()).ok_or(NO_PERMISSION)
+}
+
+/// A new index hides an alias of its name, and a temporary one will delete its documents.
+pub fn authorize_new(engine: &Engine, client: ClientId, name: &[u8], schema: &Schema) -> Outcome {
+    if let Some(hidden) = engine.parts[SEARCH].catalog.find(name) {
+        authorize(engine, client, hidden, false)?;
+    }
+    schema.idle_seconds.map_or(Ok(()), |_| authorize_keys(engine, client, schema, true))
 }
 
 /// Counts and logs a change that is to no key.

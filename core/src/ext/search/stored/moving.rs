@@ -10,7 +10,7 @@ use crate::commands::spec::*;
 use crate::commands::{Args, Error, Outcome};
 use crate::engine::keeping::Order;
 use crate::engine::{Builtin, ClientId, Engine};
-use crate::ext::search::commands::log_change;
+use crate::ext::search::commands::{authorize_new, log_change};
 use crate::ext::search::{SEARCH, following};
 use crate::formats::rdb::{read, write};
 use crate::text::parse_int;
@@ -45,9 +45,11 @@ fn restore(engine: &mut Engine, client: ClientId, args: Args) -> Outcome {
     let (version, cells) = version.zip(cells).ok_or(UNREADABLE)?;
     let stored = StoredIndex::read(&mut CellsIn(cells.iter()), version).ok_or(UNREADABLE)?;
     following::before_redefining(engine);
-    let (catalog, now_ms) = (&mut engine.parts[SEARCH].catalog, engine.now.monotonic_ms());
-    if catalog.named(stored.name).is_none() {
-        let id = catalog.add(stored.name, stored.definition()?, now_ms);
+    if engine.parts[SEARCH].catalog.named(stored.name).is_none() {
+        let definition = stored.definition()?;
+        authorize_new(engine, client, stored.name, &definition.schema)?;
+        let (catalog, now_ms) = (&mut engine.parts[SEARCH].catalog, engine.now.monotonic_ms());
+        let id = catalog.add(stored.name, definition, now_ms);
         for &alias in &stored.aliases {
             catalog.aliases.entry(alias.into()).or_insert(id);
         }

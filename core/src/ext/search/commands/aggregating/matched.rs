@@ -138,7 +138,7 @@ impl Source for Reader<'_> {
         effort.spend(loaders.len() + STEPS_PER_LOAD * stored_count)?;
         let key = doc.map(|doc| finder.index.key(doc));
         let stored = key.filter(|_| stored_count > 0).and_then(|key| finder.stored(key));
-        values.extend(loaders.iter().map(|(origin, property)| match origin {
+        let loaded = loaders.iter().map(|(origin, property)| match origin {
             Origin::Key => key.map(Value::text),
             Origin::Score => Some(hit.score.into()),
             Origin::Payload => finder.index.payload(doc?).map(Value::text),
@@ -154,7 +154,12 @@ impl Source for Reader<'_> {
             }
             Origin::Yield(at) => matched.distances.get(*at)?.as_ref()?.of(hit.doc).map(Value::from),
             Origin::Terms => matched.terms.get(place).cloned(),
-        }));
+        });
+        for value in loaded {
+            // LOAD may ask for one long value under any number of names.
+            effort.spend(value.as_ref().map_or(0, Value::bytes) / Effort::BYTES_PER_STEP)?;
+            values.push(value);
+        }
         Ok(())
     }
 }

@@ -113,6 +113,7 @@ impl Row {
             let Some(text) = value.as_text() else { continue };
             effort.spend(text.len() + request.returned.as_ref().map_or(0, Vec::len))?;
             if let Some(marked) = request.highlighting.apply([name, path], text, &matched)? {
+                effort.spend(marked.len() / Effort::BYTES_PER_STEP)?;
                 *value = Value::text(&marked);
             }
         }
