@@ -103,16 +103,16 @@ pub fn replconf(engine: &mut Engine, id: ClientId, args: Args) -> Outcome {
     if pairs.iter().any(|[option, _]| is_keyword(option, "ACK") || is_keyword(option, "GETACK")) {
         return Ok(());
     }
-    let software = with_state(engine, |state, engine| {
+    let tells_version = with_state(engine, |state, engine| {
         let offers = &mut state.downstream.offers;
         offers.retain(|&id, _| engine.clients.get(id).is_some());
         let offer = offers.entry(id).or_default();
         pairs
             .iter()
             .try_for_each(|[option, value]| offer.add(option, value))
-            .map(|()| offer.software)
+            .map(|()| offer.software == Software::Ruddle && !state.downstream.relays_first_release)
     })?;
-    match software == Software::Ruddle && args.get(1).is_some_and(|it| is_keyword(it, "VERSION")) {
+    match tells_version && args.get(1).is_some_and(|it| is_keyword(it, "VERSION")) {
         true => engine.clients[id].reply.status(concat!("OK ", env!("CARGO_PKG_VERSION"))),
         false => engine.clients[id].reply.ok(),
     }

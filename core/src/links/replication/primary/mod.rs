@@ -36,6 +36,8 @@ pub struct Downstream {
     transfer: Option<Transfer>,
     /// Up to which offset the stream may hold commands with each of these needs.
     needed_until: BTreeMap<Needs, u64>,
+    /// The stream may hold commands of Ruddle 0.1.0's, so replicas are answered as that would.
+    pub relays_first_release: bool,
     /// On the monotonic clock, as are all times here.
     last_ping_ms: u64,
     last_tick_ms: u64,

@@ -222,6 +222,7 @@ impl Replication {
                         return Ok(());
                     };
                     upstream.may_be_first_release = handshake.may_be_first_release;
+                    self.note_kind_of_primary(engine, upstream.may_be_first_release, &answer);
                     self.end_failover(engine);
                     match answer {
                         Answer::Snapshot { id, offset } => {
@@ -249,6 +250,16 @@ impl Replication {
                 }
                 _ => return Ok(()),
             }
+        }
+    }
+
+    /// Its stream is passed on as it is, and stays in the backlog until a snapshot replaces that.
+    fn note_kind_of_primary(&mut self, engine: &mut Engine, may_be_first: bool, answer: &Answer) {
+        let was_relaying = self.downstream.relays_first_release;
+        let keeps_backlog = matches!(answer, Answer::Continue { .. });
+        self.downstream.relays_first_release = may_be_first || was_relaying && keeps_backlog;
+        if may_be_first && !was_relaying {
+            self.drop_replicas(engine);
         }
     }
 
