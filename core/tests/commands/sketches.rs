@@ -200,6 +200,18 @@ fn a_copy_goes_on_exactly_as_the_original_does() {
     assert_eq!(copy.call("DEBUG DIGEST"), original.call("DEBUG DIGEST"));
 }
 
+#[test]
+fn a_digest_that_outgrows_its_capacity_can_be_restored() {
+    let mut session = Session::new();
+    session.run("TDIGEST.CREATE t COMPRESSION 1 => OK");
+    for round in 0..45 {
+        session.call(&format!("TDIGEST.ADD t {round} -{round}"));
+        session.call("TDIGEST.MERGE t 1 t");
+        let payload = session.call("DUMP t");
+        session.run(&format!("RESTORE copy 0 {payload} REPLACE => OK"));
+    }
+}
+
 /// Restores a stored value as `k`, with a checksum of zero, which stands for none.
 fn restored(hex: &str) -> Session {
     let (mut session, hex) = (Session::new(), format!("{hex}0b00{}", "00".repeat(8)));

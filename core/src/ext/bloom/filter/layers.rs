@@ -164,6 +164,7 @@ impl Layers {
         let capacity = last.capacity.checked_mul(self.expansion.into())?;
         match self.sliced {
             Some(plan) => sliced::layer(plan, self.all.len(), capacity),
+            None if self.all.len() as u64 >= stored::MAX_LAYERS => None,
             None => Layer::new(capacity, last.error_rate / 2.0, self.options),
         }
     }

@@ -16,7 +16,7 @@ use crate::ext::bloom::stored::{ReadPart, in_parts, put_numbers, take_number};
 use crate::keyspace::values::extension::{Loading, ModuleIn};
 
 /// No error rate can be halved so often.
-const MAX_LAYERS: u64 = 1100;
+pub const MAX_LAYERS: u64 = 1100;
 
 pub fn fields(layers: &Layers) -> Vec<Field> {
     let head =

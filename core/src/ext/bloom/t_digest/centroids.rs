@@ -89,7 +89,7 @@ impl Centroids {
         Digest { head: self, tables: Default::default() }
     }
 
-    /// The list has fewer centroids than this.
+    /// The list is merged when it has about so many centroids.
     pub fn capacity(&self) -> usize {
         6 * self.compression as usize + 10
     }

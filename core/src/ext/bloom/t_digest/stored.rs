@@ -42,7 +42,8 @@ pub fn begin(input: &mut dyn ModuleIn) -> Option<Box<dyn Loading>> {
     let compression = input.double().filter(|&compression| compression >= 1.0)?;
     let mut digest = Centroids::new(compression as u64, usize::MAX).ok()?;
     let (min, _max, _capacity) = (input.double()?, input.double()?, input.unsigned()?);
-    let count = input.unsigned().filter(|&count| count <= digest.capacity() as u64)?;
+    // A tiny compression cannot always keep within its capacity. The list grows only as it is read.
+    let count = input.unsigned().filter(|&count| count <= i32::MAX as u64)?;
     let (unmerged, merges) = (input.unsigned()?, input.unsigned()?);
     let _weights = (input.double()?, input.double()?);
     // RedisBloom does not merge a lone value, and so stores it only as the least and the greatest.
