@@ -61,10 +61,9 @@ pub(crate) use holds::Stored;
 pub use host::{Allocator, Files, HostInfo, Now, ProcessFacts, Purge};
 pub(crate) use host::{Lead, REDIS_VERSION};
 pub use link::DialTarget;
-#[cfg(any(feature = "links", feature = "search"))]
-pub(crate) use part::LoadedFields;
 pub(crate) use part::{
-    AddField, Builtin, Field, Gate, Guests, Logins, Module, Part, Scripts, Setup, Slot, Timer,
+    AddField, Builtin, Field, Gate, Guests, LoadedFields, Logins, Module, Part, Scripts, Setup,
+    Slot, Timer,
 };
 use pubsub::PubSub;
 pub(crate) use renames::check_last_rename;

@@ -119,7 +119,7 @@ fn without_checksums_a_length_that_swallows_commands_is_damage_but_a_torn_value_
 #[test]
 fn what_cannot_be_replayed_is_refused_by_name() {
     for (commands, words) in [
-        ("FT.CREATE i SCHEMA f TEXT", "'FT.CREATE'"),
+        ("GRAPH.QUERY g x", "'GRAPH.QUERY'"),
         ("SELECT 99", "DB index is out of range"),
         ("SHUTDOWN", "'SHUTDOWN'"),
         ("MULTI; SET k v NOVEL; EXEC", "syntax error"),

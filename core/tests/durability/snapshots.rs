@@ -168,7 +168,7 @@ fn an_export_lists_what_it_leaves_out() {
     let bloom = "the old Bloom filter \"b\" in database 0";
     let ttls = "the field TTLs of \"h\" in database 0";
     for (reader, expected, ttl) in
-        [(ExportFor::Valkey, &[bloom, ttls][..], -1), (ExportFor::Redis, &[bloom], 100)]
+        [(ExportFor::Valkey, &[ttls, bloom][..], -1), (ExportFor::Redis, &[bloom], 100)]
     {
         assert_eq!(export(&mut host, reader), expected);
         host.restart("dbfilename=out.rdb").run(&format!("DBSIZE; HTTL h FIELDS 1 f => 1; [{ttl}]"));

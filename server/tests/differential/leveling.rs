@@ -7,10 +7,10 @@ use crate::nodes::{Request, Ruddle, about};
 use crate::vectors;
 
 /// Commands about the server, its files or the connection are not drawn, nor is any that would have
-/// Redis dial a made-up address. HELP texts are our own. Redis has no sketches, JSON, time
+/// Redis dial a made-up address. HELP texts are our own. Redis has no sketches, JSON, search, time
 /// series or CL.THROTTLE without modules.
 const NOT_DRAWN: &str = "acl auth client command config hello info quit reset shutdown time help bf cf cms topk tdigest \
-     json ts cl pfselftest \
+     json ft _ft ts cl pfselftest \
      hotkeys dump restore debug save bgsave lastsave bgrewriteaof waitaof wait slowlog latency monitor lolwut module \
      doctor malloc-stats purge replicaof slaveof role failover replconf psync sync migrate cluster \
      asking readonly readwrite restore-asking sentinel";

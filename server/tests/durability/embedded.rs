@@ -88,7 +88,7 @@ fn in_memory_it_touches_no_file() {
     let flags = ["--dir", folder.path().to_str().unwrap()];
     let database = Database::in_memory(config_from_flags(&flags).unwrap()).unwrap();
     assert_eq!(call(&database, "SET a 1"), "OK");
-    assert!(call(&database, "SAVE").starts_with("(error)"));
+    assert_eq!(call(&database, "SAVE"), "OK");
     database.close().unwrap();
     assert!(read_all(folder.path()).is_empty());
 }

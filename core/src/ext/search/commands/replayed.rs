@@ -15,11 +15,11 @@ const NO_ALIAS: &str = "Alias does not exist";
 pub const REPEATS: [&str; 4] = [EXISTS, DUPLICATE, NO_INDEX, NO_ALIAS];
 
 macro_rules! rows {
-    ($($($name:literal)+ => $known:literal, $arity:literal, $flags:expr, $excused:expr;)*) => {
+    ($($($name:literal)+ => $known:literal $syntax:literal, $arity:literal, $flags:expr, $excused:expr;)*) => {
         &[$($(
             command($name, $arity, $flags | NO_CATEGORY)
                 .categories(acl::DANGEROUS)
-                .syntax("argument...")
+                .syntax($syntax)
                 .summary(concat!("Runs ", $known, ", as RediSearch logs that."))
                 .run(|engine, client, args| run_as($known, $excused, engine, client, args)),
         )+)*]
@@ -27,16 +27,26 @@ macro_rules! rows {
 }
 
 pub const ROWS: &[Row<Builtin>] = rows! {
-    "ft._createifnx" "_ft._createifnx" => "FT.CREATE", -5, WRITE | DENY_OOM, Some(EXISTS);
-    "ft._alterifnx" "_ft._alterifnx" => "FT.ALTER", -5, WRITE | DENY_OOM, Some(DUPLICATE);
-    "ft._dropifx" "_ft._dropifx" => "FT.DROP", -2, WRITE, Some(NO_INDEX);
-    "ft._dropindexifx" "_ft._dropindexifx" => "FT.DROPINDEX", -2, WRITE, Some(NO_INDEX);
-    "ft._aliasaddifnx" "_ft._aliasaddifnx" => "FT.ALIASADD", 3, WRITE | DENY_OOM, Some(EXISTS);
-    "ft._aliasdelifx" "_ft._aliasdelifx" => "FT.ALIASDEL", 2, WRITE, Some(NO_ALIAS);
-    "_ft.aliasupdate" => "FT.ALIASUPDATE", 3, WRITE | DENY_OOM, None;
-    "_ft.synupdate" => "FT.SYNUPDATE", -4, WRITE | DENY_OOM, None;
-    "_ft.dictadd" => "FT.DICTADD", -3, WRITE | DENY_OOM, None;
-    "_ft.dictdel" => "FT.DICTDEL", -3, WRITE, None;
+    "ft._createifnx" "_ft._createifnx" => "FT.CREATE" "index definition...",
+        -3, WRITE | DENY_OOM, Some(EXISTS);
+    "ft._alterifnx" "_ft._alterifnx" => "FT.ALTER" "index SCHEMA ADD definition...",
+        -5, WRITE | DENY_OOM, Some(DUPLICATE);
+    "ft._dropifx" "_ft._dropifx" => "FT.DROP" "index [option]",
+        -2, WRITE, Some(NO_INDEX);
+    "ft._dropindexifx" "_ft._dropindexifx" => "FT.DROPINDEX" "index [option]",
+        -2, WRITE, Some(NO_INDEX);
+    "ft._aliasaddifnx" "_ft._aliasaddifnx" => "FT.ALIASADD" "alias index",
+        3, WRITE | DENY_OOM, Some(EXISTS);
+    "ft._aliasdelifx" "_ft._aliasdelifx" => "FT.ALIASDEL" "alias",
+        2, WRITE, Some(NO_ALIAS);
+    "_ft.aliasupdate" => "FT.ALIASUPDATE" "alias index",
+        3, WRITE | DENY_OOM, None;
+    "_ft.synupdate" => "FT.SYNUPDATE" "index group word...",
+        -4, WRITE | DENY_OOM, None;
+    "_ft.dictadd" => "FT.DICTADD" "dictionary word...",
+        -3, WRITE | DENY_OOM, None;
+    "_ft.dictdel" => "FT.DICTDEL" "dictionary word...",
+        -3, WRITE, None;
 };
 
 /// An error that starts with `excused` is none.

@@ -166,7 +166,6 @@ fn a_refusal_has_a_cause_and_an_offset() {
         (b"VALKEY080\xf3".to_vec(), "Ruddle cannot read a slot migration that was under way", 9),
         (b"REDIS0011\xff12345678".to_vec(), "its checksum does not match", 10),
         (file_of(&[&b"\x07\x01k\x81"[..], &id].concat()), later_filter, 9),
-        (file_of(&[&b"\xf7\x81"[..], &id, b"\x02\x02\x02\x01"].concat()), later_filter, 9),
         (file_of(b"\x21\x01k"), "Ruddle cannot read Redis's GCRA rate limiters", 9),
         (file_of(b"\xfe\x10"), "it uses database 16, so `databases` must be above that", 9),
         (file_of(b"\0\x01k\0\0\x01k\0"), "it is damaged: a key appears twice", 13),
