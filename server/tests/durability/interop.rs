@@ -135,6 +135,10 @@ fn exports_move_out_whatever_the_data() {
         let folder = folder();
         let ours = Server::open(folder.path(), LOG);
         sample::add_everything(&ours);
+        if peer == REDIS_88 {
+            // An export for Redis 8 keeps its modules' types, and this one is built without them.
+            ours.connect().run("DEL seen");
+        }
         assert!(run_tool(folder.path(), &["--export", "out.rdb", "--for", reader]).0);
         ours.connect().run("DEL seen");
         for key in ["timed", "large-timed"].iter().filter(|_| peer == VALKEY) {
