@@ -20,21 +20,6 @@ from ruddle import _words as w
 from ruddle._types import Duration, Fields, Key, Later, Moment, Runner, S, Value, Weighted
 
 
-class SearchCommands(Runner[S]):
-    def _restoreifnx(self, version: Value, definition: Value) -> Later[Any]:
-        """Makes an index from its stored form, unless there is one of that name.
-
-        Runs `_FT._RESTOREIFNX SCHEMA version definition`.
-
-        Args:
-            version: The command's version.
-            definition: The command's definition.
-
-        Returns:
-            The reply of _FT._RESTOREIFNX.
-        """
-
-
 class BloomCommands(Runner[S]):
     def add(self, key: Key, item: Value) -> Later[bool]:
         """Adds an item to a Bloom filter, and says whether it is new.
@@ -5800,9 +5785,6 @@ class Commands(Runner[S]):
 
 
 class AllCommands(Commands[S]):
-    def _ft(self) -> SearchCommands[S]:
-        """Search: returns an object with a method for each _FT command."""
-
     def bf(self) -> BloomCommands[S]:
         """Bloom filters: returns an object with a method for each BF command."""
 

@@ -24,21 +24,6 @@ from typing_extensions import Self
 Pipeline = TypeVar("Pipeline")
 
 
-class SearchCommands(Generic[Pipeline]):
-    def _restoreifnx(self, version: Value, definition: Value) -> Pipeline:
-        """Makes an index from its stored form, unless there is one of that name.
-
-        Runs `_FT._RESTOREIFNX SCHEMA version definition`.
-
-        Args:
-            version: The command's version.
-            definition: The command's definition.
-
-        Returns:
-            The reply of _FT._RESTOREIFNX.
-        """
-
-
 class BloomCommands(Generic[Pipeline]):
     def add(self, key: Key, item: Value) -> Pipeline:
         """Adds an item to a Bloom filter, and says whether it is new.
@@ -5694,9 +5679,6 @@ class Commands(Runner[Any]):
 
 
 class AllCommands(Commands):
-    def _ft(self) -> SearchCommands[Self]:
-        """Search: returns an object with a method for each _FT command."""
-
     def bf(self) -> BloomCommands[Self]:
         """Bloom filters: returns an object with a method for each BF command."""
 
